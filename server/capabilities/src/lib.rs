@@ -1,0 +1,1 @@
+//! Capability atoms, sets, targets and profiles.

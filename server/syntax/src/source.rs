@@ -1,0 +1,63 @@
+//! Places in source text, and the faults found there.
+
+use text_size::TextRange;
+
+/// A file, as numbered by whoever supplies the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+/// Bytes of one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: FileId,
+    pub range: TextRange,
+}
+
+/// A half-open range of expanded tokens.
+///
+/// In the tree it counts from the first token of its item's header or body, so that an edit
+/// elsewhere, or to white space and comments, leaves the item equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn token(index: u32) -> Span {
+        Span { start: index, end: index + 1 }
+    }
+
+    pub fn cover(self, other: Span) -> Span {
+        Span { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    pub fn shifted(self, base: u32) -> Span {
+        Span { start: self.start + base, end: self.end + base }
+    }
+
+    pub fn contains(self, token: u32) -> bool {
+        self.start <= token && token < self.end
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Severity {
+    Error,
+    Warning,
+    Note,
+}
+
+/// A fault found by the lexer, the preprocessor or the parser.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// The number of the compiler's code for the same fault.
+    pub code: u32,
+    pub severity: Severity,
+    pub message: String,
+    pub location: Location,
+}
