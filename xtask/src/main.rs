@@ -1,1 +1,34 @@
-fn main() {}
+//! Development tasks, run as `cargo xtask <task>`.
+
+mod external;
+mod generate;
+mod toolchain;
+
+use std::path::Path;
+
+xflags::xflags! {
+    cmd xtask {
+        /// Regenerate the committed tables from the pinned compiler and Khronos's registries.
+        cmd generate {
+            /// Write nothing, and fail if a table is stale.
+            optional --check
+        }
+        /// Install the outside programs, and run every test that needs them.
+        cmd external {
+            /// Run only the tests whose name contains this.
+            optional filter: String
+        }
+    }
+}
+
+fn main() -> anyhow::Result<()> {
+    match Xtask::from_env_or_exit().subcommand {
+        XtaskCmd::Generate(Generate { check: true }) => generate::check(),
+        XtaskCmd::Generate(Generate { check: false }) => generate::write(),
+        XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),
+    }
+}
+
+fn project_root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the workspace")
+}

@@ -1,0 +1,21 @@
+//! Runs the tests that need outside programs.
+//!
+//! Such a test is marked `#[ignore = "run by cargo xtask external"]`, takes its program's path
+//! from an environment variable, and fails if the variable is missing.
+
+use xshell::{Shell, cmd};
+
+use crate::{generate, project_root, toolchain};
+
+pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
+    generate::check()?;
+
+    let shell = Shell::new()?;
+    shell.change_dir(project_root());
+    shell.set_var("SLANGC", toolchain::slangc()?);
+    shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
+    shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
+    shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));
+    let cargo = env!("CARGO");
+    Ok(cmd!(shell, "{cargo} test --workspace --no-fail-fast -- --ignored {filter...}").run()?)
+}

@@ -1,0 +1,74 @@
+//! What each capability name expands to, read from the IR of a module that requires them all.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use anyhow::Context;
+use xshell::{Shell, cmd};
+
+use crate::toolchain;
+
+/// The ids of one target, one stage, and the atoms required there.
+pub(super) type Conjunction = BTreeSet<u32>;
+
+pub(super) fn expand<'a>(names: &[&'a str]) -> anyhow::Result<BTreeMap<&'a str, Vec<Conjunction>>> {
+    let shell = Shell::new()?;
+    let folder = shell.create_temp_dir()?;
+    shell.change_dir(folder.path());
+    let probes = names.iter().map(|name| format!("public void probe_{name}() {{ __requireCapability({name}); }}\n"));
+    shell.write_file("probes.slang", probes.collect::<String>())?;
+
+    let slangc = toolchain::slangc()?;
+    cmd!(shell, "{slangc} probes.slang -o probes.slang-module").quiet().run()?;
+    let dump = toolchain::slangc_output(&["-dump-module".into(), folder.path().join("probes.slang-module")])?;
+    let module = Module::parse(&dump);
+    let expansion = |name| module.conjunctions(module.requirements.get(name)?);
+    names
+        .iter()
+        .map(|&name| Ok((name, expansion(name).with_context(|| format!("`{name}` has no expansion"))?)))
+        .collect()
+}
+
+#[derive(Default)]
+struct Module<'a> {
+    /// The operation and the operands of each `let`, by its value's name.
+    values: HashMap<&'a str, (&'a str, &'a str)>,
+    /// The value that each probe requires, by the capability's name.
+    requirements: HashMap<&'a str, &'a str>,
+}
+
+impl<'a> Module<'a> {
+    fn parse(dump: &'a str) -> Self {
+        let mut module = Self::default();
+        let mut probe = "";
+        for line in dump.lines().map(str::trim) {
+            if let Some(name) = between(line, "[nameHint(\"probe_", "\"") {
+                probe = name;
+            } else if let Some(value) = between(line, "LateRequireCapability(", ")") {
+                module.requirements.insert(probe, value);
+            } else if let Some(value) = between(line, "let ", ":")
+                && let Some((_, instruction)) = line.split_once("= ")
+            {
+                let (operation, operands) =
+                    instruction.trim_end_matches(')').split_once('(').unwrap_or((instruction, ""));
+                module.values.insert(value.trim(), (operation, operands));
+            }
+        }
+        module
+    }
+
+    fn conjunctions(&self, value: &str) -> Option<Vec<Conjunction>> {
+        let &(operation, operands) = self.values.get(value)?;
+        let operands = operands.split(',').filter_map(|operand| operand.split_whitespace().next());
+        match operation {
+            "capabilityConjunction" => Some(vec![operands.map(|id| id.parse().ok()).collect::<Option<_>>()?]),
+            "capabilityDisjunction" => {
+                Some(operands.map(|value| self.conjunctions(value)).collect::<Option<Vec<_>>>()?.concat())
+            }
+            _ => None,
+        }
+    }
+}
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    Some(text.split_once(start)?.1.split_once(end)?.0)
+}

@@ -1,0 +1,82 @@
+//! Outside programs at pinned versions, installed on first use into the user's cache folder.
+
+mod compiler;
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use xshell::{Shell, cmd};
+
+pub(crate) use compiler::Compiler;
+
+pub(crate) const SLANG_VERSION: &str = "2026.14.1";
+/// The wheel in which Slang's makers ship that version.
+const SLANG_WHEEL: &str = "slangtorch==1.3.22";
+
+pub(crate) const NVIM: CondaPackage = CondaPackage { name: "nvim", version: "0.12.2" };
+pub(crate) const SPIRV_TOOLS: CondaPackage = CondaPackage { name: "spirv-tools", version: "2026.4" };
+pub(crate) const GLSLANG: CondaPackage = CondaPackage { name: "glslang", version: "16.6.0" };
+pub(crate) const SPIRV_HEADERS: CondaPackage = CondaPackage { name: "spirv-headers", version: "1.4.350.0" };
+pub(crate) const VULKAN_HEADERS: CondaPackage = CondaPackage { name: "libvulkan-headers", version: "1.4.341.0" };
+
+pub(crate) struct CondaPackage {
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
+}
+
+impl CondaPackage {
+    /// Returns the prefix that holds the package's `bin`, `include` and `share`.
+    pub(crate) fn install(&self) -> anyhow::Result<PathBuf> {
+        let Self { name, version } = self;
+        install_once(&format!("{name}-{version}"), |shell, prefix| {
+            cmd!(shell, "micromamba --version").quiet().read().with_context(|| {
+                format!("`{name}` is installed with micromamba, which did not run: put micromamba on the PATH")
+            })?;
+            let channel = ["--override-channels", "--channel", "conda-forge"];
+            Ok(cmd!(shell, "micromamba create --quiet --yes --prefix {prefix} {channel...} {name}=={version}").run()?)
+        })
+    }
+}
+
+pub(crate) fn slangc() -> anyhow::Result<PathBuf> {
+    Ok(slang_folder()?.join("slangc"))
+}
+
+/// All that slangc prints, whether or not it succeeds.
+pub(crate) fn slangc_output(arguments: &[impl AsRef<OsStr>]) -> anyhow::Result<String> {
+    let output = Shell::new()?.cmd(slangc()?).args(arguments).quiet().ignore_status().output()?;
+    Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
+}
+
+/// The folder that holds slangc and its library.
+fn slang_folder() -> anyhow::Result<PathBuf> {
+    const BINARIES: &str = "slangtorch/bin";
+    let prefix = install_once(&format!("slang-{SLANG_VERSION}"), |shell, prefix| {
+        cmd!(shell, "python3 -m pip install --quiet --no-deps --only-binary :all: --target {prefix} {SLANG_WHEEL}")
+            .run()
+            .context("the compiler is installed with pip, which failed: it needs Python 3 on x86-64 Linux")?;
+        let slangc = prefix.join(BINARIES).join("slangc");
+        Ok(cmd!(shell, "chmod +x {slangc}").quiet().run()?)
+    })?;
+    Ok(prefix.join(BINARIES))
+}
+
+fn install_once(name: &str, install: impl FnOnce(&Shell, &Path) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
+    let cache = dirs::cache_dir().context("this user has no cache folder")?.join("slang-analyzer/toolchain");
+    fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
+    let lock = File::create(cache.join(format!("{name}.lock")))?;
+    lock.lock()?;
+
+    // The marker is written last, so an interrupted installation starts afresh.
+    let prefix = cache.join(name);
+    let marker = prefix.join(".installed");
+    if !marker.exists() {
+        let shell = Shell::new()?;
+        shell.remove_path(&prefix)?;
+        install(&shell, &prefix)?;
+        fs::write(marker, "")?;
+    }
+    Ok(prefix)
+}
