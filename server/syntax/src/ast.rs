@@ -2,6 +2,7 @@
 //!
 //! Types are expressions, as in the language. Spans are left out when a tree is serialised.
 
+mod display;
 mod expr;
 mod item;
 mod stmt;

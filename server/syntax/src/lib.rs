@@ -3,9 +3,23 @@
 //! Invariants: no I/O and no salsa; every input yields a tree. Internal to slang-analyzer.
 
 pub mod ast;
+mod lexer;
+mod literal;
 mod name;
+mod parser;
+mod preprocess;
 mod source;
+mod token;
+mod word;
 
+pub use lexer::{Lexed, lex};
 pub use name::Name;
+pub use parser::{ParseOptions, parse, parse_expression};
+pub use preprocess::{
+    Dialect, Expansion, ExpansionId, Include, Includes, Level, MacroDefinition, MacroId, MacroUse, Preprocessed, Token,
+    preprocess,
+};
 pub use source::{FileId, Location, Problem, Severity, Span};
 pub use text_size::{TextRange, TextSize};
+pub use token::{RawToken, TokenKind};
+pub use word::is_keyword;

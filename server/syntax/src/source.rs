@@ -61,3 +61,35 @@ pub struct Problem {
     pub message: String,
     pub location: Location,
 }
+
+/// A [`Problem`] whose place is not known yet.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Fault {
+    code: u32,
+    severity: Severity,
+    message: String,
+}
+
+impl Fault {
+    pub(crate) fn error(code: u32, message: impl Into<String>) -> Fault {
+        Fault { code, severity: Severity::Error, message: message.into() }
+    }
+
+    pub(crate) fn warning(code: u32, message: impl Into<String>) -> Fault {
+        Fault { code, severity: Severity::Warning, message: message.into() }
+    }
+
+    pub(crate) fn at(self, location: Location) -> Problem {
+        Problem { code: self.code, severity: self.severity, message: self.message, location }
+    }
+}
+
+/// Whether a warning is turned off or made an error is up to `#pragma warning`.
+pub(crate) fn apply_level(mut problem: Problem, level: Option<crate::Level>) -> Option<Problem> {
+    match (problem.severity, level) {
+        (Severity::Warning, Some(crate::Level::Disabled)) => return None,
+        (Severity::Warning, Some(crate::Level::Error)) => problem.severity = Severity::Error,
+        _ => {}
+    }
+    Some(problem)
+}

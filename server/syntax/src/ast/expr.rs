@@ -24,36 +24,92 @@ pub enum ExprKind {
     /// `this`.
     This,
     /// `base.member`, `base->member` or `base::member`. The member is empty while being typed.
-    Member { base: ExprId, member: Ident, access: Access },
+    Member {
+        base: ExprId,
+        member: Ident,
+        access: Access,
+    },
     /// `base<args>`.
-    Generic { base: ExprId, args: Vec<ExprId> },
+    Generic {
+        base: ExprId,
+        args: Vec<ExprId>,
+    },
     /// `open` is the opening parenthesis.
-    Call { callee: ExprId, args: Vec<ExprId>, open: u32 },
+    Call {
+        callee: ExprId,
+        args: Vec<ExprId>,
+        open: u32,
+    },
     /// Indexing, or an array type. `int a[2][3]` has the type `int[3][2]`, as in the compiler.
-    Index { base: ExprId, args: Vec<ExprId>, open: u32 },
+    Index {
+        base: ExprId,
+        args: Vec<ExprId>,
+        open: u32,
+    },
     /// `-`, `+`, `!`, `~`, `++`, `--`, `*` and `&`.
-    Prefix { op: Ident, operand: ExprId },
-    Postfix { op: Ident, operand: ExprId },
+    Prefix {
+        op: Ident,
+        operand: ExprId,
+    },
+    Postfix {
+        op: Ident,
+        operand: ExprId,
+    },
     /// Every infix operator but `=`: compound assignment, `&&`, the comma, and `I & J` of interfaces.
-    Binary { op: Ident, left: ExprId, right: ExprId },
-    Assign { target: ExprId, value: ExprId, op: u32 },
-    Conditional { condition: ExprId, then: ExprId, otherwise: ExprId, op: u32 },
+    Binary {
+        op: Ident,
+        left: ExprId,
+        right: ExprId,
+    },
+    Assign {
+        target: ExprId,
+        value: ExprId,
+        op: u32,
+    },
+    Conditional {
+        condition: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+        op: u32,
+    },
     /// `(ty) operand`.
-    Cast { ty: ExprId, operand: ExprId },
+    Cast {
+        ty: ExprId,
+        operand: ExprId,
+    },
     Paren(ExprId),
     /// `(a, b)` from language version 2026 on, or a tuple type.
     Tuple(Vec<ExprId>),
     InitList(Vec<ExprId>),
-    Is { value: ExprId, ty: ExprId },
-    As { value: ExprId, ty: ExprId },
+    Is {
+        value: ExprId,
+        ty: ExprId,
+    },
+    As {
+        value: ExprId,
+        ty: ExprId,
+    },
     /// A form that a keyword introduces.
-    Keyword { keyword: Keyword, args: Vec<ExprId> },
+    Keyword {
+        keyword: Keyword,
+        args: Vec<ExprId>,
+    },
     PointerType(ExprId),
-    FunctionType { params: Vec<ExprId>, result: ExprId },
+    FunctionType {
+        params: Vec<ExprId>,
+        result: ExprId,
+    },
     /// A type with qualifiers where a declaration cannot take them, as in `Buffer<unorm float>`.
-    Qualified { modifiers: Modifiers, keywords: Vec<Name>, ty: ExprId },
+    Qualified {
+        modifiers: Modifiers,
+        keywords: Vec<Name>,
+        ty: ExprId,
+    },
     /// The body is a block, or a `return` of the expression after the arrow.
-    Lambda { params: Vec<Param>, body: StmtId },
+    Lambda {
+        params: Vec<Param>,
+        body: StmtId,
+    },
     #[serde(skip)]
     SpirvAsm(Vec<AsmInstruction>),
 }
@@ -200,7 +256,14 @@ pub enum AsmOperand {
     /// `$$T`.
     Type(ExprId),
     /// `builtin(Name : T)`.
-    Builtin { name: Ident, ty: ExprId },
+    Builtin {
+        name: Ident,
+        ty: ExprId,
+    },
     /// `__sampledType(T)`, `__imageType(x)`, `__convertTexel(x)` and the like.
-    Function { name: Ident, arg: ExprId, takes_type: bool },
+    Function {
+        name: Ident,
+        arg: ExprId,
+        takes_type: bool,
+    },
 }

@@ -21,35 +21,84 @@ pub enum StmtKind {
     Expr(ExprId),
     Variables(Vec<Local>),
     /// `typedef` or `typealias` with no generic parameters.
-    Alias { name: Ident, ty: ExprId },
+    Alias {
+        name: Ident,
+        ty: ExprId,
+    },
     /// Any other declaration, by its position among the children of the body's item.
     Item(u32),
-    If { condition: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    If {
+        condition: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     /// `if (let name = value)`.
-    IfLet { name: Ident, value: ExprId, then: StmtId, otherwise: Option<StmtId> },
-    For { init: Option<StmtId>, condition: Option<ExprId>, step: Option<ExprId>, body: StmtId },
+    IfLet {
+        name: Ident,
+        value: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
+    For {
+        init: Option<StmtId>,
+        condition: Option<ExprId>,
+        step: Option<ExprId>,
+        body: StmtId,
+    },
     /// `$for (name in Range(start, end))`.
-    CompileTimeFor { name: Ident, start: Option<ExprId>, end: ExprId, body: StmtId },
+    CompileTimeFor {
+        name: Ident,
+        start: Option<ExprId>,
+        end: ExprId,
+        body: StmtId,
+    },
     /// `__GPU_FOREACH(device, size, LAMBDA(param) { body; })`.
-    GpuForeach { device: ExprId, size: ExprId, param: Param, body: StmtId },
-    While { condition: ExprId, body: StmtId },
-    DoWhile { body: StmtId, condition: ExprId },
-    Switch { value: ExprId, body: StmtId },
+    GpuForeach {
+        device: ExprId,
+        size: ExprId,
+        param: Param,
+        body: StmtId,
+    },
+    While {
+        condition: ExprId,
+        body: StmtId,
+    },
+    DoWhile {
+        body: StmtId,
+        condition: ExprId,
+    },
+    Switch {
+        value: ExprId,
+        body: StmtId,
+    },
     Case(ExprId),
     Default,
     /// `__target_switch`, or `__stage_switch`.
-    TargetSwitch { by_stage: bool, cases: Vec<TargetCase> },
+    TargetSwitch {
+        by_stage: bool,
+        cases: Vec<TargetCase>,
+    },
     Break(Option<Ident>),
     Continue,
     Return(Option<ExprId>),
     Discard,
-    Labelled { label: Ident, body: StmtId },
+    Labelled {
+        label: Ident,
+        body: StmtId,
+    },
     Defer(StmtId),
     Throw(ExprId),
     /// `do body catch (param) handler`. Further clauses wrap this statement as their body.
-    Catch { body: StmtId, param: Option<Param>, handler: StmtId },
+    Catch {
+        body: StmtId,
+        param: Option<Param>,
+        handler: StmtId,
+    },
     /// `__intrinsic_asm "text", args;`.
-    IntrinsicAsm { text: crate::Name, args: Vec<ExprId> },
+    IntrinsicAsm {
+        text: crate::Name,
+        args: Vec<ExprId>,
+    },
     /// `__requireCapability(names);`.
     RequireCapability(Vec<Ident>),
 }

@@ -1,0 +1,314 @@
+//! Splits text into tokens that cover every byte of it.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use text_size::{TextRange, TextSize};
+
+use crate::source::Fault;
+use crate::token::{Flags, PUNCTUATION_NAMES};
+use crate::word::Word;
+use crate::{Name, RawToken, TokenKind};
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Lexed {
+    text: Arc<str>,
+    tokens: Vec<RawToken>,
+    /// The indices of each `#` that starts a line, by which skipped code is crossed.
+    pub(crate) directives: Vec<u32>,
+    /// By the start of the token, in order.
+    faults: Vec<(TextSize, Fault)>,
+}
+
+impl Lexed {
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    pub fn tokens(&self) -> &[RawToken] {
+        &self.tokens
+    }
+
+    pub(crate) fn fault_at(&self, start: TextSize) -> Option<&Fault> {
+        let index = self.faults.binary_search_by_key(&start, |(start, _)| *start).ok()?;
+        Some(&self.faults[index].1)
+    }
+}
+
+pub fn lex(text: Arc<str>) -> Lexed {
+    let mut lexer = Lexer { text: &text, position: 0, has_continuation: false, fault: None };
+    let mut names = FxHashMap::<&str, (Name, Word)>::default();
+    let (punctuation, empty) = (PUNCTUATION_NAMES.as_slice(), Name::default());
+    let mut tokens = Vec::with_capacity(text.len() / 4);
+    let (mut directives, mut faults) = (Vec::new(), Vec::new());
+    let mut flags = Flags::STARTS_LINE | Flags::AFTER_SPACE;
+    let mut indent = 0;
+    while lexer.position < text.len() {
+        let start = lexer.position;
+        lexer.has_continuation = false;
+        let kind = lexer.token();
+        let range = TextRange::new(TextSize::new(start as u32), TextSize::new(lexer.position as u32));
+        let spelling = &text[start..lexer.position];
+        let mut token = RawToken { kind, range, text: empty, word: Word::Plain, flags, indent };
+        if kind == TokenKind::Newline {
+            (flags, indent) = (Flags::STARTS_LINE | Flags::AFTER_SPACE, 0);
+        } else if kind.is_trivia() {
+            if kind == TokenKind::Space && flags.contains(Flags::STARTS_LINE) && !spelling.starts_with(BYTE_ORDER_MARK)
+            {
+                indent =
+                    spelling.bytes().fold(indent, |sum, byte| sum.saturating_add(if byte == b'\t' { 4 } else { 1 }));
+            }
+            if !spelling.starts_with('\\') {
+                flags |= Flags::AFTER_SPACE;
+            }
+        } else {
+            (token.text, token.word) = match punctuation.get(kind as usize) {
+                Some(&name) => (name, Word::Plain),
+                None if lexer.has_continuation => intern(&without_continuations(spelling)),
+                None => *names.entry(spelling).or_insert_with(|| intern(spelling)),
+            };
+            if kind == TokenKind::Greater && matches!(lexer.peek(), b'>' | b'=') {
+                token.flags |= Flags::JOINT;
+            }
+            if kind == TokenKind::Hash && flags.contains(Flags::STARTS_LINE) {
+                directives.push(tokens.len() as u32);
+            }
+            if let Some(fault) = lexer.fault.take() {
+                token.flags |= Flags::FAULTY;
+                faults.push((range.start(), fault));
+            }
+            flags = Flags::empty();
+        }
+        tokens.push(token);
+    }
+    Lexed { text, tokens, directives, faults }
+}
+
+fn intern(text: &str) -> (Name, Word) {
+    (Name::new(text), Word::of(text))
+}
+
+fn without_continuations(text: &str) -> String {
+    text.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "")
+}
+
+fn is_identifier_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
+}
+
+struct Lexer<'a> {
+    text: &'a str,
+    position: usize,
+    /// The current token spans a backslash at the end of a line.
+    has_continuation: bool,
+    fault: Option<Fault>,
+}
+
+impl Lexer<'_> {
+    /// Zero past the end.
+    fn byte(&self, position: usize) -> u8 {
+        self.text.as_bytes().get(position).copied().unwrap_or(0)
+    }
+
+    fn past_continuations(&self, mut position: usize) -> usize {
+        while self.byte(position) == b'\\' {
+            position += match (self.byte(position + 1), self.byte(position + 2)) {
+                (b'\r', b'\n') => 3,
+                (b'\r' | b'\n', _) => 2,
+                _ => break,
+            };
+        }
+        position
+    }
+
+    fn peek(&self) -> u8 {
+        self.byte(self.past_continuations(self.position))
+    }
+
+    fn peek_second(&self) -> u8 {
+        self.byte(self.past_continuations(self.past_continuations(self.position) + 1))
+    }
+
+    fn bump(&mut self) -> Option<u8> {
+        let next = self.past_continuations(self.position);
+        self.has_continuation |= next != self.position;
+        self.position = self.text.len().min(next + 1);
+        self.text.as_bytes().get(next).copied()
+    }
+
+    fn eat(&mut self, byte: u8) -> bool {
+        self.peek() == byte && self.bump().is_some()
+    }
+
+    fn eat_while(&mut self, accepts: impl Fn(u8) -> bool) {
+        loop {
+            let rest = &self.text.as_bytes()[self.position..];
+            self.position += rest.iter().take_while(|&&byte| byte != b'\\' && accepts(byte)).count();
+            if self.byte(self.position) != b'\\' || !accepts(self.peek()) || self.bump().is_none() {
+                return;
+            }
+        }
+    }
+
+    /// The first kind whose byte follows, or else `alone`.
+    fn longest(&mut self, alone: TokenKind, longer: &[(u8, TokenKind)]) -> TokenKind {
+        longer.iter().find(|(byte, _)| self.eat(*byte)).map_or(alone, |(_, kind)| *kind)
+    }
+
+    fn token(&mut self) -> TokenKind {
+        use TokenKind::*;
+        let (start, first) = (self.position, self.byte(self.position));
+        self.position += 1;
+        match first {
+            b' ' | b'\t' => {
+                while matches!(self.byte(self.position), b' ' | b'\t') {
+                    self.position += 1;
+                }
+                Space
+            }
+            b'\n' => Newline,
+            b'\r' => {
+                self.position += usize::from(self.byte(self.position) == b'\n');
+                Newline
+            }
+            b'\\' if self.past_continuations(start) != start => {
+                self.position = self.past_continuations(start);
+                Space
+            }
+            0xef if start == 0 && self.text.starts_with(BYTE_ORDER_MARK) => {
+                self.position = BYTE_ORDER_MARK.len();
+                Space
+            }
+            b'R' if self.eat(b'"') => self.raw_string(),
+            b'0'..=b'9' => self.number(first),
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.. => {
+                self.eat_while(is_identifier_byte);
+                Identifier
+            }
+            b'"' => self.quoted(first, String),
+            b'\'' => self.quoted(first, Character),
+            b'.' if self.peek().is_ascii_digit() => self.number(first),
+            b'.' if self.eat(b'.') => self.longest(DotDot, &[(b'.', Ellipsis)]),
+            b'.' => Dot,
+            b'/' if self.eat(b'/') => {
+                self.eat_while(|byte| !matches!(byte, b'\r' | b'\n'));
+                LineComment
+            }
+            b'/' if self.eat(b'*') => {
+                let rest = &self.text[self.position..];
+                self.position += rest.find("*/").map_or(rest.len(), |end| end + 2);
+                BlockComment
+            }
+            b'/' => self.longest(Slash, &[(b'=', SlashEqual)]),
+            b'+' => self.longest(Plus, &[(b'+', PlusPlus), (b'=', PlusEqual)]),
+            b'-' => self.longest(Minus, &[(b'-', MinusMinus), (b'=', MinusEqual), (b'>', Arrow)]),
+            b'*' => self.longest(Star, &[(b'=', StarEqual)]),
+            b'%' => self.longest(Percent, &[(b'=', PercentEqual)]),
+            b'&' => self.longest(Amp, &[(b'&', AmpAmp), (b'=', AmpEqual)]),
+            b'|' => self.longest(Pipe, &[(b'|', PipePipe), (b'=', PipeEqual)]),
+            b'^' => self.longest(Caret, &[(b'=', CaretEqual)]),
+            b'<' if self.eat(b'<') => self.longest(LessLess, &[(b'=', LessLessEqual)]),
+            b'<' => self.longest(Less, &[(b'=', LessEqual)]),
+            b'=' => self.longest(Equal, &[(b'=', EqualEqual), (b'>', FatArrow)]),
+            b'!' => self.longest(Bang, &[(b'=', BangEqual)]),
+            b'#' => self.longest(Hash, &[(b'#', HashHash)]),
+            b':' => self.longest(Colon, &[(b':', ColonColon)]),
+            b'$' => self.longest(Dollar, &[(b'$', DollarDollar)]),
+            b'>' => Greater,
+            b'~' => Tilde,
+            b';' => Semicolon,
+            b',' => Comma,
+            b'?' => Question,
+            b'@' => At,
+            b'(' => OpenParen,
+            b')' => CloseParen,
+            b'[' => OpenBracket,
+            b']' => CloseBracket,
+            b'{' => OpenBrace,
+            b'}' => CloseBrace,
+            _ => {
+                let character = char::from(first).escape_default();
+                self.fault = Some(Fault::error(10000, format!("the character '{character}' cannot appear here")));
+                Invalid
+            }
+        }
+    }
+
+    fn number(&mut self, first: u8) -> TokenKind {
+        let radix = match (first, self.peek()) {
+            (b'0', b'x' | b'X') => 16,
+            (b'0', b'b' | b'B') => 2,
+            (b'0', b'0'..=b'9') => 8,
+            _ => 10,
+        };
+        match radix {
+            2 | 16 => _ = self.bump(),
+            8 => self.fault = Some(Fault::warning(10002, "a leading zero makes this number octal")),
+            _ => {}
+        }
+        let mut is_float = first == b'.';
+        self.digits(radix);
+        // `1.xxx` and `1.rrr` are swizzles of an integer.
+        if !is_float && self.peek() == b'.' && !matches!(self.peek_second(), b'x' | b'r') {
+            is_float = true;
+            self.bump();
+            self.digits(radix);
+        }
+        if self.text[self.position..].starts_with("#INF") {
+            is_float = true;
+            self.position += "#INF".len();
+        } else if matches!((radix, self.peek()), (10, b'e' | b'E') | (16, b'p' | b'P')) {
+            is_float = true;
+            self.bump();
+            _ = self.eat(b'+') || self.eat(b'-');
+        }
+        self.eat_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if is_float { TokenKind::Float } else { TokenKind::Integer }
+    }
+
+    fn digits(&mut self, radix: u32) {
+        while let Some(digit) = char::from(self.peek()).to_digit(radix.max(10)) {
+            if digit >= radix {
+                self.fault = Some(Fault::error(10003, format!("{digit} is not a digit in base {radix}")));
+            }
+            self.bump();
+        }
+    }
+
+    fn quoted(&mut self, quote: u8, kind: TokenKind) -> TokenKind {
+        loop {
+            if matches!(self.peek(), b'\r' | b'\n') {
+                self.fault = Some(Fault::error(10005, "the line ends before the closing quote"));
+                return kind;
+            }
+            match self.bump() {
+                None => return self.unterminated(kind),
+                Some(b'\\') => _ = self.eat(quote) || self.eat(b'\\'),
+                Some(byte) if byte == quote => return kind,
+                Some(_) => {}
+            }
+        }
+    }
+
+    fn raw_string(&mut self) -> TokenKind {
+        let rest = &self.text[self.position..];
+        let delimiter = &rest[..rest.find(['(', '"']).unwrap_or(rest.len())];
+        if rest[delimiter.len()..].starts_with('"') {
+            self.fault = Some(Fault::error(10010, "a raw string needs parentheses inside its quotes: R\"(text)\""));
+            self.position += delimiter.len() + 1;
+            return TokenKind::String;
+        }
+        let closer = format!("){delimiter}\"");
+        let Some(end) = rest.find(&closer) else { return self.unterminated(TokenKind::String) };
+        self.position += end + closer.len();
+        TokenKind::String
+    }
+
+    fn unterminated(&mut self, kind: TokenKind) -> TokenKind {
+        self.position = self.text.len();
+        self.fault = Some(Fault::error(10004, "the file ends before the closing quote"));
+        kind
+    }
+}

@@ -1,0 +1,126 @@
+//! `spirv_asm` blocks. Opcodes and enumerants are kept as words, and not checked against SPIR-V's grammar.
+
+use super::Parser;
+use crate::ast::{AsmInstruction, AsmOperand, ExprKind, Literal};
+use crate::{Name, TokenKind, literal};
+
+impl Parser<'_> {
+    pub(super) fn spirv_asm(&mut self) -> ExprKind {
+        self.bump();
+        if !self.at(TokenKind::OpenBrace) {
+            self.expect(TokenKind::OpenBrace);
+            return ExprKind::Missing;
+        }
+        let mut instructions = Vec::new();
+        self.braced(|parser| {
+            while !parser.at(TokenKind::End) {
+                instructions.extend(parser.instruction());
+                while !parser.at(TokenKind::End) && !parser.eat(TokenKind::Semicolon) {
+                    parser.skip();
+                }
+                parser.is_recovering = false;
+            }
+        });
+        ExprKind::SpirvAsm(instructions)
+    }
+
+    fn instruction(&mut self) -> Option<AsmInstruction> {
+        let start = self.position;
+        let (mut result, mut result_type) = (None, None);
+        if self.at(TokenKind::Percent) || matches!(self.next_kind(), TokenKind::Colon | TokenKind::Equal) {
+            result = Some(self.operand()?);
+            if self.eat(TokenKind::Colon) {
+                result_type = Some(self.operand()?);
+            }
+            self.expect(TokenKind::Equal).then_some(())?;
+        }
+        if !matches!(self.kind(), TokenKind::Identifier | TokenKind::Integer) {
+            self.expected(20003, "an opcode");
+            return None;
+        }
+        if self.at(TokenKind::Identifier) && !self.text().starts_with("Op") && !self.text().starts_with("__") {
+            let token = if result.is_some() { start } else { self.position };
+            self.error(token, 29100, format!("'{}' is not a SPIR-V opcode", self.text()));
+        }
+        let opcode = self.bump();
+        let mut operands: Vec<_> = result_type.into_iter().collect();
+        // In `%r = OpLoad $$T %p`, the type among the operands is the result's, and goes before it.
+        if operands.is_empty()
+            && result.is_some()
+            && self.at(TokenKind::DollarDollar)
+            && !opcode.name.starts_with("OpType")
+        {
+            operands.push(self.operand()?);
+        }
+        operands.extend(result);
+        while !matches!(self.kind(), TokenKind::Semicolon | TokenKind::End) {
+            let Some(operand) = self.operand() else { break };
+            operands.push(operand);
+        }
+        Some(AsmInstruction { opcode, operands, span: self.span_from(start) })
+    }
+
+    fn operand(&mut self) -> Option<AsmOperand> {
+        use TokenKind::*;
+        let kind = self.kind();
+        if matches!(kind, Percent | Amp | Dollar | DollarDollar | Bang | Pipe) {
+            self.bump();
+        }
+        Some(match kind {
+            Identifier => self.word_asm_operand(),
+            Percent if matches!(self.kind(), Identifier | Integer) => AsmOperand::Id(self.bump()),
+            Amp => AsmOperand::Address(self.nested_expr(Self::postfix)),
+            Dollar => AsmOperand::Value(self.nested_expr(Self::postfix)),
+            DollarDollar => AsmOperand::Type(self.ty()),
+            Bang => AsmOperand::Immediate(self.nested_expr(Self::asm_immediate)),
+            Pipe => AsmOperand::Or,
+            String => AsmOperand::Literal(Literal::String(Name::new(&self.decode(literal::string)))),
+            Integer => {
+                if literal::digits(&self.text()).value.is_some_and(|value| value > u32::MAX.into()) {
+                    self.error(self.position, 29109, "a SPIR-V operand must fit in 32 bits");
+                }
+                AsmOperand::Literal(self.literal(false))
+            }
+            _ => {
+                self.expected(20003, "a SPIR-V operand or ';'");
+                return None;
+            }
+        })
+    }
+
+    /// In `!(a + b) c`, the next operand must not turn the parentheses into a cast.
+    fn asm_immediate(&mut self) -> crate::ast::ExprId {
+        if self.at(TokenKind::OpenParen) {
+            self.enclosed(TokenKind::OpenParen, Self::expression)
+        } else {
+            self.primary()
+        }
+    }
+
+    fn word_asm_operand(&mut self) -> AsmOperand {
+        let name = self.bump();
+        match &*name.name {
+            "result" => AsmOperand::Result,
+            "builtin" => self.enclosed(TokenKind::OpenParen, |parser| {
+                let name = parser.bump();
+                parser.expect(TokenKind::Colon);
+                parser.eat(TokenKind::DollarDollar);
+                AsmOperand::Builtin { name, ty: parser.ty() }
+            }),
+            "__sampledType" => {
+                AsmOperand::Function { name, arg: self.enclosed(TokenKind::OpenParen, Self::ty), takes_type: true }
+            }
+            "__imageType"
+            | "__sampledImageType"
+            | "__convertTexel"
+            | "__rayPayloadFromLocation"
+            | "__rayAttributeFromLocation"
+            | "__rayCallableFromLocation" => AsmOperand::Function {
+                name,
+                arg: self.enclosed(TokenKind::OpenParen, Self::expression),
+                takes_type: false,
+            },
+            _ => AsmOperand::Word(name),
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Reading tokens, reporting errors and recovering from them.
+
+use super::Parser;
+use crate::ast::Ident;
+use crate::source::{Fault, apply_level};
+use crate::token::Flags;
+use crate::word::Word;
+use crate::{Name, Severity, Token, TokenKind};
+
+/// How deep expressions, types, statements and declarations may nest, all told.
+const MAX_DEPTH: u32 = 256;
+
+impl<'a> Parser<'a> {
+    pub(super) fn token_at(&self, position: u32) -> Option<&'a Token> {
+        self.tokens.get(position as usize)
+    }
+
+    pub(super) fn kind_at(&self, position: u32) -> TokenKind {
+        self.token_at(position).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    pub(super) fn word_at(&self, position: u32) -> Word {
+        match self.token_at(position) {
+            Some(token) if token.word == Word::Plain && !self.custom_words.is_empty() => {
+                self.custom_words.get(&token.text).copied().unwrap_or(Word::Plain)
+            }
+            Some(token) => token.word,
+            None => Word::Plain,
+        }
+    }
+
+    pub(super) fn text_at(&self, position: u32) -> Name {
+        self.token_at(position).map_or_else(Name::default, |token| token.text)
+    }
+
+    pub(super) fn has_flag(&self, position: u32, flag: Flags) -> bool {
+        self.token_at(position).is_some_and(|token| token.flags.contains(flag))
+    }
+
+    pub(super) fn starts_line(&self, position: u32) -> bool {
+        self.has_flag(position, Flags::STARTS_LINE)
+    }
+
+    pub(super) fn kind(&self) -> TokenKind {
+        self.kind_at(self.position)
+    }
+
+    pub(super) fn next_kind(&self) -> TokenKind {
+        self.kind_at(self.position + 1)
+    }
+
+    pub(super) fn word(&self) -> Word {
+        self.word_at(self.position)
+    }
+
+    pub(super) fn text(&self) -> Name {
+        self.text_at(self.position)
+    }
+
+    pub(super) fn at(&self, kind: TokenKind) -> bool {
+        self.kind() == kind
+    }
+
+    pub(super) fn bump(&mut self) -> Ident {
+        let ident = self.ident_at(self.text(), self.position);
+        self.jump(self.position + 1);
+        ident
+    }
+
+    pub(super) fn jump(&mut self, position: u32) {
+        self.position = position.min(self.tokens.len() as u32);
+    }
+
+    fn eat_if(&mut self, matches: bool) -> bool {
+        self.position += u32::from(matches);
+        matches
+    }
+
+    pub(super) fn eat(&mut self, kind: TokenKind) -> bool {
+        self.eat_if(self.at(kind))
+    }
+
+    pub(super) fn eat_word(&mut self, word: Word) -> bool {
+        self.eat_if(self.word() == word)
+    }
+
+    pub(super) fn eat_text(&mut self, text: &str) -> bool {
+        self.eat_if(self.text() == text)
+    }
+
+    pub(super) fn expect(&mut self, kind: TokenKind) -> bool {
+        let found = self.eat(kind);
+        if !found {
+            self.expected(20001, &format!("'{}'", kind.punctuation().unwrap_or_default()));
+        }
+        found
+    }
+
+    pub(super) fn expect_text(&mut self, text: &str) {
+        if !self.eat_text(text) {
+            self.expected(20004, &format!("'{text}'"));
+        }
+    }
+
+    /// A missing name is empty, and stands on the token before the gap.
+    pub(super) fn expect_name(&mut self, what: &str) -> Ident {
+        if self.at(TokenKind::Identifier) {
+            return self.bump();
+        }
+        self.missing_name(what)
+    }
+
+    pub(super) fn missing_name(&mut self, what: &str) -> Ident {
+        self.expected(20001, what);
+        self.ident_at(Name::default(), self.position.saturating_sub(1))
+    }
+
+    /// Ends a statement or declaration, skipping what is left of it on this line after an error.
+    pub(super) fn expect_semicolon(&mut self) {
+        if !self.at(TokenKind::Semicolon) {
+            let was_recovering = self.is_recovering;
+            self.expected(20001, "';'");
+            if !was_recovering && self.starts_line(self.position) && self.at(TokenKind::Identifier) {
+                self.is_recovering = false;
+            }
+            while !matches!(self.kind(), TokenKind::Semicolon | TokenKind::OpenBrace | TokenKind::End)
+                && !self.starts_line(self.position)
+            {
+                self.skip();
+            }
+        }
+        if self.eat(TokenKind::Semicolon) {
+            self.is_recovering = false;
+        }
+    }
+
+    /// The position after a token, or after the brackets that it opens.
+    pub(super) fn after(&self, position: u32) -> u32 {
+        match self.brackets.closer(position) {
+            Some(end) if self.brackets.is_unclosed(position) => end,
+            Some(closer) if self.kind_at(position) != TokenKind::Less => closer + 1,
+            _ => position + 1,
+        }
+    }
+
+    pub(super) fn skip(&mut self) {
+        self.jump(self.after(self.position));
+    }
+
+    /// Parses what follows `(` or `[`, then its closer. After an error, resumes past the closer.
+    pub(super) fn enclosed<T>(&mut self, opener: TokenKind, content: impl FnOnce(&mut Self) -> T) -> T {
+        let open = self.position;
+        let is_open = self.expect(opener);
+        let in_angles = std::mem::replace(&mut self.in_angles, false);
+        let result = content(self);
+        self.in_angles = in_angles;
+        let closer = if opener == TokenKind::OpenParen { TokenKind::CloseParen } else { TokenKind::CloseBracket };
+        if !self.expect(closer) && is_open {
+            self.jump(self.position.max(self.after(open)));
+        }
+        result
+    }
+
+    /// Elements between parentheses or square brackets, with commas between and optionally after them.
+    pub(super) fn list<T>(&mut self, opener: TokenKind, mut element: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        if !self.at(opener) {
+            self.expect(opener);
+            return Vec::new();
+        }
+        let is_paired = self.brackets.closer(self.position).is_some();
+        self.enclosed(opener, |parser| {
+            let mut elements = Vec::new();
+            while !matches!(parser.kind(), TokenKind::CloseParen | TokenKind::CloseBracket)
+                && (is_paired || !parser.at_next_statement())
+            {
+                elements.push(element(parser));
+                if !parser.eat(TokenKind::Comma) {
+                    break;
+                }
+            }
+            elements
+        })
+    }
+
+    /// Whether a new line starts with what can only be a statement, so that the code before it is unfinished.
+    pub(super) fn at_next_statement(&self) -> bool {
+        let word = self.word();
+        self.starts_line(self.position) && word.starts_statement() && self.scopes.meaning(self.text()).is_none()
+    }
+
+    /// Parses the content of the braces that open here, seeing their closer as the end of the input.
+    pub(super) fn braced<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> T {
+        let (open, outer) = (self.position, self.tokens);
+        let end = self.brackets.closer(open).map_or(outer.len(), |end| outer.len().min(end as usize));
+        self.position += 1;
+        self.tokens = &outer[..end];
+        let context = (std::mem::take(&mut self.in_angles), std::mem::take(&mut self.in_parentheses));
+        let result = content(self);
+        if !self.at(TokenKind::End) {
+            self.expected(20001, "'}'");
+        }
+        (self.in_angles, self.in_parentheses) = context;
+        self.tokens = outer;
+        self.jump(self.after(open));
+        if self.brackets.is_unclosed(open) {
+            self.report(open, Fault::error(20001, "this '{' is never closed: expected a matching '}'"));
+            self.frame.has_errors = true;
+            self.is_recovering = true;
+        }
+        result
+    }
+
+    /// Parses one level deeper. Past the limit, it skips the rest of the braces and gives nothing.
+    pub(super) fn nested<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.depth == MAX_DEPTH {
+            self.syntax_error(20002, |_| format!("the code nests deeper than the limit of {MAX_DEPTH} levels"));
+            self.jump(u32::MAX);
+            return None;
+        }
+        self.depth += 1;
+        let result = content(self);
+        self.depth -= 1;
+        Some(result)
+    }
+
+    /// Tries a reading, and undoes it if it meets an error or gives nothing.
+    pub(super) fn speculate<T>(&mut self, guess: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.rereads_left == 0 {
+            return None;
+        }
+        let (start, problems, is_recovering) = (self.position, self.problems.len(), self.is_recovering);
+        let (exprs, stmts) = (self.frame.code.exprs.len(), self.frame.code.stmts.len());
+        let (outer, has_errors) = (self.guess_failed.replace(false), self.frame.has_errors);
+        let result = guess(self);
+        let has_error = self.problems[problems..].iter().any(|problem| problem.severity == Severity::Error);
+        if std::mem::replace(&mut self.guess_failed, outer) == Some(false) && !has_error && result.is_some() {
+            return result;
+        }
+        self.rewind(start);
+        self.problems.truncate(problems);
+        self.frame.code.exprs.truncate(exprs);
+        self.frame.code.stmts.truncate(stmts);
+        (self.is_recovering, self.frame.has_errors) = (is_recovering, has_errors);
+        None
+    }
+
+    pub(super) fn rewind(&mut self, start: u32) {
+        self.rereads_left = self.rereads_left.saturating_sub(self.position - start);
+        self.position = start;
+    }
+
+    /// Parses earlier tokens again for another item, without repeating their problems.
+    pub(super) fn reread<T: Default>(&mut self, start: u32, content: impl FnOnce(&mut Self) -> T) -> T {
+        if self.rereads_left == 0 {
+            return T::default();
+        }
+        let (resume, problems, is_recovering) = (self.position, self.problems.len(), self.is_recovering);
+        self.position = start;
+        let result = content(self);
+        self.rewind(start);
+        self.problems.truncate(problems);
+        (self.position, self.is_recovering) = (resume, is_recovering);
+        result
+    }
+
+    pub(super) fn expected(&mut self, code: u32, what: &str) {
+        self.syntax_error(code, |parser| match parser.unit.tokens.get(parser.position as usize) {
+            None => format!("expected {what}, but the file ends"),
+            Some(token) if token.kind == TokenKind::String => format!("expected {what}, but found a string"),
+            Some(token) => format!("expected {what}, but found '{}'", token.text),
+        });
+    }
+
+    /// An error at the current token, after which the parser has lost its way.
+    pub(super) fn syntax_error(&mut self, code: u32, message: impl FnOnce(&Self) -> String) {
+        if let Some(failed) = &mut self.guess_failed {
+            *failed = true;
+            return;
+        }
+        self.frame.has_errors = true;
+        // A quote that is never closed has taken the rest of its line, and the lexer has said so.
+        let previous = self.unit.tokens.get((self.position as usize).wrapping_sub(1));
+        let follows_open_quote = previous.is_some_and(|token| {
+            token.flags.contains(Flags::FAULTY) && matches!(token.kind, TokenKind::String | TokenKind::Character)
+        });
+        if !self.is_recovering && self.last_error != Some(self.position) && !follows_open_quote {
+            self.report(self.position, Fault::error(code, message(self)));
+        }
+        (self.is_recovering, self.last_error) = (true, Some(self.position));
+    }
+
+    /// An error in code that is nevertheless understood.
+    pub(super) fn error(&mut self, token: u32, code: u32, message: impl Into<String>) {
+        if !self.is_recovering {
+            self.report(token, Fault::error(code, message));
+        }
+    }
+
+    pub(super) fn report(&mut self, token: u32, fault: Fault) {
+        let problem = fault.at(self.unit.reported_location(token));
+        let level = self.unit.warning_level(problem.code, token);
+        self.problems.extend(apply_level(problem, level));
+    }
+}

@@ -1,0 +1,147 @@
+//! `#define`, and the macros that exist before the first line.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Dialect, Line, MacroDefinition, MacroId, Preprocessor, Token, cover};
+use crate::token::Flags;
+use crate::{Name, TokenKind, lex, name};
+
+pub(super) struct Macro {
+    pub(super) pieces: Rc<[Piece]>,
+    /// Its replacement is being read, so its name does not expand.
+    pub(super) is_busy: bool,
+}
+
+/// One step of a replacement. The numbers are those of parameters.
+#[derive(Clone, Copy)]
+pub(super) enum Piece {
+    Token(Token),
+    Argument(usize),
+    Stringised(usize),
+    Paste(Token),
+    Line,
+    File,
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn predefine(&mut self, defines: &[(String, String)]) {
+        let flag = |dialect| if self.output.dialect == dialect { "1" } else { "0" };
+        let standard = [
+            ("__HLSL_VERSION", "2018"),
+            ("__SLANG_COMPILER__", "1"),
+            ("__HLSL__", flag(Dialect::Hlsl)),
+            ("__SLANG__", flag(Dialect::Slang)),
+        ];
+        let unplaced =
+            |name| MacroDefinition { name, location: None, params: None, is_variadic: false, replacement: None };
+        self.add_macro(unplaced(name!("__LINE__")), vec![Piece::Line]);
+        self.add_macro(unplaced(name!("__FILE__")), vec![Piece::File]);
+        // The compiler keeps the first of two values for one name.
+        for (name, value) in standard.into_iter().chain(defines.iter().rev().map(|(name, value)| (&**name, &**value))) {
+            let tokens = self.generate(value);
+            let pieces = self.pieces(&tokens, &FxHashMap::default());
+            self.add_macro(unplaced(Name::new(name)), pieces);
+        }
+    }
+
+    /// The tokens of text that is in no file.
+    pub(super) fn generate(&self, text: &str) -> Vec<Token> {
+        let lexed = lex(text.into());
+        let generated = |raw| Token {
+            spelling: self.file.here(),
+            flags: raw_flags(raw) | Flags::GENERATED,
+            ..Token::new(raw, self.file.id)
+        };
+        lexed.tokens().iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
+    }
+
+    fn add_macro(&mut self, definition: MacroDefinition, pieces: Vec<Piece>) {
+        self.defined.insert(definition.name, MacroId(self.macros.len() as u32));
+        self.macros.push(Macro { pieces: pieces.into(), is_busy: false });
+        self.output.macros.push(definition);
+    }
+
+    pub(super) fn define(&mut self, name: Token, line: &mut Line) {
+        if let Some(earlier) = self.defined.get(&name.text) {
+            let is_builtin = matches!(*self.macros[earlier.0 as usize].pieces, [Piece::Line | Piece::File]);
+            let code = if is_builtin { 15404 } else { 15400 };
+            self.warn(name.spelling, code, format!("the macro '{}' is already defined", name.text));
+        }
+        let mut definition = MacroDefinition {
+            name: name.text,
+            location: Some(name.spelling),
+            params: None,
+            is_variadic: false,
+            replacement: None,
+        };
+        let mut numbers = FxHashMap::default();
+        let touches_name = line.rest().first().is_some_and(|token| !token.flags.contains(Flags::AFTER_SPACE));
+        if touches_name && line.eat(TokenKind::OpenParen).is_some() {
+            self.parameters(line, &mut definition, &mut numbers);
+        }
+        let body = line.rest();
+        definition.replacement =
+            body.first().zip(body.last()).map(|(first, last)| cover(first.spelling, last.spelling));
+        let pieces = self.pieces(body, &numbers);
+        self.add_macro(definition, pieces);
+    }
+
+    fn parameters(&mut self, line: &mut Line, definition: &mut MacroDefinition, numbers: &mut FxHashMap<Name, usize>) {
+        let params = definition.params.insert(Vec::new());
+        if line.eat(TokenKind::CloseParen).is_some() {
+            return;
+        }
+        loop {
+            let location = line.here();
+            let name = line.eat(TokenKind::Identifier);
+            definition.is_variadic = line.eat(TokenKind::Ellipsis).is_some();
+            if name.is_none() && !definition.is_variadic {
+                return self.error(location, 15403, "expected the name of a macro parameter");
+            }
+            let name = name.map_or(name!("__VA_ARGS__"), |token| token.text);
+            if numbers.insert(name, params.len()).is_some() {
+                self.error(location, 15408, format!("the macro has two parameters named '{name}'"));
+            }
+            params.push(name);
+            if line.eat(TokenKind::CloseParen).is_some() {
+                return;
+            }
+            if line.eat(TokenKind::Comma).is_none() {
+                return self.error(line.here(), 15403, "expected ',' or ')' after the macro parameter");
+            }
+            if definition.is_variadic {
+                self.error(location, 15409, "only the last macro parameter can take '...'");
+            }
+        }
+    }
+
+    fn pieces(&mut self, body: &[Token], numbers: &FxHashMap<Name, usize>) -> Vec<Piece> {
+        let mut pieces = Vec::with_capacity(body.len());
+        let mut tokens = body.iter().peekable();
+        while let Some(&token) = tokens.next() {
+            match token.kind {
+                TokenKind::Hash => match tokens.next_if(|next| numbers.contains_key(&next.text)) {
+                    Some(param) => pieces.push(Piece::Stringised(numbers[&param.text])),
+                    None => self.error(token.spelling, 15407, "'#' must be followed by a parameter of the macro"),
+                },
+                TokenKind::HashHash if pieces.is_empty() => {
+                    self.error(token.spelling, 15405, "'##' has nothing on its left to paste");
+                }
+                TokenKind::HashHash if tokens.peek().is_none() => {
+                    self.error(token.spelling, 15406, "'##' has nothing on its right to paste");
+                }
+                TokenKind::HashHash => pieces.push(Piece::Paste(token)),
+                _ => {
+                    pieces.push(numbers.get(&token.text).map_or(Piece::Token(token), |&number| Piece::Argument(number)))
+                }
+            }
+        }
+        pieces
+    }
+}
+
+fn raw_flags(raw: &crate::RawToken) -> Flags {
+    raw.flags & (Flags::JOINT | Flags::AFTER_SPACE)
+}

@@ -1,0 +1,274 @@
+//! Directives: conditionals, includes and the choice of language.
+
+use text_size::TextRange;
+
+use super::{Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
+use crate::{Location, Name, TokenKind, literal};
+
+const MAX_INCLUDE_DEPTH: usize = 200;
+/// Both bound the work of files that include each other several times over.
+const MAX_INCLUSIONS: usize = 1 << 16;
+const MAX_UNIT_TOKENS: usize = 1 << 23;
+
+pub(super) struct Conditional {
+    directive: Token,
+    has_taken_branch: bool,
+    has_else: bool,
+}
+
+impl Preprocessor<'_> {
+    /// Obeys the directive whose `#` has just been read.
+    pub(super) fn directive(&mut self) {
+        let mut line = self.read_line();
+        let Some(name) = line.next() else { return };
+        if !matches!(&*name.text, "error" | "warning") {
+            line.rest().iter().for_each(|token| self.report_lexer_fault(token));
+        }
+        match &*name.text {
+            "if" | "ifdef" | "ifndef" => {
+                let is_taken = match &*name.text {
+                    "if" => self.condition(&line),
+                    _ => self
+                        .sole_name(&name, &mut line)
+                        .is_some_and(|operand| self.use_macro(&operand).is_some() == (name.text == "ifdef")),
+                };
+                self.file.conditionals.push(Conditional { directive: name, has_taken_branch: false, has_else: false });
+                self.enter_branch(&name, is_taken);
+            }
+            "elif" | "else" => self.alternative(&name, &line),
+            "endif" => {
+                if self.file.conditionals.pop().is_none() {
+                    self.error(name.spelling, 15001, "this #endif has no #if");
+                }
+                self.expect_end(&name, &line);
+            }
+            "define" => {
+                if let Some(operand) = self.macro_name(&name, &mut line) {
+                    self.define(operand, &mut line);
+                }
+            }
+            "undef" => {
+                let Some(operand) = self.sole_name(&name, &mut line) else { return };
+                if self.use_macro(&operand).is_none() {
+                    self.warn(operand.spelling, 15401, format!("there is no macro '{}' to undefine", operand.text));
+                }
+                self.defined.remove(&operand.text);
+            }
+            "include" => self.include(&name, line),
+            "error" => self.error(name.spelling, 15900, format!("#error {}", spell(line.rest()))),
+            "warning" => self.warn(name.spelling, 15901, format!("#warning {}", spell(line.rest()))),
+            "line" => self.line_directive(&name, &line),
+            "pragma" => self.pragma(&name, line),
+            "language" | "lang" => self.language(&name, &line),
+            "version" => self.glsl_version(&name, &line),
+            "extension" => {}
+            _ if name.kind != TokenKind::Identifier => {
+                self.error(name.spelling, 15100, "expected a directive after '#'")
+            }
+            unknown => self.error(name.spelling, 15101, format!("there is no directive '#{unknown}'")),
+        }
+    }
+
+    /// Reads up to the start of the next line.
+    fn read_line(&mut self) -> Line {
+        let rest = &self.file.lexed.tokens()[self.file.next..];
+        let length = rest.iter().take_while(|raw| raw.kind != TokenKind::Newline).count();
+        let significant = rest[..length].iter().filter(|raw| !raw.kind.is_trivia());
+        let tokens: Vec<_> = significant.map(|raw| Token::new(raw, self.file.id)).collect();
+        self.file.next += length;
+        let end = self.file.here();
+        self.file.next += usize::from(length < rest.len());
+        Line { tokens: tokens.into_iter(), end }
+    }
+
+    pub(super) fn expanded_line(&mut self, line: &Line, is_condition: bool) -> Line {
+        Line { tokens: self.expand_list(line.rest(), is_condition).into_iter(), end: line.end }
+    }
+
+    pub(super) fn expect_end(&mut self, directive: &Token, line: &Line) {
+        if !line.rest().is_empty() {
+            self.error(line.here(), 15103, format!("expected the end of the line after #{}", directive.text));
+        }
+    }
+
+    fn macro_name(&mut self, directive: &Token, line: &mut Line) -> Option<Token> {
+        let name = line.eat(TokenKind::Identifier);
+        if name.is_none() {
+            self.error(line.here(), 15102, format!("expected a macro's name after #{}", directive.text));
+        }
+        name
+    }
+
+    fn sole_name(&mut self, directive: &Token, line: &mut Line) -> Option<Token> {
+        self.macro_name(directive, line).inspect(|_| self.expect_end(directive, line))
+    }
+
+    fn alternative(&mut self, name: &Token, line: &Line) {
+        let Some(conditional) = self.file.conditionals.last_mut() else {
+            return self.error(name.spelling, 15001, format!("this #{} has no #if", name.text));
+        };
+        let (is_open, follows_else) = (!conditional.has_taken_branch, conditional.has_else);
+        let is_else = name.text == "else" || line.rest().is_empty();
+        conditional.has_else |= is_else;
+        if follows_else {
+            self.error(name.spelling, 15002, format!("#{} cannot follow #else", name.text));
+        } else if name.text == "else" {
+            self.expect_end(name, line);
+        } else if is_else {
+            self.warn(name.spelling, 15204, "this #elif has no condition, so it acts as #else");
+        }
+        let is_taken = is_open && (is_else || self.condition(line));
+        self.enter_branch(name, is_taken);
+    }
+
+    fn enter_branch(&mut self, directive: &Token, is_taken: bool) {
+        if is_taken {
+            self.branches.insert(directive.spelling, None);
+            if let Some(conditional) = self.file.conditionals.last_mut() {
+                conditional.has_taken_branch = true;
+            }
+            return;
+        }
+        let start = self.file.offset();
+        self.skip_branch();
+        let tokens = &self.file.lexed.tokens()[..self.file.next];
+        let end = match tokens.iter().rfind(|raw| raw.kind == TokenKind::Newline) {
+            Some(newline) if self.file.next < self.file.lexed.tokens().len() => newline.range.end(),
+            _ => self.file.offset(),
+        };
+        if start < end {
+            let skipped = Location { file: self.file.id, range: TextRange::new(start, end) };
+            self.branches.entry(directive.spelling).or_insert(Some(skipped));
+        }
+    }
+
+    /// Moves to the `#` of the directive that ends the current branch, or to the end of the file.
+    fn skip_branch(&mut self) {
+        let (tokens, directives) = (self.file.lexed.tokens(), &self.file.lexed.directives);
+        let first = directives.partition_point(|&index| (index as usize) < self.file.next);
+        let mut depth = 0;
+        let end = directives[first..].iter().map(|&index| index as usize).find(|&index| {
+            let name = tokens[index + 1..].iter().find(|raw| raw.kind == TokenKind::Newline || !raw.kind.is_trivia());
+            match name.map_or("", |raw| raw.text.as_str()) {
+                "if" | "ifdef" | "ifndef" => depth += 1,
+                "elif" | "else" | "endif" if depth == 0 => return true,
+                "endif" => depth -= 1,
+                _ => {}
+            }
+            false
+        });
+        self.file.next = end.unwrap_or(tokens.len());
+    }
+
+    pub(super) fn close_conditionals(&mut self) {
+        if let Some(Conditional { directive, .. }) = self.file.conditionals.pop() {
+            let before = &self.file.lexed.text()[..directive.spelling.range.start().into()];
+            let message = format!("the #{} on line {} has no #endif", directive.text, before.lines().count());
+            self.error(self.file.here(), 15000, message);
+        }
+    }
+
+    fn include(&mut self, directive: &Token, mut line: Line) {
+        let angled = line.rest().first().is_some_and(|token| token.kind == TokenKind::Less);
+        if !angled {
+            line = self.expanded_line(&line, false);
+        }
+        let rest = line.rest();
+        let (path, length) = match (rest.first(), rest.iter().position(|token| token.kind == TokenKind::Greater)) {
+            (Some(_), Some(close)) if angled => (rest[1..close].iter().map(|token| &*token.text).collect(), close + 1),
+            (Some(first), _) if first.kind == TokenKind::String => (literal::unquoted(&first.text).to_owned(), 1),
+            _ => return self.error(line.here(), 15102, "expected a path in quotes or angle brackets after #include"),
+        };
+        let location = cover(self.output.visible(&rest[0]), self.output.visible(&rest[length - 1]));
+        line.tokens.nth(length - 1);
+        self.expect_end(directive, &line);
+
+        let found = self.includes.resolve(self.file.id, &path, angled);
+        if self.seen_includes.insert(location) {
+            self.output.includes.push(Include {
+                location,
+                path: Name::new(&path),
+                file: found.as_ref().map(|found| found.0),
+            });
+        }
+        let Some((file, lexed)) = found else {
+            return self.error(location, 15300, format!("cannot find the included file '{path}'"));
+        };
+        if self.included_once.contains(&file) {
+            return;
+        }
+        if self.includers.iter().chain([&self.file]).any(|open| open.id == file) {
+            return self.error(location, 15302, format!("'{path}' includes itself, directly or through other files"));
+        }
+        if self.includers.len() == MAX_INCLUDE_DEPTH {
+            return self.error(location, 15300, format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"));
+        }
+        if self.inclusions == MAX_INCLUSIONS || self.output.tokens.len() > MAX_UNIT_TOKENS {
+            let message =
+                format!("the unit exceeds the limit of {MAX_INCLUSIONS} includes or {MAX_UNIT_TOKENS} tokens");
+            return self.error(location, 15300, message);
+        }
+        self.inclusions += 1;
+        if !self.output.files.contains(&file) {
+            self.output.files.push(file);
+            self.output.sources.push(lexed.clone());
+        }
+        self.includers.push(std::mem::replace(&mut self.file, OpenFile::new(file, &lexed)));
+    }
+
+    /// Only `__LINE__` follows `#line`: problems stay where the text really is.
+    fn line_directive(&mut self, directive: &Token, line: &Line) {
+        let mut line = self.expanded_line(line, false);
+        match line.next() {
+            Some(number) if number.kind == TokenKind::Integer => {
+                self.file.known_line = (self.file.next, literal::digits(&number.text).value.unwrap_or(0));
+                line.eat(TokenKind::String).or_else(|| line.eat(TokenKind::Integer));
+                self.expect_end(directive, &line);
+            }
+            Some(other) if other.text != "default" => {
+                self.error(other.spelling, 15104, "expected a line number or 'default' after #line");
+            }
+            _ => self.file.known_line = (0, 1),
+        }
+    }
+
+    fn language(&mut self, directive: &Token, line: &Line) {
+        let mut line = self.expanded_line(line, false);
+        let mut operand = line.next();
+        let language = operand.filter(|token| token.text.eq_ignore_ascii_case("slang") || token.text == "glsl");
+        if let Some(language) = language {
+            self.output.dialect = if language.text == "glsl" { Dialect::Glsl } else { Dialect::Slang };
+            operand = line.next();
+        }
+        let version = match operand.map_or("", |token| token.text.as_str()) {
+            "2018" | "legacy" => 2018,
+            "2025" => 2025,
+            "2026" | "latest" => 2026,
+            _ => {
+                let code = match operand.map(|token| token.kind) {
+                    Some(TokenKind::Integer) => 15207,
+                    Some(TokenKind::Identifier) => 15208,
+                    _ if language.is_some() => 15208,
+                    _ => 15206,
+                };
+                let message = "expected 'slang' and one of the versions 2018, 2025, 2026, 'legacy' and 'latest'";
+                return self.error(directive.spelling, code, message);
+            }
+        };
+        (self.output.dialect, self.output.language_version) = (Dialect::Slang, Some(version));
+    }
+
+    fn glsl_version(&mut self, directive: &Token, line: &Line) {
+        let Some(number) = self.expanded_line(line, false).eat(TokenKind::Integer) else {
+            return self.error(directive.spelling, 15206, "expected a number after #version");
+        };
+        match literal::digits(&number.text).value {
+            Some(
+                100 | 110 | 120 | 130 | 140 | 150 | 300 | 310 | 320 | 330 | 400 | 410 | 420 | 430 | 440 | 450 | 460,
+            ) => {
+                self.output.dialect = Dialect::Glsl;
+            }
+            _ => self.error(directive.spelling, 15207, format!("{} is not a version of GLSL", number.text)),
+        }
+    }
+}
