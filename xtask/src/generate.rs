@@ -2,6 +2,8 @@
 
 mod capabilities;
 mod expansions;
+mod spirv;
+mod vulkan;
 
 use std::fs;
 
@@ -13,7 +15,7 @@ use crate::toolchain::Compiler;
 
 type Generator = fn(&Compiler) -> anyhow::Result<Vec<GeneratedFile>>;
 
-const GENERATORS: &[Generator] = &[capabilities::generate];
+const GENERATORS: &[Generator] = &[capabilities::generate, spirv::generate, vulkan::generate];
 
 struct GeneratedFile {
     /// Relative to the project's root.

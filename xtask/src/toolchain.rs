@@ -3,6 +3,7 @@
 mod compiler;
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
@@ -22,8 +23,14 @@ pub(crate) const SPIRV_HEADERS: CondaPackage = CondaPackage { name: "spirv-heade
 pub(crate) const VULKAN_HEADERS: CondaPackage = CondaPackage { name: "libvulkan-headers", version: "1.4.341.0" };
 
 pub(crate) struct CondaPackage {
-    pub(crate) name: &'static str,
-    pub(crate) version: &'static str,
+    name: &'static str,
+    version: &'static str,
+}
+
+impl fmt::Display for CondaPackage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.name, self.version)
+    }
 }
 
 impl CondaPackage {

@@ -40,6 +40,10 @@
 //! - `capability.implications(target)`: what a name brings, and on which stages.
 //! - `set.to_attributes()`: `[require(...)]` attributes that declare the set; see also `restricted_to(targets)`.
 //! - `set.requires(target)`: the `requires` of a JSON report.
+//!
+//! # Devices
+//!
+//! See [`vulkan`].
 
 mod atom;
 mod attributes;
@@ -56,6 +60,7 @@ mod switch;
 mod table;
 mod target;
 mod text;
+pub mod vulkan;
 
 pub use atom::{Atom, AtomSet};
 pub use attributes::RequireAttribute;
