@@ -16,6 +16,6 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
     shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));
-    let cargo = env!("CARGO");
+    let cargo = shell.var("CARGO")?;
     Ok(cmd!(shell, "{cargo} test --workspace --no-fail-fast -- --ignored {filter...}").run()?)
 }

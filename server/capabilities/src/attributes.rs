@@ -7,10 +7,10 @@ use itertools::Itertools;
 
 use crate::cells::{self, Group};
 use crate::naming::{holds_for, names_of, obscurity};
-use crate::{AtomSet, Capability, CapabilitySet, StageSet};
+use crate::{Atom, AtomSet, Capability, CapabilitySet, Stage, StageSet};
 
-/// Beyond this, one attribute per target reads better than a single one.
-const MOST_NAMES_IN_ONE: usize = 4;
+/// Beyond this, each target's own names read better than names that serve all.
+const MOST_SHARED_NAMES: usize = 3;
 
 /// The arguments of one attribute. It displays as `[require(hlsl, sm_6_5)]`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -35,8 +35,11 @@ impl CapabilitySet {
     /// more atoms, so a function that has this inferred set passes [`check_declared`](Self::check_declared).
     /// The empty and the invalid set give none.
     pub fn to_attributes(self) -> Vec<RequireAttribute> {
-        if let Some(attribute) = single_attribute(self) {
-            return vec![attribute];
+        if self.groups().is_empty() {
+            return Vec::new();
+        }
+        if let Some(names) = names_for_all_targets(self) {
+            return with_targets(targets_of(self), &names);
         }
         let mut rows: Vec<(AtomSet, Vec<Capability>)> = Vec::new();
         for &group in self.groups() {
@@ -52,29 +55,34 @@ impl CapabilitySet {
     }
 }
 
-/// Inferred sets are mostly joins of a few names, which a greedy search finds again.
-fn single_attribute(set: CapabilitySet) -> Option<RequireAttribute> {
+/// Names whose join equals the set on each of its targets. Inferred sets are mostly joins of a few names, which a
+/// greedy search finds again.
+fn names_for_all_targets(set: CapabilitySet) -> Option<Vec<Capability>> {
     let candidates = Capability::public().filter(|&name| holds_for(name, set)).collect_vec();
     let distance = |groups: &[Group]| -> usize {
         let extra_cells: usize = cells::without(groups, set.groups()).map(|group| group.stages.len()).sum();
         let missing = cells::overlaps(set.groups(), groups);
         extra_cells + missing.map(|(own, found, stages)| (own.atoms - found.atoms).len() * stages.len()).sum::<usize>()
     };
+    let bare = |target| Group { target, stages: StageSet::ALL, atoms: AtomSet::EMPTY };
+    let mut so_far = set.target_atoms().map(bare).collect_vec();
     let mut names = Vec::new();
-    while names.len() < MOST_NAMES_IN_ONE {
-        let so_far = CapabilitySet::all_of(names.iter().copied());
-        let joined = |name: Capability| match so_far.groups() {
-            [] => name.set().groups().to_vec(),
-            groups => cells::canonical(cells::shared(groups, name.set().groups())),
-        };
-        let scored = candidates.iter().map(|&name| (distance(&joined(name)), name)).min_set_by_key(|scored| scored.0);
-        let (left, best) = scored.into_iter().min_by_key(|&(_, name)| obscurity(name))?;
-        names.push(best);
-        if left == 0 {
-            return Some(RequireAttribute(names));
+    while distance(&so_far) > 0 {
+        if names.len() == MOST_SHARED_NAMES {
+            return None;
         }
+        let joined = |name: Capability| cells::canonical(cells::shared(&so_far, name.set().groups()));
+        let nearest = candidates.iter().copied().min_set_by_key(|&name| distance(&joined(name)));
+        let has_other_targets = |name: Capability| targets_of(name.set()) != targets_of(set);
+        let best = nearest.into_iter().min_by_key(|&name| (has_other_targets(name), obscurity(name)))?;
+        so_far = joined(best);
+        names.push(best);
     }
-    None
+    Some(names)
+}
+
+fn targets_of(set: CapabilitySet) -> AtomSet {
+    set.target_atoms().collect()
 }
 
 /// Names that between them select a group's stages, each with those it selects. A stage that no public name
@@ -84,7 +92,7 @@ fn stage_names(group: Group) -> Vec<(Option<Capability>, StageSet)> {
         return vec![(None, group.stages)];
     }
     // A stage's public name brings what the stage is built on, which its entry points have anyway.
-    let allowed = |stage: crate::Stage| {
+    let allowed = |stage: Stage| {
         group.atoms | cells::cell(stage.capability().set().groups(), group.target, stage).unwrap_or_default()
     };
     let candidates = Capability::public()
@@ -108,12 +116,15 @@ fn stage_names(group: Group) -> Vec<(Option<Capability>, StageSet)> {
 
 /// Attributes that require `names` on exactly these targets.
 fn with_targets(targets: AtomSet, names: &[Capability]) -> Vec<RequireAttribute> {
-    let targets_of = |set: CapabilitySet| set.target_atoms().collect::<AtomSet>();
     if targets_of(CapabilitySet::all_of(names.iter().copied())) == targets {
         return vec![RequireAttribute(names.to_vec())];
     }
+    // Some names of features require nothing but targets too, and would mislead here.
     let is_bare = |group: &Group| group.stages == StageSet::ALL && group.atoms.is_empty();
     let candidates = Capability::public()
+        .filter(|name| {
+            name.name().starts_with("any_") || name.name().split('_').all(|word| Atom::named(word).is_some())
+        })
         .filter(|name| name.set().groups().iter().all(is_bare))
         .map(|name| (name, targets_of(name.set())))
         .collect_vec();
