@@ -175,7 +175,11 @@ impl Lexer<'_> {
             }
             b'\\' if self.past_continuations(start) != start => {
                 self.position = self.past_continuations(start);
-                Space
+                if self.position < self.text.len() {
+                    return Space;
+                }
+                self.fault = Some(Fault::error(10011, "this backslash continues the line, but the file ends"));
+                Invalid
             }
             0xef if start == 0 && self.text.starts_with(BYTE_ORDER_MARK) => {
                 self.position = BYTE_ORDER_MARK.len();

@@ -26,7 +26,9 @@ use rustc_hash::FxHashMap;
 
 use self::brackets::Brackets;
 use self::scope::Scopes;
-use crate::ast::{Body, Code, Expr, ExprId, ExprKind, Ident, Item, ItemId, ItemPlace, ItemTree, Parse};
+use crate::ast::{
+    Body, Code, Expr, ExprId, ExprKind, Ident, Item, ItemId, ItemKind, ItemPlace, ItemTree, Keyword, Parse, Scalar,
+};
 use crate::word::Word;
 use crate::{Dialect, FileId, Includes, Lexed, Name, Preprocessed, Problem, Span, Token, TokenKind, lex, preprocess};
 
@@ -40,7 +42,7 @@ pub struct ParseOptions<'a> {
 
 pub fn parse(unit: &Preprocessed, options: &ParseOptions<'_>) -> Parse {
     let mut parser = Parser::new(unit, options);
-    parser.declarations();
+    parser.file();
     Parse { tree: Arc::new(parser.tree), places: parser.places, bodies: parser.bodies, problems: parser.problems }
 }
 
@@ -58,17 +60,26 @@ pub fn parse_expression(text: &str, code: &mut Code) -> Option<ExprId> {
     }
 
     let unit = preprocess(FileId(0), &Arc::new(lex(text.into())), &[], &NoFiles);
-    let is_scalar = |name: Name| crate::ast::Scalar::ALL.iter().any(|scalar| name == scalar.name());
+    let is_scalar = |name: Name| Scalar::ALL.iter().any(|scalar| name == scalar.name());
     let options = ParseOptions { language_version: Some(2026), allow_glsl: false, is_builtin_type: &is_scalar };
     let mut parser = Parser::new(&unit, &options);
     std::mem::swap(&mut parser.frame.code, code);
-    let whole = |parser: &Parser<'_>, id| parser.at(TokenKind::End).then_some(id);
-    let mut as_type = parser.speculate(|parser| Some(parser.ty()).and_then(|id| whole(parser, id)));
-    if as_type.is_none() {
-        as_type = parser.speculate(|parser| Some(parser.expression()).and_then(|id| whole(parser, id)));
-    }
+    let is_value = matches!(
+        parser.word(),
+        Word::This
+            | Word::True
+            | Word::False
+            | Word::NullPtr
+            | Word::None
+            | Word::Operator
+            | Word::Form(Keyword::ReturnVal)
+    );
+    let readings = [Parser::ty, Parser::expression];
+    let id = readings[usize::from(is_value)..]
+        .iter()
+        .find_map(|read| parser.speculate(|parser| Some(read(parser)).filter(|_| parser.at(TokenKind::End))));
     std::mem::swap(&mut parser.frame.code, code);
-    as_type
+    id
 }
 
 /// The header or body being built.
@@ -100,6 +111,8 @@ struct Parser<'a> {
     /// The keywords that `syntax` declarations add.
     custom_words: FxHashMap<Name, Word>,
     depth: u32,
+    /// The current statement has met the limit of nesting.
+    is_too_deep: bool,
     /// `>` ends a list here, instead of comparing.
     in_angles: bool,
     in_parentheses: bool,
@@ -144,6 +157,7 @@ impl<'a> Parser<'a> {
             scopes: Scopes::default(),
             custom_words: FxHashMap::default(),
             depth: 0,
+            is_too_deep: false,
             in_angles: false,
             in_parentheses: false,
             is_recovering: false,
@@ -204,7 +218,7 @@ impl<'a> Parser<'a> {
     }
 
     /// Members need to know their parent's kind before it is closed.
-    fn set_kind(&mut self, draft: &mut Draft, kind: crate::ast::ItemKind) {
+    fn set_kind(&mut self, draft: &mut Draft, kind: ItemKind) {
         draft.item.kind = kind;
         self.tree.items[draft.id.0 as usize].kind = kind;
     }

@@ -37,7 +37,7 @@ pub trait Includes {
 pub struct Token {
     pub kind: TokenKind,
     pub text: Name,
-    /// For a token that no file spells, such as a pasted one, the invocation that made it.
+    /// For a pasted or predefined token, the invocation that made it. For a stringised one, the `#`.
     pub spelling: Location,
     /// The innermost expansion that it came from, as a replacement or as an argument.
     pub expansion: Option<ExpansionId>,

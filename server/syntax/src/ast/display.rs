@@ -8,7 +8,8 @@ use crate::{Name, literal};
 impl Code {
     /// The tree keeps its parentheses, so none are added. Blocks and `spirv_asm` are left empty.
     pub fn display(&self, id: ExprId) -> impl Display {
-        fmt::from_fn(move |f| self.write(id, f))
+        // A long chain of operators is as deep as it is long.
+        fmt::from_fn(move |f| stacker::maybe_grow(64 << 10, 1 << 20, || self.write(id, f)))
     }
 
     fn list(&self, ids: &[ExprId]) -> impl Display {
@@ -121,6 +122,7 @@ impl Display for Literal {
             _ => "",
         };
         match *self {
+            Literal::Int(value, Scalar::IntPtr) if value > i64::MAX as u64 => write!(f, "{value:#x}z"),
             Literal::Int(value, scalar) => write!(f, "{value}{}", suffix(scalar)),
             Literal::Float(value, scalar) if value.is_infinite() => write!(f, "1.#INF{}", suffix(scalar)),
             Literal::Float(value, scalar) => write!(f, "{value:?}{}", suffix(scalar)),

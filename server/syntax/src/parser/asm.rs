@@ -1,7 +1,7 @@
 //! `spirv_asm` blocks. Opcodes and enumerants are kept as words, and not checked against SPIR-V's grammar.
 
 use super::Parser;
-use crate::ast::{AsmInstruction, AsmOperand, ExprKind, Literal};
+use crate::ast::{AsmInstruction, AsmOperand, ExprId, ExprKind, Literal};
 use crate::{Name, TokenKind, literal};
 
 impl Parser<'_> {
@@ -11,7 +11,7 @@ impl Parser<'_> {
             self.expect(TokenKind::OpenBrace);
             return ExprKind::Missing;
         }
-        let mut instructions = Vec::new();
+        let mut instructions: Vec<AsmInstruction> = Vec::new();
         self.braced(|parser| {
             while !parser.at(TokenKind::End) {
                 instructions.extend(parser.instruction());
@@ -21,6 +21,15 @@ impl Parser<'_> {
                 parser.is_recovering = false;
             }
         });
+        for instruction in instructions.iter().rev().skip(1).rev() {
+            if instruction.operands.contains(&AsmOperand::Result) {
+                self.error(
+                    self.frame.base + instruction.span.start,
+                    29101,
+                    "only the last instruction can use 'result'",
+                );
+            }
+        }
         ExprKind::SpirvAsm(instructions)
     }
 
@@ -41,6 +50,9 @@ impl Parser<'_> {
         if self.at(TokenKind::Identifier) && !self.text().starts_with("Op") && !self.text().starts_with("__") {
             let token = if result.is_some() { start } else { self.position };
             self.error(token, 29100, format!("'{}' is not a SPIR-V opcode", self.text()));
+        }
+        if result_type.is_some() && self.text().starts_with("OpType") {
+            self.error(start, 29105, format!("{} has no result type to put after ':'", self.text()));
         }
         let opcode = self.bump();
         let mut operands: Vec<_> = result_type.into_iter().collect();
@@ -89,7 +101,7 @@ impl Parser<'_> {
     }
 
     /// In `!(a + b) c`, the next operand must not turn the parentheses into a cast.
-    fn asm_immediate(&mut self) -> crate::ast::ExprId {
+    fn asm_immediate(&mut self) -> ExprId {
         if self.at(TokenKind::OpenParen) {
             self.enclosed(TokenKind::OpenParen, Self::expression)
         } else {

@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
             }
         }
         if self.eat(TokenKind::Semicolon) {
-            self.is_recovering = false;
+            (self.is_recovering, self.is_too_deep) = (false, false);
         }
     }
 
@@ -203,17 +203,31 @@ impl<'a> Parser<'a> {
         self.tokens = outer;
         self.jump(self.after(open));
         if self.brackets.is_unclosed(open) {
-            self.report(open, Fault::error(20001, "this '{' is never closed: expected a matching '}'"));
-            self.frame.has_errors = true;
-            self.is_recovering = true;
+            self.report_unclosed(open);
         }
         result
+    }
+
+    /// The error stands on the brace, unless all that is missing is a `}` at the very end.
+    fn report_unclosed(&mut self, brace: u32) {
+        let is_repeated = self.last_error == Some(self.position);
+        if (self.position as usize) < self.unit.tokens.len() {
+            self.report(brace, Fault::error(20001, "this '{' is never closed: expected a matching '}'"));
+        } else if !is_repeated {
+            let location = self.unit.spelling(brace);
+            let text = self.unit.source(location.file).map_or("", |lexed| lexed.text());
+            let line = text.bytes().take(location.range.start().into()).filter(|&byte| byte == b'\n').count() + 1;
+            let message = format!("the '{{' on line {line} is never closed: expected '}}', but the file ends");
+            self.report(self.position, Fault::error(20001, message));
+        }
+        (self.frame.has_errors, self.is_recovering, self.last_error) = (true, true, Some(self.position));
     }
 
     /// Parses one level deeper. Past the limit, it skips the rest of the braces and gives nothing.
     pub(super) fn nested<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth == MAX_DEPTH {
-            self.syntax_error(20002, |_| format!("the code nests deeper than the limit of {MAX_DEPTH} levels"));
+            self.is_too_deep = true;
+            self.expected(20002, "less nesting");
             self.jump(u32::MAX);
             return None;
         }
@@ -284,7 +298,12 @@ impl<'a> Parser<'a> {
             token.flags.contains(Flags::FAULTY) && matches!(token.kind, TokenKind::String | TokenKind::Character)
         });
         if !self.is_recovering && self.last_error != Some(self.position) && !follows_open_quote {
-            self.report(self.position, Fault::error(code, message(self)));
+            // A guess that met the limit was undone, and this error is what came of that.
+            let fault = match std::mem::take(&mut self.is_too_deep) {
+                true => Fault::error(20002, format!("the code nests deeper than the limit of {MAX_DEPTH} levels")),
+                false => Fault::error(code, message(self)),
+            };
+            self.report(self.position, fault);
         }
         (self.is_recovering, self.last_error) = (true, Some(self.position));
     }

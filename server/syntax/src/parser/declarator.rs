@@ -3,7 +3,7 @@
 use super::Parser;
 use super::decorations::Site;
 use super::scope::Meaning;
-use crate::ast::{Decorations, ExprId, ExprKind, Ident, Param};
+use crate::ast::{Decorations, ExprId, ExprKind, Ident, Modifiers, Param};
 use crate::source::Fault;
 use crate::word::Word;
 use crate::{Name, TokenKind};
@@ -121,7 +121,7 @@ impl Parser<'_> {
             let Declarator { name, ty } = self.declarator(ty, style == ParamStyle::Modern);
             (name, Some(ty))
         };
-        let default = self.variable_tail(name, &mut decorations);
+        let default = self.variable_tail(name, ty, &mut decorations);
         Param { name, decorations, ty, default, span: self.span_from(start) }
     }
 
@@ -132,8 +132,22 @@ impl Parser<'_> {
     }
 
     /// The semantics and the initialiser of a variable or parameter.
-    pub(super) fn variable_tail(&mut self, name: Ident, decorations: &mut Decorations) -> Option<ExprId> {
+    pub(super) fn variable_tail(
+        &mut self,
+        name: Ident,
+        ty: Option<ExprId>,
+        decorations: &mut Decorations,
+    ) -> Option<ExprId> {
         self.reject_operator_name(name);
+        if decorations.modifiers.contains(Modifiers::CONST)
+            && ty.is_some_and(|ty| matches!(self.frame.code[ty].kind, ExprKind::PointerType(_)))
+        {
+            self.error(
+                self.frame.base + name.token,
+                20017,
+                "'const' cannot go with '*'; write Ptr<T, Access.Read> for a read-only target, or use 'let'",
+            );
+        }
         self.semantics(decorations);
         self.initializer()
     }

@@ -8,6 +8,8 @@ use crate::token::Flags;
 use crate::word::{Word, modifier_flag};
 use crate::{Name, TokenKind, name};
 
+const MAX_ANNOTATION_TOKENS: usize = 1024;
+
 /// Where decorations stand, which decides whether `sample` or `indices` is a modifier or a name.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Site {
@@ -217,10 +219,10 @@ impl Parser<'_> {
         }
     }
 
-    /// The position of the `>` of the effect annotations that open here, or of the end.
+    /// The position of the `>` of the effect annotations that open here, if it is near.
     pub(super) fn annotation_end(&self) -> u32 {
         let ends = |&position: &u32| matches!(self.kind_at(position), TokenKind::Greater | TokenKind::End);
-        (self.position..).find(ends).unwrap_or(self.position)
+        (self.position..).take(MAX_ANNOTATION_TOKENS).find(ends).unwrap_or(self.position)
     }
 }
 

@@ -249,14 +249,15 @@ impl Parser<'_> {
         };
         match meaning {
             Some(Meaning::Value) => None,
-            Some(Meaning::Type | Meaning::Function) if self.brackets.closer(self.position).is_some() => {
-                self.speculate(|parser| Some(parser.generic_arguments())).or_else(|| self.guess_generic_arguments())
+            Some(Meaning::Type) if self.brackets.closer(self.position).is_some() => {
+                self.speculate(|parser| Some(parser.generic_arguments()))
             }
-            _ => self.guess_generic_arguments(),
+            // A field that is declared further down may hide a function, so its follower is tested too.
+            _ => self.guess_generic_arguments(meaning.is_some()),
         }
     }
 
-    fn guess_generic_arguments(&mut self) -> Option<Vec<ExprId>> {
+    fn guess_generic_arguments(&mut self, is_known: bool) -> Option<Vec<ExprId>> {
         use TokenKind::*;
         let follower = self.brackets.closer(self.position)? + 1;
         let can_follow = match self.kind_at(follower) {
@@ -276,7 +277,7 @@ impl Parser<'_> {
                 ExprKind::Binary { op, .. } => matches!(&*op.name, "&&" | "||" | "==" | "!="),
                 kind => matches!(kind, ExprKind::Conditional { .. }),
             };
-            (parser.in_angles || !args.iter().any(is_logic)).then_some(args)
+            (is_known || parser.in_angles || !args.iter().any(is_logic)).then_some(args)
         })
     }
 }

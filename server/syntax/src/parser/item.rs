@@ -10,6 +10,26 @@ use crate::word::Word;
 use crate::{Span, TokenKind};
 
 impl Parser<'_> {
+    pub(super) fn file(&mut self) {
+        let mut searched = 0;
+        self.until_end(|parser| {
+            let last_error = parser.last_error;
+            parser.declaration();
+            if parser.last_error == last_error || parser.position < searched {
+                return;
+            }
+            // Indented lines that end in a stray `}` are the rest of a body that lost a `{`.
+            searched = parser.position;
+            while parser.token_at(searched).is_some_and(|token| token.indent > 0 && token.kind != TokenKind::CloseBrace)
+            {
+                searched = parser.after(searched);
+            }
+            if parser.kind_at(searched) == TokenKind::CloseBrace {
+                parser.jump(searched + 1);
+            }
+        });
+    }
+
     pub(super) fn declarations(&mut self) {
         self.until_end(|parser| _ = parser.nested(Self::declaration));
     }
@@ -96,7 +116,7 @@ impl Parser<'_> {
     /// What follows the shared type `ty`: one function, or an item for each variable.
     pub(super) fn declarators(&mut self, mut draft: Draft, shared_ty: ExprId) {
         let (start, shared_exprs) = (self.frame.base, self.frame.code.exprs.len());
-        let shared_attributes = draft.item.decorations.attributes.len();
+        let (shared_attributes, shared_stmts) = (draft.item.decorations.attributes.len(), self.frame.code.stmts.len());
         let mut is_first = true;
         loop {
             let Declarator { name, ty } = self.declarator(shared_ty, true);
@@ -106,14 +126,14 @@ impl Parser<'_> {
                 return self.close_item(draft);
             }
             is_first = false;
-            draft.item.value = self.variable_tail(name, &mut draft.item.decorations);
+            draft.item.value = self.variable_tail(name, Some(ty), &mut draft.item.decorations);
             if !self.at(TokenKind::Comma) {
                 break;
             }
             let mut decorations = draft.item.decorations.clone();
             decorations.attributes.truncate(shared_attributes);
             let exprs = self.frame.code.exprs[..shared_exprs].to_vec();
-            let stmts = self.frame.code.stmts.clone();
+            let stmts = self.frame.code.stmts[..shared_stmts].to_vec();
             self.close_item(draft);
             self.bump();
             draft = self.open_item(start);
@@ -177,6 +197,7 @@ impl Parser<'_> {
             let was_recovering = self.is_recovering;
             self.expected(20001, "'{' or ';'");
             let start = self.position;
+            self.jump(self.braces_after_debris().unwrap_or(start));
             while !matches!(self.kind(), TokenKind::OpenBrace | TokenKind::Semicolon | TokenKind::End)
                 && !self.starts_line(self.position)
             {
@@ -188,6 +209,19 @@ impl Parser<'_> {
             self.is_recovering = false;
         }
         self.at(TokenKind::OpenBrace)
+    }
+
+    /// A nearby `{`, or a `;` after `==`, with nothing before it that could be another declaration.
+    fn braces_after_debris(&self) -> Option<u32> {
+        use TokenKind::*;
+        let is_debris = |position| {
+            !matches!(self.kind_at(position), OpenBrace | OpenParen | Semicolon | Equal | End)
+                && !self.word_at(position).starts_item()
+        };
+        (self.position..)
+            .take(32)
+            .find(|&position| !is_debris(position))
+            .filter(|&position| self.kind_at(position) == OpenBrace)
     }
 
     /// Parses the braces that hold an item's members, accessors or cases.

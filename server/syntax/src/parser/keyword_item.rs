@@ -91,7 +91,7 @@ impl Parser<'_> {
                     _ => Modifiers::STATIC | Modifiers::CONST | Modifiers::EXTERN,
                 };
                 (item.name, item.ty) = (self.declared_name(), self.type_after(TokenKind::Colon));
-                item.value = self.variable_tail(item.name, &mut item.decorations);
+                item.value = self.variable_tail(item.name, item.ty, &mut item.decorations);
             }
             ItemKind::Alias => {
                 draft.item.name = self.declared_name();

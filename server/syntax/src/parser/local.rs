@@ -5,7 +5,7 @@ use super::declarator::Declarator;
 use super::decorations::Site;
 use super::scope::Meaning;
 use crate::TokenKind;
-use crate::ast::{Decorations, ExprKind, ItemKind, Local, Modifiers, StmtKind};
+use crate::ast::{Decorations, ExprId, ExprKind, ItemKind, Local, Modifiers, StmtKind};
 use crate::word::Word;
 
 impl Parser<'_> {
@@ -114,6 +114,14 @@ impl Parser<'_> {
             Word::Let | Word::Var if self.scopes.meaning(self.text()).is_none() => {
                 matches!(self.next_kind(), TokenKind::Identifier | TokenKind::End)
             }
+            // No statement starts with a comparison, so this is a generic type whose `>` is missing.
+            Word::Plain
+                if self.at(TokenKind::Identifier)
+                    && self.next_kind() == TokenKind::Less
+                    && self.brackets.closer(self.position + 1).is_none() =>
+            {
+                true
+            }
             _ => self.declared_name_position(self.position).is_some(),
         }
     }
@@ -128,18 +136,18 @@ impl Parser<'_> {
         decorations.modifiers |= if word == Word::Let { Modifiers::LET } else { Modifiers::VAR };
         self.bump();
         let (name, ty) = (self.declared_name(), self.type_after(TokenKind::Colon));
-        let value = self.variable_tail(name, &mut decorations);
+        let value = self.variable_tail(name, ty, &mut decorations);
         self.scopes.declare(name.name, Meaning::Value);
         self.expect_semicolon();
         StmtKind::Variables(vec![Local { name, decorations, ty, value }])
     }
 
-    fn local_declarators(&mut self, shared: Decorations, shared_ty: crate::ast::ExprId) -> StmtKind {
+    fn local_declarators(&mut self, shared: Decorations, shared_ty: ExprId) -> StmtKind {
         let mut locals = Vec::with_capacity(1);
         loop {
             let Declarator { name, ty } = self.declarator(shared_ty, true);
             let mut decorations = shared.clone();
-            let value = self.variable_tail(name, &mut decorations);
+            let value = self.variable_tail(name, Some(ty), &mut decorations);
             self.scopes.declare(name.name, Meaning::Value);
             locals.push(Local { name, decorations, ty: Some(ty), value });
             if !self.eat(TokenKind::Comma) {

@@ -2,6 +2,7 @@
 
 use super::{Draft, Parser};
 use crate::ast::ItemKind;
+use crate::word::Word;
 
 impl Parser<'_> {
     fn parent_kind(&self, draft: &Draft) -> ItemKind {
@@ -23,7 +24,9 @@ impl Parser<'_> {
             Struct | Class | Extension | Buffer => (is_global || is_requirement, "inside this type"),
             Interface => (is_global || is_type, "inside an interface"),
             Subscript | Property | Semantic | Enum => (false, ""),
-            _ => (!is_type && !matches!(kind, Variable | Using | Interface | Buffer | Empty), "inside a function"),
+            // A `typedef` lets an enum or a class in.
+            _ if matches!(kind, Enum | Class) => (self.word_at(self.frame.base) != Word::Typedef, "inside a function"),
+            _ => (!matches!(kind, Struct | Alias | Variable | Using | Interface | Buffer | Empty), "inside a function"),
         };
         if is_misplaced && !self.frame.has_errors {
             let message = format!("{} cannot be declared {place}", description(kind));
@@ -54,7 +57,9 @@ fn description(kind: ItemKind) -> &'static str {
         Constructor => "a constructor",
         Subscript => "a subscript",
         Property => "a property",
-        Struct | Class | Enum | Alias => "a type",
+        Struct | Alias => "a type",
+        Class => "a class",
+        Enum => "an enum",
         Interface => "an interface",
         AssociatedType => "an associated type",
         InterfaceConstraint => "an interface's constraint",

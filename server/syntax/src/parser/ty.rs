@@ -3,7 +3,7 @@
 use super::Parser;
 use super::decorations::Site;
 use crate::TokenKind;
-use crate::ast::{AttributeStyle, ExprId, ExprKind, Keyword};
+use crate::ast::{AttributeStyle, Decorations, ExprId, ExprKind, Keyword, Modifiers};
 use crate::word::Word;
 
 impl Parser<'_> {
@@ -44,6 +44,7 @@ impl Parser<'_> {
         let start = self.position;
         let mut ty = if self.at_qualifier() || self.at(TokenKind::OpenBracket) {
             let decorations = self.decorations(Site::Type);
+            self.reject_storage_qualifiers(start, &decorations);
             let keywords = decorations.attributes.iter().filter(|attribute| attribute.style == AttributeStyle::Keyword);
             let keywords = keywords.map(|attribute| attribute.name).collect();
             let kind = ExprKind::Qualified { modifiers: decorations.modifiers, keywords, ty: self.simple_type() };
@@ -57,6 +58,14 @@ impl Parser<'_> {
                 return ty;
             }
             ty = self.expr_from(start, ExprKind::PointerType(ty));
+        }
+    }
+
+    pub(super) fn reject_storage_qualifiers(&mut self, start: u32, decorations: &Decorations) {
+        if decorations.modifiers.contains(Modifiers::CONST) {
+            self.error(start, 20018, "'const' qualifies a declaration, not a type");
+        } else if decorations.attribute("volatile").is_some() {
+            self.error(start, 20019, "'volatile' qualifies a declaration, not a type");
         }
     }
 

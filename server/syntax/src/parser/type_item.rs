@@ -48,7 +48,11 @@ impl Parser<'_> {
 
     pub(super) fn typedef(&mut self, mut draft: Draft) {
         self.bump();
+        let start = self.position;
         self.add_decorations(Site::Type, &mut draft.item.decorations);
+        if self.position > start {
+            self.reject_storage_qualifiers(start, &draft.item.decorations);
+        }
         if self.word().starts_type_definition() {
             return self.type_definition(draft, true);
         }

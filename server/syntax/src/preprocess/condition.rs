@@ -106,7 +106,12 @@ impl Evaluator<'_, '_> {
             Minus => self.unary(depth + 1).map(i32::wrapping_neg),
             Bang => self.unary(depth + 1).map(|value| (value == 0).into()),
             Tilde => self.unary(depth + 1).map(|value| !value),
-            Integer => Some(literal::digits(&token.text).value.unwrap_or(u64::MAX) as i32),
+            Integer => {
+                // The compiler knows only decimal and hexadecimal here, so `010` is ten.
+                let is_hexadecimal = token.text.starts_with("0x") || token.text.starts_with("0X");
+                let text = if is_hexadecimal { &token.text } else { token.text.trim_start_matches('0') };
+                Some(literal::digits(text).value.unwrap_or(u64::MAX) as i32)
+            }
             OpenParen => {
                 let value = self.binary(0, depth + 1)?;
                 self.line.eat(CloseParen).map(|_| value).or_else(|| self.fail(15200, "expected ')' in the condition"))

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Dialect, Line, MacroDefinition, MacroId, Preprocessor, Token, cover};
 use crate::token::Flags;
-use crate::{Name, TokenKind, lex, name};
+use crate::{Location, Name, RawToken, TokenKind, lex, name};
 
 pub(super) struct Macro {
     pub(super) pieces: Rc<[Piece]>,
@@ -19,7 +19,7 @@ pub(super) struct Macro {
 pub(super) enum Piece {
     Token(Token),
     Argument(usize),
-    Stringised(usize),
+    Stringised(usize, Location),
     Paste(Token),
     Line,
     File,
@@ -49,9 +49,9 @@ impl Preprocessor<'_> {
     /// The tokens of text that is in no file.
     pub(super) fn generate(&self, text: &str) -> Vec<Token> {
         let lexed = lex(text.into());
-        let generated = |raw| Token {
+        let generated = |raw: &RawToken| Token {
             spelling: self.file.here(),
-            flags: raw_flags(raw) | Flags::GENERATED,
+            flags: (raw.flags & (Flags::JOINT | Flags::AFTER_SPACE)) | Flags::GENERATED,
             ..Token::new(raw, self.file.id)
         };
         lexed.tokens().iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
@@ -123,7 +123,7 @@ impl Preprocessor<'_> {
         while let Some(&token) = tokens.next() {
             match token.kind {
                 TokenKind::Hash => match tokens.next_if(|next| numbers.contains_key(&next.text)) {
-                    Some(param) => pieces.push(Piece::Stringised(numbers[&param.text])),
+                    Some(param) => pieces.push(Piece::Stringised(numbers[&param.text], token.spelling)),
                     None => self.error(token.spelling, 15407, "'#' must be followed by a parameter of the macro"),
                 },
                 TokenKind::HashHash if pieces.is_empty() => {
@@ -140,8 +140,4 @@ impl Preprocessor<'_> {
         }
         pieces
     }
-}
-
-fn raw_flags(raw: &crate::RawToken) -> Flags {
-    raw.flags & (Flags::JOINT | Flags::AFTER_SPACE)
 }

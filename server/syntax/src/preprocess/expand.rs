@@ -109,7 +109,10 @@ impl Preprocessor<'_> {
             self.push_front(&[Token { flags: name.flags | Flags::INERT, ..name }]);
             return self.spend(arguments.tokens.len(), &name);
         }
-        self.leave_finished_macros();
+        // As in the compiler, a replacement that ends with the closing parenthesis is over by now.
+        if !arguments.tokens.is_empty() {
+            self.leave_finished_macros();
+        }
         let expansion = self.record_expansion(&name, arguments.tokens.last(), id);
         let mut replacement = self.substitute(id, &arguments, expansion);
         self.spend(1 + arguments.tokens.len(), &name);
@@ -205,8 +208,9 @@ impl Preprocessor<'_> {
                         tokens.iter().map(|token| Token { expansion: token.expansion.or(Some(expansion)), ..*token }),
                     );
                 }
-                Piece::Stringised(number) => {
-                    result.extend(self.generate_in(&literal::quote(&spell(arguments.get(number))), expansion));
+                Piece::Stringised(number, spelling) => {
+                    let string = self.generate_in(&literal::quote(&spell(arguments.get(number))), expansion);
+                    result.extend(string.into_iter().map(|token| Token { spelling, ..token }));
                 }
                 Piece::Line => {
                     let line = self.current_line();
