@@ -240,6 +240,11 @@ impl<'a> Parser<'a> {
     /// Tries a reading, and undoes it if it meets an error or gives nothing.
     pub(super) fn speculate<T>(&mut self, guess: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.rereads_left == 0 {
+            // The guesses around this one end too, or each would read on to the end in turn.
+            if self.guess_failed.is_some() {
+                self.guess_failed = Some(true);
+                self.jump(u32::MAX);
+            }
             return None;
         }
         let (start, problems, is_recovering) = (self.position, self.problems.len(), self.is_recovering);
@@ -293,11 +298,11 @@ impl<'a> Parser<'a> {
         }
         self.frame.has_errors = true;
         // A quote that is never closed has taken the rest of its line, and the lexer has said so.
-        let previous = self.unit.tokens.get((self.position as usize).wrapping_sub(1));
-        let follows_open_quote = previous.is_some_and(|token| {
-            token.flags.contains(Flags::FAULTY) && matches!(token.kind, TokenKind::String | TokenKind::Character)
-        });
-        if !self.is_recovering && self.last_error != Some(self.position) && !follows_open_quote {
+        let nearby = self.unit.tokens.iter().skip(self.position.saturating_sub(1) as usize).take(2);
+        let is_at_open_quote = nearby
+            .filter(|token| token.flags.contains(Flags::FAULTY))
+            .any(|token| matches!(token.kind, TokenKind::String | TokenKind::Character));
+        if !self.is_recovering && self.last_error != Some(self.position) && !is_at_open_quote {
             // A guess that met the limit was undone, and this error is what came of that.
             let fault = match std::mem::take(&mut self.is_too_deep) {
                 true => Fault::error(20002, format!("the code nests deeper than the limit of {MAX_DEPTH} levels")),

@@ -211,7 +211,7 @@ impl Parser<'_> {
         self.at(TokenKind::OpenBrace)
     }
 
-    /// A nearby `{`, or a `;` after `==`, with nothing before it that could be another declaration.
+    /// A nearby `{` with nothing before it that could be another declaration.
     fn braces_after_debris(&self) -> Option<u32> {
         use TokenKind::*;
         let is_debris = |position| {

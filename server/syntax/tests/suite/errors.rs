@@ -23,6 +23,7 @@ fn one_mistake_gives_one_error() {
         ("void f(int a {}\nvoid g() {}", "20001:1"),
         ("[numthreads(1, 1, 1)\nvoid f() {}", "20001:2"),
         ("enum E { A\n B }", "20001:2"),
+        ("[shader(compute\")]\nvoid f() {}", "10005:1"),
         ("void f<T>()\n wher T == int\n{}", "20001:2"),
         ("SamplerState s { Filter = Linear; };\nint a;", "20001:1"),
         ("void f() { g(\"text);\n g(); }", "10005:1"),
