@@ -1,0 +1,23 @@
+//! Packs the reviewable index in `data/` into the form that the binary embeds.
+
+#[path = "src/pack.rs"]
+#[expect(dead_code, unreachable_pub, reason = "the library reads what this script writes")]
+mod pack;
+#[path = "src/record.rs"]
+#[expect(dead_code, unreachable_pub, reason = "the generator writes what this script reads")]
+mod record;
+
+use std::error::Error;
+use std::path::PathBuf;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=data");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let sets = fs::read_to_string("data/sets.txt")?;
+    for module in ["core", "glsl"] {
+        let records = fs::read_to_string(format!("data/{module}.jsonl"))?;
+        fs::write(out.join(format!("{module}.bin")), pack::pack(&records, &sets)?)?;
+    }
+    Ok(())
+}

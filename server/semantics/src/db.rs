@@ -1,0 +1,148 @@
+//! The database, and the files that are its only inputs.
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use salsa::{Durability, Setter};
+use syntax::FileId;
+
+/// What the host knows of a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Contents {
+    Text(Arc<str>),
+    Missing,
+    /// It exists, but cannot be analysed, for this reason.
+    Unreadable(Arc<str>),
+}
+
+/// The host's files. Each path is read once, when first needed; after that the host reports changes
+/// through [`Database::set_contents`].
+pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
+    fn read(&self, path: &Utf8Path) -> Contents;
+
+    /// The one spelling of an absolute path, which need not exist.
+    fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf;
+}
+
+#[salsa::input]
+pub(crate) struct SourceFile {
+    #[returns(ref)]
+    pub(crate) path: Utf8PathBuf,
+    #[returns(ref)]
+    pub(crate) contents: Contents,
+    /// Kept apart from the contents, so that resolving an import does not depend on its text.
+    #[returns(copy)]
+    exists: bool,
+}
+
+pub struct Files {
+    system: Arc<dyn FileSystem>,
+    /// Under the canonical path, and under every other spelling that was asked for.
+    ids: DashMap<Utf8PathBuf, FileId, FxBuildHasher>,
+    inputs: std::sync::RwLock<Vec<SourceFile>>,
+}
+
+#[salsa::db]
+pub trait Db: salsa::Database {
+    fn files(&self) -> &Files;
+}
+
+impl dyn Db + '_ {
+    /// The file at an absolute path, whether or not it exists.
+    pub fn file(&self, path: &Utf8Path) -> FileId {
+        let files = self.files();
+        if let Some(id) = files.ids.get(path) {
+            return *id;
+        }
+        let canonical = files.system.canonical(path);
+        let id = *files.ids.entry(canonical.clone()).or_insert_with(|| {
+            let contents = files.system.read(&canonical);
+            let exists = contents != Contents::Missing;
+            let input = SourceFile::builder(canonical, contents, exists).path_durability(Durability::HIGH);
+            let input = input.exists_durability(Durability::HIGH).new(self);
+            let mut inputs = files.inputs.write().expect("no writer panics");
+            inputs.push(input);
+            FileId(inputs.len() as u32 - 1)
+        });
+        files.ids.insert(path.to_owned(), id);
+        id
+    }
+
+    /// The file at a path, if anything has asked for it.
+    pub fn known_file(&self, path: &Utf8Path) -> Option<FileId> {
+        self.files().ids.get(&self.files().system.canonical(path)).map(|id| *id)
+    }
+
+    pub(crate) fn input(&self, file: FileId) -> SourceFile {
+        self.files().inputs.read().expect("no writer panics")[file.0 as usize]
+    }
+
+    pub fn path(&self, file: FileId) -> &Utf8Path {
+        self.input(file).path(self)
+    }
+
+    pub fn exists(&self, file: FileId) -> bool {
+        self.input(file).exists(self)
+    }
+
+    pub fn contents(&self, file: FileId) -> &Contents {
+        self.input(file).contents(self)
+    }
+
+    /// Empty for a file that is missing or unreadable.
+    pub fn text(&self, file: FileId) -> &str {
+        match self.contents(file) {
+            Contents::Text(text) => text,
+            Contents::Missing | Contents::Unreadable(_) => "",
+        }
+    }
+}
+
+/// A clone is a snapshot for another thread; a write waits until all clones are dropped.
+#[salsa::db]
+#[derive(Clone)]
+pub struct Database {
+    storage: salsa::Storage<Self>,
+    files: Arc<Files>,
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn files(&self) -> &Files {
+        &self.files
+    }
+}
+
+impl Database {
+    pub fn new(system: Arc<dyn FileSystem>) -> Database {
+        Database::with_events(system, None)
+    }
+
+    /// Reports salsa's events, by which tests see which queries ran.
+    pub fn with_events(system: Arc<dyn FileSystem>, log: Option<Box<dyn Fn(salsa::Event) + Send + Sync>>) -> Database {
+        let files = Files { system, ids: DashMap::default(), inputs: Default::default() };
+        Database { storage: salsa::Storage::new(log), files: Arc::new(files) }
+    }
+
+    pub fn upcast(&self) -> &dyn Db {
+        self
+    }
+
+    pub fn set_contents(&mut self, path: &Utf8Path, contents: Contents) -> FileId {
+        let file = self.upcast().file(path);
+        let input = self.upcast().input(file);
+        let exists = contents != Contents::Missing;
+        if input.exists(self) != exists {
+            input.set_exists(self).with_durability(Durability::HIGH).to(exists);
+        }
+        if *input.contents(self) != contents {
+            input.set_contents(self).to(contents);
+        }
+        file
+    }
+}

@@ -1,0 +1,222 @@
+//! Handles for modules and declarations: the way in for the layers above.
+
+use std::sync::Arc;
+
+use syntax::ast::{Body, Item, ItemId, ItemKind, ItemPlace, Modifiers};
+use syntax::{Location, Name};
+
+use crate::db::Db;
+use crate::diagnostic::{Part, Site};
+use crate::ir::Ir;
+use crate::layout::{Import, layout};
+use crate::ty::List;
+use crate::unit::Unit;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ModuleId {
+    Core,
+    Glsl,
+    /// Named by its primary unit.
+    Source(Unit),
+}
+
+/// A declaration. It stays valid while its module's item trees are unchanged, so across edits to bodies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Def {
+    pub module: ModuleId,
+    /// Counts through the module's units, in order of declaration.
+    pub index: u32,
+}
+
+/// A declaration with arguments for the generic parameters in its scope, outermost first.
+/// An interface's `This` follows the interface's own parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DefRef {
+    pub def: Def,
+    pub args: List,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Visibility {
+    Private,
+    Internal,
+    Public,
+}
+
+impl ModuleId {
+    pub fn builtin(self) -> Option<&'static builtins::BuiltinModule> {
+        match self {
+            ModuleId::Core => Some(&builtins::library().core),
+            ModuleId::Glsl => Some(&builtins::library().glsl),
+            ModuleId::Source(_) => None,
+        }
+    }
+
+    pub fn primary_unit(self) -> Option<Unit> {
+        match self {
+            ModuleId::Source(unit) => Some(unit),
+            ModuleId::Core | ModuleId::Glsl => None,
+        }
+    }
+
+    /// The primary unit, then those that it `__include`s.
+    pub fn units(self, db: &dyn Db) -> impl Iterator<Item = Unit> {
+        self.data(db).parts.iter().map(|part| part.unit)
+    }
+
+    /// Every declaration, members included; parents come first.
+    pub fn defs(self, db: &dyn Db) -> impl Iterator<Item = Def> + use<> {
+        (0..self.data(db).item_count()).map(move |index| Def { module: self, index })
+    }
+
+    /// The declaration that an item of one of the module's units is.
+    pub fn def(self, db: &dyn Db, unit: Unit, item: ItemId) -> Option<Def> {
+        let part = self.data(db).parts.iter().find(|part| part.unit == unit)?;
+        Some(Def { module: self, index: part.first + item.0 })
+    }
+
+    /// Its `import`, `__include` and `implementing` declarations, with what each one names.
+    pub fn imports(self, db: &dyn Db) -> &[Import] {
+        self.primary_unit().map_or(&[], |unit| &layout(db, unit).imports)
+    }
+
+    /// This module and all that it imports, directly or not, each once. Built-in modules are left out.
+    pub fn with_dependencies(self, db: &dyn Db) -> Vec<ModuleId> {
+        let mut found = vec![self];
+        let mut seen = rustc_hash::FxHashSet::from_iter([self]);
+        let mut next = 0;
+        while let Some(module) = found.get(next) {
+            let imported = module.imports(db).iter().filter_map(|import| import.module);
+            found.extend(imported.filter(|module| module.builtin().is_none() && seen.insert(*module)));
+            next += 1;
+        }
+        found
+    }
+
+    /// 2018 for a legacy module, in which everything is public by default.
+    pub fn language_version(self, db: &dyn Db) -> u32 {
+        self.data(db).language_version
+    }
+
+    pub fn is_legacy(self, db: &dyn Db) -> bool {
+        self.data(db).is_legacy()
+    }
+
+    /// An import or include that it sees is missing, so unknown names prove nothing.
+    pub fn is_incomplete(self, db: &dyn Db) -> bool {
+        self.data(db).is_incomplete
+    }
+}
+
+impl Def {
+    pub fn item(self, db: &dyn Db) -> &Item {
+        self.module.data(db).item(self.index)
+    }
+
+    pub fn kind(self, db: &dyn Db) -> ItemKind {
+        self.item(db).kind
+    }
+
+    pub fn name(self, db: &dyn Db) -> Name {
+        self.item(db).name.name
+    }
+
+    pub fn is_builtin(self) -> bool {
+        !matches!(self.module, ModuleId::Source(_))
+    }
+
+    pub fn parent(self, db: &dyn Db) -> Option<Def> {
+        self.module.data(db).parent(self)
+    }
+
+    /// This declaration, then its parents.
+    pub fn ancestors(self, db: &dyn Db) -> impl Iterator<Item = Def> {
+        let module = self.module.data(db);
+        std::iter::successors(Some(self), |def| module.parent(*def))
+    }
+
+    pub fn children(self, db: &dyn Db) -> impl Iterator<Item = Def> {
+        self.module.data(db).children(self)
+    }
+
+    pub fn visibility(self, db: &dyn Db) -> Visibility {
+        self.module.data(db).visibility(self)
+    }
+
+    /// Whether it is used without an instance: all but the instance members of types.
+    pub fn is_static(self, db: &dyn Db) -> bool {
+        self.module.data(db).is_static(self)
+    }
+
+    pub fn has(self, db: &dyn Db, modifiers: Modifiers) -> bool {
+        self.item(db).decorations.modifiers.intersects(modifiers)
+    }
+
+    /// Its unit, and its item there. None for a built-in.
+    pub fn origin(self, db: &dyn Db) -> Option<(Unit, ItemId)> {
+        let part = self.module.data(db).part(self.index)?;
+        Some((part.unit, ItemId(self.index - part.first)))
+    }
+
+    /// Changes with every edit to its unit.
+    pub fn place(self, db: &dyn Db) -> Option<ItemPlace> {
+        let (unit, item) = self.origin(db)?;
+        Some(unit.parsed(db).places[item.0 as usize])
+    }
+
+    pub fn name_site(self, db: &dyn Db) -> Site {
+        Site::new(self, Part::Header, self.item(db).name.span())
+    }
+
+    pub fn name_location(self, db: &dyn Db) -> Option<Location> {
+        self.name_site(db).location(db)
+    }
+
+    pub fn body(self, db: &dyn Db) -> Option<&Arc<Body>> {
+        match self.module {
+            ModuleId::Source(_) => body(db, DefKey::new(db, self)).as_ref(),
+            builtin => builtin.builtin()?.body(ItemId(self.index)),
+        }
+    }
+
+    /// Its types, attribute arguments, default arguments and initialiser, checked.
+    pub fn header_ir(self, db: &dyn Db) -> &Ir {
+        header_ir(db, DefKey::new(db, self))
+    }
+
+    /// Its body, checked; empty if it has none.
+    pub fn body_ir(self, db: &dyn Db) -> &Ir {
+        body_ir(db, DefKey::new(db, self))
+    }
+
+    pub fn ir(self, db: &dyn Db, part: Part) -> &Ir {
+        match part {
+            Part::Header => self.header_ir(db),
+            Part::Body => self.body_ir(db),
+        }
+    }
+}
+
+/// A [`Def`] as the key of a query.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub struct DefKey {
+    #[returns(copy)]
+    pub def: Def,
+}
+
+/// The firewall between an edit to one body and the others of its unit.
+#[salsa::tracked(returns(ref))]
+fn body(db: &dyn Db, key: DefKey) -> Option<Arc<Body>> {
+    let (unit, item) = key.def(db).origin(db)?;
+    unit.parsed(db).bodies[item.0 as usize].clone()
+}
+
+#[salsa::tracked(returns(ref))]
+fn header_ir(db: &dyn Db, key: DefKey) -> Ir {
+    crate::lower::header(db, key.def(db))
+}
+
+#[salsa::tracked(returns(ref))]
+fn body_ir(db: &dyn Db, key: DefKey) -> Ir {
+    crate::lower::body(db, key.def(db))
+}

@@ -1,0 +1,95 @@
+//! Faults in a program's meaning, placed so that they survive edits elsewhere.
+
+use syntax::{Location, Name, Severity, Span};
+
+use crate::db::Db;
+use crate::def::{Def, ModuleId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Header,
+    Body,
+}
+
+/// Tokens of one declaration's header or body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub def: Def,
+    pub part: Part,
+    pub span: Span,
+    /// The token on whose line the compiler reports a fault here, such as a call's parenthesis.
+    pub anchor: u32,
+}
+
+impl Site {
+    pub fn new(def: Def, part: Part, span: Span) -> Site {
+        Site { def, part, span, anchor: span.start }
+    }
+
+    /// The index, among its unit's tokens, from which the span counts.
+    pub fn base(self, db: &dyn Db) -> Option<u32> {
+        let place = self.def.place(db)?;
+        Some(match self.part {
+            Part::Header => place.whole.start,
+            Part::Body => place.braces?.start,
+        })
+    }
+
+    /// The text that the user sees. None in a built-in. Changes with every edit to the unit.
+    pub fn location(self, db: &dyn Db) -> Option<Location> {
+        let (unit, _) = self.def.origin(db)?;
+        Some(unit.preprocessed(db).location(self.span.shifted(self.base(db)?)))
+    }
+
+    /// Where a finding stands: the whole span if that starts on the compiler's line, else the anchor.
+    pub fn reported_location(self, db: &dyn Db) -> Option<Location> {
+        let whole = self.location(db)?;
+        let anchor = self.def.origin(db)?.0.preprocessed(db).reported_location(self.base(db)? + self.anchor);
+        let between = usize::from(whole.range.start())..usize::from(anchor.range.start());
+        let shares_line = db.text(whole.file).get(between).is_some_and(|text| !text.contains('\n'));
+        Some(if whole.file == anchor.file && shares_line { whole } else { anchor })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// The number of the compiler's code for the same fault.
+    pub code: u32,
+    pub severity: Severity,
+    pub message: String,
+    pub site: Site,
+    /// Notes on built-ins have no location.
+    pub related: Vec<(String, Site)>,
+    pub remedy: Option<Remedy>,
+}
+
+/// What an editor needs in order to offer a fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remedy {
+    /// The name at the site is unknown; this one is close to it.
+    Respell(Name),
+    /// The type lacks this requirement of an interface.
+    Implement(crate::def::DefRef),
+}
+
+impl Diagnostic {
+    pub fn error(code: u32, site: Site, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { code, severity: Severity::Error, message: message.into(), site, related: Vec::new(), remedy: None }
+    }
+
+    pub fn warning(code: u32, site: Site, message: impl Into<String>) -> Diagnostic {
+        Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, site, message) }
+    }
+
+    pub fn with_note(mut self, site: Site, message: impl Into<String>) -> Diagnostic {
+        self.related.push((message.into(), site));
+        self
+    }
+}
+
+impl ModuleId {
+    /// The module's own faults of meaning. Its units' `Preprocessed` and `Parse` hold the rest.
+    pub fn diagnostics(self, db: &dyn Db) -> Vec<&Diagnostic> {
+        crate::checks::module_diagnostics(db, self)
+    }
+}

@@ -1,0 +1,33 @@
+//! What a Slang program means: modules, names, types and overloads, with each body lowered to one typed IR.
+//!
+//! Start from a [`Unit`], take its [`ModuleId`], walk its [`Def`]s and read their [`ir::Ir`].
+//! A [`Scope`] answers questions about types.
+//!
+//! Invariants: no I/O; an edit in a body reruns that body alone; a fault is reported once and
+//! leaves an error type, which silences what follows from it. Internal to slang-analyzer.
+
+mod checks;
+mod db;
+mod def;
+mod diagnostic;
+pub mod fixture;
+pub mod ir;
+mod known;
+mod layout;
+mod lower;
+mod memo;
+mod module;
+mod scope;
+mod solve;
+mod ty;
+mod unit;
+
+pub use db::{Contents, Database, Db, FileSystem, Files};
+pub use def::{Def, DefKey, DefRef, ModuleId, Visibility};
+pub use diagnostic::{Diagnostic, Part, Remedy, Site};
+pub use known::{Known, scalar_def};
+pub use layout::Import;
+pub use scope::Scope;
+pub use solve::{Bound, Direction, Facet, Parameter, Signature};
+pub use ty::{List, Param, Shape, Ty, TyKind, UNSIZED};
+pub use unit::{CompileOptions, Options, Unit, lexed};

@@ -1,0 +1,325 @@
+//! Checks one header or body, and lowers it to the IR.
+
+mod call;
+mod coerce;
+mod expr;
+mod header;
+mod initializer;
+mod keyword;
+mod member;
+mod name;
+mod operator;
+mod report;
+mod stmt;
+mod types;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::ast::{self, Code, ExprId, ItemKind, Keyword, Modifiers};
+use syntax::{Name, Span, name};
+
+pub(crate) use self::header::{
+    constant_value, declared_type, header, header_argument, header_type, parameter_type, value_parameter_type,
+};
+use crate::db::Db;
+use crate::def::Def;
+use crate::diagnostic::{Diagnostic, Part, Site};
+use crate::ir::{CallStyle, Ir, Local, LocalId, LocalKind, Node, NodeId, NodeKind, Reference, Symbol};
+use crate::scope::Scope;
+use crate::solve::{Candidates, Direction};
+use crate::ty::{List, Ty};
+
+/// What an expression turned out to be.
+#[derive(Clone)]
+enum Term {
+    Value(NodeId),
+    /// Also any expression whose fault was reported, as the error type.
+    Type(Ty),
+    /// Generic types that await their arguments.
+    Generic(Candidates, Span),
+    Namespace(Def),
+    Functions(Functions),
+}
+
+impl Term {
+    fn error() -> Term {
+        Term::Type(Ty::error())
+    }
+}
+
+/// A name of functions, before a call chooses among them.
+#[derive(Clone)]
+struct Functions {
+    candidates: Candidates,
+    base: Base,
+    name: Span,
+    generic_arguments: Option<List>,
+    /// Innermost first.
+    derivatives: SmallVec<[Keyword; 2]>,
+}
+
+impl Functions {
+    fn new(candidates: Candidates, base: Base, name: Span) -> Functions {
+        Functions { candidates, base, name, generic_arguments: None, derivatives: SmallVec::new() }
+    }
+}
+
+/// What a name was reached through.
+#[derive(Clone, Copy, PartialEq)]
+enum Base {
+    Bare,
+    Static,
+    Value(NodeId),
+}
+
+impl Base {
+    fn static_style(self, is_member: bool) -> CallStyle {
+        if self == Base::Bare && !is_member { CallStyle::Free } else { CallStyle::Static }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Binding {
+    Local(LocalId),
+    /// A type that the body declares.
+    Item(Def),
+}
+
+/// A stretch of source, and the token at which the compiler places what stands there.
+#[derive(Clone, Copy)]
+struct At {
+    span: Span,
+    anchor: u32,
+}
+
+impl From<Span> for At {
+    fn from(span: Span) -> At {
+        At { span, anchor: span.start }
+    }
+}
+
+struct Lowerer<'db> {
+    scope: Scope<'db>,
+    def: Def,
+    part: Part,
+    code: &'db Code,
+    ir: Ir,
+    /// Only a type or value is wanted, for a signature. Constraints are not checked, which keeps
+    /// signatures from depending on each other more than they must.
+    is_resolving: bool,
+    /// Each name's binding, with the depth of the block that made it.
+    bindings: FxHashMap<Name, (Binding, usize)>,
+    /// What each binding of the open blocks hid.
+    hidden: Vec<(Name, Option<(Binding, usize)>)>,
+    /// The end of each open block.
+    blocks: Vec<u32>,
+    /// What `return` must give; in a lambda, none until its first `return`.
+    result: Option<Ty>,
+    /// Overloaded names that were used as values, until a conversion chooses.
+    undecided: FxHashMap<NodeId, Functions>,
+    /// Inside `sizeof` and the like, where an instance member needs no instance.
+    is_unevaluated: bool,
+    expand_depth: u32,
+}
+
+impl<'db> Lowerer<'db> {
+    fn new(scope: Scope<'db>, def: Def, part: Part, code: &'db Code) -> Lowerer<'db> {
+        Lowerer {
+            scope,
+            def,
+            part,
+            code,
+            ir: Ir::default(),
+            is_resolving: false,
+            bindings: FxHashMap::default(),
+            hidden: Vec::new(),
+            blocks: Vec::new(),
+            result: None,
+            undecided: FxHashMap::default(),
+            is_unevaluated: false,
+            expand_depth: 0,
+        }
+    }
+
+    fn db(&self) -> &'db dyn Db {
+        self.scope.db
+    }
+
+    fn span(&self, expr: ExprId) -> Span {
+        self.code[expr].span
+    }
+
+    fn at(&self, node: NodeId) -> At {
+        At { span: self.ir[node].span, anchor: self.ir[node].anchor }
+    }
+
+    fn ty(&self, node: NodeId) -> Ty {
+        self.ir[node].ty
+    }
+
+    fn show(&self, ty: Ty) -> String {
+        ty.display(self.db()).to_string()
+    }
+
+    fn node(&mut self, kind: NodeKind, ty: Ty, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
+        let At { span, anchor } = at.into();
+        let start = self.ir.operands.len() as u32;
+        self.ir.operands.extend(operands);
+        self.ir.is_partial |= ty.is_error();
+        let operands = (start, self.ir.operands.len() as u32);
+        self.ir.nodes.push(Node { kind, ty, span, anchor, is_place: ty.is_error(), operands });
+        NodeId(self.ir.nodes.len() as u32 - 1)
+    }
+
+    fn place(&mut self, kind: NodeKind, ty: Ty, at: impl Into<At>, operands: &[NodeId], is_place: bool) -> NodeId {
+        let node = self.node(kind, ty, at, operands);
+        self.ir.nodes[node.0 as usize].is_place |= is_place;
+        node
+    }
+
+    fn error_node(&mut self, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
+        self.node(NodeKind::Error, Ty::error(), at, operands)
+    }
+
+    fn refer(&mut self, token: u32, symbol: Symbol, ty: Ty) {
+        if !self.is_resolving {
+            self.ir.references.push(Reference { token, symbol, ty });
+        }
+    }
+
+    fn site(&self, at: impl Into<At>) -> Site {
+        let At { span, anchor } = at.into();
+        Site { def: self.def, part: self.part, span, anchor }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.ir.diagnostics.push(diagnostic);
+    }
+
+    fn error(&mut self, code: u32, at: impl Into<At>, message: impl Into<String>) {
+        self.report(Diagnostic::error(code, self.site(at), message));
+    }
+
+    /// Runs `attempt`, and undoes it unless it gives a result without an error.
+    fn try_quietly<T>(&mut self, keep: bool, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let ir = &self.ir;
+        let (nodes, operands, references) = (ir.nodes.len(), ir.operands.len(), ir.references.len());
+        let (call_sites, diagnostics, is_partial) = (ir.call_sites.len(), ir.diagnostics.len(), ir.is_partial);
+        let result = attempt(self);
+        let result = result
+            .filter(|_| self.ir.diagnostics[diagnostics..].iter().all(|it| it.severity != syntax::Severity::Error));
+        if result.is_none() || !keep {
+            self.ir.nodes.truncate(nodes);
+            self.ir.operands.truncate(operands);
+            self.ir.references.truncate(references);
+            self.ir.call_sites.truncate(call_sites);
+            self.ir.diagnostics.truncate(diagnostics);
+            self.ir.is_partial = is_partial;
+        }
+        result
+    }
+
+    /// Runs `step` for what it resolves, without its complaints.
+    fn leniently<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let (diagnostics, is_partial) = (self.ir.diagnostics.len(), self.ir.is_partial);
+        let result = step(self);
+        self.ir.diagnostics.truncate(diagnostics);
+        self.ir.is_partial = is_partial;
+        result
+    }
+
+    fn in_block<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let hidden = self.hidden.len();
+        self.blocks.push(span.end);
+        let result = inside(self);
+        self.blocks.pop();
+        for (name, outer) in self.hidden.drain(hidden..).rev() {
+            match outer {
+                Some(outer) => self.bindings.insert(name, outer),
+                None => self.bindings.remove(&name),
+            };
+        }
+        result
+    }
+
+    fn bind(&mut self, name: Name, binding: Binding) {
+        let outer = self.bindings.insert(name, (binding, self.blocks.len()));
+        self.hidden.push((name, outer));
+    }
+
+    fn declare(&mut self, name: ast::Ident, kind: LocalKind, ty: Ty, modifiers: Modifiers) -> LocalId {
+        let is_written_here = matches!(kind, LocalKind::Variable | LocalKind::Alias);
+        if let Some(&(Binding::Local(earlier), depth)) = self.bindings.get(&name.name)
+            && is_written_here
+            && depth == self.blocks.len()
+            && !name.name.is_empty()
+        {
+            let error = Diagnostic::error(
+                30200,
+                self.site(name.span()),
+                format!("`{}` is already declared in this block", name.name),
+            );
+            self.report(error.with_note(self.site(Span::token(self.ir[earlier].token)), "the earlier declaration"));
+        }
+        let id = LocalId(self.ir.locals.len() as u32);
+        let scope = Span {
+            start: if is_written_here { name.token } else { 0 },
+            end: self.blocks.last().copied().unwrap_or(u32::MAX),
+        };
+        let is_mutable = !modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTREF);
+        self.ir.locals.push(Local {
+            name: name.name,
+            kind,
+            ty,
+            modifiers,
+            is_mutable,
+            value: None,
+            token: name.token,
+            scope,
+        });
+        self.bind(name.name, Binding::Local(id));
+        id
+    }
+
+    fn declare_parameters(&mut self, def: Def) {
+        let signature = self.scope.signature(def);
+        for ((written, param), index) in self.scope.item(def).params.iter().zip(&signature.params).zip(0..) {
+            let mut modifiers = written.decorations.modifiers;
+            if Direction::of(modifiers).writes() {
+                modifiers.remove(Modifiers::LET);
+            }
+            self.declare(written.name, LocalKind::Param(def, index), param.ty, modifiers);
+        }
+    }
+
+    fn finish(mut self) -> Ir {
+        self.ir.nodes.shrink_to_fit();
+        self.ir.operands.shrink_to_fit();
+        self.ir.references.shrink_to_fit();
+        self.ir.member_accesses.shrink_to_fit();
+        self.ir.call_sites.shrink_to_fit();
+        self.ir
+    }
+}
+
+pub(crate) fn body(db: &dyn Db, def: Def) -> Ir {
+    let scope = Scope::of(db, def);
+    let Some(body) = def.body(db) else { return Ir::default() };
+    let item = scope.item(def);
+    let mut lowerer = Lowerer::new(scope, def, Part::Body, &body.code);
+    lowerer.ir.nodes.reserve(body.code.exprs.len() + body.code.stmts.len());
+    let storage = scope.parent(def).filter(|_| item.kind == ItemKind::Accessor);
+    storage.into_iter().chain([def]).for_each(|def| lowerer.declare_parameters(def));
+    if let Some(storage) = storage.filter(|_| item.name.name == "set" && item.params.is_empty()) {
+        let ty = scope.type_of(scope.identity(storage));
+        lowerer.declare(ast::Ident { name: name!("newValue"), token: 0 }, LocalKind::Implicit, ty, Modifiers::empty());
+    }
+    lowerer.result = Some(if item.kind == ItemKind::Constructor { Ty::void() } else { scope.signature(def).result });
+    lowerer.ir.root = Some(lowerer.statement(body.root));
+    // What recovery from a syntax error left is no ground for further complaints.
+    if body.has_errors || item.has_errors {
+        lowerer.ir.diagnostics.clear();
+        lowerer.ir.is_partial = true;
+    }
+    lowerer.finish()
+}

@@ -1,0 +1,355 @@
+//! Calls, constructions and casts.
+
+use smallvec::SmallVec;
+use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Keyword, Literal};
+use syntax::{Span, name};
+
+use super::{At, Base, Functions, Lowerer, Term};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
+use crate::module::has_this;
+use crate::solve::{Argument, Call, Fixity, Match, Outcome, Signature, Want, cost};
+use crate::ty::{Ty, TyKind};
+
+pub(super) type Nodes = SmallVec<[NodeId; 4]>;
+
+impl Lowerer<'_> {
+    /// A known pack among them gives an argument for each element.
+    pub(super) fn arguments(&mut self, args: &[ExprId]) -> Nodes {
+        let mut nodes = Nodes::new();
+        for arg in args {
+            let node = self.value(*arg);
+            match self.ty(node).kind() {
+                TyKind::Pack(parts) => nodes.extend(
+                    parts
+                        .iter()
+                        .map(|part| self.place(NodeKind::Keyword(Keyword::Each), *part, self.at(node), &[node], true)),
+                ),
+                _ => nodes.push(node),
+            }
+        }
+        nodes
+    }
+
+    pub(super) fn argument(&self, node: NodeId) -> Argument {
+        let magnitude = match (self.ir[node].kind, self.ir.operands(node)) {
+            (NodeKind::Operator(operator), &[operand]) if operator == "-" => operand,
+            _ => node,
+        };
+        let literal_bits = match self.ir[magnitude].kind {
+            NodeKind::Literal(Literal::Int(value, _)) => {
+                Some((64 - value.leading_zeros()).next_power_of_two().max(8) as u8)
+            }
+            _ => None,
+        };
+        Argument { ty: self.ty(node), literal_bits }
+    }
+
+    pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], at: At) -> NodeId {
+        if let (ExprKind::Generic { base, args: middle }, &[last]) = (&self.code[callee].kind, args)
+            && let [middle] = middle[..]
+            && let Some(node) = self.try_quietly(true, |this| this.as_comparisons([*base, middle, last], at.span))
+        {
+            return node;
+        }
+        let term = self.term(callee, Want::Anything);
+        let args = self.arguments(args);
+        self.call_term(term, self.span(callee), &args, at)
+    }
+
+    /// The parser takes `a < b > (c)` for a generic call, which it is not if `a` is a value.
+    fn as_comparisons(&mut self, operands: [ExprId; 3], span: Span) -> Option<NodeId> {
+        let ExprKind::Name(_) = self.code[operands[0]].kind else { return None };
+        let Term::Value(first) = self.term(operands[0], Want::Anything) else { return None };
+        let (second, third) = (self.value(operands[1]), self.value(operands[2]));
+        let less =
+            self.binary_values(Ident { name: name!("<"), token: self.span(operands[0]).end }, first, second, span);
+        Some(self.binary_values(Ident { name: name!(">"), token: self.span(operands[1]).end }, less, third, span))
+    }
+
+    fn call_term(&mut self, callee: Term, callee_span: Span, args: &[NodeId], at: At) -> NodeId {
+        let callee = match callee {
+            Term::Functions(functions) => return self.call_functions(&functions, args, at, Fixity::Any),
+            term @ (Term::Type(_) | Term::Generic(..)) => {
+                let name = self.ir.references.last().map_or(callee_span.start, |last| last.token);
+                let name =
+                    if matches!(term, Term::Type(_)) && name + 1 == callee_span.end { name } else { callee_span.start };
+                let ty = self.to_type(term, callee_span);
+                return self.construct(ty, args, Span::token(name), at);
+            }
+            term => self.to_value(term, callee_span),
+        };
+        let ty = self.ty(callee);
+        let operands = |args: &[NodeId]| [&[callee], args].concat();
+        if let TyKind::Function { params, result } | TyKind::Lambda { params, result } = *ty.kind() {
+            if args.len() != params.len() {
+                self.error(39999, at, format!("this function takes {} arguments, not {}", params.len(), args.len()));
+            }
+            let args = self.pass(args, &Signature::of_function_type(params, result));
+            return self.node(NodeKind::IndirectCall, result, at, &operands(&args));
+        }
+        let operators = self.scope.members_named(ty, name!("()"));
+        if !operators.is_empty() {
+            let functions = Functions::new(operators, Base::Value(callee), Span { start: at.anchor, end: at.anchor });
+            return self.call_functions(&functions, args, at, Fixity::Any);
+        }
+        if !ty.has_errors() {
+            self.error(33070, at, format!("a value of type `{}` cannot be called", self.show(ty)));
+        }
+        self.error_node(at, &operands(args))
+    }
+
+    pub(super) fn resolve_call(&mut self, functions: &Functions, args: &[NodeId], fixity: Fixity) -> Outcome {
+        let arguments: SmallVec<[Argument; 4]> = args.iter().map(|arg| self.argument(*arg)).collect();
+        let call = Call {
+            generic_arguments: functions.generic_arguments,
+            fixity,
+            derivatives: &functions.derivatives,
+            passes_this: !functions.derivatives.is_empty() && functions.base == Base::Static,
+            ..Call::new(functions.candidates.clone(), &arguments)
+        };
+        let scope = self.scope;
+        let mut fits =
+            |index: usize, ty: Ty| self.try_quietly(false, |this| Some(this.coerce(args[index], ty))).is_some();
+        match scope.resolve(&call, &mut fits) {
+            Outcome::Failed(_) if !call.derivatives.is_empty() => {
+                scope.resolve(&Call { passes_this: !call.passes_this, ..call }, &mut fits)
+            }
+            outcome => outcome,
+        }
+    }
+
+    pub(super) fn call_functions(&mut self, functions: &Functions, args: &[NodeId], at: At, fixity: Fixity) -> NodeId {
+        let outcome = self.resolve_call(functions, args, fixity);
+        self.complete_call(functions, outcome, args, at, None)
+    }
+
+    pub(super) fn complete_call(
+        &mut self,
+        functions: &Functions,
+        outcome: Outcome,
+        args: &[NodeId],
+        at: At,
+        constructs: Option<Ty>,
+    ) -> NodeId {
+        let scope = self.scope;
+        let has_unknown_argument = args.iter().any(|arg| self.ty(*arg).has_errors());
+        let chosen = match &outcome {
+            Outcome::Viable(matches) => {
+                let best = scope.break_ties(matches);
+                let first = best.iter().find(|it| scope.item(it.target.def).has_body).unwrap_or(&best[0]);
+                if !has_unknown_argument {
+                    self.report_ambiguity(&best, at);
+                }
+                // An unknown argument fits every overload, and the wrong one would mislead.
+                let is_guess =
+                    has_unknown_argument && matches.iter().any(|it| it.signature.result != first.signature.result);
+                Some(Match::clone(first)).filter(|_| !is_guess)
+            }
+            Outcome::Failed(failures) => {
+                if !has_unknown_argument && !scope.module.is_incomplete {
+                    self.report_failed_call(functions, failures, args, at, constructs);
+                }
+                None
+            }
+        };
+        let is_operator = at.anchor == functions.name.start && !functions.name.is_empty();
+        if !is_operator && !self.is_resolving {
+            let (span, candidates) = (Span { start: at.anchor, end: at.span.end }, functions.candidates.clone());
+            self.ir.call_sites.push(CallSite {
+                span,
+                candidates,
+                chosen: chosen.as_ref().map(|it| it.target),
+                constructs,
+            });
+        }
+        let Some(chosen) = chosen else {
+            if let Some(nearest) = functions.candidates.first().filter(|_| constructs.is_none() && !is_operator) {
+                self.refer_to_callee(functions.name, *nearest, Ty::error());
+            }
+            let receiver = if let Base::Value(receiver) = functions.base { Some(receiver) } else { None };
+            let operands: Nodes = receiver.into_iter().chain(args.iter().copied()).collect();
+            self.ir.is_partial = true;
+            return self.node(NodeKind::Error, constructs.unwrap_or(Ty::error()), at, &operands);
+        };
+        self.emit_call(functions, &chosen, args, at, constructs)
+    }
+
+    fn emit_call(
+        &mut self,
+        functions: &Functions,
+        chosen: &Match,
+        args: &[NodeId],
+        at: At,
+        constructs: Option<Ty>,
+    ) -> NodeId {
+        let scope = self.scope;
+        let Match { target, signature, .. } = chosen;
+        let item = scope.item(target.def);
+        let ty = constructs.unwrap_or(signature.result);
+        let mut operands = self.pass(args, signature);
+        if matches!(item.kind, ItemKind::Struct | ItemKind::Class) {
+            return self.node(NodeKind::Construct, ty, at, &operands);
+        }
+        self.refer_to_callee(functions.name, *target, ty);
+        let takes_this_as_argument = !functions.derivatives.is_empty() && !matches!(functions.base, Base::Value(_));
+        let receiver = if takes_this_as_argument { None } else { self.receiver(target.def, functions.base, at) };
+        let is_member = item.kind != ItemKind::Constructor
+            && scope.parent(target.def).is_some_and(|parent| has_this(scope.kind(parent)));
+        let style = if receiver.is_some() { CallStyle::Method } else { functions.base.static_style(is_member) };
+        let through_place = receiver.is_none_or(|receiver| self.is_mutable_base(receiver));
+        if !through_place && item.decorations.attribute("mutating").is_some() {
+            self.error(30050, at, format!("`{}` changes its object, which cannot be changed here", item.name.name));
+        }
+        operands.insert_many(0, receiver);
+        let callee = Callee { target: *target, style, name: functions.name };
+        let kind = functions
+            .derivatives
+            .last()
+            .map_or(NodeKind::Call(callee), |derivative| NodeKind::DerivativeCall(*derivative, callee));
+        let is_place = item.kind == ItemKind::Subscript && {
+            let pointer = receiver.and_then(|receiver| self.ty(receiver).args_of(crate::Known::Ptr));
+            match pointer {
+                Some(args) => args[1].as_int().is_none_or(|read_only| read_only == 0),
+                None => self.has_setter(&[*target], through_place),
+            }
+        };
+        let node = self.place(kind, ty, at, &operands, is_place);
+        self.open_reference(node)
+    }
+
+    fn pass(&mut self, args: &[NodeId], signature: &Signature) -> Nodes {
+        let pass = |(index, &arg): (usize, &NodeId)| {
+            let Some(param) = signature.params.get(index) else { return arg };
+            if param.direction.writes() && !self.ir[arg].is_place && !self.is_writable_resource(arg) {
+                self.error(30047, self.at(arg), "this is written to, so it must be something that can be assigned");
+            } else if param.direction.writes()
+                && self.scope.is_interface(param.ty)
+                && !self.ty(arg).is_error()
+                && !self.scope.is_interface(self.ty(arg))
+            {
+                let message = format!(
+                    "a `{}` cannot receive every `{}` that may be written here",
+                    self.show(self.ty(arg)),
+                    self.show(param.ty)
+                );
+                self.error(30077, self.at(arg), message);
+            }
+            self.coerce(arg, param.ty)
+        };
+        args.iter().enumerate().map(pass).collect()
+    }
+
+    /// An `Atomic` is written through even where it cannot be assigned.
+    fn is_writable_resource(&self, arg: NodeId) -> bool {
+        self.ty(arg).is(crate::Known::Atomic)
+    }
+
+    fn report_ambiguity(&mut self, best: &[&Match], at: At) {
+        let scope = self.scope;
+        let first = best[0];
+        let differs = |other: &&&Match| {
+            let (a, b) = (first.target.def, other.target.def);
+            let is_own = |def: crate::Def| {
+                !def.is_builtin() && !scope.is_requirement(def) && scope.item(def).generics.is_empty()
+            };
+            let is_known =
+                !other.signature.params.iter().chain(&first.signature.params).any(|param| param.ty.has_errors());
+            a != b
+                && is_own(a)
+                && is_own(b)
+                && is_known
+                && (a.module != b.module && scope.item(a).has_body && scope.item(b).has_body || !scope.redeclares(a, b))
+        };
+        if best.iter().any(|other| differs(&other)) {
+            let name = scope.item(first.target.def).name.name;
+            let error = Diagnostic::error(
+                39999,
+                self.site(at),
+                format!("several overloads of `{name}` fit these arguments equally well"),
+            );
+            let note = |error: Diagnostic, it: &&Match| {
+                error.with_note(it.target.def.name_site(scope.db), format!("`{}`", scope.display_signature(it.target)))
+            };
+            self.report(best.iter().fold(error, note));
+        }
+    }
+
+    pub(super) fn cast(&mut self, ty: ExprId, operand: ExprId, span: Span) -> NodeId {
+        let term = self.term(ty, Want::Type);
+        let value = self.value(operand);
+        // `(f)(x)` is a call.
+        if let (Term::Functions(_) | Term::Value(_), ExprKind::Paren(_)) = (&term, &self.code[operand].kind) {
+            return self.call_term(term, self.span(ty), &[value], At { span, anchor: self.span(operand).start });
+        }
+        let ty = self.to_type(term, self.span(ty));
+        self.construct(ty, &[value], Span::default(), span.into())
+    }
+
+    /// `T(args)` or `(T)arg`.
+    pub(super) fn construct(&mut self, ty: Ty, args: &[NodeId], name: Span, at: At) -> NodeId {
+        let scope = self.scope;
+        if ty.is_error() {
+            return self.error_node(at, args);
+        }
+        if let [value] = *args
+            && let Some(node) = self.explicit_conversion(value, ty, at)
+        {
+            return node;
+        }
+        let functions = Functions::new(scope.constructors(ty), Base::Bare, name);
+        let outcome = self.resolve_call(&functions, args, Fixity::Any);
+        let is_viable = matches!(outcome, Outcome::Viable(_)) && ty.as_array().is_none();
+        let takes_pieces = args.len() <= 1
+            || ty.as_array().is_some()
+            || functions.candidates.is_empty()
+            || scope.primal_of(ty).is_some();
+        if !is_viable && takes_pieces {
+            let mark = self.ir.diagnostics.len();
+            let node = self.initialize(ty, args, at);
+            if args.len() == 1 && self.ir.diagnostics.len() > mark && !self.ty(args[0]).has_errors() {
+                self.ir.diagnostics.truncate(mark);
+                self.error(
+                    30019,
+                    self.at(args[0]),
+                    format!("`{}` cannot be made from `{}`", self.show(ty), self.show(self.ty(args[0]))),
+                );
+            }
+            return node;
+        }
+        self.complete_call(&functions, outcome, args, at, Some(ty))
+    }
+
+    /// The casts that choose no constructor of the user's.
+    fn explicit_conversion(&mut self, value: NodeId, ty: Ty, at: At) -> Option<NodeId> {
+        let scope = self.scope;
+        let from = self.ty(value);
+        if matches!(from.kind(), TyKind::Undecided) {
+            return Some(self.coerce(value, ty));
+        }
+        let is_user_struct = scope.kind_of(ty) == Some(ItemKind::Struct) && !ty.as_named()?.def.is_builtin();
+        if is_user_struct
+            && at.anchor == at.span.start
+            && matches!(self.ir[value].kind, NodeKind::Literal(Literal::Int(0, _)))
+        {
+            let empty = self.try_quietly(true, |this| Some(this.initialize(ty, &[], at)));
+            return empty.or_else(|| Some(self.node(NodeKind::Aggregate, ty, at, &[])));
+        }
+        let is_numeric = |ty: Ty| scope.enum_tag(ty).unwrap_or(ty).as_scalar().is_some();
+        let via = match scope.conversion(from, ty) {
+            Some(found) if found.via.is_none() => None,
+            Some(found)
+                if ty.element_scalar().is_some()
+                    && found.cost <= cost::EXPLICIT
+                    && found.via.is_some_and(|via| via.def.is_builtin()) =>
+            {
+                found.via
+            }
+            _ if scope.enum_tag(ty).is_some() && (is_numeric(from) || matches!(from.kind(), TyKind::Param(_))) => None,
+            _ if ty.is_void() => None,
+            _ => return None,
+        };
+        let is_place = via.is_none() && self.ir[value].is_place && !scope.is_interface(ty);
+        Some(self.place(NodeKind::Convert { via, is_explicit: true }, ty, at, &[value], is_place))
+    }
+}

@@ -1,0 +1,119 @@
+//! Applying implicit conversions.
+
+use syntax::ast::{Literal, Scalar};
+
+use super::Lowerer;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{NodeId, NodeKind};
+use crate::known::Known;
+use crate::solve::{cost, wrap};
+use crate::ty::{Ty, TyKind};
+
+impl Lowerer<'_> {
+    pub(super) fn coerce(&mut self, value: NodeId, to: Ty) -> NodeId {
+        let from = self.ty(value);
+        if from == to || from.is_error() {
+            return value;
+        }
+        if matches!(from.kind(), TyKind::Undecided) {
+            return self.decide(value, to);
+        }
+        if to.is_error() {
+            return value;
+        }
+        let at = self.at(value);
+        let conversion = match self.ir[value].kind {
+            NodeKind::Literal(Literal::String(_)) if to.is(Known::NativeString) => {
+                return self.node(self.ir[value].kind, to, at, &[]);
+            }
+            _ => self.scope.argument_conversion(self.argument(value), to),
+        };
+        match conversion {
+            Some(conversion) if conversion.cost < cost::EXPLICIT => {
+                if conversion.cost >= cost::LOSSY && !self.is_resolving && !self.is_exactly_held(value, to) {
+                    let message = format!(
+                        "`{}` is converted to `{}` without a cast, which may lose information",
+                        self.show(from),
+                        self.show(to)
+                    );
+                    self.report(Diagnostic::warning(30081, self.site(at), message));
+                }
+                self.place(
+                    NodeKind::Convert { via: conversion.via, is_explicit: false },
+                    to,
+                    at,
+                    &[value],
+                    self.ir[value].is_place,
+                )
+            }
+            _ => {
+                self.mismatch(value, to, conversion.is_some());
+                self.node(NodeKind::Error, to, at, &[value])
+            }
+        }
+    }
+
+    pub(super) fn mismatch(&mut self, value: NodeId, to: Ty, can_cast: bool) {
+        let from = self.ty(value);
+        if !from.has_errors() && !to.has_errors() {
+            let advice = if can_cast { "; a cast would convert it" } else { "" };
+            self.error(
+                30019,
+                self.at(value),
+                format!("expected `{}`, but this is `{}`{advice}", self.show(to), self.show(from)),
+            );
+        }
+    }
+
+    /// An integer constant that the narrower type holds loses nothing.
+    fn is_exactly_held(&self, value: NodeId, to: Ty) -> bool {
+        let Some(constant) = self.scope.fold(&self.ir, value).and_then(Ty::as_int) else { return false };
+        match to.as_scalar() {
+            Some(Scalar::Half) => constant.unsigned_abs() <= 2048,
+            Some(scalar) if scalar.is_integer() => wrap(constant, scalar) == constant,
+            _ => false,
+        }
+    }
+
+    /// Gives an initialiser list or an overloaded name the type that its use asks for.
+    fn decide(&mut self, value: NodeId, to: Ty) -> NodeId {
+        let at = self.at(value);
+        if self.ir[value].kind == NodeKind::Aggregate {
+            let elements = super::call::Nodes::from_slice(self.ir.operands(value));
+            return self.initialize(to, &elements, at);
+        }
+        let Some(functions) = self.undecided.get(&value).cloned().filter(|_| !to.is_error()) else {
+            return self.error_node(at, &[]);
+        };
+        for target in self.specialised_functions(&functions) {
+            let attempt = |this: &mut Self| {
+                let function = this.function_value(&functions, target, at.span);
+                Some(this.coerce(function, to))
+            };
+            if let Some(node) = self.try_quietly(true, attempt) {
+                return node;
+            }
+        }
+        let name = self.scope.item(functions.candidates[0].def).name.name;
+        self.error(39999, at, format!("expected `{}`, but no single function `{name}` has that type", self.show(to)));
+        self.error_node(at, &[])
+    }
+
+    /// A variable's type and initialiser. The initialiser gives the type if none is written, and an array's length.
+    pub(super) fn initialised(
+        &mut self,
+        written: Option<Ty>,
+        value: Option<syntax::ast::ExprId>,
+    ) -> (Ty, Option<NodeId>) {
+        let Some(value) = value.map(|value| self.value(value)) else { return (written.unwrap_or(Ty::error()), None) };
+        let Some(ty) = written else {
+            let is_decided = !matches!(self.ty(value).kind(), TyKind::Undecided);
+            let value = if is_decided { value } else { self.coerce(value, Ty::error()) };
+            return (self.ty(value), Some(value));
+        };
+        let value = self.coerce(value, ty);
+        let is_unsized = ty.as_array().is_some_and(|(_, length)| length.as_int() == Some(crate::UNSIZED));
+        let given = self.ty(self.ir.written(value));
+        (if is_unsized && given.as_array().is_some() { given } else { ty }, Some(value))
+    }
+}

@@ -1,0 +1,242 @@
+//! Headers: resolved piece by piece for signatures, and checked whole for their faults and references.
+
+use syntax::ast::{self, Attribute, AttributeStyle, ExprId, ExprKind, ItemKind, Keyword, Literal};
+use syntax::{Name, Span};
+
+use super::{Lowerer, Term};
+use crate::db::Db;
+use crate::def::Def;
+use crate::diagnostic::Part;
+use crate::ir::{Ir, NodeId, Symbol};
+use crate::known::Known;
+use crate::scope::Scope;
+use crate::solve::{Argument, Call, Outcome, Want};
+use crate::ty::{Ty, UNSIZED};
+
+/// A lowerer for one answer about the header of the scope's owner.
+fn resolver(scope: Scope<'_>) -> Lowerer<'_> {
+    let def = scope.owner.expect("a header's scope is its declaration");
+    Lowerer { is_resolving: true, ..Lowerer::new(scope, def, Part::Header, &scope.item(def).code) }
+}
+
+pub(crate) fn header_type(scope: Scope<'_>, expr: ExprId) -> Ty {
+    resolver(scope).type_at(expr)
+}
+
+/// A type or a value.
+pub(crate) fn header_argument(scope: Scope<'_>, expr: ExprId) -> Ty {
+    resolver(scope).constraint_side(expr)
+}
+
+pub(crate) fn parameter_type(scope: Scope<'_>, param: &ast::Param) -> Ty {
+    resolver(scope).parameter_type(param)
+}
+
+pub(crate) fn value_parameter_type(scope: Scope<'_>, position: usize) -> Ty {
+    let mut resolver = resolver(scope);
+    let param = &scope.item(resolver.def).generics[position];
+    match param.ty {
+        Some(ty) => resolver.type_at(ty),
+        None => resolver.initialised(None, param.default).0,
+    }
+}
+
+/// The type that a declaration writes, or takes from its initialiser.
+pub(crate) fn declared_type(scope: Scope<'_>) -> Ty {
+    let mut resolver = resolver(scope);
+    let item = scope.item(resolver.def);
+    match item.kind {
+        ItemKind::Variable => {
+            let written = item.ty.map(|ty| resolver.type_at(ty));
+            let is_complete = |ty: &Ty| ty.as_array().is_none_or(|(_, length)| length.as_int() != Some(UNSIZED));
+            written.filter(is_complete).unwrap_or_else(|| resolver.initialised(written, item.value).0)
+        }
+        ItemKind::Struct => item.value.map_or(Ty::error(), |wrapped| resolver.type_at(wrapped)),
+        _ => item.ty.map_or(Ty::error(), |ty| resolver.type_at(ty)),
+    }
+}
+
+pub(crate) fn constant_value(scope: Scope<'_>) -> Option<Ty> {
+    let mut resolver = resolver(scope);
+    let value = resolver.own_initialiser()?;
+    scope.fold(&resolver.ir, value)
+}
+
+pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
+    let scope = Scope::of(db, def);
+    let item = scope.item(def);
+    let mut lowerer = Lowerer { is_resolving: false, ..resolver(scope) };
+    lowerer.attributes(&item.decorations.attributes);
+    for param in &item.generics {
+        param.ty.map(|ty| lowerer.type_at(ty));
+        param.default.map(|default| lowerer.generic_argument(default, !param.is_value));
+    }
+    for constraint in &item.constraints {
+        // A bound inside the angle brackets has its parameter's declaration as its subject.
+        let references = lowerer.ir.references.len();
+        lowerer.constraint_side(constraint.subject);
+        if item.generics.iter().any(|param| param.name.span() == lowerer.span(constraint.subject)) {
+            lowerer.ir.references.truncate(references);
+        }
+        constraint.bound.map(|bound| lowerer.constraint_side(bound));
+    }
+    for (index, param) in item.params.iter().enumerate().filter(|_| item.kind != ItemKind::AttributeSyntax) {
+        lowerer.attributes(&param.decorations.attributes);
+        let ty = lowerer.parameter_type(param);
+        if let Some(default) = param.default.filter(|_| param.ty.is_some()) {
+            let default = lowerer.converted(default, ty);
+            lowerer.ir.defaults.push((index, default));
+        }
+    }
+    for ty in item.ty.iter().chain(&item.throws) {
+        lowerer.type_at(*ty);
+    }
+    for base in &item.bases {
+        match item.kind {
+            ItemKind::RequireCapability => lowerer.capability_names(*base),
+            _ => _ = lowerer.type_at(*base),
+        }
+    }
+    match (item.kind, item.value) {
+        (ItemKind::Variable | ItemKind::EnumCase, _) => lowerer.ir.root = lowerer.own_initialiser(),
+        (ItemKind::Struct | ItemKind::GlobalTypeParam | ItemKind::AssociatedType, Some(value)) => {
+            _ = lowerer.type_at(value)
+        }
+        (ItemKind::Using, Some(value)) => _ = lowerer.term(value, Want::Type),
+        (ItemKind::FunctionExtension, Some(value)) => {
+            lowerer.leniently(|lowerer| lowerer.related_function(value, None))
+        }
+        _ => {}
+    }
+    if item.has_errors {
+        lowerer.ir.diagnostics.clear();
+    }
+    lowerer.finish()
+}
+
+impl Lowerer<'_> {
+    fn constraint_side(&mut self, expr: ExprId) -> Ty {
+        self.expand_depth += 1;
+        let ty = self.generic_argument(expr, true);
+        self.expand_depth -= 1;
+        ty
+    }
+
+    fn own_initialiser(&mut self) -> Option<NodeId> {
+        let item = self.scope.item(self.def);
+        let ty = self.scope.type_of(self.scope.identity(self.def));
+        let value = self.value(item.value?);
+        Some(match self.scope.enum_tag(ty).filter(|_| item.kind == ItemKind::EnumCase) {
+            Some(tag) => self.coerce(value, tag),
+            None => self.coerce(value, ty),
+        })
+    }
+
+    pub(super) fn parameter_type(&mut self, param: &ast::Param) -> Ty {
+        let ty = match (param.ty, param.default, self.scope.parent(self.def)) {
+            (Some(ty), ..) => self.type_at(ty),
+            (None, Some(default), _) => self.initialised(None, Some(default)).0,
+            (None, None, Some(storage)) if self.scope.kind(self.def) == ItemKind::Accessor => {
+                self.scope.type_of(self.scope.identity(storage))
+            }
+            _ => Ty::error(),
+        };
+        let outputs = [
+            ("vertices", Known::OutputVertices),
+            ("indices", Known::OutputIndices),
+            ("primitives", Known::OutputPrimitives),
+        ];
+        let output = outputs.iter().find(|(keyword, _)| param.decorations.attribute(keyword).is_some());
+        match (output, ty.as_array()) {
+            (Some((_, known)), Some((element, length))) => known.of(&[element, length]),
+            _ => ty,
+        }
+    }
+
+    pub(super) fn attributes(&mut self, attributes: &[Attribute]) {
+        for attribute in attributes {
+            match attribute.style {
+                AttributeStyle::Bracket => self.attribute(attribute),
+                AttributeStyle::Layout | AttributeStyle::BitWidth => {
+                    attribute.args.iter().for_each(|arg| _ = self.leniently(|this| this.term(*arg, Want::Anything)));
+                }
+                AttributeStyle::Keyword | AttributeStyle::Semantic => {}
+            }
+        }
+    }
+
+    fn attribute(&mut self, attribute: &Attribute) {
+        let scope = self.scope;
+        let builtin = scope.builtin_syntax(&attribute.name, ItemKind::AttributeSyntax).map(|def| scope.identity(def));
+        let own = || {
+            let is_struct = |it: &crate::DefRef| scope.kind(it.def) == ItemKind::Struct;
+            let mut names = [Name::new(&format!("{}Attribute", attribute.name)), attribute.name].into_iter();
+            names.find_map(|name| scope.lookup(name).into_iter().find(is_struct))
+        };
+        let Some(declaration) = builtin.or_else(own) else { return };
+        self.refer(attribute.name_span.end.saturating_sub(1), Symbol::Def(declaration), Ty::void());
+        for &arg in &attribute.args {
+            match attribute.name.as_str() {
+                "require" => self.capability_names(arg),
+                "ForwardDerivative"
+                | "BackwardDerivative"
+                | "PrimalSubstitute"
+                | "ForwardDerivativeOf"
+                | "BackwardDerivativeOf"
+                | "PrimalSubstituteOf" => self.related_function(arg, Some(attribute.name)),
+                // These name targets, members of another type, or nothing at all.
+                "RequirePrelude" | "DerivativeMember" | "__AttributeUsage" => {
+                    _ = self.leniently(|this| this.term(arg, Want::Anything))
+                }
+                _ => _ = self.term(arg, Want::Anything),
+            }
+        }
+    }
+
+    fn capability_names(&mut self, expr: ExprId) {
+        match self.code[expr].kind {
+            ExprKind::Name(name) | ExprKind::Literal(Literal::String(name)) => {
+                self.refer(self.span(expr).start, Symbol::Capability(name), Ty::void());
+            }
+            ExprKind::Binary { left, right, .. } => {
+                [left, right].into_iter().for_each(|side| self.capability_names(side))
+            }
+            _ => {}
+        }
+    }
+
+    /// Resolves the function that an attribute such as `[ForwardDerivative(f)]` names, by this one's signature.
+    fn related_function(&mut self, expr: ExprId, attribute: Option<Name>) {
+        self.is_unevaluated = true;
+        let term = self.term(expr, Want::Anything);
+        self.is_unevaluated = false;
+        let Term::Functions(functions) = term else { return };
+        let scope = self.scope;
+        let derivative: &[Keyword] = match attribute.as_deref() {
+            Some(name) if name.starts_with("Forward") => &[Keyword::FwdDiff],
+            Some(name) if name.starts_with("Backward") => &[Keyword::BwdDiff],
+            Some(_) => &[],
+            None => &functions.derivatives,
+        };
+        let names_primal = attribute.is_none_or(|name| name.ends_with("Of"));
+        let (own, theirs) = if names_primal { (&[][..], derivative) } else { (derivative, &[][..]) };
+        let signature = scope.derivative_signature(self.def, own, false);
+        let arguments: Vec<Argument> = signature.params.iter().map(|param| Argument::of(param.ty)).collect();
+        let call = Call {
+            derivatives: theirs,
+            generic_arguments: functions.generic_arguments,
+            ..Call::new(functions.candidates.clone(), &arguments)
+        };
+        let target = match scope.resolve(&call, &mut |_, _| false) {
+            Outcome::Viable(matches) => scope.break_ties(&matches)[0].target,
+            Outcome::Failed(_) => functions.candidates[0],
+        };
+        self.refer_to_callee(functions.name, target, Ty::void());
+    }
+
+    pub(super) fn refer_to_callee(&mut self, name: Span, target: crate::DefRef, ty: Ty) {
+        if !name.is_empty() {
+            self.refer(name.start, Symbol::Def(target), ty);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Initialiser lists: a call of a constructor, or else C's filling of a type piece by piece.
+
+use syntax::Span;
+use syntax::ast::ItemKind;
+
+use super::call::Nodes;
+use super::{At, Base, Functions, Lowerer};
+use crate::ir::{NodeId, NodeKind};
+use crate::known::Known;
+use crate::memo::with_stack;
+use crate::solve::{Fixity, Outcome};
+use crate::ty::{Shape, Ty, TyKind, UNSIZED};
+
+/// A struct that contains itself could be descended into for ever.
+const MAX_NESTING: usize = 64;
+
+/// What a type is filled from.
+enum Pieces {
+    /// The count is none if it is not known yet, or is that of the list.
+    Repeated(Ty, Option<i64>),
+    Listed(Vec<Ty>),
+}
+
+impl Lowerer<'_> {
+    pub(super) fn initialize(&mut self, ty: Ty, elements: &[NodeId], at: At) -> NodeId {
+        if ty.is_error() {
+            let elements: Nodes = elements.iter().map(|element| self.coerce(*element, ty)).collect();
+            return self.error_node(at, &elements);
+        }
+        if let Some(node) = with_stack(|| self.initialize_by_constructor(ty, elements, at)) {
+            return node;
+        }
+        let mut rest = elements;
+        let node = self.fill(ty, &mut rest, at, 0);
+        if !rest.is_empty() && !ty.has_errors() {
+            let used = elements.len() - rest.len();
+            self.error(30523, at, format!("`{}` takes {used} of these {} values", self.show(ty), elements.len()));
+        }
+        node
+    }
+
+    fn initialize_by_constructor(&mut self, ty: Ty, elements: &[NodeId], at: At) -> Option<NodeId> {
+        let scope = self.scope;
+        let is_plain = |element: &NodeId| self.ty(*element).as_scalar().is_some();
+        let is_numeric = ty.shape().1 != Shape::Scalar || ty.as_scalar().is_some();
+        if ty.as_array().is_some()
+            || is_numeric && elements.len() != 1 && elements.iter().all(is_plain)
+            || ty.as_scalar().is_some()
+        {
+            return None;
+        }
+        let functions = Functions::new(scope.constructors(ty), Base::Bare, Span::default());
+        let outcome = self.resolve_call(&functions, elements, Fixity::Any);
+        let own = ty.as_named().filter(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct);
+        let has_constructor = own.is_some_and(|named| !scope.has_synthesised_constructor(named.def));
+        let is_failed = matches!(outcome, Outcome::Failed(_));
+        let call = |this: &mut Self| this.complete_call(&functions, outcome, elements, at, Some(ty));
+        match (has_constructor, is_failed) {
+            (true, _) => Some(call(self)),
+            (false, true) => None,
+            (false, false)
+                if elements.is_empty()
+                    && own.is_some()
+                    && !scope.signature(own?.def).params.iter().all(|it| it.has_default) =>
+            {
+                None
+            }
+            (false, false) => self.try_quietly(true, |this| Some(call(this))),
+        }
+    }
+
+    /// None for a type that is taken whole.
+    fn pieces(&self, ty: Ty) -> Option<Pieces> {
+        let scope = self.scope;
+        let count = |count: Ty| count.as_int().filter(|count| *count != UNSIZED);
+        Some(match (ty.as_array(), ty.shape()) {
+            (Some((element, length)), _) | (_, (element, Shape::Vector(length))) => {
+                Pieces::Repeated(element, count(length))
+            }
+            (_, (element, Shape::Matrix { rows, columns, .. })) => {
+                Pieces::Repeated(Ty::shaped(element, Shape::Vector(columns)), count(rows))
+            }
+            _ if ty.is(Known::Tuple) => Pieces::Listed(ty.as_named()?.args[0].pack_elements().to_vec()),
+            _ if scope.kind_of(ty) == Some(ItemKind::Struct) || scope.primal_of(ty).is_some() => {
+                let own = scope.fields(ty).into_iter();
+                let base = scope.base_struct(ty);
+                let inherited = base.map_or(0, |base| scope.fields(base).len());
+                let pieces: Vec<Ty> = base.into_iter().chain(own.skip(inherited).map(|(_, ty)| ty)).collect();
+                if pieces.is_empty() && ty.as_named().is_some_and(|named| named.def.is_builtin()) {
+                    return None;
+                }
+                Pieces::Listed(pieces)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Fills all of `ty` from the front of `rest`.
+    fn fill(&mut self, ty: Ty, rest: &mut &[NodeId], at: At, nesting: usize) -> NodeId {
+        let mut operands = Vec::new();
+        let mut filled = ty;
+        match self.pieces(ty).filter(|_| nesting < MAX_NESTING) {
+            Some(Pieces::Repeated(element, count)) => {
+                while !rest.is_empty() && count.is_none_or(|count| (operands.len() as i64) < count) {
+                    let before = rest.len();
+                    operands.push(self.take(element, rest, at, nesting));
+                    if rest.len() == before {
+                        break;
+                    }
+                }
+                if ty.as_array().is_some_and(|(_, length)| length.as_int() == Some(UNSIZED)) {
+                    filled = Ty::array(element, Ty::int(operands.len() as i64));
+                }
+            }
+            Some(Pieces::Listed(pieces)) => {
+                for piece in pieces {
+                    if !rest.is_empty() {
+                        operands.push(self.take(piece, rest, at, nesting));
+                    }
+                }
+            }
+            None => operands.extend(rest.split_off_first().map(|only| self.coerce(*only, ty))),
+        }
+        self.node(NodeKind::Aggregate, filled, at, &operands)
+    }
+
+    /// One piece: the next element if it fits, else as many as the piece's own pieces take.
+    fn take(&mut self, ty: Ty, rest: &mut &[NodeId], at: At, nesting: usize) -> NodeId {
+        let from = self.ty(rest[0]);
+        let fits = matches!(from.kind(), TyKind::Undecided | TyKind::Error)
+            || from == ty
+            || self.pieces(ty).is_none()
+            || self.pieces(from).is_some() && self.scope.converts_implicitly(from, ty);
+        match fits.then(|| rest.split_off_first()).flatten() {
+            Some(element) => self.coerce(*element, ty),
+            None => self.fill(ty, rest, at, nesting + 1),
+        }
+    }
+}

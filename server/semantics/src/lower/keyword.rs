@@ -1,0 +1,152 @@
+//! Expressions that a keyword introduces: packs, measures and derivatives.
+
+use syntax::Span;
+use syntax::ast::{ExprId, Keyword, Scalar};
+
+use super::{Lowerer, Term};
+use crate::ir::{NodeId, NodeKind};
+use crate::known::Known;
+use crate::solve::Want;
+use crate::ty::{Ty, TyKind};
+
+impl Lowerer<'_> {
+    pub(super) fn keyword(&mut self, keyword: Keyword, args: &[ExprId], span: Span, want: Want) -> Term {
+        use Keyword::*;
+        if keyword == ReturnVal {
+            let ty = self.scope.signature(self.def).result;
+            return Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[], true));
+        }
+        let Some(&first) = args.first() else { return Term::error() };
+        match keyword {
+            Each | Expand => self.pack_form(keyword, first, span, want),
+            SizeOf | AlignOf | CountOf => Term::Value(self.measure(keyword, args, span)),
+            First | Last | TrimFirst | TrimLast | ShapeConcat | ShapePermute | ShapeSwap | ShapeReduce | PackBranch => {
+                self.pack_query(keyword, args, span, want)
+            }
+            FwdDiff | BwdDiff | Apply => match self.term(first, Want::Anything) {
+                Term::Functions(mut functions) => {
+                    functions.derivatives.push(keyword);
+                    Term::Functions(functions)
+                }
+                Term::Value(functor) if self.scope.call_signature(self.ty(functor)).is_some() => {
+                    let operators = self.scope.members_named(self.ty(functor), syntax::name!("()"));
+                    let mut functions = super::Functions::new(operators, super::Base::Value(functor), Span::default());
+                    functions.derivatives.push(keyword);
+                    if functions.candidates.is_empty() { Term::error() } else { Term::Functions(functions) }
+                }
+                Term::Type(ty) if !ty.is_error() && !self.scope.constructors(ty).is_empty() => {
+                    let mut functions =
+                        super::Functions::new(self.scope.constructors(ty), super::Base::Bare, Span::default());
+                    functions.derivatives.push(keyword);
+                    Term::Functions(functions)
+                }
+                _ => Term::error(),
+            },
+            FuncAsType => {
+                self.term(first, Want::Anything);
+                Term::error()
+            }
+            DispatchKernel => {
+                args[1..].iter().for_each(|size| _ = self.value(*size));
+                self.term(first, Want::Anything)
+            }
+            NoDiff if want == Want::Type => self.term(first, want),
+            Try | NoDiff | New | GetAddress | FloatAsInt | ReturnVal => {
+                let value = self.value(first);
+                let ty = match (keyword, self.ty(value).as_scalar()) {
+                    (GetAddress, _) => self.pointer_to(self.ty(value)),
+                    (FloatAsInt, Some(Scalar::Half)) => Ty::scalar(Scalar::Int16),
+                    (FloatAsInt, Some(Scalar::Double)) => Ty::scalar(Scalar::Int64),
+                    (FloatAsInt, _) => Ty::scalar(Scalar::Int),
+                    _ => self.ty(value),
+                };
+                let is_place = keyword == NoDiff && self.ir[value].is_place;
+                Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[value], is_place))
+            }
+        }
+    }
+
+    fn pack_form(&mut self, keyword: Keyword, operand: ExprId, span: Span, want: Want) -> Term {
+        let is_expand = keyword == Keyword::Expand;
+        let first_node = self.ir.nodes.len();
+        self.expand_depth += u32::from(is_expand);
+        let term = self.term(operand, want);
+        self.expand_depth -= u32::from(is_expand);
+        if !is_expand && self.expand_depth == 0 {
+            self.error(30104, span, "`each` can stand only inside an `expand`");
+        }
+        let value = match term {
+            Term::Value(value) => Some(value),
+            _ => None,
+        };
+        let inner = match value {
+            Some(value) => self.ty(value),
+            None => self.to_type(term, self.span(operand)),
+        };
+        let is_value_pack = value
+            .is_some_and(|value| self.scope.fold(&self.ir, value).is_some_and(|pack| pack.walk().any(Ty::is_pack)));
+        let ty = if is_expand {
+            let captured =
+                self.ir.nodes[first_node..].iter().filter(|node| node.kind == NodeKind::Keyword(Keyword::Each));
+            let length =
+                captured.filter_map(|node| node.ty.walk().find(|part| matches!(part.kind(), TyKind::Each(_)))).next();
+            let mentions_pack = inner.walk().any(|part| matches!(part.kind(), TyKind::Each(_)));
+            match length.map(Ty::kind) {
+                // A pattern whose type is the same for every element still has as many elements as its packs.
+                Some(TyKind::Each(pack)) if !mentions_pack && matches!(pack.kind(), TyKind::Pack(_)) => {
+                    Ty::pack(&vec![inner; pack.pack_elements().len()])
+                }
+                _ if is_value_pack && !mentions_pack => inner,
+                _ => self.scope.expand(inner, &[]),
+            }
+        } else {
+            let pack = inner.args_of(Known::Tuple).map_or(inner, |args| args[0]);
+            if !pack.is_pack() && !pack.is_error() && !is_value_pack {
+                self.error(30103, span, format!("`each` needs a pack or a tuple, not `{}`", self.show(pack)));
+                return Term::error();
+            }
+            if is_value_pack { pack } else { Ty::each(pack) }
+        };
+        match value {
+            Some(value) => {
+                Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[value], self.ir[value].is_place))
+            }
+            None => Term::Type(ty),
+        }
+    }
+
+    fn measure(&mut self, keyword: Keyword, args: &[ExprId], span: Span) -> NodeId {
+        let outer = std::mem::replace(&mut self.is_unevaluated, true);
+        let (ty, value) = match self.term(args[0], Want::Anything) {
+            Term::Value(value) => {
+                let pack = self.scope.fold(&self.ir, value).filter(|pack| pack.is_pack());
+                (pack.unwrap_or(self.ty(value)), Some(value))
+            }
+            term => (self.to_type(term, self.span(args[0])), None),
+        };
+        self.is_unevaluated = outer;
+        args[1..].iter().for_each(|layout| _ = self.type_at(*layout));
+        self.node(NodeKind::Measure(keyword, ty), Ty::scalar(Scalar::Int), span, value.as_slice())
+    }
+
+    fn pack_query(&mut self, keyword: Keyword, args: &[ExprId], span: Span, want: Want) -> Term {
+        let terms: Vec<Term> = args.iter().map(|arg| self.term(*arg, want)).collect();
+        let subject = match terms[0] {
+            Term::Value(value) if keyword != Keyword::PackBranch => {
+                Some((value, self.scope.fold(&self.ir, value).is_some()))
+            }
+            _ => None,
+        };
+        let operand = |(term, arg): (Term, &ExprId)| match term {
+            Term::Value(value) => self.scope.fold(&self.ir, value).unwrap_or(self.ty(value)),
+            term => self.to_type(term, self.span(*arg)),
+        };
+        let operands: Vec<Ty> = terms.into_iter().zip(args).map(operand).collect();
+        let result = self.scope.query(keyword, &operands);
+        match subject {
+            Some((value, true)) => Term::Value(self.node(NodeKind::GenericValue(result), self.ty(value), span, &[])),
+            Some((value, false)) => Term::Value(self.node(NodeKind::Keyword(keyword), result, span, &[value])),
+            None => Term::Type(result),
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! From a name's declarations to what the name stands for.
+
+use syntax::ast::{Ident, ItemKind, Modifiers};
+use syntax::{Name, Span};
+
+use super::{At, Base, Binding, Functions, Lowerer, Term};
+use crate::def::{Def, DefRef};
+use crate::diagnostic::{Diagnostic, Part};
+use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
+use crate::module::{has_this, is_callable, is_type};
+use crate::solve::{Candidates, Found, Want};
+use crate::ty::{Param, Ty, TyKind};
+
+impl Lowerer<'_> {
+    pub(super) fn name(&mut self, name: Name, span: Span, want: Want) -> Term {
+        match self.bindings.get(&name).map(|(binding, _)| *binding) {
+            Some(Binding::Local(id)) => {
+                let local = &self.ir[id];
+                let (ty, is_alias, is_mutable) = (local.ty, local.kind == LocalKind::Alias, local.is_mutable);
+                let hides_type = want == Want::Type && !is_alias && self.resolve(name, want).is_some();
+                if !hides_type {
+                    self.refer(span.start, Symbol::Local(id), ty);
+                    return if is_alias {
+                        Term::Type(ty)
+                    } else {
+                        Term::Value(self.place(NodeKind::Local(id), ty, span, &[], is_mutable))
+                    };
+                }
+            }
+            Some(Binding::Item(def)) => {
+                let target = DefRef { def, args: self.scope.outer_args(def) };
+                return self.declarations([target].into(), Base::Bare, Ident { name, token: span.start }, span);
+            }
+            None => {}
+        }
+        match self.resolve(name, want).or_else(|| self.resolve(name, Want::Anything)) {
+            Some(Found::Defs(found)) => self.declarations(found, Base::Bare, Ident { name, token: span.start }, span),
+            Some(Found::Type(ty)) => match *ty.kind() {
+                TyKind::Param(param) if name != "This" => self.generic_parameter(param, ty, span),
+                _ => Term::Type(ty),
+            },
+            None => {
+                self.unknown_name(name, span);
+                Term::error()
+            }
+        }
+    }
+
+    fn resolve(&self, name: Name, want: Want) -> Option<Found> {
+        self.scope.resolve_name(name, want, self.part == Part::Header)
+    }
+
+    fn generic_parameter(&mut self, param: Param, ty: Ty, span: Span) -> Term {
+        let position = usize::from(param.index) - self.scope.outer_args(param.owner).len();
+        let symbol = Symbol::GenericParam(param.owner, position as u32);
+        if !param.is_value {
+            self.refer(span.start, symbol, ty);
+            return Term::Type(ty);
+        }
+        let value_type = self.scope.value_parameter_type(param.owner, position);
+        self.refer(span.start, symbol, value_type);
+        Term::Value(self.node(NodeKind::GenericValue(ty), value_type, span, &[]))
+    }
+
+    pub(super) fn in_namespace(&mut self, space: Name, name: Ident, span: Span) -> Term {
+        let found = self.scope.in_namespace(space, name.name);
+        if !found.is_empty() {
+            return self.declarations(found, Base::Static, name, span);
+        }
+        if !name.name.is_empty() && !self.scope.module.is_incomplete {
+            let (code, place) = if space.is_empty() {
+                (30015, "the top level".to_owned())
+            } else {
+                (30027, format!("namespace `{space}`"))
+            };
+            self.error(code, name.span(), format!("there is no `{}` in {place}", name.name));
+        }
+        Term::error()
+    }
+
+    /// The nearest declaration decides what sort of thing the name is.
+    pub(super) fn declarations(&mut self, found: Candidates, base: Base, name: Ident, span: Span) -> Term {
+        let scope = self.scope;
+        let found = self.only_visible(found, name);
+        let target = found[0];
+        let kind = scope.kind(target.def);
+        let only = |keep: &dyn Fn(&DefRef) -> bool| match found.iter().all(keep) {
+            true => found.clone(),
+            false => found.iter().copied().filter(keep).collect(),
+        };
+        if is_callable(kind) {
+            let functions =
+                only(&|it| it.def.is_builtin() && target.def.is_builtin() || is_callable(scope.kind(it.def)));
+            return Term::Functions(Functions::new(functions, base, name.span()));
+        }
+        if is_type(kind) && scope.is_unspecialised(target) {
+            return Term::Generic(only(&|it| is_type(scope.kind(it.def)) && scope.is_unspecialised(*it)), name.span());
+        }
+        if kind == ItemKind::Namespace {
+            self.refer(name.token, Symbol::Def(target), Ty::void());
+            return Term::Namespace(target.def);
+        }
+        let ty = scope.type_of(target);
+        self.refer(name.token, Symbol::Def(target), ty);
+        if is_type(kind) {
+            return Term::Type(ty);
+        }
+        let at = At { span, anchor: name.token };
+        let receiver = self.receiver(target.def, base, at);
+        let through_place = receiver.is_none_or(|receiver| self.is_mutable_base(receiver));
+        let (kind, is_place) = match (kind, receiver) {
+            (ItemKind::Property, _) => (NodeKind::Property(target), self.has_setter(&found, through_place)),
+            (_, Some(_)) => (NodeKind::Field(target), through_place && self.is_assignable(target.def)),
+            (_, None) => (NodeKind::Variable(target), kind == ItemKind::Variable && self.is_assignable(target.def)),
+        };
+        let node = self.place(kind, ty, at, receiver.as_slice(), is_place);
+        Term::Value(self.open_reference(node))
+    }
+
+    /// All of them, after an error, if none is visible.
+    fn only_visible(&mut self, found: Candidates, name: Ident) -> Candidates {
+        let scope = self.scope;
+        let is_visible =
+            |it: &DefRef| it.def.module == crate::ModuleId::Core && found.len() > 1 || scope.is_visible(it.def);
+        if found.iter().all(is_visible) {
+            return found;
+        }
+        let visible: Candidates = found.iter().copied().filter(is_visible).collect();
+        if visible.is_empty() {
+            let def = found[0].def;
+            let reach = match scope.module_of(def).visibility(def) {
+                crate::Visibility::Private => "private",
+                _ => "internal to its module",
+            };
+            let error = Diagnostic::error(30600, self.site(name.span()), format!("`{}` is {reach}", name.name));
+            self.report(error.with_note(def.name_site(scope.db), "declared here; `public` would expose it"));
+            return found;
+        }
+        visible
+    }
+
+    /// The instance that a member is used on: the written one, or `this`. None for a static member.
+    pub(super) fn receiver(&mut self, member: Def, base: Base, at: At) -> Option<NodeId> {
+        if self.scope.module_of(member).is_static(member) {
+            return None;
+        }
+        if let Base::Value(base) = base {
+            return Some(base);
+        }
+        let span = Span { start: at.span.start, end: at.span.start };
+        if self.has_instance() || self.is_unevaluated {
+            return Some(self.this(span, false));
+        }
+        let name = self.scope.item(member).name.name;
+        self.error(30100, at, format!("`{name}` belongs to an instance, and there is none here"));
+        Some(self.error_node(span, &[]))
+    }
+
+    /// The member whose code this is.
+    fn enclosing_member(&self) -> Option<Def> {
+        self.scope
+            .enclosing()
+            .find(|def| self.scope.parent(*def).is_some_and(|parent| has_this(self.scope.kind(parent))))
+    }
+
+    fn has_instance(&self) -> bool {
+        let member = self.enclosing_member();
+        member.is_some_and(|def| self.scope.kind(def) == ItemKind::Constructor || !self.scope.module.is_static(def))
+    }
+
+    pub(super) fn this(&mut self, span: Span, is_written: bool) -> NodeId {
+        let scope = self.scope;
+        let ty = scope.self_type(self.def);
+        if is_written && ty.is_none() && scope.kind(self.def) != ItemKind::FunctionExtension {
+            self.error(38101, span, "`this` means nothing outside a type");
+        } else if is_written && ty.is_some() && !self.has_instance() {
+            self.error(30120, span, "a static member has no `this`");
+        }
+        let item = scope.item(self.def);
+        let has = |name: &str| item.decorations.attribute(name).is_some();
+        let writes = item.kind == ItemKind::Constructor || item.kind == ItemKind::Accessor && item.name.name != "get";
+        let is_place = has("mutating") || has("__ref") || writes && !has("nonmutating") || self.part == Part::Header;
+        self.place(NodeKind::This, ty.unwrap_or(Ty::error()), span, &[], is_place)
+    }
+
+    /// A class is a reference, so its members can be assigned through any value.
+    pub(super) fn is_mutable_base(&self, base: NodeId) -> bool {
+        self.ir[base].is_place || self.scope.kind_of(self.ty(base)) == Some(ItemKind::Class)
+    }
+
+    /// Whether a property or subscript can be assigned, through any of its declarations.
+    pub(super) fn has_setter(&self, storage: &[DefRef], through_place: bool) -> bool {
+        let scope = self.scope;
+        storage.iter().flat_map(|storage| scope.children(storage.def)).map(|accessor| scope.item(accessor)).any(
+            |accessor| {
+                accessor.name.name != "get"
+                    && (through_place || accessor.decorations.attribute("nonmutating").is_some())
+            },
+        )
+    }
+
+    /// Constants and shader parameters cannot be assigned.
+    fn is_assignable(&self, variable: Def) -> bool {
+        let scope = self.scope;
+        let decorations = &scope.item(variable).decorations;
+        let parent = scope.parent(variable);
+        let parent_kind = parent.map(|parent| scope.kind(parent));
+        if decorations.modifiers.intersects(Modifiers::CONST | Modifiers::LET) {
+            return parent == scope.parent(self.def)
+                && scope.kind(self.def) == ItemKind::Constructor
+                && !scope.module_of(variable).is_static(variable);
+        }
+        let is_storage = |decorations: &syntax::ast::Decorations| {
+            decorations
+                .modifiers
+                .intersects(Modifiers::STATIC | Modifiers::GROUPSHARED | Modifiers::OUT | Modifiers::INOUT)
+                || decorations.attributes.iter().any(|attribute| {
+                    let name = attribute.name.as_str();
+                    matches!(name, "buffer" | "shared" | "__global" | "payload")
+                        || name.starts_with("__vulkan")
+                        || name.ends_with("EXT")
+                        || name.ends_with("NV")
+                })
+        };
+        match (parent, parent_kind) {
+            (_, Some(kind)) if has_this(kind) => true,
+            (Some(buffer), Some(ItemKind::Buffer)) => {
+                is_storage(decorations) || is_storage(&scope.item(buffer).decorations)
+            }
+            _ => {
+                let is_plain_glsl = scope.module_of(variable).is_glsl
+                    && !decorations.modifiers.intersects(Modifiers::UNIFORM | Modifiers::IN);
+                is_storage(decorations) || is_plain_glsl
+            }
+        }
+    }
+}

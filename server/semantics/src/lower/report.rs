@@ -1,0 +1,211 @@
+//! Messages for names and calls that do not resolve.
+
+use itertools::Itertools;
+use syntax::ast::{ConstraintKind, Ident, ItemKind};
+use syntax::{Name, Span};
+
+use super::{At, Functions, Lowerer};
+use crate::def::DefRef;
+use crate::diagnostic::{Diagnostic, Remedy};
+use crate::ir::NodeId;
+use crate::module::is_callable;
+use crate::solve::{Bound, Failure};
+use crate::ty::{Shape, Ty};
+
+const MAX_CANDIDATES_SHOWN: usize = 6;
+/// Searching for close names is slow, and after so many faults nobody reads the advice.
+const MAX_SUGGESTIONS: usize = 20;
+
+/// The nearest name, if it is near enough to be what was meant.
+fn closest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<Name> {
+    let limit = (wanted.len() / 3).min(3);
+    let near = names.filter(|name| name.len().abs_diff(wanted.len()) <= limit && *name != wanted);
+    let scored =
+        near.map(|name| (if name.eq_ignore_ascii_case(wanted) { 0 } else { strsim::osa_distance(wanted, name) }, name));
+    scored
+        .filter(|(distance, _)| *distance <= limit)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, name)| Name::new(name))
+}
+
+impl Lowerer<'_> {
+    fn report_unknown(&mut self, code: u32, span: Span, message: String, suggest: impl FnOnce(&Self) -> Option<Name>) {
+        let suggestion = if self.ir.diagnostics.len() < MAX_SUGGESTIONS { suggest(self) } else { None };
+        let advice = suggestion.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+        let error = Diagnostic::error(code, self.site(span), message + &advice);
+        self.report(Diagnostic { remedy: suggestion.map(Remedy::Respell), ..error });
+    }
+
+    pub(super) fn unknown_name(&mut self, name: Name, span: Span) {
+        let scope = self.scope;
+        self.ir.is_partial = true;
+        if self.is_resolving || name.is_empty() || scope.module.is_incomplete {
+            return;
+        }
+        if scope.self_type(self.def).is_some_and(|ty| self.may_have_any_member(ty)) {
+            return;
+        }
+        if name == "This" {
+            return self.error(30015, span, "`This` means nothing outside a type");
+        }
+        self.report_unknown(30015, span, format!("cannot find `{name}`"), |this| {
+            let locals = this.bindings.keys().map(|name| name.as_str()).sorted();
+            let generics =
+                scope.enclosing().flat_map(|def| &scope.item(def).generics).map(|param| param.name.name.as_str());
+            let declared = scope.visible_defs().into_iter().map(|it| scope.item(it.def).name.name.as_str());
+            let builtin = builtins::library().core.roots().into_iter().map(|(name, _)| name).dedup();
+            closest(&name, locals.chain(generics).chain(declared).chain(builtin.filter(|name| !name.starts_with('_'))))
+        });
+    }
+
+    /// A fault in the type's declaration may have cost it members.
+    fn may_have_any_member(&self, ty: Ty) -> bool {
+        let scope = self.scope;
+        ty.has_errors()
+            || scope.has_unknown_base(ty)
+            || scope.facets(ty).iter().any(|facet| scope.item(facet.owner.def).has_errors)
+    }
+
+    pub(super) fn unknown_member(&mut self, ty: Ty, member: Ident) {
+        let scope = self.scope;
+        self.ir.is_partial = true;
+        if self.is_resolving || member.name.is_empty() || scope.module.is_incomplete || self.may_have_any_member(ty) {
+            return;
+        }
+        let is_swizzle = matches!(ty.shape().1, Shape::Vector(_)) && member.name.len() <= 4;
+        let what = if is_swizzle { "member or swizzle" } else { "member" };
+        self.report_unknown(
+            30027,
+            member.span(),
+            format!("`{}` has no {what} `{}`", self.show(ty), member.name),
+            |_| closest(&member.name, scope.members(ty).into_iter().map(|it| scope.item(it.def).name.name.as_str())),
+        );
+    }
+
+    pub(super) fn report_failed_call(
+        &mut self,
+        functions: &Functions,
+        failures: &[(DefRef, Failure)],
+        args: &[NodeId],
+        at: At,
+        constructs: Option<Ty>,
+    ) {
+        let scope = self.scope;
+        let is_distinct = |(candidate, _): &&(DefRef, Failure)| scope.definition(candidate.def) == candidate.def;
+        let failures: Vec<&(DefRef, Failure)> = failures.iter().filter(is_distinct).collect();
+        let is_unsound = |candidate: &DefRef| {
+            scope.item(candidate.def).has_errors
+                || scope.signature(candidate.def).params.iter().any(|param| param.ty.has_errors())
+        };
+        if functions.candidates.iter().any(|it| !it.def.is_builtin() && is_unsound(it))
+            || functions.generic_arguments.is_some_and(|it| it.iter().any(|arg| arg.has_errors()))
+        {
+            return;
+        }
+        let subject = match (constructs, functions.candidates.first().map(|it| scope.item(it.def))) {
+            (Some(ty), _) => format!("constructor of `{}`", self.show(ty)),
+            (None, Some(item)) if item.kind == ItemKind::Subscript => "subscript".to_owned(),
+            (None, Some(item)) if item.name.name.starts_with(|first: char| first.is_alphabetic() || first == '_') => {
+                format!("overload of `{}`", item.name.name)
+            }
+            (None, item) => format!("operator `{}`", item.map(|item| item.name.name).unwrap_or_default()),
+        };
+        match failures[..] {
+            [&(_, Failure::Mismatch { index, expected })]
+                if self.ty(args[index]).kind() == &crate::TyKind::Undecided =>
+            {
+                self.coerce(args[index], expected);
+            }
+            [&(_, Failure::Mismatch { index, expected })] => self.mismatch(args[index], expected, false),
+            [&(candidate, Failure::Arity { least, most })] => {
+                let count = if least == most { least.to_string() } else { format!("{least} to {most}") };
+                let plural = if count == "1" { "" } else { "s" };
+                let message = format!(
+                    "`{}` takes {count} argument{plural}, not {}",
+                    scope.item(candidate.def).name.name,
+                    args.len()
+                );
+                let error = self.with_candidate(Diagnostic::error(39999, self.site(at), message), candidate);
+                self.report(error);
+            }
+            [&(candidate, failure)] if !matches!(failure, Failure::Fixity) => {
+                let written = functions.generic_arguments.map(|written| written.len());
+                let is_written = written.is_some_and(|written| written >= scope.item(candidate.def).generics.len());
+                match (failure, written) {
+                    (Failure::GenericArity, Some(written))
+                        if scope
+                            .match_generic_arguments(candidate.def, &functions.generic_arguments.unwrap_or_default())
+                            .is_none() =>
+                    {
+                        self.misfit_generic_arguments(candidate, written, at.span);
+                    }
+                    _ => self.generic_failure(candidate, failure, at, is_written),
+                }
+            }
+            _ => {
+                let given = args.iter().map(|arg| self.show(self.ty(*arg))).join(", ");
+                let mut error = Diagnostic::error(39999, self.site(at), format!("no {subject} takes `({given})`"));
+                let is_operator = subject.starts_with("operator");
+                let shown = failures.iter().filter(|(it, _)| !is_operator || !it.def.is_builtin());
+                for (candidate, _) in shown.take(MAX_CANDIDATES_SHOWN) {
+                    error = self.with_candidate(error, *candidate);
+                }
+                self.report(error);
+            }
+        }
+    }
+
+    fn with_candidate(&self, error: Diagnostic, candidate: DefRef) -> Diagnostic {
+        let prefix = if is_callable(self.scope.kind(candidate.def)) { "candidate: " } else { "" };
+        error.with_note(
+            candidate.def.name_site(self.db()),
+            format!("{prefix}`{}`", self.scope.display_signature(candidate)),
+        )
+    }
+
+    pub(super) fn misfit_generic_arguments(&mut self, generic: DefRef, written: usize, span: Span) {
+        let item = self.scope.item(generic.def);
+        let least = item.generics.iter().filter(|param| param.default.is_none() && !param.is_pack).count();
+        let is_count_wrong =
+            !item.generics.iter().any(|param| param.is_pack) && !(least..=item.generics.len()).contains(&written);
+        let (code, message) = match is_count_wrong {
+            true => (30441, format!("`{}` does not take {written} generic arguments", item.name.name)),
+            false => (30075, format!("these generic arguments do not fit the parameters of `{}`", item.name.name)),
+        };
+        let error = self.with_candidate(Diagnostic::error(code, self.site(span), message), generic);
+        self.report(error);
+    }
+
+    /// `is_written`: the user gave all the generic arguments.
+    pub(super) fn generic_failure(&mut self, generic: DefRef, failure: Failure, at: At, is_written: bool) {
+        let name = self.scope.item(generic.def).name.name;
+        let (code, message) = match failure {
+            Failure::NotGeneric => (39999, format!("`{name}` is not generic")),
+            Failure::Uninferred(param) => {
+                (30439, format!("cannot infer `{param}` of `{name}`; give it in angle brackets"))
+            }
+            Failure::Conflict(param, first, second) => (
+                30442,
+                format!("`{param}` of `{name}` would be both `{}` and `{}`", self.show(first), self.show(second)),
+            ),
+            Failure::Unsatisfied(Bound { subject, bound, .. }) if subject.has_errors() || bound.has_errors() => return,
+            Failure::Unsatisfied(Bound { kind, subject, bound, .. }) => {
+                let (subject, bound) = (self.show(subject), self.show(bound));
+                let (code, fault) = match kind {
+                    ConstraintKind::Conforms => (38029, format!("`{subject}` does not conform to `{bound}`")),
+                    ConstraintKind::Equals => {
+                        (if is_written { 38029 } else { 30440 }, format!("`{subject}` is not `{bound}`"))
+                    }
+                    ConstraintKind::NonEmpty => {
+                        (if is_written { 30414 } else { 30440 }, "the pack is empty".to_owned())
+                    }
+                    _ => (if is_written { 38043 } else { 30440 }, format!("`{subject}` does not convert to `{bound}`")),
+                };
+                (code, format!("{fault}, which `{name}` does not allow"))
+            }
+            _ => (30438, format!("`{name}` does not take this many arguments")),
+        };
+        let error = self.with_candidate(Diagnostic::error(code, self.site(at), message), generic);
+        self.report(error);
+    }
+}

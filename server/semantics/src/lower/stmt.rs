@@ -1,0 +1,241 @@
+//! Statements.
+
+use syntax::Span;
+use syntax::ast::{self, ExprId, Ident, Modifiers, Scalar, StmtId, StmtKind, TargetCase};
+
+use super::{At, Binding, Lowerer, Term};
+use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
+use crate::known::Known;
+use crate::memo::with_stack;
+use crate::solve::Want;
+use crate::ty::{Ty, TyKind};
+
+impl Lowerer<'_> {
+    pub(super) fn statement(&mut self, id: StmtId) -> NodeId {
+        let statement = &self.code[id];
+        let span = statement.span;
+        self.attributes(&statement.attributes);
+        match &statement.kind {
+            StmtKind::Expr(expr) => self.discarded(*expr),
+            StmtKind::Variables(locals) if locals.len() == 1 => self.local(&locals[0], span),
+            kind => {
+                let (kind, operands) = with_stack(|| self.parts(kind, span));
+                self.node(kind, Ty::void(), span, &operands)
+            }
+        }
+    }
+
+    fn discarded(&mut self, expr: ExprId) -> NodeId {
+        match self.term(expr, Want::Anything) {
+            Term::Type(ty) if !ty.is_error() => self.absent(self.span(expr)),
+            term => self.to_value(term, self.span(expr)),
+        }
+    }
+
+    fn absent(&mut self, span: Span) -> NodeId {
+        self.node(NodeKind::Absent, Ty::void(), Span { start: span.start, end: span.start }, &[])
+    }
+
+    /// A statement in a block of its own, or the mark of its absence.
+    fn branch(&mut self, statement: Option<StmtId>, span: Span) -> NodeId {
+        match statement {
+            Some(statement) => self.in_block(self.code[statement].span, |this| this.statement(statement)),
+            None => self.absent(span),
+        }
+    }
+
+    fn statements(&mut self, statements: &[StmtId]) -> Vec<NodeId> {
+        statements.iter().map(|statement| self.statement(*statement)).collect()
+    }
+
+    fn parts(&mut self, kind: &StmtKind, span: Span) -> (NodeKind, Vec<NodeId>) {
+        match kind {
+            StmtKind::Empty => (NodeKind::Block, Vec::new()),
+            StmtKind::Expr(expr) => (NodeKind::Block, vec![self.discarded(*expr)]),
+            StmtKind::Block(statements) => (NodeKind::Block, self.in_block(span, |this| this.statements(statements))),
+            StmtKind::Sequence(statements) => (NodeKind::Block, self.statements(statements)),
+            StmtKind::Variables(locals) => {
+                (NodeKind::Block, locals.iter().map(|local| self.local(local, span)).collect())
+            }
+            StmtKind::Alias { name, ty } => {
+                let ty = self.type_at(*ty);
+                self.declare(*name, LocalKind::Alias, ty, Modifiers::empty());
+                (NodeKind::Block, Vec::new())
+            }
+            StmtKind::Item(position) => {
+                if let Some(def) = self.scope.children(self.def).nth(*position as usize) {
+                    self.bind(self.scope.item(def).name.name, Binding::Item(def));
+                }
+                (NodeKind::Block, Vec::new())
+            }
+            StmtKind::If { condition, then, otherwise } => (
+                NodeKind::If,
+                vec![self.condition(*condition), self.branch(Some(*then), span), self.branch(*otherwise, span)],
+            ),
+            StmtKind::IfLet { name, value, then, otherwise } => self.if_let(*name, *value, *then, *otherwise, span),
+            StmtKind::For { init, condition, step, body } => {
+                let parts = |this: &mut Self| {
+                    let start = init.map(|init| this.statement(init));
+                    let condition = condition.map(|condition| this.condition(condition));
+                    let step = step.map(|step| this.discarded(step));
+                    let mut parts: Vec<NodeId> = [start, condition, step]
+                        .into_iter()
+                        .map(|part| part.unwrap_or_else(|| this.absent(span)))
+                        .collect();
+                    parts.push(this.branch(Some(*body), span));
+                    parts
+                };
+                (
+                    NodeKind::Loop,
+                    if self.leaks_loop_variables() { self.in_outer_block(parts) } else { self.in_block(span, parts) },
+                )
+            }
+            StmtKind::While { condition, body } => (
+                NodeKind::Loop,
+                vec![self.absent(span), self.condition(*condition), self.absent(span), self.branch(Some(*body), span)],
+            ),
+            StmtKind::DoWhile { body, condition } => {
+                (NodeKind::DoWhile, vec![self.branch(Some(*body), span), self.condition(*condition)])
+            }
+            StmtKind::CompileTimeFor { name, start, end, body } => self.in_block(span, |this| {
+                let mut parts: Vec<NodeId> = start.iter().chain([end]).map(|bound| this.value(*bound)).collect();
+                let counter = this.declare(*name, LocalKind::Variable, Ty::scalar(Scalar::Int), Modifiers::CONST);
+                parts.push(this.statement(*body));
+                (NodeKind::ForEach(counter), parts)
+            }),
+            StmtKind::GpuForeach { device, size, param, body } => self.in_block(span, |this| {
+                let (device, size, thread) =
+                    (this.value(*device), this.value(*size), this.declare_inline_parameter(param));
+                (NodeKind::ForEach(thread), vec![device, size, this.statement(*body)])
+            }),
+            StmtKind::Switch { value, body } => (NodeKind::Switch, vec![self.value(*value), self.statement(*body)]),
+            StmtKind::Case(value) => {
+                let value = self.value(*value);
+                self.constant(value);
+                (NodeKind::Case, vec![value])
+            }
+            StmtKind::Default => (NodeKind::Case, Vec::new()),
+            StmtKind::TargetSwitch { by_stage, cases } => (
+                NodeKind::TargetSwitch { by_stage: *by_stage },
+                cases.iter().map(|case| self.target_case(case)).collect(),
+            ),
+            StmtKind::Break(label) => (NodeKind::Break(label.map(|label| label.name)), Vec::new()),
+            StmtKind::Continue => (NodeKind::Continue, Vec::new()),
+            StmtKind::Return(value) => (NodeKind::Return, self.returned(*value, span).into_iter().collect()),
+            StmtKind::Discard => (NodeKind::Discard, Vec::new()),
+            StmtKind::Labelled { label, body } => (NodeKind::Labelled(label.name), vec![self.statement(*body)]),
+            StmtKind::Defer(body) => (NodeKind::Defer, vec![self.branch(Some(*body), span)]),
+            StmtKind::Throw(value) => (NodeKind::Throw, vec![self.value(*value)]),
+            StmtKind::Catch { body, param, handler } => {
+                let body = self.statement(*body);
+                self.in_block(span, |this| {
+                    let error = param.as_ref().map(|param| this.declare_inline_parameter(param));
+                    (NodeKind::Catch(error), vec![body, this.statement(*handler)])
+                })
+            }
+            StmtKind::IntrinsicAsm { text, args } => {
+                (NodeKind::IntrinsicAsm(*text), args.iter().map(|arg| self.discarded(*arg)).collect())
+            }
+            StmtKind::RequireCapability(names) => {
+                (NodeKind::RequireCapability, names.iter().map(|name| self.capability(*name)).collect())
+            }
+        }
+    }
+
+    /// In HLSL files a loop's variables outlive it.
+    fn leaks_loop_variables(&self) -> bool {
+        let unit = self.def.origin(self.db()).map(|(unit, _)| unit.file(self.db()));
+        unit.is_some_and(|file| matches!(self.db().path(file).extension(), Some("hlsl" | "fx")))
+    }
+
+    /// Declares in the current block, where a name may be declared again.
+    fn in_outer_block<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
+        let first = self.hidden.len();
+        self.blocks.push(self.blocks.last().copied().unwrap_or(u32::MAX));
+        let result = inside(self);
+        self.blocks.pop();
+        for (name, _) in &self.hidden[first..] {
+            self.bindings.entry(*name).and_modify(|(_, depth)| *depth = usize::MAX);
+        }
+        result
+    }
+
+    fn condition(&mut self, condition: ExprId) -> NodeId {
+        let value = self.value(condition);
+        let own = self.ir.diagnostics.len();
+        let condition = self.coerce(value, Ty::bool());
+        // Testing a number for zero is what was meant.
+        if self.ir.diagnostics.get(own).is_some_and(|it| it.severity == syntax::Severity::Warning) {
+            self.ir.diagnostics.truncate(own);
+        }
+        condition
+    }
+
+    fn local(&mut self, local: &ast::Local, statement: Span) -> NodeId {
+        self.attributes(&local.decorations.attributes);
+        let written = local.ty.map(|ty| self.type_at(ty));
+        if written.is_none() && local.value.is_none() {
+            self.error(30620, local.name.span(), format!("`{}` needs a type or an initialiser", local.name.name));
+        }
+        let (ty, value) = self.initialised(written, local.value);
+        let id = self.declare(local.name, LocalKind::Variable, ty, local.decorations.modifiers);
+        if !self.ir[id].is_mutable {
+            self.ir.locals[id.0 as usize].value = value.and_then(|value| self.scope.fold(&self.ir, value));
+        }
+        self.node(NodeKind::Declare(id), Ty::void(), At { span: statement, anchor: local.name.token }, value.as_slice())
+    }
+
+    fn if_let(
+        &mut self,
+        name: Ident,
+        value: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+        span: Span,
+    ) -> (NodeKind, Vec<NodeId>) {
+        let value = self.value(value);
+        let optional = self.ty(value);
+        let ty = optional.args_of(Known::Optional).map_or(Ty::error(), |args| args[0]);
+        if ty.is_error() && !optional.has_errors() {
+            self.error(
+                30027,
+                self.at(value),
+                format!("`if (let …)` needs an `Optional`, not `{}`", self.show(optional)),
+            );
+        }
+        let (local, then) = self.in_block(self.code[then].span, |this| {
+            (this.declare(name, LocalKind::Variable, ty, Modifiers::LET), this.statement(then))
+        });
+        (NodeKind::IfLet(local), vec![value, then, self.branch(otherwise, span)])
+    }
+
+    fn returned(&mut self, value: Option<ExprId>, span: Span) -> Option<NodeId> {
+        let value = value.map(|value| self.value(value));
+        let given = value.map_or(Ty::void(), |value| self.ty(value));
+        let result =
+            *self.result.get_or_insert(if matches!(given.kind(), TyKind::Undecided) { Ty::error() } else { given });
+        let item = self.scope.item(self.def);
+        let Some(value) = value else {
+            if !result.is_void() && !result.is_error() {
+                self.error(30006, span, format!("this must return a `{}`", self.show(result)));
+            }
+            return None;
+        };
+        let is_exempt =
+            item.kind == ast::ItemKind::Constructor || item.kind == ast::ItemKind::Accessor && item.name.name == "ref";
+        Some(if is_exempt && !matches!(given.kind(), TyKind::Undecided) { value } else { self.coerce(value, result) })
+    }
+
+    fn capability(&mut self, name: Ident) -> NodeId {
+        if name.name != "default" {
+            self.refer(name.token, Symbol::Capability(name.name), Ty::void());
+        }
+        self.node(NodeKind::Capability(name.name), Ty::void(), name.span(), &[])
+    }
+
+    fn target_case(&mut self, case: &TargetCase) -> NodeId {
+        let mut operands: Vec<NodeId> = case.labels.iter().map(|label| self.capability(*label)).collect();
+        operands.push(self.statement(case.body));
+        self.node(NodeKind::TargetCase, Ty::void(), case.span, &operands)
+    }
+}

@@ -1,0 +1,131 @@
+//! Expressions that name types, and generic arguments.
+
+use syntax::Span;
+use syntax::ast::{ExprId, ItemKind};
+
+use super::{Lowerer, Term};
+use crate::def::DefRef;
+use crate::ir::{NodeId, Symbol};
+use crate::known::Known;
+use crate::solve::{Failure, Want};
+use crate::ty::{List, Ty, TyKind};
+
+impl Lowerer<'_> {
+    pub(super) fn type_at(&mut self, expr: ExprId) -> Ty {
+        let term = self.term(expr, Want::Type);
+        self.to_type(term, self.span(expr))
+    }
+
+    pub(super) fn to_type(&mut self, term: Term, span: Span) -> Ty {
+        let what = match term {
+            Term::Type(ty) => return ty,
+            Term::Generic(candidates, name) => return self.specialise_type(&candidates, None, name, span),
+            Term::Value(node) if self.ty(node).is_error() => return Ty::error(),
+            Term::Value(node) => format!("a value of type `{}`", self.show(self.ty(node))),
+            Term::Namespace(_) => "a namespace".to_owned(),
+            // In `IForwardDifferentiable<f>` and `extension f`, a function stands for its own type.
+            Term::Functions(_) if self.scope.kind(self.def) == ItemKind::Extension => return Ty::error(),
+            Term::Functions(_) => "a function".to_owned(),
+        };
+        self.error(30060, span, format!("expected a type, but this is {what}"));
+        Ty::error()
+    }
+
+    pub(super) fn pointer_type(&mut self, pointee: ExprId) -> Ty {
+        let pointee = self.type_at(pointee);
+        self.pointer_to(pointee)
+    }
+
+    pub(super) fn pointer_to(&self, pointee: Ty) -> Ty {
+        let pointer = Known::Ptr
+            .def()
+            .and_then(|def| self.scope.specialise(DefRef { def, args: List::default() }, &[pointee]).ok());
+        pointer.map_or(Ty::error(), |pointer| Ty::new(TyKind::Named(pointer)))
+    }
+
+    pub(super) fn generic(&mut self, base: ExprId, args: &[ExprId], span: Span, want: Want) -> Term {
+        let base_span = self.span(base);
+        let base = self.term(base, want);
+        let generic = match &base {
+            Term::Generic(candidates, _) => Some(candidates[0].def),
+            Term::Functions(functions) if functions.candidates.len() == 1 => Some(functions.candidates[0].def),
+            _ => None,
+        };
+        let params = generic.map_or(&[][..], |def| &self.scope.item(def).generics);
+        let mut written = Vec::new();
+        for (position, arg) in args.iter().enumerate() {
+            let is_type = params.get(position).or(params.last()).is_some_and(|param| !param.is_value);
+            written.extend(self.generic_argument(*arg, is_type).pack_elements());
+        }
+        match base {
+            Term::Generic(candidates, name) => {
+                Term::Type(self.specialise_type(&candidates, Some(&written), name, span))
+            }
+            Term::Functions(functions) => {
+                Term::Functions(super::Functions { generic_arguments: Some(List::new(&written)), ..functions })
+            }
+            Term::Type(ty) if ty.is_error() => Term::error(),
+            Term::Value(node) if self.ty(node).is_error() => Term::error(),
+            _ => {
+                self.error(39999, base_span, "this is not generic, so it takes no arguments in angle brackets");
+                Term::error()
+            }
+        }
+    }
+
+    /// A type, or the value of a constant.
+    pub(super) fn generic_argument(&mut self, expr: ExprId, prefers_type: bool) -> Ty {
+        match self.term(expr, if prefers_type { Want::Type } else { Want::Anything }) {
+            Term::Value(node) => self.constant(node),
+            Term::Functions(functions) => {
+                let node = self.to_value(Term::Functions(functions), self.span(expr));
+                Some(self.ty(node)).filter(|ty| !matches!(ty.kind(), TyKind::Undecided)).unwrap_or(Ty::error())
+            }
+            term => self.to_type(term, self.span(expr)),
+        }
+    }
+
+    pub(super) fn constant(&mut self, node: NodeId) -> Ty {
+        self.scope.fold(&self.ir, node).unwrap_or_else(|| {
+            self.error(39999, self.at(node), "expected an integer constant that is known at compile time");
+            Ty::error()
+        })
+    }
+
+    pub(super) fn array_length(&mut self, expr: ExprId) -> Ty {
+        let node = self.value(expr);
+        let length = self.constant(node);
+        if length.as_int().is_some_and(|length| length < 0) {
+            self.error(30025, self.span(expr), "an array's length cannot be negative");
+            return Ty::error();
+        }
+        length
+    }
+
+    fn specialise_type(&mut self, candidates: &[DefRef], written: Option<&[Ty]>, name: Span, span: Span) -> Ty {
+        let scope = self.scope;
+        let attempts = candidates.iter().map(|candidate| scope.specialise(*candidate, written.unwrap_or_default()));
+        let fitting: smallvec::SmallVec<[DefRef; 1]> = attempts.filter_map(Result::ok).collect();
+        let unmet = |target: DefRef| {
+            let mut bounds = scope.constraints(target.def).map(|bound| scope.subst_bound(bound, &target.args));
+            bounds.find(|bound| scope.satisfaction_cost(*bound).is_none())
+        };
+        let chosen = if fitting.len() > 1 { fitting.iter().find(|it| unmet(**it).is_none()) } else { None };
+        let Some(&target) = chosen.or(fitting.first()) else {
+            self.refer(name.start, Symbol::Def(candidates[0]), Ty::error());
+            let shown = scope.display_signature(candidates[0]);
+            match written {
+                None => self.error(30408, span, format!("`{shown}` needs its generic arguments")),
+                Some(written) if written.iter().any(|arg| arg.is_error()) => {}
+                Some(written) => self.misfit_generic_arguments(candidates[0], written.len(), span),
+            }
+            return Ty::error();
+        };
+        let ty = scope.type_of(target);
+        self.refer(name.start, Symbol::Def(target), ty);
+        if let Some(bound) = (!self.is_resolving).then(|| unmet(target)).flatten() {
+            self.generic_failure(target, Failure::Unsatisfied(bound), span.into(), true);
+        }
+        ty
+    }
+}

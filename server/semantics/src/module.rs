@@ -1,0 +1,332 @@
+//! A module's declarations, and the facts about them that are worked out on demand.
+//!
+//! A `Module` is rebuilt whenever its item trees or those of any module below it change, so whatever
+//! it caches is a pure function of what salsa tracks for it. That gives a body a handful of
+//! dependencies in place of thousands, and is what makes revalidation after an edit fast.
+
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::Name;
+use syntax::ast::{Item, ItemId, ItemKind, ItemTree, Modifiers};
+
+use crate::db::Db;
+use crate::def::{Def, ModuleId, Visibility};
+use crate::layout::{is_on_cycle, layout};
+use crate::memo::with_stack;
+use crate::solve::{Caches, Facts};
+use crate::unit::Unit;
+
+const LEGACY: u32 = 2018;
+/// The compiler's code for an `#include` that was not found.
+const MISSING_HEADER: u32 = 15300;
+
+pub(crate) struct ModulePart {
+    pub(crate) unit: Unit,
+    tree: Arc<ItemTree>,
+    /// The index of its first declaration.
+    pub(crate) first: u32,
+}
+
+pub(crate) struct Module {
+    pub(crate) id: ModuleId,
+    pub(crate) parts: Vec<ModulePart>,
+    builtin: Option<&'static builtins::BuiltinModule>,
+    pub(crate) language_version: u32,
+    default_visibility: Visibility,
+    pub(crate) is_glsl: bool,
+    pub(crate) sees_glsl: bool,
+    pub(crate) is_incomplete: bool,
+    /// The user's modules whose names it sees: its imports, and what those export.
+    pub(crate) visible: Vec<ModuleId>,
+    exported: Vec<ModuleId>,
+    exports_incomplete: bool,
+    /// Imports that were left out because they lead back here.
+    pub(crate) cyclic_imports: Vec<Def>,
+    /// By the path of their namespace, which is empty at the top level, and their name.
+    names: FxHashMap<(Name, Name), SmallVec<[u32; 2]>>,
+    /// Declarations that attach a derivative to another function.
+    pub(crate) derivatives: Vec<Def>,
+    extensions: Vec<Def>,
+    pub(crate) usings: Vec<(Name, Def)>,
+    facts: Box<[OnceLock<Box<Facts>>]>,
+    pub(crate) caches: Caches,
+}
+
+impl ModuleId {
+    pub(crate) fn data(self, db: &dyn Db) -> &Module {
+        static CORE: LazyLock<Module> = LazyLock::new(|| Module::of_builtins(ModuleId::Core));
+        static GLSL: LazyLock<Module> = LazyLock::new(|| Module::of_builtins(ModuleId::Glsl));
+        match self {
+            ModuleId::Core => &CORE,
+            ModuleId::Glsl => &GLSL,
+            ModuleId::Source(unit) => module(db, unit),
+        }
+    }
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn module(db: &dyn Db, primary: Unit) -> Module {
+    let layout = layout(db, primary);
+    let mut module = Module::empty(ModuleId::Source(primary));
+    let mut count = 0;
+    for &unit in &layout.units {
+        let tree = unit.item_tree(db).clone();
+        let first = count;
+        count += tree.items.len() as u32;
+        module.parts.push(ModulePart { unit, tree, first });
+        module.exports_incomplete |= lacks_header(db, unit);
+    }
+    module.facts = (0..count).map(|_| OnceLock::new()).collect();
+    module.is_glsl = primary.is_glsl(db);
+    module.sees_glsl = module.is_glsl;
+    let options = primary.options(db).get(db);
+    module.choose_language(options.language_version);
+    module.index_names(options.unscoped_enums);
+
+    for import in layout.imports.iter().filter(|import| import.kind != ItemKind::Implementing) {
+        let mut is_incomplete = import.is_missing();
+        match import.module {
+            Some(ModuleId::Source(unit)) if is_on_cycle(db, primary) && is_on_cycle(db, unit) => {
+                module.cyclic_imports.push(import.def);
+                is_incomplete = true;
+            }
+            Some(id) => {
+                let imported = with_stack(|| id.data(db));
+                let seen = std::iter::once(id).chain(imported.exported.iter().copied());
+                module.visible.extend(seen.clone());
+                module.exported.extend(seen.filter(|_| import.is_exported));
+                is_incomplete = imported.exports_incomplete;
+            }
+            None => {}
+        }
+        module.is_incomplete |= is_incomplete;
+        module.exports_incomplete |= is_incomplete && (import.is_exported || import.kind == ItemKind::Include);
+    }
+    module.is_incomplete |= module.exports_incomplete;
+    module.sees_glsl |= module.visible.contains(&ModuleId::Glsl);
+    module.visible = module.visible.iter().copied().filter(|id| id.builtin().is_none()).unique().collect();
+    module.exported = module.exported.iter().copied().unique().collect();
+    module
+}
+
+#[salsa::tracked(returns(copy))]
+fn lacks_header(db: &dyn Db, unit: Unit) -> bool {
+    unit.preprocessed(db).problems.iter().any(|problem| problem.code == MISSING_HEADER)
+}
+
+impl Module {
+    fn empty(id: ModuleId) -> Module {
+        Module {
+            id,
+            parts: Vec::new(),
+            builtin: None,
+            language_version: LEGACY,
+            default_visibility: Visibility::Public,
+            is_glsl: false,
+            sees_glsl: false,
+            is_incomplete: false,
+            visible: Vec::new(),
+            exported: Vec::new(),
+            exports_incomplete: false,
+            cyclic_imports: Vec::new(),
+            names: FxHashMap::default(),
+            derivatives: Vec::new(),
+            extensions: Vec::new(),
+            usings: Vec::new(),
+            facts: Box::default(),
+            caches: Caches::default(),
+        }
+    }
+
+    fn of_builtins(id: ModuleId) -> Module {
+        let builtin = id.builtin().expect("only built-in modules come here");
+        let is_glsl = id == ModuleId::Glsl;
+        Module {
+            builtin: Some(builtin),
+            language_version: 2025,
+            default_visibility: if is_glsl { Visibility::Internal } else { Visibility::Public },
+            sees_glsl: is_glsl,
+            facts: (0..builtin.item_count()).map(|_| OnceLock::new()).collect(),
+            ..Module::empty(id)
+        }
+    }
+
+    /// A module stops being legacy by saying so, or by using `module`, `__include` or a visibility.
+    fn choose_language(&mut self, requested: Option<u32>) {
+        let tree = self.parts[0].tree.clone();
+        let visibilities = Modifiers::PUBLIC | Modifiers::INTERNAL | Modifiers::PRIVATE;
+        let is_modern = tree.items.iter().any(|item| {
+            matches!(item.kind, ItemKind::Module | ItemKind::Include)
+                || item.decorations.modifiers.intersects(visibilities)
+        });
+        let version = tree.language_version.or(requested).unwrap_or(LEGACY);
+        self.language_version = if version == LEGACY && is_modern { 2025 } else { version };
+        let header = tree.items.iter().find(|item| item.kind == ItemKind::Module);
+        if !self.is_legacy() && !header.is_some_and(|item| item.decorations.modifiers.contains(Modifiers::PUBLIC)) {
+            self.default_visibility = Visibility::Internal;
+        }
+    }
+
+    fn index_names(&mut self, unscoped_enums: bool) {
+        // The namespace in which each declaration's children are found, if any.
+        let mut spaces: Vec<Option<Name>> = Vec::with_capacity(self.facts.len());
+        for index in 0..self.item_count() {
+            let def = Def { module: self.id, index };
+            let item = self.item(index);
+            let (kind, name) = (item.kind, item.name.name);
+            let space = self.parent(def).map_or(Some(Name::default()), |parent| spaces[parent.index as usize]);
+            let is_unscoped =
+                unscoped_enums && kind == ItemKind::Enum && !item.decorations.modifiers.contains(Modifiers::CLASS);
+            let is_derivative = kind == ItemKind::FunctionExtension
+                || item.decorations.attributes.iter().any(|attribute| attribute.name.ends_with("DerivativeOf"));
+            spaces.push(match kind {
+                ItemKind::Namespace => space.map(|outer| join_path(outer, name)),
+                _ => space.filter(|_| is_transparent(item) || is_unscoped),
+            });
+            match (kind, space) {
+                (ItemKind::Extension, _) => self.extensions.push(def),
+                (ItemKind::Using, Some(space)) => self.usings.push((space, def)),
+                (_, Some(space)) if declares_name(kind) => self.names.entry((space, name)).or_default().push(index),
+                _ => {}
+            }
+            if is_derivative {
+                self.derivatives.push(def);
+            }
+        }
+    }
+
+    pub(crate) fn is_legacy(&self) -> bool {
+        self.language_version == LEGACY
+    }
+
+    pub(crate) fn item_count(&self) -> u32 {
+        self.facts.len() as u32
+    }
+
+    pub(crate) fn part(&self, index: u32) -> Option<&ModulePart> {
+        self.parts[..self.parts.partition_point(|part| part.first <= index)].last()
+    }
+
+    pub(crate) fn item(&self, index: u32) -> &Item {
+        match (self.builtin, self.part(index)) {
+            (Some(builtin), _) => builtin.item(ItemId(index)),
+            (None, part) => part.map(|part| &part.tree[ItemId(index - part.first)]).expect("a module has a unit"),
+        }
+    }
+
+    fn sibling(&self, def: Def, item: ItemId) -> Def {
+        Def { index: self.part(def.index).map_or(0, |part| part.first) + item.0, ..def }
+    }
+
+    pub(crate) fn parent(&self, def: Def) -> Option<Def> {
+        Some(self.sibling(def, self.item(def.index).parent?))
+    }
+
+    pub(crate) fn children(&self, def: Def) -> impl Iterator<Item = Def> {
+        self.item(def.index).children.iter().map(move |child| self.sibling(def, *child))
+    }
+
+    pub(crate) fn facts(&self, def: Def) -> &Facts {
+        self.facts[def.index as usize].get_or_init(|| Box::new(Facts::new(self.item(def.index))))
+    }
+
+    /// The module's own declarations of a name in a namespace.
+    pub(crate) fn named(&self, space: Name, name: Name) -> SmallVec<[Def; 2]> {
+        let def = |index| Def { module: self.id, index };
+        let Some(builtin) = self.builtin else {
+            return self.names.get(&(space, name)).into_iter().flatten().copied().map(def).collect();
+        };
+        let mut path = space.split("::").filter(|step| !step.is_empty()).chain([name.as_str()]);
+        let roots = builtin.named(path.next().unwrap_or_default()).into_iter().map(|id| def(id.0)).collect();
+        let mut found: SmallVec<[Def; 2]> = path.fold(roots, |outer, step| {
+            outer
+                .iter()
+                .flat_map(|def| self.children(*def))
+                .filter(|def| self.item(def.index).name.name == step)
+                .collect()
+        });
+        found.retain(|def| declares_name(self.item(def.index).kind));
+        found
+    }
+
+    /// The user's declarations in a namespace.
+    pub(crate) fn all_in(&self, space: Name) -> impl Iterator<Item = Def> {
+        let indices = self.names.iter().filter(|(key, _)| key.0 == space).flat_map(|(_, indices)| indices);
+        indices.sorted().map(|index| Def { module: self.id, index: *index })
+    }
+
+    pub(crate) fn extensions(&self) -> Vec<Def> {
+        let Some(builtin) = self.builtin else { return self.extensions.clone() };
+        builtin.named("extension").into_iter().map(|id| Def { module: self.id, index: id.0 }).collect()
+    }
+
+    pub(crate) fn visibility(&self, def: Def) -> Visibility {
+        let item = self.item(def.index);
+        let written = [
+            (Modifiers::PUBLIC, Visibility::Public),
+            (Modifiers::INTERNAL, Visibility::Internal),
+            (Modifiers::PRIVATE, Visibility::Private),
+        ];
+        if let Some((_, written)) = written.iter().find(|(flag, _)| item.decorations.modifiers.contains(*flag)) {
+            return *written;
+        }
+        let inherited = self.parent(def).filter(|parent| match self.item(parent.index).kind {
+            ItemKind::Interface | ItemKind::Enum | ItemKind::Property | ItemKind::Subscript | ItemKind::Buffer => true,
+            ItemKind::Struct | ItemKind::Class => self.language_version >= 2026,
+            _ => false,
+        });
+        match inherited {
+            Some(parent) => self.visibility(parent),
+            None if item.kind == ItemKind::Namespace => Visibility::Public,
+            None => self.default_visibility,
+        }
+    }
+
+    pub(crate) fn is_static(&self, def: Def) -> bool {
+        let item = self.item(def.index);
+        let Some(parent) = self.parent(def) else { return true };
+        match item.kind {
+            ItemKind::Accessor => self.is_static(parent),
+            ItemKind::Variable
+            | ItemKind::Function
+            | ItemKind::Property
+            | ItemKind::Subscript
+            | ItemKind::AssociatedFunction => {
+                item.decorations.modifiers.contains(Modifiers::STATIC) || !has_this(self.item(parent.index).kind)
+            }
+            _ => true,
+        }
+    }
+}
+
+pub(crate) fn join_path(outer: Name, name: Name) -> Name {
+    if outer.is_empty() { name } else { Name::new(&format!("{outer}::{name}")) }
+}
+
+/// Its children are found in the scope that holds it.
+pub(crate) fn is_transparent(item: &Item) -> bool {
+    item.kind == ItemKind::Buffer || item.kind == ItemKind::Enum && item.decorations.attribute("UnscopedEnum").is_some()
+}
+
+/// It has members, and `This` means something inside it.
+pub(crate) fn has_this(kind: ItemKind) -> bool {
+    matches!(kind, ItemKind::Struct | ItemKind::Class | ItemKind::Interface | ItemKind::Enum | ItemKind::Extension)
+}
+
+pub(crate) fn is_type(kind: ItemKind) -> bool {
+    use ItemKind::*;
+    matches!(kind, Struct | Class | Interface | Enum | Alias | AssociatedType | GlobalTypeParam)
+}
+
+pub(crate) fn is_callable(kind: ItemKind) -> bool {
+    matches!(kind, ItemKind::Function | ItemKind::Constructor | ItemKind::Subscript | ItemKind::AssociatedFunction)
+}
+
+/// An expression can name it.
+pub(crate) fn declares_name(kind: ItemKind) -> bool {
+    use ItemKind::*;
+    is_type(kind) || is_callable(kind) || matches!(kind, Variable | Property | EnumCase | Namespace)
+}

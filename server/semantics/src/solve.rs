@@ -1,0 +1,108 @@
+//! Questions about declarations and types, answered from a [`Scope`].
+
+mod constant;
+mod convert;
+mod differential;
+mod facets;
+mod header;
+mod inference;
+mod members;
+mod names;
+mod overload;
+mod subst;
+mod witness;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::Name;
+use syntax::ast::Item;
+
+pub(crate) use self::constant::wrap;
+pub(crate) use self::convert::{Conversion, cost};
+pub use self::facets::Facet;
+pub use self::header::{Bound, Direction, Parameter, Signature};
+pub(crate) use self::names::{Found, Want};
+pub(crate) use self::overload::{Argument, Call, Failure, Fixity, Match, Outcome};
+use crate::def::{Def, DefRef, ModuleId};
+use crate::memo::{Cache, Lazy};
+use crate::scope::Scope;
+use crate::ty::Ty;
+
+/// The declarations that a name may mean.
+pub(crate) type Candidates = Arc<[DefRef]>;
+
+/// What is known of one declaration, in terms of the generic parameters in its scope.
+#[derive(Default)]
+pub(crate) struct Facts {
+    identity: Lazy<DefRef>,
+    ty: Lazy<Ty>,
+    value: Lazy<Option<Ty>>,
+    signature: Lazy<Arc<Signature>>,
+    bases: Box<[Lazy<Ty>]>,
+    /// The subject and the bound of each constraint.
+    constraints: Box<[[Lazy<Ty>; 2]]>,
+    defaults: Box<[Lazy<Ty>]>,
+    value_types: Box<[Lazy<Ty>]>,
+    members: std::sync::OnceLock<FxHashMap<Name, SmallVec<[Def; 1]>>>,
+}
+
+impl Facts {
+    pub(crate) fn new(item: &Item) -> Facts {
+        fn cells<T: Default>(count: usize) -> Box<[T]> {
+            (0..count).map(|_| T::default()).collect()
+        }
+        Facts {
+            bases: cells(item.bases.len()),
+            constraints: cells(item.constraints.len()),
+            defaults: cells(item.generics.len()),
+            value_types: cells(item.generics.len()),
+            ..Facts::default()
+        }
+    }
+}
+
+/// The declaration whose constraints an answer depends on; none for types without parameters.
+type Environment = Option<Def>;
+
+/// Answers that depend on what a module can see.
+#[derive(Default)]
+pub(crate) struct Caches {
+    own_extensions: Lazy<Arc<facets::Extensions>>,
+    visible_extensions: Lazy<Arc<facets::Extensions>>,
+    names: Cache<(Name, Name), Candidates>,
+    facets: Cache<(Ty, Environment), Arc<[Facet]>>,
+    members: Cache<(Ty, Name, Environment), Candidates>,
+    conversions: Cache<(Ty, Ty, Environment), Option<Conversion>>,
+    calls: Cache<(overload::CallKey, Environment), Outcome>,
+}
+
+impl<'db> Scope<'db> {
+    fn facts(self, def: Def) -> &'db Facts {
+        self.module_of(def).facts(def)
+    }
+
+    /// The built-in module that sees all the built-ins that this one does.
+    fn library(self) -> Scope<'db> {
+        Scope::of_module(self.db, if self.module.sees_glsl { ModuleId::Glsl } else { ModuleId::Core })
+    }
+
+    /// The widest scope that gives the same answers about these types. Questions about built-ins
+    /// alone are so answered once for the process, unless the user extends a built-in.
+    fn widened(self, types: impl IntoIterator<Item = Ty>) -> Scope<'db> {
+        let (mut has_params, mut is_builtin) = (false, true);
+        for ty in types {
+            has_params |= ty.has_params();
+            is_builtin &= ty.is_builtin();
+        }
+        if has_params {
+            let constrains = |def: &Def| !self.item(*def).constraints.is_empty();
+            Scope { owner: self.enclosing().find(constrains), ..self }
+        } else if is_builtin && !self.visible_extensions().reach_builtins {
+            self.library()
+        } else {
+            Scope { owner: None, ..self }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The types and signatures of automatic differentiation.
+
+use syntax::ast::{ExprId, ExprKind, ItemKind, Keyword, Modifiers};
+use syntax::name;
+
+use super::{Direction, Parameter, Signature};
+use crate::def::{Def, DefRef};
+use crate::ir::Symbol;
+use crate::known::Known;
+use crate::scope::Scope;
+use crate::ty::{Ty, TyKind};
+
+impl Scope<'_> {
+    /// `T.Differential`, if `T` is differentiable as a value or as a pointer.
+    pub fn differential(self, ty: Ty) -> Option<Ty> {
+        if ty.is_error() {
+            return Some(ty);
+        }
+        self.pair(ty)?;
+        if ty.is_pack() {
+            return Some(Ty::expand(self.differential(Ty::each(ty))?));
+        }
+        let members = self.members_named(ty, name!("Differential"));
+        members.first().map(|member| self.type_of(*member))
+    }
+
+    /// The type that holds a value together with its derivative.
+    pub fn pair(self, ty: Ty) -> Option<Ty> {
+        if ty.is_pack() {
+            return Some(Ty::expand(self.pair(Ty::each(ty))?));
+        }
+        let kinds = [
+            (Known::IDifferentiable, Known::DifferentialPair),
+            (Known::IDifferentiablePtrType, Known::DifferentialPtrPair),
+        ];
+        kinds.iter().find(|(interface, _)| self.conforms(ty, interface.of(&[]))).map(|(_, pair)| pair.of(&[ty]))
+    }
+
+    /// The struct whose synthesised `Differential` this is.
+    pub fn primal_of(self, ty: Ty) -> Option<Ty> {
+        let TyKind::Associated(associated) = ty.kind() else { return None };
+        let primal = *associated.args.last()?;
+        let is_differential = associated.def.is_builtin() && self.item(associated.def).name.name == "Differential";
+        (is_differential && self.kind_of(primal) == Some(ItemKind::Struct)).then_some(primal)
+    }
+
+    /// The fields of a synthesised `Differential`, each as the field that it is the derivative of.
+    pub(super) fn differential_fields(self, primal: Ty) -> Vec<(DefRef, Ty)> {
+        let fields = self.fields(primal).into_iter().filter(|(field, _)| !self.is_no_diff(field.def));
+        fields.filter_map(|(field, ty)| Some((field, self.differential(ty)?))).collect()
+    }
+
+    /// A struct that declares no `Differential` is its own, if each of its fields is.
+    pub(super) fn is_own_differential(self, ty: Ty) -> bool {
+        let Some(named) = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Struct) else { return false };
+        let inside = self.inside(named.def);
+        let fields = inside.fields(Ty::new(TyKind::Named(inside.identity(named.def))));
+        self.item(named.def).has_body
+            && fields.iter().all(|(field, ty)| !self.is_no_diff(field.def) && inside.differential(*ty) == Some(*ty))
+    }
+
+    fn is_no_diff(self, def: Def) -> bool {
+        self.item(def).decorations.modifiers.contains(Modifiers::NO_DIFF)
+    }
+
+    /// The signature of `fwd_diff(f)` or `bwd_diff(f)`, applied innermost first.
+    pub(crate) fn derivative_signature(self, def: Def, derivatives: &[Keyword], passes_this: bool) -> Signature {
+        let scope = self.inside(def);
+        let item = self.item(def);
+        let mut signature = Signature::clone(&self.signature(def));
+        if let Some(this) = scope.self_type(def).filter(|_| passes_this && !scope.module.is_static(def)) {
+            let direction =
+                if item.decorations.attribute("mutating").is_some() { Direction::InOut } else { Direction::In };
+            let no_diff = item.decorations.attribute("NoDiffThis").is_some();
+            let this = Parameter { name: name!("this"), no_diff, ..Parameter::unnamed(this, direction) };
+            signature.params = std::iter::once(this).chain(signature.params).collect();
+        }
+        let result_is_no_diff = self.is_no_diff(def);
+        derivatives.iter().fold(signature, |signature, derivative| match derivative {
+            Keyword::FwdDiff => scope.forward(&signature, result_is_no_diff),
+            Keyword::BwdDiff => scope.backward(&signature, result_is_no_diff),
+            _ => Signature { result: Ty::error(), ..signature },
+        })
+    }
+
+    fn forward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
+        let paired = |ty: Ty, no_diff: bool| self.pair(ty).filter(|_| !no_diff).unwrap_or(ty);
+        let params = primal.params.iter().map(|param| Parameter { ty: paired(param.ty, param.no_diff), ..*param });
+        Signature { params: params.collect(), result: paired(primal.result, result_is_no_diff) }
+    }
+
+    fn backward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
+        let reversed = |param: &Parameter| {
+            let (ty, direction) = match (self.pair(param.ty).filter(|_| !param.no_diff), param.direction) {
+                (Some(pair), _) if pair.is(Known::DifferentialPtrPair) => (pair, Direction::In),
+                (Some(_), Direction::Out) => (self.differential(param.ty)?, Direction::In),
+                (Some(pair), _) => (pair, Direction::InOut),
+                (None, Direction::Out) => return None,
+                (None, Direction::InOut) => (param.ty, Direction::In),
+                (None, direction) => (param.ty, direction),
+            };
+            Some(Parameter { ty, direction, ..*param })
+        };
+        let seed = self.differential(primal.result).filter(|_| !result_is_no_diff);
+        let params =
+            primal.params.iter().filter_map(reversed).chain(seed.map(|ty| Parameter::unnamed(ty, Direction::In)));
+        Signature { params: params.collect(), result: Ty::void() }
+    }
+
+    /// The user's own derivatives of a function, forward for `FwdDiff` and otherwise backward.
+    pub fn derivatives(self, def: Def, direction: Keyword) -> Vec<Def> {
+        let (own, of) = match direction {
+            Keyword::FwdDiff => ("ForwardDerivative", "ForwardDerivativeOf"),
+            _ => ("BackwardDerivative", "BackwardDerivativeOf"),
+        };
+        let argument = |def: Def, name: &str| self.item(def).decorations.attribute(name)?.args.first().copied();
+        let extended = |extension: Def| {
+            let item = self.item(extension);
+            item.value.filter(
+                |value| matches!(item.code[*value].kind, ExprKind::Keyword { keyword, .. } if keyword == direction),
+            )
+        };
+        let attached = [self.module.id].into_iter().chain(self.module.visible.iter().copied());
+        let attached = attached.flat_map(|id| id.data(self.db).derivatives.iter().copied()).filter(|derivative| {
+            let named = argument(*derivative, of).or_else(|| extended(*derivative));
+            named.and_then(|named| self.named_function(*derivative, named)) == Some(def)
+        });
+        argument(def, own).and_then(|named| self.named_function(def, named)).into_iter().chain(attached).collect()
+    }
+
+    /// The function that an expression in a header names.
+    fn named_function(self, header: Def, expr: ExprId) -> Option<Def> {
+        let span = self.item(header).code[expr].span;
+        header.header_ir(self.db).references.iter().rev().find_map(|reference| match reference.symbol {
+            Symbol::Def(target)
+                if span.contains(reference.token) && crate::module::is_callable(self.kind(target.def)) =>
+            {
+                Some(target.def)
+            }
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,312 @@
+//! What declarations say of themselves: parameters, types, bases and constraints.
+
+use std::sync::Arc;
+
+use syntax::ast::{self, ConstraintKind, ExprId, ItemKind, Modifiers};
+use syntax::{Name, name};
+
+use crate::def::{Def, DefRef, Visibility};
+use crate::known::Known;
+use crate::lower;
+use crate::module::has_this;
+use crate::scope::Scope;
+use crate::ty::{List, Param, Ty, TyKind};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Signature {
+    pub params: Box<[Parameter]>,
+    pub result: Ty,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    pub name: Name,
+    pub ty: Ty,
+    pub direction: Direction,
+    pub has_default: bool,
+    pub no_diff: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+    InOut,
+    Ref,
+    ConstRef,
+}
+
+impl Direction {
+    pub(crate) fn of(modifiers: Modifiers) -> Direction {
+        if modifiers.contains(Modifiers::REF) {
+            Direction::Ref
+        } else if modifiers.contains(Modifiers::CONSTREF) {
+            Direction::ConstRef
+        } else if modifiers.contains(Modifiers::INOUT) || modifiers.contains(Modifiers::IN | Modifiers::OUT) {
+            Direction::InOut
+        } else if modifiers.contains(Modifiers::OUT) {
+            Direction::Out
+        } else {
+            Direction::In
+        }
+    }
+
+    /// The argument must be assignable.
+    pub fn writes(self) -> bool {
+        matches!(self, Direction::Out | Direction::InOut | Direction::Ref)
+    }
+
+    const WRAPPERS: [(Direction, Known); 4] = [
+        (Direction::Out, Known::OutParam),
+        (Direction::InOut, Known::InOutParam),
+        (Direction::Ref, Known::RefParam),
+        (Direction::ConstRef, Known::ConstRefParam),
+    ];
+
+    /// The type of a parameter, as a function's type holds it.
+    pub(crate) fn wrap(self, ty: Ty) -> Ty {
+        Direction::WRAPPERS.iter().find(|(direction, _)| *direction == self).map_or(ty, |(_, known)| known.of(&[ty]))
+    }
+}
+
+impl Parameter {
+    pub(crate) fn unnamed(ty: Ty, direction: Direction) -> Parameter {
+        Parameter { name: Name::default(), ty, direction, has_default: false, no_diff: false }
+    }
+}
+
+impl Signature {
+    pub(crate) fn of_function_type(params: List, result: Ty) -> Signature {
+        let unwrap = |ty: &Ty| {
+            let mut wrappers = Direction::WRAPPERS.iter();
+            let wrapped = wrappers.find_map(|(direction, known)| Some((ty.args_of(*known)?[0], *direction)));
+            let (ty, direction) = wrapped.unwrap_or((*ty, Direction::In));
+            Parameter::unnamed(ty, direction)
+        };
+        Signature { params: params.iter().map(unwrap).collect(), result }
+    }
+
+    pub(crate) fn function_type(&self) -> Ty {
+        let params = self.params.iter().map(|param| param.direction.wrap(param.ty)).collect();
+        Ty::new(TyKind::Function { params, result: self.result })
+    }
+}
+
+/// A resolved constraint; `bound` is `void` for the kinds that have none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bound {
+    pub kind: ConstraintKind,
+    pub subject: Ty,
+    pub bound: Ty,
+    pub is_optional: bool,
+}
+
+impl<'db> Scope<'db> {
+    /// The declaration as seen from inside, with each generic parameter standing for itself.
+    pub fn identity(self, def: Def) -> DefRef {
+        let identity = self.facts(def).identity.get(|| {
+            let item = self.item(def);
+            let mut args = self.outer_args(def).to_vec();
+            let own = item.generics.iter().map(|param| (param.name.name, param.is_value, param.is_pack));
+            let this = (item.kind == ItemKind::Interface).then(|| (name!("This"), false, false));
+            for (name, is_value, is_pack) in own.chain(this) {
+                args.push(Ty::new(TyKind::Param(Param {
+                    owner: def,
+                    index: args.len() as u16,
+                    name,
+                    is_value,
+                    is_pack,
+                })));
+            }
+            DefRef { def, args: List::new(&args) }
+        });
+        identity.unwrap_or(DefRef { def, args: List::default() })
+    }
+
+    /// The generic parameters of the declarations around `def`.
+    pub(crate) fn outer_args(self, def: Def) -> List {
+        self.parent(def).map(|parent| self.identity(parent).args).unwrap_or_default()
+    }
+
+    /// The generic parameters that `def` itself lists.
+    pub fn own_params(self, def: Def) -> &'static [Ty] {
+        let all = self.identity(def).args.as_slice();
+        let end = all.len().saturating_sub(usize::from(self.kind(def) == ItemKind::Interface));
+        &all[end.saturating_sub(self.item(def).generics.len())..end]
+    }
+
+    /// Whether the declaration's own generic arguments are still to be given.
+    pub fn is_unspecialised(self, target: DefRef) -> bool {
+        !self.item(target.def).generics.is_empty() && target.args.len() <= self.outer_args(target.def).len()
+    }
+
+    /// What `This` means in a type or extension, or in any declaration inside one.
+    pub fn self_type(self, def: Def) -> Option<Ty> {
+        let def = self.inside(def).enclosing().find(|def| has_this(self.kind(*def)))?;
+        let identity = self.identity(def);
+        Some(match self.kind(def) {
+            ItemKind::Interface => *identity.args.last()?,
+            _ => self.type_of(identity),
+        })
+    }
+
+    /// The type of a variable, property or enum case; the type that a type, alias or extension stands for.
+    pub fn type_of(self, target: DefRef) -> Ty {
+        let DefRef { def, args } = target;
+        match self.kind(def) {
+            ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::GlobalTypeParam => {
+                let scalar = || ast::Scalar::ALL.into_iter().find(|scalar| crate::scalar_def(*scalar) == Some(def));
+                let is_scalar = def.is_builtin() && self.item(def).decorations.attribute("__builtin_type").is_some();
+                is_scalar.then(scalar).flatten().map_or_else(|| Ty::new(TyKind::Named(target)), Ty::scalar)
+            }
+            ItemKind::Interface => {
+                Ty::named(def, &args[..args.len().min(self.identity(def).args.len().saturating_sub(1))])
+            }
+            ItemKind::AssociatedType => self.reduce_associated(target),
+            ItemKind::EnumCase => {
+                self.parent(def).map_or(Ty::error(), |def| Ty::new(TyKind::Named(DefRef { def, args })))
+            }
+            ItemKind::Function | ItemKind::Constructor => self.signature_of(target).function_type(),
+            _ => self.subst(self.written_type(def).unwrap_or(Ty::error()), &args),
+        }
+    }
+
+    /// None if the type depends on itself.
+    pub(crate) fn written_type(self, def: Def) -> Option<Ty> {
+        self.facts(def).ty.get(|| lower::declared_type(self.inside(def)))
+    }
+
+    /// In terms of the generic parameters in its scope. A struct's is that of its synthesised constructor.
+    pub fn signature(self, def: Def) -> Arc<Signature> {
+        let signature = self.facts(def).signature.get(|| Arc::new(self.inside(def).resolve_signature(def)));
+        signature.unwrap_or_else(|| Arc::new(Signature { params: Box::default(), result: Ty::error() }))
+    }
+
+    /// With its arguments put in, and a parameter for each element of a pack.
+    pub fn signature_of(self, target: DefRef) -> Arc<Signature> {
+        let signature = self.signature(target.def);
+        if target.args.is_empty() { signature } else { Arc::new(self.subst_signature(&signature, &target.args)) }
+    }
+
+    fn resolve_signature(self, def: Def) -> Signature {
+        let item = self.item(def);
+        let result = match item.kind {
+            ItemKind::Struct | ItemKind::Class => return self.memberwise_signature(def),
+            ItemKind::Constructor => self.self_type(def).unwrap_or(Ty::error()),
+            ItemKind::Accessor if item.name.name == "set" => Ty::void(),
+            ItemKind::Accessor if item.ty.is_none() => {
+                self.parent(def).and_then(|parent| self.written_type(parent)).unwrap_or(Ty::error())
+            }
+            _ if item.ty.is_none() && !item.has_errors => Ty::void(),
+            _ => self.written_type(def).unwrap_or(Ty::error()),
+        };
+        let parameter = |param: &ast::Param| Parameter {
+            name: param.name.name,
+            ty: lower::parameter_type(self, param),
+            direction: Direction::of(param.decorations.modifiers),
+            has_default: param.default.is_some(),
+            no_diff: param.decorations.modifiers.contains(Modifiers::NO_DIFF),
+        };
+        Signature { params: item.params.iter().map(parameter).collect(), result }
+    }
+
+    fn memberwise_signature(self, def: Def) -> Signature {
+        let result = self.type_of(self.identity(def));
+        let parameter = |(field, ty): (DefRef, Ty)| {
+            let item = self.item(field.def);
+            let ty = ty.args_of(Known::Atomic).map_or(ty, |args| args[0]);
+            let has_default = item.value.is_some() || self.constructs_itself(ty);
+            Parameter { name: item.name.name, has_default, ..Parameter::unnamed(ty, Direction::In) }
+        };
+        let mut params: Box<[Parameter]> = self.constructor_fields(result).into_iter().map(parameter).collect();
+        let required = params.iter().rposition(|param| !param.has_default).unwrap_or(0);
+        params[..required].iter_mut().for_each(|param| param.has_default = false);
+        Signature { params, result }
+    }
+
+    /// A field of this type needs no argument in a synthesised constructor.
+    fn constructs_itself(self, ty: Ty) -> bool {
+        let takes_nothing =
+            |constructor: &DefRef| self.signature(constructor.def).params.iter().all(|it| it.has_default);
+        self.kind_of(ty) == Some(ItemKind::Struct) && self.constructors(ty).iter().any(takes_nothing)
+    }
+
+    /// What follows the declaration's colon, in terms of the generic parameters in its scope.
+    pub fn bases(self, def: Def) -> Vec<Ty> {
+        let cells = self.facts(def).bases.iter().zip(&self.item(def).bases);
+        cells.filter_map(|(cell, base)| cell.get(|| lower::header_type(self.inside(def), *base))).collect()
+    }
+
+    /// The struct that a struct inherits from.
+    pub fn base_struct(self, ty: Ty) -> Option<Ty> {
+        let is_aggregate = |ty: Ty| matches!(self.kind_of(ty), Some(ItemKind::Struct | ItemKind::Class));
+        let named = ty.as_named().filter(|_| is_aggregate(ty))?;
+        self.bases(named.def).into_iter().find(|base| is_aggregate(*base)).map(|base| self.subst(base, &named.args))
+    }
+
+    /// The instance fields of a struct, those that it inherits first.
+    pub fn fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
+        const MAX_INHERITANCE: usize = 64;
+        if let Some(primal) = self.primal_of(ty) {
+            return self.differential_fields(primal);
+        }
+        let mut chain: Vec<Ty> =
+            std::iter::successors(Some(ty), |ty| self.base_struct(*ty)).take(MAX_INHERITANCE).collect();
+        chain.reverse();
+        let own = |named: DefRef| {
+            let is_field =
+                move |def: &Def| self.kind(*def) == ItemKind::Variable && !self.module_of(*def).is_static(*def);
+            self.children(named.def).filter(is_field).map(move |def| DefRef { def, ..named })
+        };
+        chain.iter().filter_map(|ty| ty.as_named()).flat_map(own).map(|field| (field, self.type_of(field))).collect()
+    }
+
+    /// The fields that the synthesised constructor takes: the assignable ones that are as visible as the struct.
+    pub fn constructor_fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
+        let visibility = |def: Def| self.module_of(def).visibility(def);
+        let least = ty.as_named().map_or(Visibility::Private, |named| visibility(named.def));
+        let mut fields = self.fields(ty);
+        fields.retain(|(field, _)| {
+            let modifiers = self.item(field.def).decorations.modifiers;
+            visibility(field.def) >= least && !modifiers.intersects(Modifiers::CONST | Modifiers::LET)
+        });
+        fields
+    }
+
+    fn constraint_side(self, def: Def, index: usize, side: usize, expr: ExprId) -> Option<Ty> {
+        self.facts(def).constraints[index][side].get(|| lower::header_argument(self.inside(def), expr))
+    }
+
+    /// None while it is being resolved.
+    pub(super) fn constraint(self, def: Def, index: usize) -> Option<Bound> {
+        let written = &self.item(def).constraints[index];
+        let subject = self.constraint_side(def, index, 0, written.subject)?;
+        let bound = written.bound.map_or(Some(Ty::void()), |bound| self.constraint_side(def, index, 1, bound))?;
+        Some(Bound { kind: written.kind, subject, bound, is_optional: written.is_optional })
+    }
+
+    /// The declaration's own constraints, in terms of the generic parameters in its scope.
+    pub fn constraints(self, def: Def) -> impl Iterator<Item = Bound> + use<'db> {
+        (0..self.item(def).constraints.len()).filter_map(move |index| self.constraint(def, index))
+    }
+
+    /// The default of the declaration's own generic parameter at this position.
+    pub(crate) fn generic_default(self, def: Def, position: usize) -> Option<Ty> {
+        let default = self.item(def).generics[position].default?;
+        let ty = self.facts(def).defaults[position].get(|| lower::header_argument(self.inside(def), default));
+        Some(ty.unwrap_or(Ty::error()))
+    }
+
+    /// The type of the declaration's own value parameter at this position.
+    pub fn value_parameter_type(self, def: Def, position: usize) -> Ty {
+        let ty = self.facts(def).value_types[position].get(|| lower::value_parameter_type(self.inside(def), position));
+        ty.unwrap_or(Ty::error())
+    }
+
+    /// The integer type that holds an enum's values.
+    pub fn enum_tag(self, ty: Ty) -> Option<Ty> {
+        let named = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Enum)?;
+        let written = self.bases(named.def).into_iter().find(|base| !self.is_interface(*base) && !base.is_error());
+        Some(written.map_or(Ty::scalar(ast::Scalar::Int), |tag| self.subst(tag, &named.args)))
+    }
+}

@@ -1,0 +1,106 @@
+//! The members of types.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::ast::ItemKind;
+use syntax::{Name, name};
+
+use super::Candidates;
+use crate::def::{Def, DefRef, Visibility};
+use crate::module::{declares_name, has_this, is_transparent};
+use crate::scope::Scope;
+use crate::ty::{Ty, TyKind};
+
+impl<'db> Scope<'db> {
+    /// A declaration's own members, with the cases of its unscoped enums.
+    pub(super) fn member_table(self, owner: Def) -> &'db FxHashMap<Name, SmallVec<[Def; 1]>> {
+        self.facts(owner).members.get_or_init(|| {
+            let mut table: FxHashMap<Name, SmallVec<[Def; 1]>> = FxHashMap::default();
+            for child in self.children(owner) {
+                let lifted = is_transparent(self.item(child)).then(|| self.children(child)).into_iter().flatten();
+                for def in std::iter::once(child).chain(lifted).filter(|def| declares_name(self.kind(*def))) {
+                    table.entry(self.item(def).name.name).or_default().push(def);
+                }
+            }
+            table
+        })
+    }
+
+    /// Nearest first, each with the arguments of its parent. Nothing is dereferenced.
+    pub fn members_named(self, ty: Ty, name: Name) -> Candidates {
+        let scope = self.widened([ty]);
+        scope.module.caches.members.get((ty, name, scope.owner), || {
+            let mut found = Vec::new();
+            for facet in scope.facets(ty).iter() {
+                let defs = scope.member_table(facet.owner.def).get(&name).into_iter().flatten();
+                found.extend(defs.map(|def| DefRef { def: *def, args: facet.owner.args }));
+            }
+            // What a type declares goes before the requirement that it meets.
+            found.sort_by_key(|member| scope.is_requirement(member.def));
+            found.into()
+        })
+    }
+
+    /// Every member that a value of the type has, through pointers and buffers too.
+    pub fn members(self, ty: Ty) -> Vec<DefRef> {
+        let mut found = Vec::new();
+        for ty in std::iter::successors(Some(ty), |ty| self.pointee(*ty)) {
+            found.extend(self.primal_of(ty).into_iter().flat_map(|_| self.fields(ty)).map(|(field, _)| field));
+            for facet in self.facets(ty).iter() {
+                let mut defs: Vec<Def> = self.member_table(facet.owner.def).values().flatten().copied().collect();
+                defs.sort_by_key(|def| def.index);
+                found.extend(defs.into_iter().map(|def| DefRef { def, args: facet.owner.args }));
+            }
+        }
+        found
+    }
+
+    /// Constructors are not inherited, except by abstract types from their bounds. The struct itself
+    /// stands for its synthesised constructor.
+    pub fn constructors(self, ty: Ty) -> Candidates {
+        let scope = self.widened([ty]);
+        scope.module.caches.members.get((ty, Name::default(), scope.owner), || {
+            let is_abstract = !matches!(ty.kind(), TyKind::Named(_) | TyKind::Scalar(_))
+                || matches!(scope.kind_of(ty), Some(ItemKind::Enum | ItemKind::GlobalTypeParam))
+                || ty
+                    .as_named()
+                    .is_some_and(|named| scope.kind(named.def) == ItemKind::Struct && !scope.item(named.def).has_body);
+            let mut found = Vec::new();
+            for facet in scope.facets(ty).iter().filter(|facet| is_abstract || facet.depth == 0) {
+                let defs = scope.member_table(facet.owner.def).get(&name!("__init")).into_iter().flatten();
+                found.extend(defs.map(|def| DefRef { def: *def, args: facet.owner.args }));
+            }
+            found.extend(ty.as_named().filter(|named| scope.has_synthesised_constructor(named.def)));
+            found.into()
+        })
+    }
+
+    pub(crate) fn has_synthesised_constructor(self, def: Def) -> bool {
+        let item = self.item(def);
+        matches!(item.kind, ItemKind::Struct | ItemKind::Class)
+            && !self.member_table(def).contains_key(&name!("__init"))
+            && item.decorations.attribute("__builtin_type").is_none()
+    }
+
+    /// Whether code in this scope may name the declaration.
+    pub fn is_visible(self, def: Def) -> bool {
+        if def.module == crate::ModuleId::Core && self.item(def).decorations.modifiers.is_empty() {
+            return true;
+        }
+        match self.module_of(def).visibility(def) {
+            Visibility::Public => true,
+            Visibility::Internal => def.module == self.module.id,
+            Visibility::Private => {
+                let Some(container) = self.parent(def) else { return def.module == self.module.id };
+                let declaration =
+                    |def: Def| self.self_type(def).map(|ty| ty.as_named().map_or(Err(ty), |named| Ok(named.def)));
+                let shares_type = |def: Def| has_this(self.kind(def)) && declaration(def) == declaration(container);
+                let shares_namespace = |def: Def| {
+                    self.kind(container) == ItemKind::Namespace
+                        && self.item(def).name.name == self.item(container).name.name
+                };
+                self.enclosing().any(|def| def == container || shares_type(def) || shares_namespace(def))
+            }
+        }
+    }
+}

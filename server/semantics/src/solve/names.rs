@@ -1,0 +1,225 @@
+//! Looking a name up from the inside outwards.
+
+use std::sync::Arc;
+
+use syntax::Name;
+use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers};
+
+use super::Candidates;
+use crate::def::{Def, DefRef, ModuleId};
+use crate::module::{has_this, is_callable, is_type, join_path};
+use crate::scope::Scope;
+use crate::ty::{List, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Want {
+    Anything,
+    /// Variables and functions are passed over, so that `Light Light;` works.
+    Type,
+}
+
+pub(crate) enum Found {
+    /// A generic parameter, of a type or a value, or `This`.
+    Type(Ty),
+    /// Never empty; nearest first.
+    Defs(Candidates),
+}
+
+/// Gathers overloads until a declaration hides what lies further out.
+struct Gathered<'db> {
+    scope: Scope<'db>,
+    want: Want,
+    found: Option<Candidates>,
+}
+
+impl Gathered<'_> {
+    /// Returns whether the search is over.
+    fn add(&mut self, mut level: Candidates) -> bool {
+        let scope = self.scope;
+        let is_wanted = |it: &DefRef| is_type(scope.kind(it.def)) || scope.kind(it.def) == ItemKind::Namespace;
+        if self.want == Want::Type && !level.iter().all(is_wanted) {
+            level = level.iter().copied().filter(is_wanted).collect();
+        }
+        let Some(first) = level.first().map(|first| first.def) else { return false };
+        let hides = !is_callable(scope.kind(first)) && scope.is_visible(first);
+        self.found = Some(match self.found.take() {
+            None => level,
+            Some(inner) => inner.iter().chain(level.iter().filter(|outer| !inner.contains(outer))).copied().collect(),
+        });
+        hides
+    }
+}
+
+impl<'db> Scope<'db> {
+    /// The declarations that a name means here, locals and generic parameters aside.
+    pub fn lookup(self, name: Name) -> Vec<DefRef> {
+        match self.resolve_name(name, Want::Anything, false) {
+            Some(Found::Defs(found)) => found.to_vec(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// In a header, the owner's own members are out of reach: they depend on it.
+    pub(crate) fn resolve_name(self, name: Name, want: Want, in_header: bool) -> Option<Found> {
+        let mut gathered = Gathered { scope: self, want, found: None };
+        for def in self.enclosing() {
+            let item = self.item(def);
+            let position = item.generics.iter().position(|param| param.name.name == name);
+            if let Some(position) = position.filter(|_| gathered.found.is_none()) {
+                return self.own_params(def).get(position).copied().map(Found::Type);
+            }
+            let is_own_header = in_header && Some(def) == self.owner;
+            let level = match item.kind {
+                kind if has_this(kind) && name == "This" => return self.self_type(def).map(Found::Type),
+                _ if is_own_header => continue,
+                kind if has_this(kind) => self.members_named(self.self_type(def)?, name),
+                ItemKind::Namespace => self.in_namespace(self.namespace_path(def), name),
+                _ if item.children.is_empty()
+                    || !item.has_body
+                    || matches!(item.kind, ItemKind::Property | ItemKind::Subscript) =>
+                {
+                    continue;
+                }
+                _ => {
+                    let args = self.identity(def).args;
+                    self.member_table(def)
+                        .get(&name)
+                        .into_iter()
+                        .flatten()
+                        .map(|def| DefRef { def: *def, args })
+                        .collect()
+                }
+            };
+            if gathered.add(level) {
+                return gathered.found.map(Found::Defs);
+            }
+        }
+        gathered.add(self.in_namespace(Name::default(), name));
+        gathered.found.map(Found::Defs)
+    }
+
+    pub(crate) fn namespace_path(self, namespace: Def) -> Name {
+        let outer = self.parent(namespace).map(|parent| self.namespace_path(parent)).unwrap_or_default();
+        join_path(outer, self.item(namespace).name.name)
+    }
+
+    fn user_modules(self) -> impl Iterator<Item = &'db crate::module::Module> {
+        let own = Some(self.module).filter(|module| module.id.builtin().is_none());
+        own.into_iter().chain(self.module.visible.iter().map(move |id| id.data(self.db)))
+    }
+
+    /// Own declarations first, then imported ones, then built-ins.
+    pub(crate) fn in_namespace(self, space: Name, name: Name) -> Candidates {
+        self.module.caches.names.get((space, name), || {
+            let unapplied = |def: Def| DefRef { def, args: List::default() };
+            let mut found: Vec<Def> = match self.module.id {
+                ModuleId::Source(_) => {
+                    let spaces = self.with_used_namespaces(space).into_iter();
+                    spaces
+                        .flat_map(|space| self.user_modules().flat_map(move |module| module.named(space, name)))
+                        .collect()
+                }
+                _ => self.module.named(space, name).to_vec(),
+            };
+            // An `extern` declaration gives way to the one that it stands for.
+            let is_extern = |def: &Def| self.item(*def).decorations.modifiers.contains(Modifiers::EXTERN);
+            if self.module.id != ModuleId::Core {
+                found.sort_by_key(is_extern);
+            }
+            let below = match self.module.id {
+                ModuleId::Core => Candidates::default(),
+                ModuleId::Glsl => Scope::of_module(self.db, ModuleId::Core).in_namespace(space, name),
+                ModuleId::Source(_) => {
+                    let spaces = self.with_used_namespaces(space).into_iter();
+                    let mut levels = spaces.map(|space| self.library().in_namespace(space, name));
+                    levels.find(|level| !level.is_empty()).unwrap_or_default()
+                }
+            };
+            if found.is_empty() {
+                below
+            } else {
+                found.into_iter().map(unapplied).chain(below.iter().copied()).collect::<Arc<[_]>>()
+            }
+        })
+    }
+
+    /// A namespace, and those that `using` opens in it.
+    fn with_used_namespaces(self, space: Name) -> Vec<Name> {
+        let mut spaces = vec![space];
+        let mut next = 0;
+        while let Some(&space) = spaces.get(next) {
+            for (_, using) in self.user_modules().flat_map(|module| &module.usings).filter(|using| using.0 == space) {
+                let used = self.inside(*using).used_namespace(*using, &spaces);
+                spaces.extend(used.filter(|used| !spaces.contains(used)));
+            }
+            next += 1;
+        }
+        spaces
+    }
+
+    /// The path that a `using` names, relative to a namespace around it or to one that is already open.
+    fn used_namespace(self, using: Def, open: &[Name]) -> Option<Name> {
+        let item = self.item(using);
+        let written = written_path(&item.code, item.value?)?;
+        let around =
+            self.enclosing().filter(|def| self.kind(*def) == ItemKind::Namespace).map(|def| self.namespace_path(def));
+        let mut paths =
+            around.chain([Name::default()]).chain(open.iter().copied()).map(|outer| join_path(outer, written));
+        paths.find(|path| {
+            let (outer, name) = path.rsplit_once("::").unwrap_or(("", path));
+            let modules = self.user_modules().chain([ModuleId::Core.data(self.db)]);
+            modules
+                .flat_map(|module| module.named(Name::new(outer), Name::new(name)))
+                .any(|def| self.kind(def) == ItemKind::Namespace)
+        })
+    }
+
+    /// The members of every visible declaration of the namespace.
+    pub fn namespace_members(self, namespace: Def) -> Vec<DefRef> {
+        let builtin = namespace.is_builtin().then(|| self.children(namespace)).into_iter().flatten();
+        let builtin = builtin.filter(|def| crate::module::declares_name(self.kind(*def)));
+        builtin
+            .map(|def| DefRef { def, args: List::default() })
+            .chain(self.all_in(self.namespace_path(namespace)))
+            .collect()
+    }
+
+    fn all_in(self, space: Name) -> Vec<DefRef> {
+        let spaces = self.with_used_namespaces(space).into_iter();
+        let defs = spaces.flat_map(|space| self.user_modules().flat_map(move |module| module.all_in(space)));
+        defs.filter(|def| self.is_visible(*def)).map(|def| DefRef { def, args: List::default() }).collect()
+    }
+
+    /// All that a bare name can mean here, nearest first, but for locals, generic parameters and top-level built-ins.
+    pub fn visible_defs(self) -> Vec<DefRef> {
+        let mut found = Vec::new();
+        for def in self.enclosing() {
+            match self.kind(def) {
+                ItemKind::Namespace => found.extend(self.namespace_members(def)),
+                kind if has_this(kind) => found.extend(self.self_type(def).into_iter().flat_map(|ty| self.members(ty))),
+                _ => found.extend(
+                    self.children(def)
+                        .filter(|def| is_type(self.kind(*def)))
+                        .map(|def| DefRef { def, args: self.outer_args(def) }),
+                ),
+            }
+        }
+        found.extend(self.all_in(Name::default()));
+        found
+    }
+
+    /// The `attribute_syntax` or `semantic` declarations of a name.
+    pub fn builtin_syntax(self, name: &str, kind: ItemKind) -> Option<Def> {
+        let ids = builtins::library().core.named(name).into_iter();
+        ids.map(|id| Def { module: ModuleId::Core, index: id.0 }).find(|def| self.kind(*def) == kind)
+    }
+}
+
+fn written_path(code: &syntax::ast::Code, expr: ExprId) -> Option<Name> {
+    match code[expr].kind {
+        ExprKind::Name(name) => Some(name),
+        ExprKind::GlobalName(name) => Some(name.name),
+        ExprKind::Member { base, member, .. } => Some(join_path(written_path(code, base)?, member.name)),
+        _ => None,
+    }
+}

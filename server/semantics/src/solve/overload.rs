@@ -1,0 +1,348 @@
+//! Choosing among the declarations that a call may mean.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use syntax::Name;
+use syntax::ast::{ExprKind, ItemKind, Keyword, Literal, Modifiers};
+
+use super::inference::Inference;
+use super::{Bound, Candidates, Signature, cost};
+use crate::def::{Def, DefRef};
+use crate::scope::Scope;
+use crate::ty::{List, Ty, TyKind};
+
+/// All of an argument that bears on the choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Argument {
+    pub(crate) ty: Ty,
+    /// For an integer literal, the narrowest width that holds it.
+    pub(crate) literal_bits: Option<u8>,
+}
+
+impl Argument {
+    pub(crate) fn of(ty: Ty) -> Argument {
+        Argument { ty, literal_bits: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Fixity {
+    #[default]
+    Any,
+    Prefix,
+    Postfix,
+}
+
+pub(crate) struct Call<'a> {
+    pub(crate) candidates: Candidates,
+    pub(crate) arguments: &'a [Argument],
+    /// Written between angle brackets.
+    pub(crate) generic_arguments: Option<List>,
+    pub(crate) fixity: Fixity,
+    /// Innermost first, as in `fwd_diff(f)(…)`.
+    pub(crate) derivatives: &'a [Keyword],
+    /// Instance methods take their receiver as the first argument.
+    pub(crate) passes_this: bool,
+    /// No argument may be converted.
+    pub(crate) is_exact: bool,
+}
+
+impl<'a> Call<'a> {
+    pub(crate) fn new(candidates: Candidates, arguments: &'a [Argument]) -> Call<'a> {
+        let fixity = Fixity::Any;
+        Call {
+            candidates,
+            arguments,
+            generic_arguments: None,
+            fixity,
+            derivatives: &[],
+            passes_this: false,
+            is_exact: false,
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct CallKey(Candidates, SmallVec<[Argument; 4]>, Option<List>, Fixity);
+
+#[derive(Clone, Debug)]
+pub(crate) struct Match {
+    pub(crate) target: DefRef,
+    pub(crate) signature: Arc<Signature>,
+    cost: u32,
+}
+
+/// Why a candidate does not apply.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Failure {
+    NotGeneric,
+    GenericArity,
+    Uninferred(Name),
+    Conflict(Name, Ty, Ty),
+    Unsatisfied(Bound),
+    Arity { least: usize, most: usize },
+    Fixity,
+    Mismatch { index: usize, expected: Ty },
+}
+
+impl Failure {
+    /// How far the candidate got; only those that got furthest are worth reporting.
+    fn progress(self) -> u8 {
+        match self {
+            Failure::NotGeneric => 0,
+            Failure::GenericArity | Failure::Uninferred(_) | Failure::Conflict(..) | Failure::Unsatisfied(_) => 1,
+            Failure::Arity { .. } => 2,
+            Failure::Fixity => 3,
+            Failure::Mismatch { .. } => 4,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Outcome {
+    /// The cheapest; `break_ties` finishes the choice from the caller's point of view.
+    Viable(Arc<[Match]>),
+    Failed(Arc<[(DefRef, Failure)]>),
+}
+
+/// Says whether the argument at an index, an initialiser list or an overloaded name, can have a type.
+pub(crate) type Undecided<'a> = dyn FnMut(usize, Ty) -> bool + 'a;
+
+impl Scope<'_> {
+    pub(crate) fn resolve(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Outcome {
+        let types = call.arguments.iter().map(|argument| argument.ty);
+        if !call.derivatives.is_empty() || types.clone().any(|ty| matches!(ty.kind(), TyKind::Undecided)) {
+            return self.resolve_uncached(call, undecided);
+        }
+        let outer = call.candidates.iter().flat_map(|candidate| candidate.args.as_slice()).copied();
+        let mut scope = self
+            .widened(types.chain(outer).chain(call.generic_arguments.unwrap_or_default().as_slice().iter().copied()));
+        if scope.module.id != self.module.id && !call.candidates.iter().all(|candidate| candidate.def.is_builtin()) {
+            scope = Scope { owner: None, ..self };
+        }
+        let key = CallKey(call.candidates.clone(), call.arguments.into(), call.generic_arguments, call.fixity);
+        scope.module.caches.calls.get((key, scope.owner), || scope.resolve_uncached(call, undecided))
+    }
+
+    pub(super) fn resolve_uncached(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Outcome {
+        let mut best: Vec<Match> = Vec::new();
+        let mut failures = Vec::new();
+        for &candidate in call.candidates.iter() {
+            match self.try_candidate(candidate, call, undecided) {
+                Ok(found) => match best.first().map(|best| found.cost.cmp(&best.cost)) {
+                    Some(Ordering::Greater) => {}
+                    Some(Ordering::Less) => best = vec![found],
+                    _ => best.push(found),
+                },
+                Err(failure) => failures.push((candidate, failure)),
+            }
+        }
+        if !best.is_empty() {
+            return Outcome::Viable(best.into());
+        }
+        let furthest = failures.iter().map(|(_, failure)| failure.progress()).max();
+        Outcome::Failed(failures.into_iter().filter(|(_, failure)| Some(failure.progress()) == furthest).collect())
+    }
+
+    fn try_candidate(
+        self,
+        candidate: DefRef,
+        call: &Call<'_>,
+        undecided: &mut Undecided<'_>,
+    ) -> Result<Match, Failure> {
+        let def = candidate.def;
+        let item = self.item(def);
+        let is_generic = self.is_unspecialised(candidate);
+        if call.generic_arguments.is_some() && !is_generic {
+            return Err(Failure::NotGeneric);
+        }
+        let declared = match call.derivatives {
+            [] => self.signature(def),
+            derivatives => Arc::new(self.derivative_signature(def, derivatives, call.passes_this)),
+        };
+        let count = call.arguments.len();
+        let has_pack = declared.params.iter().any(|param| param.ty.is_pack());
+        let check_arity = |signature: &Signature| {
+            let (least, most) = (signature.params.iter().filter(|it| !it.has_default).count(), signature.params.len());
+            let is_memberwise = matches!(item.kind, ItemKind::Struct | ItemKind::Class);
+            if (least..=most).contains(&count) || is_memberwise && count == 0 {
+                Ok(())
+            } else {
+                Err(Failure::Arity { least, most })
+            }
+        };
+        if !has_pack && !is_generic {
+            check_arity(&declared)?;
+        } else if !has_pack && count > declared.params.len() {
+            return Err(Failure::GenericArity);
+        }
+
+        let (args, mut total) = match is_generic {
+            true => self.infer_arguments(candidate, &declared, call)?,
+            false => (candidate.args, 0),
+        };
+        let signature = if args.is_empty() { declared } else { Arc::new(self.subst_signature(&declared, &args)) };
+        check_arity(&signature)?;
+        match call.fixity {
+            Fixity::Prefix if !item.decorations.modifiers.contains(Modifiers::PREFIX) => return Err(Failure::Fixity),
+            Fixity::Postfix if !item.decorations.modifiers.contains(Modifiers::POSTFIX) => return Err(Failure::Fixity),
+            _ => {}
+        }
+        for (index, (argument, param)) in call.arguments.iter().zip(&signature.params).enumerate() {
+            let price = match argument.ty.kind() {
+                TyKind::Undecided => undecided(index, param.ty).then_some(0),
+                _ if call.is_exact => self.same_type(argument.ty, param.ty).then_some(0),
+                _ => self.argument_conversion(*argument, param.ty).map(|conversion| {
+                    let through_place = conversion.via.is_some() && param.direction.writes();
+                    conversion.cost + if through_place { cost::THROUGH_PLACE } else { 0 }
+                }),
+            };
+            total += price.ok_or(Failure::Mismatch { index, expected: param.ty })?;
+        }
+        Ok(Match { target: DefRef { def, args }, signature, cost: total + if has_pack { cost::PACK } else { 0 } })
+    }
+
+    fn infer_arguments(
+        self,
+        candidate: DefRef,
+        signature: &Signature,
+        call: &Call<'_>,
+    ) -> Result<(List, u32), Failure> {
+        let mut known = candidate.args.to_vec();
+        if let Some(written) = call.generic_arguments {
+            known.extend(self.match_generic_arguments(candidate.def, &written).ok_or(Failure::GenericArity)?);
+        }
+        let mut inference = Inference::new(self, candidate.def, &known);
+        let patterns: SmallVec<[Ty; 8]> = signature.params.iter().map(|param| param.ty).collect();
+        let actual: SmallVec<[Ty; 8]> = call.arguments.iter().map(|argument| argument.ty).collect();
+        inference.unify_lists(&patterns, &actual, &|index| signature.params[index].direction.writes());
+        inference.finish()
+    }
+
+    /// The arguments for the first of a declaration's parameters, with those for packs grouped.
+    /// None if there are too many, or a type stands for a value or the reverse.
+    pub(crate) fn match_generic_arguments(self, def: Def, written: &[Ty]) -> Option<Vec<Ty>> {
+        let params = &self.item(def).generics;
+        let fixed = params.iter().position(|param| param.is_pack).unwrap_or(params.len());
+        let (plain, rest) = written.split_at(fixed.min(written.len()));
+        let fits = |is_value: bool, arg: &Ty| self.is_value(*arg).is_none_or(|actual| actual == is_value);
+        if !params.iter().zip(plain).all(|(param, arg)| fits(param.is_value, arg)) {
+            return None;
+        }
+        let mut args = plain.to_vec();
+        if !rest.is_empty() {
+            let packs = params.len() - fixed;
+            let share = rest.len().checked_div(packs).filter(|_| rest.len() % packs == 0)?;
+            args.extend(rest.chunks(share).map(Ty::pack));
+        }
+        Some(args)
+    }
+
+    /// None if it could be either a value or a type.
+    pub(crate) fn is_value(self, ty: Ty) -> Option<bool> {
+        match *ty.kind() {
+            TyKind::Error | TyKind::Query(..) | TyKind::Pack(_) => None,
+            TyKind::Int(_) | TyKind::Constant(_) | TyKind::Operation(..) => Some(true),
+            TyKind::Param(param) => Some(param.is_value),
+            TyKind::Associated(associated) => Some(self.kind(associated.def) == ItemKind::Variable),
+            TyKind::Each(inner) | TyKind::Expand(inner) => self.is_value(inner),
+            _ => Some(false),
+        }
+    }
+
+    /// A generic declaration with the written arguments and the defaults of the rest.
+    pub(crate) fn specialise(self, generic: DefRef, written: &[Ty]) -> Result<DefRef, Failure> {
+        let mut args = generic.args.to_vec();
+        let own = self.match_generic_arguments(generic.def, written).ok_or(Failure::GenericArity)?;
+        let given = own.len();
+        args.extend(own);
+        for (position, param) in self.item(generic.def).generics.iter().enumerate().skip(given) {
+            let default = self.generic_default(generic.def, position).map(|default| self.subst(default, &args));
+            args.push(
+                default.or_else(|| param.is_pack.then(|| Ty::pack(&[]))).ok_or(Failure::Uninferred(param.name.name))?,
+            );
+        }
+        Ok(DefRef { args: List::new(&args), ..generic })
+    }
+
+    /// Those of the equally cheap matches that no other is preferred to. More than one is an ambiguity.
+    pub(crate) fn break_ties(self, matches: &[Match]) -> SmallVec<[&Match; 1]> {
+        let beats = |a: &Match, b: &Match| self.prefer(a.target.def, b.target.def) == Ordering::Less;
+        let best: SmallVec<[&Match; 1]> = match matches {
+            [only] => smallvec::smallvec![only],
+            _ => matches.iter().filter(|it| !matches.iter().any(|other| beats(other, it))).collect(),
+        };
+        if best.is_empty() { matches.iter().take(1).collect() } else { best }
+    }
+
+    /// `Less` if `left` is the better.
+    fn prefer(self, left: Def, right: Def) -> Ordering {
+        let by = |key: &dyn Fn(Def) -> i64| key(left).cmp(&key(right));
+        let extension = |def: Def| self.parent(def).filter(|parent| self.kind(*parent) == ItemKind::Extension);
+        let is_blanket = |def: Def| {
+            extension(def).and_then(|it| self.written_type(it)).is_some_and(|ty| matches!(ty.kind(), TyKind::Param(_)))
+        };
+        let has = |def: Def, modifier: Modifiers| self.item(def).decorations.modifiers.contains(modifier);
+        let is_synthesised =
+            |def: Def| self.kind(def) != ItemKind::Constructor && crate::module::is_type(self.kind(def));
+        let required_generics =
+            |def: Def| self.item(def).generics.iter().filter(|it| it.default.is_none() && !it.is_pack).count();
+        let neither_blanket = !is_blanket(left) && !is_blanket(right);
+        by(&|def| i64::from(neither_blanket && self.is_requirement(def)))
+            .then_with(|| by(&|def| i64::from(has(def, Modifiers::EXTERN))))
+            .then_with(|| by(&|def| i64::from(is_blanket(def))))
+            .then_with(|| by(&|def| i64::from(is_synthesised(def))))
+            .then_with(|| by(&|def| extension(def).map_or(0, |it| 1 + i64::from(!self.item(it).generics.is_empty()))))
+            .then_with(|| self.inherits(right, left).cmp(&self.inherits(left, right)))
+            .then_with(|| {
+                by(&|def| {
+                    if self.kind(def) == ItemKind::Subscript { -(self.item(def).children.len() as i64) } else { 0 }
+                })
+            })
+            .then_with(|| by(&|def| i64::from(self.item(def).decorations.attribute("__implicit_conversion").is_none())))
+            .then_with(|| by(&|def| if is_synthesised(def) { 0 } else { required_generics(def) as i64 }))
+            .then_with(|| by(&|def| self.scope_distance(def)))
+            .then_with(|| by(&|def| -self.overload_rank(def)))
+    }
+
+    /// Whether the type that declares `member` derives from the one that declares `other`.
+    fn inherits(self, member: Def, other: Def) -> bool {
+        let (Some(parent), Some(other)) = (self.parent(member), self.parent(other)) else { return false };
+        let facets = self.self_type(parent).filter(|_| parent != other).map(|ty| self.inside(parent).facets(ty));
+        facets.is_some_and(|facets| facets.iter().any(|facet| facet.depth > 0 && facet.owner.def == other))
+    }
+
+    /// How far the declaration is from here, in the tree of declarations. Other modules are furthest.
+    fn scope_distance(self, def: Def) -> i64 {
+        if def.module != self.module.id {
+            return i64::MAX;
+        }
+        let is_same = |a: Def, b: Def| {
+            a == b
+                || self.kind(a) == ItemKind::Namespace
+                    && self.kind(b) == ItemKind::Namespace
+                    && self.namespace_path(a) == self.namespace_path(b)
+        };
+        let outer: Vec<Def> = self.inside(def).enclosing().skip(1).collect();
+        let shared = outer
+            .iter()
+            .enumerate()
+            .find_map(|(down, it)| Some(down + self.enclosing().position(|here| is_same(here, *it))?));
+        shared.unwrap_or(outer.len() + self.enclosing().count()) as i64
+    }
+
+    fn overload_rank(self, def: Def) -> i64 {
+        let item = self.item(def);
+        let Some(&rank) = item.decorations.attribute("OverloadRank").and_then(|it| it.args.first()) else { return 0 };
+        let (sign, magnitude) = match item.code[rank].kind {
+            ExprKind::Prefix { op, operand } if op.name == "-" => (-1, operand),
+            _ => (1, rank),
+        };
+        match item.code[magnitude].kind {
+            ExprKind::Literal(Literal::Int(value, _)) => sign * i64::from(value as i32),
+            _ => 0,
+        }
+    }
+}

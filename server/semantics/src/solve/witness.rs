@@ -1,0 +1,97 @@
+//! From a requirement or a prototype to the declaration that does the work.
+
+use syntax::ast::ItemKind;
+
+use super::{Argument, Call, Outcome};
+use crate::def::{Def, DefRef};
+use crate::module::is_callable;
+use crate::scope::Scope;
+use crate::ty::{List, Ty};
+
+impl Scope<'_> {
+    /// The member of a requirement's `This` that meets it. None if `This` is abstract, or if the
+    /// requirement is met by its default or by something that the compiler synthesises.
+    ///
+    /// As in the compiler, any method that can be called with the requirement's parameters will do.
+    pub fn implementation(self, requirement: DefRef) -> Option<DefRef> {
+        let item = self.item(requirement.def);
+        let outer = self.outer_args(requirement.def).len();
+        let this = *requirement.args.get(outer.checked_sub(1)?).filter(|_| self.is_requirement(requirement.def))?;
+        let members = match item.kind {
+            ItemKind::Constructor => self.constructors(this),
+            _ => self.members_named(self.wrapped_type(this).unwrap_or(this), item.name.name),
+        };
+        let mut declared = members.iter().copied().filter(|member| !self.is_requirement(member.def));
+        if !is_callable(item.kind) {
+            return declared.next();
+        }
+        let own = if self.is_unspecialised(requirement) {
+            self.own_params(requirement.def)
+        } else {
+            &requirement.args[outer..]
+        };
+        let args: List = requirement.args[..outer].iter().chain(own).copied().collect();
+        let scope = if self.is_unspecialised(requirement) { self.assuming(requirement.def) } else { self };
+        let arguments: Vec<Argument> =
+            scope.signature_of(DefRef { args, ..requirement }).params.iter().map(|it| Argument::of(it.ty)).collect();
+        let candidates: super::Candidates = declared
+            .filter(|it| {
+                is_callable(self.kind(it.def)) || it.def == this.as_named().map_or(requirement.def, |named| named.def)
+            })
+            .collect();
+        let attempt = |generic_arguments| {
+            let call = Call { generic_arguments, ..Call::new(candidates.clone(), &arguments) };
+            match scope.resolve_uncached(&call, &mut |_, _| false) {
+                Outcome::Viable(matches) => Some(scope.break_ties(&matches)[0].target),
+                Outcome::Failed(_) => None,
+            }
+        };
+        let written: List = own.iter().flat_map(Ty::pack_elements).copied().collect();
+        (!own.is_empty()).then(|| attempt(Some(written))).flatten().or_else(|| attempt(None))
+    }
+
+    /// This scope, if it has constraints of its own to keep; otherwise with those of `def`.
+    fn assuming(self, def: Def) -> Self {
+        let has_constraints = self.enclosing().any(|def| !self.item(def).constraints.is_empty());
+        if has_constraints { self } else { Scope { owner: Some(def), ..self } }
+    }
+
+    /// The declaration with the body, for a function that is declared more than once.
+    pub fn definition(self, def: Def) -> Def {
+        let item = self.item(def);
+        if item.has_body || item.kind != ItemKind::Function || def.is_builtin() {
+            return def;
+        }
+        let mut others = self.inside(def).lookup(item.name.name).into_iter().map(|other| other.def);
+        others.find(|other| self.item(*other).has_body && self.redeclares(def, *other)).unwrap_or(def)
+    }
+
+    /// Whether two functions of one name and scope have the same parameters.
+    pub fn redeclares(self, left: Def, right: Def) -> bool {
+        let (a, b) = (self.item(left), self.item(right));
+        let scope_of = |def: Def| match self.parent(def) {
+            Some(parent) if self.kind(parent) != ItemKind::Namespace => Err(parent),
+            parent => Ok(parent.map(|parent| self.namespace_path(parent))),
+        };
+        let fixity = syntax::ast::Modifiers::PREFIX | syntax::ast::Modifiers::POSTFIX;
+        let is_alike = a.kind == b.kind
+            && a.params.len() == b.params.len()
+            && a.generics
+                .iter()
+                .map(|it| (it.is_value, it.is_pack))
+                .eq(b.generics.iter().map(|it| (it.is_value, it.is_pack)))
+            && a.decorations.modifiers & fixity == b.decorations.modifiers & fixity
+            && scope_of(left) == scope_of(right);
+        if !is_alike {
+            return false;
+        }
+        let args = self.identity(left).args;
+        let shape = |def: Def| {
+            let params = self.subst_signature(&self.signature(def), &args).params;
+            let bounds = self.constraints(def).map(|bound| self.subst_bound(bound, &args));
+            (params.iter().map(|it| (it.ty, it.direction.writes())).collect::<Vec<_>>(), bounds.collect::<Vec<_>>())
+        };
+        let (left, right) = (shape(left), shape(right));
+        left == right && !left.0.iter().any(|(ty, _)| ty.has_errors())
+    }
+}

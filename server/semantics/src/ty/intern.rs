@@ -1,0 +1,147 @@
+//! The tables that make equal types the same pointer.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use dashmap::DashMap;
+use rustc_hash::FxBuildHasher;
+use syntax::ast::Scalar;
+
+use super::TyKind;
+
+/// Types that nest deeper or grow larger are errors, which bounds every walk over a type.
+const MAX_SIZE: u32 = 2_000;
+
+#[derive(Clone, Copy)]
+pub struct Ty(&'static Interned);
+
+struct Interned {
+    kind: TyKind,
+    size: u32,
+    has_params: bool,
+    has_errors: bool,
+    is_builtin: bool,
+}
+
+static TYPES: LazyLock<DashMap<TyKind, Ty, FxBuildHasher>> = LazyLock::new(DashMap::default);
+
+impl Ty {
+    pub fn new(kind: TyKind) -> Ty {
+        if let Some(known) = TYPES.get(&kind) {
+            return *known;
+        }
+        let size = 1 + kind.children().map(|child| child.0.size).sum::<u32>();
+        if size > MAX_SIZE {
+            return Ty::error();
+        }
+        let names_builtin = match kind {
+            TyKind::Named(it) | TyKind::Associated(it) | TyKind::Constant(it) => it.def.is_builtin(),
+            TyKind::Param(param) => param.owner.is_builtin(),
+            _ => true,
+        };
+        let interned = Interned {
+            kind,
+            size,
+            has_params: matches!(kind, TyKind::Param(_)) || kind.children().any(Ty::has_params),
+            has_errors: matches!(kind, TyKind::Error) || kind.children().any(Ty::has_errors),
+            is_builtin: names_builtin && kind.children().all(Ty::is_builtin),
+        };
+        *TYPES.entry(kind).or_insert_with(|| Ty(Box::leak(Box::new(interned))))
+    }
+
+    pub fn error() -> Ty {
+        static ERROR: LazyLock<Ty> = LazyLock::new(|| Ty::new(TyKind::Error));
+        *ERROR
+    }
+
+    pub fn scalar(scalar: Scalar) -> Ty {
+        static SCALARS: LazyLock<[Ty; 15]> = LazyLock::new(|| Scalar::ALL.map(|it| Ty::new(TyKind::Scalar(it))));
+        SCALARS[scalar as usize]
+    }
+
+    pub fn kind(self) -> &'static TyKind {
+        &self.0.kind
+    }
+
+    pub fn has_params(self) -> bool {
+        self.0.has_params
+    }
+
+    pub fn has_errors(self) -> bool {
+        self.0.has_errors
+    }
+
+    /// It mentions no declaration of the user's.
+    pub fn is_builtin(self) -> bool {
+        self.0.is_builtin
+    }
+}
+
+/// An interned list of types and values.
+#[derive(Clone, Copy)]
+pub struct List(&'static &'static [Ty]);
+
+static LISTS: LazyLock<DashMap<&'static [Ty], List, FxBuildHasher>> = LazyLock::new(DashMap::default);
+static EMPTY: &[Ty] = &[];
+
+impl List {
+    pub fn new(items: &[Ty]) -> List {
+        if items.is_empty() {
+            return List::default();
+        }
+        if let Some(known) = LISTS.get(items) {
+            return *known;
+        }
+        let items: &'static [Ty] = Box::leak(items.into());
+        *LISTS.entry(items).or_insert_with(|| List(Box::leak(Box::new(items))))
+    }
+
+    pub fn as_slice(self) -> &'static [Ty] {
+        self.0
+    }
+}
+
+impl Default for List {
+    fn default() -> List {
+        List(&EMPTY)
+    }
+}
+
+impl std::ops::Deref for List {
+    type Target = [Ty];
+
+    fn deref(&self) -> &[Ty] {
+        self.0
+    }
+}
+
+impl FromIterator<Ty> for List {
+    fn from_iter<I: IntoIterator<Item = Ty>>(items: I) -> List {
+        List::new(&items.into_iter().collect::<smallvec::SmallVec<[Ty; 12]>>())
+    }
+}
+
+macro_rules! by_address {
+    ($($handle:ident => $view:ident),*) => {$(
+        impl PartialEq for $handle {
+            fn eq(&self, other: &Self) -> bool {
+                std::ptr::eq(self.0, other.0)
+            }
+        }
+
+        impl Eq for $handle {}
+
+        impl Hash for $handle {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                std::ptr::hash(self.0, state);
+            }
+        }
+
+        impl std::fmt::Debug for $handle {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.$view().fmt(f)
+            }
+        }
+    )*};
+}
+by_address!(Ty => kind, List => as_slice);

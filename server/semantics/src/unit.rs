@@ -1,0 +1,130 @@
+//! Units: a root file, its textual includes and the options that it is read under.
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use syntax::ast::{ItemKind, ItemTree, Parse};
+use syntax::{FileId, Lexed, Name, ParseOptions, Preprocessed};
+
+use crate::db::{Contents, Db, SourceFile};
+
+/// The part of a command line that decides what a file means.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct CompileOptions {
+    /// Absolute, in order of precedence.
+    pub search_paths: Vec<Utf8PathBuf>,
+    pub defines: Vec<(String, String)>,
+    pub language_version: Option<u32>,
+    pub allow_glsl: bool,
+    pub experimental: bool,
+    /// `-unscoped-enum`.
+    pub unscoped_enums: bool,
+}
+
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub struct Options {
+    #[returns(ref)]
+    pub get: CompileOptions,
+}
+
+/// A file that is compiled by itself, imported or `__include`d. Macros never leave it.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub struct Unit {
+    #[returns(copy)]
+    pub file: FileId,
+    #[returns(copy)]
+    pub options: Options,
+}
+
+impl Unit {
+    pub fn preprocessed(self, db: &dyn Db) -> &Preprocessed {
+        preprocess(db, self)
+    }
+
+    /// Changes with every edit: queries that should outlive edits read items and bodies through a `Def`.
+    pub fn parsed(self, db: &dyn Db) -> &Parse {
+        parse(db, self)
+    }
+
+    pub fn item_tree(self, db: &dyn Db) -> &Arc<ItemTree> {
+        item_tree(db, self)
+    }
+
+    pub fn is_glsl(self, db: &dyn Db) -> bool {
+        self.item_tree(db).is_glsl || allows_glsl(db, self)
+    }
+}
+
+fn allows_glsl(db: &dyn Db, unit: Unit) -> bool {
+    const GLSL_EXTENSIONS: &[&str] = &[
+        "glsl", "vert", "frag", "geom", "tesc", "tese", "comp", "mesh", "task", "rgen", "rint", "rahit", "rchit",
+        "rmiss", "rcall",
+    ];
+    unit.options(db).get(db).allow_glsl
+        || db.path(unit.file(db)).extension().is_some_and(|extension| GLSL_EXTENSIONS.contains(&extension))
+}
+
+/// A file's lossless tokens.
+pub fn lexed(db: &dyn Db, file: FileId) -> &Arc<Lexed> {
+    lex(db, db.input(file))
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn lex(db: &dyn Db, file: SourceFile) -> Arc<Lexed> {
+    Arc::new(syntax::lex(match file.contents(db) {
+        Contents::Text(text) => text.clone(),
+        Contents::Missing | Contents::Unreadable(_) => Arc::from(""),
+    }))
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn preprocess(db: &dyn Db, unit: Unit) -> Preprocessed {
+    let (file, options) = (unit.file(db), unit.options(db));
+    syntax::preprocess(file, lexed(db, file), &options.get(db).defines, &Headers { db, options })
+}
+
+#[salsa::tracked(returns(ref), no_eq)]
+fn parse(db: &dyn Db, unit: Unit) -> Parse {
+    let options = ParseOptions {
+        language_version: unit.options(db).get(db).language_version,
+        allow_glsl: allows_glsl(db, unit),
+        is_builtin_type: &is_builtin_type,
+    };
+    syntax::parse(preprocess(db, unit), &options)
+}
+
+/// The firewall between an edit in a body and everything that depends on declarations.
+#[salsa::tracked(returns(ref))]
+fn item_tree(db: &dyn Db, unit: Unit) -> Arc<ItemTree> {
+    parse(db, unit).tree.clone()
+}
+
+fn is_builtin_type(name: Name) -> bool {
+    let core = &builtins::library().core;
+    let is_type = |kind| matches!(kind, ItemKind::Struct | ItemKind::Alias | ItemKind::Enum | ItemKind::Interface);
+    core.named(&name).first().is_some_and(|id| is_type(core.item(*id).kind))
+}
+
+/// The first existing file of that relative path: beside `from`, then in the search paths.
+pub(crate) fn find_file(db: &dyn Db, options: Options, from: Option<FileId>, path: &str) -> Option<FileId> {
+    let path = path.replace('\\', "/");
+    let beside = from.and_then(|file| db.path(file).parent());
+    let folders = beside.into_iter().chain(options.get(db).search_paths.iter().map(Utf8PathBuf::as_path));
+    folders.map(|folder: &Utf8Path| db.file(&folder.join(&path))).find(|file| db.exists(*file))
+}
+
+struct Headers<'db> {
+    db: &'db dyn Db,
+    options: Options,
+}
+
+impl syntax::Includes for Headers<'_> {
+    fn resolve(&self, from: FileId, path: &str, angled: bool) -> Option<(FileId, Arc<Lexed>)> {
+        let file = find_file(self.db, self.options, Some(from).filter(|_| !angled), path)?;
+        Some((file, lexed(self.db, file).clone()))
+    }
+
+    fn path(&self, file: FileId) -> String {
+        self.db.path(file).to_string()
+    }
+}
