@@ -1,5 +1,6 @@
 //! Regenerates the committed tables. A generator only returns files; writing and checking are done here.
 
+pub(crate) mod builtins;
 mod capabilities;
 mod expansions;
 mod spirv;
@@ -15,7 +16,7 @@ use crate::toolchain::Compiler;
 
 type Generator = fn(&Compiler) -> anyhow::Result<Vec<GeneratedFile>>;
 
-const GENERATORS: &[Generator] = &[capabilities::generate, spirv::generate, vulkan::generate];
+const GENERATORS: &[Generator] = &[capabilities::generate, spirv::generate, vulkan::generate, builtins::generate];
 
 struct GeneratedFile {
     /// Relative to the project's root.

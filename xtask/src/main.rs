@@ -13,6 +13,11 @@ xflags::xflags! {
             /// Write nothing, and fail if a table is stale.
             optional --check
         }
+        /// Check the compiler's built-in modules with our front end, and list the errors.
+        cmd builtins {
+            /// Also print each function's inferred capability set, as a JSON line.
+            optional --sets
+        }
         /// Install the outside programs, and run every test that needs them.
         cmd external {
             /// Run only the tests whose name contains this.
@@ -25,6 +30,7 @@ fn main() -> anyhow::Result<()> {
     match Xtask::from_env_or_exit().subcommand {
         XtaskCmd::Generate(Generate { check: true }) => generate::check(),
         XtaskCmd::Generate(Generate { check: false }) => generate::write(),
+        XtaskCmd::Builtins(Builtins { sets }) => generate::builtins::check_modules(sets),
         XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),
     }
 }

@@ -43,7 +43,6 @@ impl Compiler {
     }
 
     /// The source text of the built-in module `core` or `glsl`.
-    #[allow(dead_code, reason = "for generators that read the built-in declarations")]
     pub(crate) fn builtin_module(&self, name: &str) -> anyhow::Result<String> {
         const SYMBOL: &[u8] = b"_ZN5Slang22getBuiltinModuleSourceERKNS_18UnownedStringSliceEPP10ISlangBlob";
         let bounds = name.as_bytes().as_ptr_range();

@@ -1,0 +1,88 @@
+//! Everything that is wrong with one module.
+
+pub(crate) mod conflicts;
+pub(crate) mod conformance;
+mod entry_points;
+mod names;
+
+use semantics::{Db, Def, Diagnostic, ModuleId, Site};
+use syntax::{Level, Problem, Severity};
+
+use crate::finding::{Code, Finding, Note};
+use crate::request::Build;
+
+/// In order of place, with `#pragma warning` and [`Build::warnings`] applied. Entry points are checked only in a
+/// root: a module that the build names, rather than one that is imported.
+pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool) -> Vec<Finding> {
+    let mut report = Report { db, build, findings: Vec::new() };
+    for unit in module.units(db) {
+        let problems = unit.preprocessed(db).problems.iter().chain(&unit.parsed(db).problems);
+        report.findings.extend(problems.map(from_problem));
+    }
+    for diagnostic in module.diagnostics(db) {
+        report.diagnostic(diagnostic);
+    }
+    for def in module.defs(db) {
+        names::check(&mut report, def);
+        if !build.ignore_capabilities {
+            conflicts::check(&mut report, def);
+            conformance::check(&mut report, def);
+        }
+    }
+    if is_root {
+        entry_points::check(&mut report, module);
+    }
+    let mut findings: Vec<_> =
+        report.findings.into_iter().filter_map(|finding| build.warnings.apply(finding)).collect();
+    findings.sort_by_key(|finding| finding.location.map(|location| (location.file, location.range.start())));
+    findings.dedup();
+    findings
+}
+
+fn from_problem(problem: &Problem) -> Finding {
+    Finding::new(Code::Compiler(problem.code), problem.severity, &problem.message, Some(problem.location))
+}
+
+pub(crate) struct Report<'a> {
+    db: &'a dyn Db,
+    build: &'a Build,
+    findings: Vec<Finding>,
+}
+
+impl Report<'_> {
+    fn diagnostic(&mut self, diagnostic: &Diagnostic) {
+        let note =
+            |(message, site): &(String, Site)| Note { message: message.clone(), location: site.location(self.db) };
+        let finding = Finding {
+            related: diagnostic.related.iter().map(note).collect(),
+            remedy: diagnostic.remedy.clone(),
+            ..Finding::new(Code::Compiler(diagnostic.code), diagnostic.severity, &diagnostic.message, None)
+        };
+        self.add(diagnostic.site, finding);
+    }
+
+    fn error(&mut self, code: u32, site: Site, message: String) {
+        self.add(site, Finding::error(code, message));
+    }
+
+    /// Places a finding, at the level that the source sets for it there.
+    fn add(&mut self, site: Site, mut finding: Finding) {
+        if let (Severity::Warning, Code::Compiler(code)) = (finding.severity, finding.code) {
+            match self.level(code, site) {
+                Some(Level::Disabled) => return,
+                Some(Level::Error) => finding.severity = Severity::Error,
+                _ => {}
+            }
+        }
+        self.findings.push(Finding { location: site.reported_location(self.db), ..finding });
+    }
+
+    fn level(&self, code: u32, site: Site) -> Option<Level> {
+        let (unit, _) = site.def.origin(self.db)?;
+        unit.preprocessed(self.db).warning_level(code, site.base(self.db)? + site.anchor)
+    }
+
+    fn name(&self, def: Def) -> String {
+        crate::wording::quoted(crate::wording::name_of(self.db, def))
+    }
+}

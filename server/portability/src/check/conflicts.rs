@@ -1,0 +1,173 @@
+//! Uses that leave a declaration no target and stage, and public functions that break their `[require]`.
+
+use capabilities::{CapabilitySet, Mismatch, Target};
+use semantics::{Db, Def, DefKey, Scope, Visibility};
+use syntax::ast::ItemKind;
+
+use super::Report;
+use crate::explain::{Cause, Explanation, Limit, explain_uses, follow, step};
+use crate::finding::Finding;
+use crate::fixes;
+use crate::requires::declared::{declared, own_require};
+use crate::requires::evaluate::{Case, Joined, joined};
+use crate::requires::{deeper, is_function, requires};
+use crate::wording::{all, atom_names, availability};
+
+pub(super) fn check(report: &mut Report<'_>, def: Def) {
+    let db = report.db;
+    let kind = def.kind(db);
+    if (is_function(kind) || kind == ItemKind::Variable) && has_faults(db, DefKey::new(db, def)) {
+        let uses = joined(db, def);
+        conflicts(report, def, &uses, false);
+        // An invalid set that a conflict explains needs no second message.
+        if let Some(mismatch) = broken_promise(db, def, &uses).filter(|_| !has_conflicts(&uses)) {
+            mismatched(report, def, &uses, mismatch);
+        }
+    }
+    extension(report, def);
+}
+
+/// Spares most functions a second evaluation after an edit.
+#[salsa::tracked(returns(copy))]
+fn has_faults(db: &dyn Db, key: DefKey) -> bool {
+    let uses = joined(db, key.def(db));
+    has_conflicts(&uses) || broken_promise(db, key.def(db), &uses).is_some()
+}
+
+pub(crate) fn has_conflicts(uses: &Joined) -> bool {
+    uses.conflict().is_some() || uses.has_faulty_case
+}
+
+fn broken_promise(db: &dyn Db, def: Def, uses: &Joined) -> Option<Mismatch> {
+    let is_checked = is_function(def.kind(db)) && def.visibility(db) == Visibility::Public;
+    is_checked.then(|| declared(db, def).check_declared(uses.set)).flatten()
+}
+
+fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, is_in_case: bool) {
+    let db = report.db;
+    for part in &uses.parts {
+        let mut previous_body = None;
+        for case in &part.cases {
+            if previous_body.replace(case.label.body) != Some(case.label.body) {
+                deeper(|| conflicts(report, def, &case.body, true));
+            }
+            case_faults(report, def, case);
+        }
+    }
+    let Some((part, before)) = uses.conflict() else { return };
+    let (code, what) = match part.cause {
+        Cause::Call(used) | Cause::Type(used) | Cause::Member(used) => (36100, report.name(used)),
+        Cause::Discard => (36101, "`discard`".to_owned()),
+        Cause::GetAddress => (36101, "`__getAddress`".to_owned()),
+        _ => (36101, "this switch".to_owned()),
+    };
+    let (owner, code) = if is_in_case { ("this case".to_owned(), 36102) } else { (report.name(def), code) };
+    let message = format!(
+        "{owner} can run nowhere: {what} is available {}, and what precedes it {}",
+        availability(part.set),
+        availability(before),
+    );
+    let mut finding = Finding::error(code, message);
+    if let Some(limit) = lacked_by(part.set, before).filter(|_| part.cases.is_empty()) {
+        finding.related.extend(follow(db, step(db, def, part.cause, part.site), limit).notes(db));
+    }
+    finding.related.extend(notes(db, lacked_by(before, part.set).and_then(|limit| explain_uses(db, def, uses, limit))));
+    report.add(part.site, finding);
+}
+
+/// A limit of `set`, in a cell that `other` has.
+fn lacked_by(set: CapabilitySet, other: CapabilitySet) -> Option<Limit> {
+    let target = other.targets().next()?;
+    Some(Limit::of_cell(set, target, other.stages(target).first()?))
+}
+
+fn notes(db: &dyn Db, explanation: Option<Explanation>) -> Vec<crate::Note> {
+    explanation.map(|explanation| explanation.notes(db)).unwrap_or_default()
+}
+
+fn case_faults(report: &mut Report<'_>, def: Def, case: &Case) {
+    let db = report.db;
+    let label = if case.label.set.is_some() { format!("`case {}`", case.label.name) } else { "`default`".to_owned() };
+    if case.faults.label_contradicts_require {
+        let declared = availability(own_require(def.item(db)));
+        let message = format!("{label} is never taken: `[require]` makes {} available {declared}", report.name(def));
+        report.error(36101, case.label.site, message);
+    }
+    if case.faults.body_contradicts_label {
+        let explanation =
+            lacked_by(case.body.set, case.cells).and_then(|limit| explain_uses(db, def, &case.body, limit));
+        let message = if !case.cells.join(case.body.set).is_invalid() {
+            "the `default` of a `__stage_switch` may use nothing that has a requirement; name its stages".to_owned()
+        } else if let Some(explanation) = explanation.as_ref().filter(|_| !case.body.set.is_invalid()) {
+            format!("{label} cannot run where it is taken: {}", explanation.reason(db))
+        } else {
+            format!("{label} holds code that is available {}", availability(case.body.set))
+        };
+        report.add(case.body_site, Finding { related: notes(db, explanation), ..Finding::error(36101, message) });
+    }
+    if case.faults.incomparable {
+        let message = format!("{label} needs neither more nor less than an earlier case for the same target");
+        report.error(36120, case.label.site, message);
+    }
+}
+
+fn mismatched(report: &mut Report<'_>, def: Def, uses: &Joined, mismatch: Mismatch) {
+    let (db, name) = (report.db, report.name(def));
+    let (code, fault, limit) = match mismatch {
+        Mismatch::MissingTargets(targets) | Mismatch::ExtraTargets(targets) => {
+            let fault =
+                format!("is declared for {}, but cannot run there", all(targets.iter().map(|atom| atom.name())));
+            (36108, fault, targets.iter().find_map(Target::from_atom).map(Limit::Target))
+        }
+        Mismatch::MissingStages { target, stages } | Mismatch::ExtraStages { target, stages } => {
+            let fault = format!("is declared for the {stages} stage on {}, but cannot run there", target.name());
+            (
+                36117,
+                fault,
+                Target::from_atom(target).zip(stages.first()).map(|(target, stage)| Limit::Stage(target, stage)),
+            )
+        }
+        Mismatch::ExtraAtoms { target, stage, atoms } => {
+            let fault =
+                format!("needs {} on {}, which its `[require]` omits", atom_names(target, atoms), target.name());
+            let cell = Target::from_atom(target).zip(atoms.strongest().iter().next());
+            (36104, fault, cell.map(|(target, atom)| Limit::Atom(target, stage, atom)))
+        }
+        Mismatch::Invalid => {
+            let limit = lacked_by(uses.set, declared(db, def));
+            (36104, "can run nowhere, whatever its `[require]` says".to_owned(), limit)
+        }
+    };
+    let explanation = limit.and_then(|limit| explain_uses(db, def, uses, limit));
+    let reason = explanation.as_ref().map(|explanation| format!(": {}", explanation.reason(db))).unwrap_or_default();
+    let finding = Finding {
+        related: notes(db, explanation),
+        fixes: fixes::declare_requirements(db, def).into_iter().collect(),
+        ..Finding::error(code, format!("{name} {fault}{reason}"))
+    };
+    report.add(def.name_site(db), finding);
+}
+
+/// An extension, and each member that it adds to instances, must share a cell with the extended type.
+fn extension(report: &mut Report<'_>, def: Def) {
+    let db = report.db;
+    let (extension, own) = match (def.kind(db), def.parent(db)) {
+        (ItemKind::Extension, _) => (def, declared(db, def)),
+        (ItemKind::Function, _) if def.is_static(db) => return,
+        (ItemKind::Function | ItemKind::Constructor | ItemKind::Property | ItemKind::Subscript, Some(parent)) => {
+            (parent, own_require(def.item(db)))
+        }
+        _ => return,
+    };
+    if own.is_empty() || own.is_invalid() || extension.kind(db) != ItemKind::Extension {
+        return;
+    }
+    let scope = Scope::of(db, extension);
+    let Some(extended) = scope.type_of(scope.identity(extension)).as_named() else { return };
+    let required = requires(db, extended.def);
+    if !required.is_invalid() && own.is_incompatible_with(required) {
+        let what = if def == extension { "this extension".to_owned() } else { report.name(def) };
+        let (own, required, extended) = (availability(own), availability(required), report.name(extended.def));
+        report.error(36100, def.name_site(db), format!("{what} is available {own}, but {extended} {required}"));
+    }
+}

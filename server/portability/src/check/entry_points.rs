@@ -1,0 +1,194 @@
+//! Entry points against the requested targets: E36107, E41012 and E41013.
+
+use capabilities::{AtomSet, CapabilitySet, EntryPointFit, Target};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use semantics::{Db, Def, ModuleId, Part, Scope, Site, Ty};
+use syntax::ast::ItemKind;
+
+use super::Report;
+use crate::entry_point::{self, EntryPoint};
+use crate::explain::{Cause, Explanation, Limit, explain, follow, step};
+use crate::finding::Finding;
+use crate::fixes;
+use crate::request::TargetRequest;
+use crate::requires::declared::{attribute_site, declared, shader_attribute, shader_stage};
+use crate::requires::requires;
+use crate::wording::{all, either, quoted};
+
+/// The compiler's bound on how deeply types nest. It also ends the walk of a type that grows without end.
+const DEEPEST_TYPE: usize = 128;
+const MOST_TYPES: usize = 10_000;
+
+pub(super) fn check(report: &mut Report<'_>, module: ModuleId) {
+    let entry_points = entry_point::find(report.db, module, report.build, &mut report.findings);
+    if report.build.ignore_capabilities || report.build.targets.is_empty() {
+        return;
+    }
+    for entry_point in entry_points {
+        let subject = Subject::new(report.db, entry_point);
+        profile_stages(report, entry_point.def);
+        let mut unavailable: Vec<(Option<Explanation>, bool, Vec<&TargetRequest>)> = Vec::new();
+        for request in &report.build.targets {
+            let declared = declared(report.db, entry_point.def);
+            match request.provides().check_entry_point(entry_point.stage, subject.set, declared) {
+                EntryPointFit::Fits => {}
+                EntryPointFit::Exceeds(atoms) => exceeds(report, &subject, request, atoms),
+                EntryPointFit::Unavailable => {
+                    let limit = Limit::of_cell(subject.set, request.target, entry_point.stage);
+                    let (why, is_stage) = (subject.explain(limit), matches!(limit, Limit::Stage(..)));
+                    match unavailable.iter_mut().find(|other| other.0 == why && other.1 == is_stage) {
+                        Some((_, _, requests)) => requests.push(request),
+                        None => unavailable.push((why, is_stage, vec![request])),
+                    }
+                }
+            }
+        }
+        for (why, is_stage, requests) in unavailable {
+            cannot_run(report, entry_point, why, is_stage, &requests);
+        }
+    }
+}
+
+struct Subject<'db> {
+    db: &'db dyn Db,
+    entry_point: EntryPoint,
+    /// The function's set, with those of the structs.
+    set: CapabilitySet,
+    /// Generic structs in the signature that require something, which inference alone does not see.
+    structs: Vec<(Def, Site)>,
+}
+
+impl<'db> Subject<'db> {
+    fn new(db: &'db dyn Db, entry_point: EntryPoint) -> Self {
+        let def = entry_point.def;
+        let scope = Scope::of(db, def);
+        let signature = scope.signature(def);
+        let params = signature.params.iter().zip(&def.item(db).params);
+        let params = params.map(|(param, written)| (param.ty, Site::new(def, Part::Header, written.name.span())));
+        let types = params.chain([(signature.result, def.name_site(db))]);
+        let structs = types.flat_map(|(ty, site)| generic_structs(scope, ty).into_iter().map(move |def| (def, site)));
+        let structs = structs.collect_vec();
+        let set = structs.iter().fold(requires(db, def), |set, (def, _)| set.soft_join(requires(db, *def)));
+        Subject { db, entry_point, set, structs }
+    }
+
+    fn explain(&self, limit: Limit) -> Option<Explanation> {
+        let (db, user) = (self.db, self.entry_point.def);
+        explain(db, user, limit).or_else(|| {
+            let &(def, site) = self.structs.iter().find(|(def, _)| limit.holds_for(requires(db, *def)))?;
+            Some(follow(db, step(db, user, Cause::Type(def), site), limit))
+        })
+    }
+}
+
+fn generic_structs(scope: Scope<'_>, ty: Ty) -> Vec<Def> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(ty, 0)]);
+    while let Some((ty, depth)) = pending.pop() {
+        let Some(named) = ty.as_named().filter(|_| depth < DEEPEST_TYPE && seen.len() < MOST_TYPES && seen.insert(ty))
+        else {
+            continue;
+        };
+        pending.extend(named.args.iter().map(|&argument| (argument, depth + 1)));
+        let item = scope.item(named.def);
+        let is_opaque =
+            ["__magic_type", "__intrinsic_type"].iter().any(|name| item.decorations.attribute(name).is_some());
+        if item.kind == ItemKind::Struct && !is_opaque {
+            pending.extend(scope.fields(ty).iter().map(|&(_, field)| (field, depth + 1)));
+            if !item.generics.is_empty() && !requires(scope.db, named.def).is_empty() {
+                found.push(named.def);
+            }
+        }
+    }
+    found
+}
+
+fn targets(requests: &[&TargetRequest]) -> Vec<Target> {
+    requests.iter().map(|request| request.target).sorted_by_key(|target| target.name()).dedup().collect()
+}
+
+fn cannot_run(
+    report: &mut Report<'_>,
+    EntryPoint { def, stage }: EntryPoint,
+    why: Option<Explanation>,
+    is_stage: bool,
+    requests: &[&TargetRequest],
+) {
+    let (db, targets) = (report.db, targets(requests));
+    let labels = either(requests.iter().map(|request| request.label()).unique());
+    let role = if is_stage { format!(" in the {stage} stage") } else { String::new() };
+    let reason = match &why {
+        Some(why) => why.reason(db) + &elsewhere(db, why, &targets, is_stage).unwrap_or_default(),
+        None => "the target has no such stage".to_owned(),
+    };
+    let finding = Finding {
+        entry_point: Some(def.name(db)),
+        related: why.iter().flat_map(|why| why.notes(db)).collect(),
+        fixes: why.iter().filter_map(|why| fixes::guard_cause(db, why, report.build, stage)).collect(),
+        targets,
+        ..Finding::error(36107, format!("{} cannot run{role} on {labels}: {reason}", report.name(def)))
+    };
+    report.add(def.name_site(db), finding);
+}
+
+/// The stages in which the built-in at fault does exist, if that is the trouble and they are few.
+fn elsewhere(db: &dyn Db, why: &Explanation, targets: &[Target], is_stage: bool) -> Option<String> {
+    let set = requires(db, why.builtin().filter(|_| is_stage)?);
+    let stages = targets.iter().map(|&target| set.stages(target)).all_equal_value().ok()?;
+    (1..=4).contains(&stages.len()).then(|| format!(", which is only for {stages}"))
+}
+
+fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetRequest, atoms: AtomSet) {
+    let (db, EntryPoint { def, stage }, target) = (report.db, subject.entry_point, request.target);
+    let mut causes: Vec<(Explanation, AtomSet)> = Vec::new();
+    for atom in atoms.strongest().iter() {
+        let Some(why) = subject.explain(Limit::Atom(target, stage, atom)) else { continue };
+        match causes.iter_mut().find(|(other, _)| *other == why) {
+            Some((_, atoms)) => *atoms = atoms.with(atom),
+            None => causes.push((why, AtomSet::EMPTY.with(atom))),
+        }
+    }
+    let names = |atoms: AtomSet| atoms.iter().map(|atom| quoted(atom.name().trim_start_matches('_'))).collect_vec();
+    let mut related = Vec::new();
+    for (why, atoms) in &causes {
+        related.extend(why.notes(db));
+        if let Some(last) = related.last_mut() {
+            last.message += &format!(", which requires {}", all(names(*atoms)));
+        }
+    }
+    let mut missing = names(atoms.strongest());
+    if missing.len() > 3 {
+        let rest = missing.split_off(2);
+        missing.push(format!("{} more", rest.len()));
+    }
+    let provider = match request.profile.filter(|_| request.name.is_none()) {
+        Some(profile) => format!("the profile `{profile}` on {target}"),
+        None => format!("what is requested for {}", request.label()),
+    };
+    let reason = causes.first().map(|(why, _)| format!(": {}", why.reason(db))).unwrap_or_default();
+    let message = format!("{} requires {} beyond {provider}{reason}", report.name(def), all(missing));
+    let is_error = report.build.restrictive_capability_check;
+    let finding = Finding {
+        entry_point: Some(def.name(db)),
+        targets: vec![target],
+        related,
+        fixes: fixes::declare_requirements(db, def).into_iter().collect(),
+        ..if is_error { Finding::error(41013, message) } else { Finding::warning(41012, message) }
+    };
+    report.add(def.name_site(db), finding);
+}
+
+fn profile_stages(report: &mut Report<'_>, def: Def) {
+    let item = def.item(report.db);
+    let (Some(attribute), Some(stage)) = (shader_attribute(item), shader_stage(item)) else { return };
+    for request in &report.build.targets {
+        if let Some(profile) = request.profile.filter(|profile| profile.stage().is_some_and(|own| own != stage)) {
+            let message = format!("{} is a {stage} shader, which the profile `{profile}` is not for", report.name(def));
+            let (entry_point, targets) = (Some(item.name.name), vec![request.target]);
+            report.add(
+                attribute_site(def, attribute),
+                Finding { entry_point, targets, ..Finding::warning(36112, message) },
+            );
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Capability names that are unknown, or wrong where they stand.
+
+use capabilities::Capability;
+use semantics::ir::NodeKind;
+use semantics::{Def, Part, Remedy, Site};
+use syntax::Name;
+use syntax::ast::{ExprId, ExprKind, ItemKind};
+
+use super::Report;
+use crate::finding::Finding;
+use crate::requires::declared::{
+    argument_name, attribute_set, attribute_site, require_attributes, shader_argument, shader_attribute,
+};
+use crate::wording::{all, quoted};
+
+pub(super) fn check(report: &mut Report<'_>, def: Def) {
+    let item = def.item(report.db);
+    for attribute in require_attributes(item) {
+        attribute.args.iter().for_each(|&argument| require_argument(report, def, argument));
+        if attribute_set(item, attribute).is_invalid() && !report.build.ignore_capabilities {
+            let names = all(attribute.args.iter().filter_map(|&argument| argument_name(item, argument)).map(quoted));
+            let message = format!("nothing has {names} at once; for alternatives, write one `[require]` for each");
+            report.error(36111, attribute_site(def, attribute), message);
+        }
+    }
+    if item.kind == ItemKind::RequireCapability {
+        item.bases.iter().for_each(|&argument| require_argument(report, def, argument));
+    }
+    if let (Some(attribute), Some(name)) = (shader_attribute(item), shader_argument(item)) {
+        shader_name(report, name, attribute_site(def, attribute));
+    }
+    if item.has_body && crate::requires::is_function(item.kind) {
+        statements(report, def);
+    }
+}
+
+fn require_argument(report: &mut Report<'_>, def: Def, argument: ExprId) {
+    let argument = &def.item(report.db).code[argument];
+    let site = Site::new(def, Part::Header, argument.span);
+    match argument.kind {
+        ExprKind::Name(name) => {
+            if let Some(capability) = known(report, 36105, name, site) {
+                warn_if_internal(report, capability, site);
+            }
+        }
+        ExprKind::Missing => {}
+        _ => report.error(36106, site, "`[require]` takes capability names, such as `spirv` or `sm_6_5`".to_owned()),
+    }
+}
+
+fn shader_name(report: &mut Report<'_>, name: Name, site: Site) {
+    let Some(capability) = Capability::named(&name) else {
+        let message = name.parse::<capabilities::Stage>().err().map(|unknown| unknown.to_string());
+        return report.error(36105, site, message.unwrap_or_else(|| format!("`[shader]` does not take `{name}`")));
+    };
+    warn_if_internal(report, capability, site);
+    if capability.entry_point_stage().is_none() {
+        report.error(36116, site, format!("`[shader]` takes one stage, but `{name}` stands for several"));
+    }
+}
+
+fn statements(report: &mut Report<'_>, def: Def) {
+    let ir = def.body_ir(report.db);
+    let names = |node| {
+        ir.operands(node).iter().filter_map(move |&label| match ir[label].kind {
+            NodeKind::Capability(name) if name != "default" => Some((name, Site::new(def, Part::Body, ir[label].span))),
+            _ => None,
+        })
+    };
+    for node in ir.ids() {
+        match ir[node].kind {
+            NodeKind::RequireCapability => names(node).for_each(|(name, site)| _ = known(report, 36105, name, site)),
+            NodeKind::TargetSwitch { by_stage } => {
+                for (name, site) in ir.operands(node).iter().flat_map(|&case| names(case)) {
+                    case_label(report, name, site, by_stage);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn case_label(report: &mut Report<'_>, name: Name, site: Site, by_stage: bool) {
+    let Some(capability) = known(report, 29110, name, site) else { return };
+    match (by_stage, capability.stage_label()) {
+        (true, Some(_)) => {}
+        (true, None) => report.error(31100, site, format!("`{name}` is not a stage that `__stage_switch` can select")),
+        (false, Some(_)) => report.error(29115, site, format!("`{name}` is a stage: select it with `__stage_switch`")),
+        (false, None) if capability.is_target_label() => {}
+        (false, None) => {
+            let targets = all(capability.set().targets());
+            report.error(36109, site, format!("a case must belong to one target, but `{name}` exists on {targets}"));
+        }
+    }
+}
+
+fn known(report: &mut Report<'_>, code: u32, name: Name, site: Site) -> Option<Capability> {
+    // The parser has reported a name that is still to be typed.
+    if name.is_empty() {
+        return None;
+    }
+    let parsed = name.parse::<Capability>().inspect_err(|unknown| {
+        let remedy = unknown.suggestion.map(|suggestion| Remedy::Respell(Name::new(suggestion)));
+        report.add(site, Finding { remedy, ..Finding::error(code, unknown.to_string()) });
+    });
+    parsed.ok()
+}
+
+fn warn_if_internal(report: &mut Report<'_>, capability: Capability, site: Site) {
+    if !capability.is_internal() || report.build.ignore_capabilities {
+        return;
+    }
+    let public = Capability::named(capability.name().trim_start_matches('_'));
+    let advice = public.map(|public| format!("; its public name is `{public}`")).unwrap_or_default();
+    report.add(
+        site,
+        Finding::warning(36113, format!("`{capability}` is internal to the compiler and may change{advice}")),
+    );
+}

@@ -1,0 +1,52 @@
+//! `InterlockedAddF16` needs a device feature that many lack, and its emulation needs another.
+
+use capabilities::{Capability, CapabilitySet};
+use semantics::ir::{NodeId, NodeKind};
+use semantics::{Db, Def, Part, Site, Visibility};
+
+use super::source::{Statement, Written};
+use crate::finding::Fix;
+use crate::requires::declared::{declared, own_require};
+
+const NATIVE: &str = "InterlockedAddF16";
+const EMULATED: &str = "InterlockedAddF16Emulated";
+const NATIVE_CAPABILITY: &str = "spvAtomicFloat16AddEXT";
+
+pub(super) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
+    let NodeKind::Call(callee) = def.body_ir(db)[call].kind else { return Vec::new() };
+    let function = callee.target.def;
+    let is_native = function.is_builtin() && function.name(db) == NATIVE;
+    let Some(name) = is_native.then(|| Written::at(db, Site::new(def, Part::Body, callee.name))).flatten() else {
+        return Vec::new();
+    };
+    let emulate = Fix {
+        title: format!(
+            "Use `{EMULATED}`: needs paired fp16 atomics (AtomicFloat16VectorNV) instead of AtomicFloat16AddEXT, \
+             and turns a neighbouring -0 into +0"
+        ),
+        exact: false,
+        edits: vec![name.edit(EMULATED)],
+    };
+    [emulate].into_iter().chain(by_capability(db, def, call, name)).collect()
+}
+
+fn by_capability(db: &dyn Db, def: Def, call: NodeId, name: Written<'_>) -> Option<Fix> {
+    // The case makes the compiler infer its capability, which the function's declaration must allow.
+    let label = CapabilitySet::all_of(Capability::named(NATIVE_CAPABILITY));
+    let is_promised = def.visibility(db) == Visibility::Public && !declared(db, def).is_empty();
+    if is_promised || own_require(def.item(db)).is_incompatible_with(label) {
+        return None;
+    }
+    let statement = Statement::around(db, def, call).filter(|found| found.node == call && found.is_outside_cases)?;
+    let (plain, commented) = (statement.written, statement.written.with_trailing_comment());
+    let case = |label: String, statement: String| (vec![label], vec![statement, "break;".to_owned()]);
+    let switch = commented.target_switch(&[
+        case(format!("case {NATIVE_CAPABILITY}"), commented.text().to_owned()),
+        case("default".to_owned(), plain.replacing(name, EMULATED)),
+    ]);
+    Some(Fix {
+        title: format!("Keep `{NATIVE}` where the build requests `{NATIVE_CAPABILITY}`, and emulate it elsewhere"),
+        exact: false,
+        edits: vec![commented.edit(switch)],
+    })
+}

@@ -1,0 +1,37 @@
+//! Will this shader run on that target, if not why, and what can be done? All of it is read from the IR.
+//!
+//! | Question | Answer |
+//! |---|---|
+//! | What is wrong with a module? | [`check_module`]`(db, ModuleId, &Build, is_root: bool) -> Vec<`[`Finding`]`>` |
+//! | With the flags or settings? | [`check_request`]`(&Build) -> Vec<`[`RequestFault`]`>` |
+//! | Where does it start? | [`entry_points`]`(db, ModuleId, &Build) -> Vec<`[`EntryPoint`]`>` |
+//! | What does the compiler require of a declaration's users? | [`requires`]`(db, Def) -> CapabilitySet` |
+//! | Is that only a lower bound? | [`is_partial`]`(db, Def) -> bool` |
+//! | Why has it a limit? | [`explain`]`(db, Def, `[`Limit`]`) -> Option<`[`Explanation`]`>` |
+//! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
+//! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
+//!
+//! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of
+//! `root.with_dependencies(db)`, and drop findings that are equal.
+//!
+//! Invariants: no name lookup, and no syntax tree except to make edits; an edit reruns a caller's inference
+//! only if the callee's set changed. Internal to slang-analyzer.
+
+mod check;
+mod entry_point;
+mod explain;
+mod finding;
+mod fixes;
+mod report;
+mod request;
+mod requires;
+mod wording;
+
+pub use check::check_module;
+pub use entry_point::{EntryPoint, entry_points};
+pub use explain::{Cause, Explanation, Limit, Step, explain};
+pub use finding::{Code, Edit, Finding, Fix, Note};
+pub use fixes::actions;
+pub use report::{Function, functions};
+pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};
+pub use requires::{is_partial, requires};

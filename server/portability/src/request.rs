@@ -1,0 +1,128 @@
+//! What a command line or the settings ask for, and the faults in that alone.
+
+use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
+use syntax::Severity;
+
+use crate::finding::{Code, Finding};
+use crate::wording::{either, quoted};
+
+/// The part of a command line that decides what is reported. `semantics::CompileOptions` is the rest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Build {
+    /// With none, only what is wrong on every target is reported.
+    pub targets: Vec<TargetRequest>,
+    /// `-entry`: if there are any, only these are checked, and each must exist.
+    pub entry_points: Vec<NamedEntryPoint>,
+    /// From the settings: checked beside those with `[shader]`, in the modules that have them.
+    pub extra_entry_points: Vec<NamedEntryPoint>,
+    /// `-restrictive-capability-check`.
+    pub restrictive_capability_check: bool,
+    /// `-ignore-capabilities`.
+    pub ignore_capabilities: bool,
+    pub warnings: Warnings,
+}
+
+/// One `-target`, with the flags that apply to it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TargetRequest {
+    pub target: Target,
+    /// What the settings call it.
+    pub name: Option<String>,
+    pub profile: Option<Profile>,
+    pub capabilities: Vec<Capability>,
+}
+
+/// A function that the host compiles as an entry point.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct NamedEntryPoint {
+    pub name: String,
+    /// With none, the stage comes from `[shader]`, `[numthreads]` or a profile.
+    pub stage: Option<Stage>,
+}
+
+/// Codes as the user wrote them: see [`Code::is_named`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Warnings {
+    /// `-warnings-as-errors`; `all` stands for every warning.
+    pub as_errors: Vec<String>,
+    /// `-warnings-disable`.
+    pub disabled: Vec<String>,
+}
+
+/// A finding with no location, and what the settings need in order to place and mend it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RequestFault {
+    pub finding: Finding,
+    /// An index into [`Build::targets`].
+    pub target: usize,
+    /// An index into that request's capabilities.
+    pub capability: usize,
+    /// The build's other targets that can have the capability, as indices.
+    pub move_to: Vec<usize>,
+}
+
+impl TargetRequest {
+    pub fn new(target: Target) -> TargetRequest {
+        TargetRequest { target, name: None, profile: None, capabilities: Vec::new() }
+    }
+
+    /// What messages call it.
+    pub fn label(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.target.name())
+    }
+
+    pub fn provides(&self) -> TargetCapabilities {
+        TargetCapabilities::new(self.target, self.profile, &self.capabilities)
+    }
+}
+
+impl Warnings {
+    /// The finding as these flags leave it; none if it is disabled.
+    pub fn apply(&self, mut finding: Finding) -> Option<Finding> {
+        if finding.severity != Severity::Warning {
+            return Some(finding);
+        }
+        if self.disabled.iter().any(|text| finding.code.is_named(text)) {
+            return None;
+        }
+        if self.as_errors.iter().any(|text| text == "all" || finding.code.is_named(text)) {
+            finding.severity = Severity::Error;
+        }
+        Some(finding)
+    }
+}
+
+/// The faults in the requested targets themselves, with [`Build::warnings`] applied.
+pub fn check_request(build: &Build) -> Vec<RequestFault> {
+    let mut faults = Vec::new();
+    for (target, request) in build.targets.iter().enumerate() {
+        for (index, &capability) in request.capabilities.iter().enumerate() {
+            let Some(finding) = check_capability(request, capability) else { continue };
+            let finding = Finding { targets: vec![request.target], ..finding };
+            let can_have =
+                |other: &usize| *other != target && check_capability(&build.targets[*other], capability).is_none();
+            let move_to = (0..build.targets.len()).filter(can_have).collect();
+            let fault = |finding| RequestFault { finding, target, capability: index, move_to };
+            faults.extend(build.warnings.apply(finding).map(fault));
+        }
+    }
+    faults
+}
+
+fn check_capability(request: &TargetRequest, capability: Capability) -> Option<Finding> {
+    let target = request.target;
+    let incompatible = |severity, fault: String| {
+        let homes: Vec<_> = capability.requestable_on().collect();
+        let message = if homes.is_empty() { fault } else { format!("{fault}: request it for {}", either(homes)) };
+        Some(Finding::new(Code::INCOMPATIBLE_CAPABILITY, severity, message, None))
+    };
+    let name = quoted(capability);
+    match capability.request_fit(target) {
+        RequestFit::Incompatible => incompatible(Severity::Error, format!("{name} does not exist on {target}")),
+        RequestFit::DroppedOnGlsl => incompatible(Severity::Warning, format!("{name} has no effect on {target}")),
+        RequestFit::Applies => {
+            let profile = request.profile.filter(|profile| profile.is_exceeded_by(target, capability))?;
+            Some(Finding::error(46, format!("{name} needs a later version of {target} than the profile `{profile}`")))
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The capability sets that the compiler infers, quirks included.
+//!
+//! A function's IR is reduced to its [`uses`]. The [`schedule`] of its module says which of those the compiler
+//! misses because of the order in which it checks declarations; what remains has no cycle. [`evaluate`] joins them.
+
+pub(crate) mod declared;
+pub(crate) mod evaluate;
+mod schedule;
+pub(crate) mod uses;
+
+use capabilities::CapabilitySet;
+use semantics::{Db, Def, DefKey, Visibility};
+use syntax::ast::{ItemId, ItemKind};
+
+use self::declared::declared;
+use self::evaluate::Evaluator;
+
+/// The set that the users of a declaration take on.
+pub fn requires(db: &dyn Db, def: Def) -> CapabilitySet {
+    answer(db, def).set
+}
+
+/// Whether something in or below the declaration is unresolved, so that it may require more than is known.
+pub fn is_partial(db: &dyn Db, def: Def) -> bool {
+    answer(db, def).is_partial
+}
+
+/// All that a caller depends on. It has no positions, so that most edits leave it equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Answer {
+    pub(crate) set: CapabilitySet,
+    pub(crate) is_partial: bool,
+}
+
+pub(crate) fn is_function(kind: ItemKind) -> bool {
+    matches!(kind, ItemKind::Function | ItemKind::Constructor | ItemKind::Accessor | ItemKind::FunctionExtension)
+}
+
+/// The set of a built-in, from the index.
+fn recorded(def: Def) -> Option<CapabilitySet> {
+    def.module.builtin()?.requires(ItemId(def.index))
+}
+
+/// The set of a declaration, unless that has to be inferred.
+fn stated(db: &dyn Db, def: Def) -> Option<CapabilitySet> {
+    recorded(def).or_else(|| match def.kind(db) {
+        ItemKind::Variable => None,
+        kind if is_function(kind) => {
+            Some(declared(db, def)).filter(|set| !set.is_empty() && def.visibility(db) == Visibility::Public)
+        }
+        ItemKind::Alias | ItemKind::EnumCase => Some(CapabilitySet::EMPTY),
+        _ => Some(declared(db, def)),
+    })
+}
+
+fn answer(db: &dyn Db, def: Def) -> Answer {
+    if let Some(set) = stated(db, def) {
+        return Answer { set, is_partial: false };
+    }
+    settle(db, schedule::key(db, def.module));
+    infer(db, DefKey::new(db, def))
+}
+
+/// Infers the tall parts of a module's call graph from the bottom up. salsa verifies a query by recursing into
+/// those it depends on, which a chain of thousands of calls would not survive.
+#[salsa::tracked(returns(copy), cycle_result = settled)]
+fn settle(db: &dyn Db, module: DefKey) {
+    for &def in &schedule::schedule(db, module).tall {
+        infer(db, DefKey::new(db, def));
+    }
+}
+
+#[salsa::tracked(returns(copy), cycle_result = unknown)]
+fn infer(db: &dyn Db, key: DefKey) -> Answer {
+    let def = key.def(db);
+    let mut evaluator = Evaluator::new(db, def);
+    let body = evaluator.run();
+    Answer { set: body.join(declared(db, def)), is_partial: evaluator.is_partial }
+}
+
+// Only modules that import each other, which is an error, make a cycle.
+fn settled(_: &dyn Db, _: salsa::Id, _: DefKey) {}
+
+fn unknown(_: &dyn Db, _: salsa::Id, _: DefKey) -> Answer {
+    Answer { set: CapabilitySet::EMPTY, is_partial: true }
+}
+
+/// Runs one level of a recursion whose depth the input decides.
+pub(crate) fn deeper<T>(level: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, level)
+}

@@ -1,0 +1,412 @@
+//! What a declaration refers to, in the order in which the compiler joins it.
+//!
+//! The compiler finds a reference's set by two routes. It *reads* a declaration that is named as a value, and it
+//! walks types and generic arguments, where it sees only those declarations that are inside nothing generic. A
+//! static member is reached by the second route alone.
+
+use capabilities::{Capability, CapabilitySet, SwitchKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
+use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Site, Ty, TyKind, Visibility};
+use syntax::ast::{ItemKind, Keyword};
+use syntax::{Name, Span};
+
+use super::declared::{declared, enclosing, is_aggregate, require_attributes};
+use super::{deeper, is_function, recorded, stated};
+use crate::explain::Cause;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Uses {
+    pub(crate) list: Vec<Use>,
+    pub(crate) is_partial: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Use {
+    pub(crate) kind: UseKind,
+    pub(crate) site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum UseKind {
+    /// The set of a declaration, as far as the compiler has got with it.
+    Read(Def),
+    Fixed(Cause, CapabilitySet),
+    Switch(Box<SwitchUse>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SwitchUse {
+    pub(crate) kind: SwitchKind,
+    /// With `default` last.
+    pub(crate) labels: Vec<Label>,
+    pub(crate) bodies: Vec<CaseBody>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Label {
+    pub(crate) name: Name,
+    /// None for `default`.
+    pub(crate) set: Option<CapabilitySet>,
+    pub(crate) site: Site,
+    pub(crate) body: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct CaseBody {
+    pub(crate) uses: Vec<Use>,
+    /// Its first statement.
+    pub(crate) site: Site,
+}
+
+pub(crate) fn uses(db: &dyn Db, def: Def) -> &Uses {
+    collect_uses(db, DefKey::new(db, def))
+}
+
+#[salsa::tracked(returns(ref))]
+fn collect_uses(db: &dyn Db, key: DefKey) -> Uses {
+    let def = key.def(db);
+    let scope = Scope::of(db, def);
+    let ir = def.body_ir(db);
+    let mut collector = Collector {
+        db,
+        scope,
+        def,
+        ir,
+        has_syntax_errors: def.body(db).is_some_and(|body| body.has_errors),
+        lambdas: FxHashMap::default(),
+        run: Run::default(),
+    };
+    if is_function(def.kind(db)) {
+        collector.function();
+    } else {
+        collector.ty(scope.type_of(scope.identity(def)), def.name_site(db));
+    }
+    Uses { list: collector.run.uses, is_partial: ir.is_partial || collector.has_syntax_errors }
+}
+
+/// The uses of a function, or of one case in it. Within a run the compiler walks each type once.
+#[derive(Default)]
+struct Run {
+    uses: Vec<Use>,
+    types: FxHashSet<Ty>,
+    walked: FxHashSet<Def>,
+    /// A second read can find what the first missed; a third finds nothing new.
+    reads: FxHashMap<Def, u8>,
+    variable_types: FxHashSet<Ty>,
+}
+
+struct Collector<'db> {
+    db: &'db dyn Db,
+    scope: Scope<'db>,
+    def: Def,
+    ir: &'db Ir,
+    has_syntax_errors: bool,
+    /// The lambdas that locals hold, until each is first called.
+    lambdas: FxHashMap<LocalId, NodeId>,
+    run: Run,
+}
+
+impl Collector<'_> {
+    fn function(&mut self) {
+        let (db, def) = (self.db, self.def);
+        let signature = self.scope.signature(def);
+        for (param, written) in signature.params.iter().zip(&def.item(db).params) {
+            self.variable_type(param.ty, Site::new(def, Part::Header, written.name.span()));
+        }
+        if let Some(root) = self.ir.root {
+            self.node(root);
+        }
+        if !def.is_static(db)
+            && def.kind(db) != ItemKind::Constructor
+            && let Some(owner) = def.ancestors(db).find(|outer| is_aggregate(outer.kind(db)))
+        {
+            self.fixed(Cause::Member(owner), declared(db, owner), def.name_site(db));
+        }
+    }
+
+    fn site(&self, node: NodeId) -> Site {
+        let node = &self.ir[node];
+        Site { def: self.def, part: Part::Body, span: node.span, anchor: node.anchor }
+    }
+
+    fn nodes(&mut self, nodes: &[NodeId]) {
+        nodes.iter().for_each(|&node| deeper(|| self.node(node)));
+    }
+
+    fn node(&mut self, node: NodeId) {
+        let ir = self.ir;
+        let (operands, ty, site) = (ir.operands(node), ir[node].ty, self.site(node));
+        match ir[node].kind {
+            NodeKind::Local(_) => {
+                self.ty(ty, site);
+                self.variable_type(ty, site);
+            }
+            NodeKind::Declare(local) => {
+                self.ty(ir[local].ty, site);
+                if let Some(&value) = operands.first().filter(|&&value| ir[value].kind == NodeKind::Lambda) {
+                    self.lambdas.insert(local, value);
+                }
+                self.nodes(operands);
+            }
+            NodeKind::Variable(variable) | NodeKind::Field(variable) => {
+                self.bases(operands);
+                self.ty(ty, site);
+                self.path(variable, site);
+                self.variable_type(ty, site);
+            }
+            NodeKind::Property(property) => {
+                self.bases(operands);
+                self.ty(ty, site);
+                self.path(property, site);
+                self.read(property.def, site);
+            }
+            NodeKind::Call(callee) | NodeKind::Function(callee) => self.call(node, callee),
+            NodeKind::DerivativeCall(keyword, callee) => self.derivative_call(node, keyword, callee),
+            NodeKind::Convert { via: Some(target), .. } => {
+                self.call(node, Callee { target, style: CallStyle::Free, name: Span::default() });
+            }
+            NodeKind::Convert { via: None, is_explicit } => {
+                if is_explicit {
+                    self.ty(ty, site);
+                }
+                self.nodes(operands);
+            }
+            NodeKind::Construct => {
+                self.synthesised_constructor(ty, site);
+                self.nodes(operands);
+            }
+            NodeKind::IndirectCall => {
+                if let Some(NodeKind::Local(local)) = operands.first().map(|&function| ir[function].kind)
+                    && let Some(lambda) = self.lambdas.remove(&local)
+                {
+                    self.nodes(ir.operands(lambda));
+                }
+                self.nodes(operands);
+            }
+            NodeKind::Is(tested) | NodeKind::As(tested) => {
+                self.nodes(operands);
+                self.ty(tested, site);
+            }
+            NodeKind::Index => operands.iter().rev().for_each(|&operand| self.nodes(&[operand])),
+            NodeKind::Keyword(Keyword::GetAddress) => {
+                let set = CapabilitySet::all_of(Capability::named("cpp_cuda_metal_spirv_llvm"));
+                self.fixed(Cause::GetAddress, set, site);
+                self.nodes(operands);
+            }
+            NodeKind::Discard => self.fixed(Cause::Discard, CapabilitySet::all_of(Capability::named("fragment")), site),
+            NodeKind::TargetSwitch { by_stage } => self.switch(node, by_stage),
+            NodeKind::Lambda
+            | NodeKind::Measure(..)
+            | NodeKind::SpirvAsm
+            | NodeKind::IntrinsicAsm(_)
+            | NodeKind::Keyword(Keyword::Each | Keyword::Expand) => {}
+            _ => self.nodes(operands),
+        }
+    }
+
+    /// Operands whose members are taken, or which are passed on as they are.
+    fn bases(&mut self, operands: &[NodeId]) {
+        for &operand in operands {
+            if self.scope.is_interface(self.ir[operand].ty) {
+                self.temporary(operand);
+            } else {
+                self.nodes(&[operand]);
+            }
+        }
+    }
+
+    fn temporary(&mut self, value: NodeId) {
+        self.ty(self.ir[value].ty, self.site(value));
+    }
+
+    fn name_site(&self, node: NodeId, callee: Callee) -> Site {
+        if callee.name.is_empty() { self.site(node) } else { Site::new(self.def, Part::Body, callee.name) }
+    }
+
+    fn call(&mut self, node: NodeId, callee: Callee) {
+        let (ir, site) = (self.ir, self.name_site(node, callee));
+        let operands = ir.operands(node);
+        let (receiver, arguments) =
+            operands.split_at(operands.len().min(usize::from(callee.style == CallStyle::Method)));
+        self.bases(receiver);
+        // With its generic arguments written, a static function is an ordinary name.
+        if callee.style == CallStyle::Static
+            && !self.has_written_arguments(node, callee)
+            && self.is_in_type(callee.target.def)
+        {
+            self.path(callee.target, site);
+        } else {
+            for &typed in arguments.iter().chain([&node]) {
+                self.ty(ir[typed].ty, site);
+            }
+            self.path(callee.target, site);
+            self.read(callee.target.def, site);
+        }
+        for &argument in arguments.iter().take(self.params_before_pack(callee.target.def)) {
+            // An existential value is opened where it decides a generic argument.
+            let is_opened = self.scope.is_interface(ir[argument].ty) && callee.target.args.contains(&ir[argument].ty);
+            if is_opened { self.temporary(argument) } else { self.nodes(&[argument]) }
+        }
+    }
+
+    /// The compiler does not look into the arguments of a variadic parameter.
+    fn params_before_pack(&self, function: Def) -> usize {
+        let is_variadic = self.scope.item(function).generics.iter().any(|param| param.is_pack);
+        let position = || self.scope.signature(function).params.iter().position(|param| param.ty.is_pack());
+        is_variadic.then(position).flatten().unwrap_or(usize::MAX)
+    }
+
+    fn is_in_type(&self, member: Def) -> bool {
+        member.kind(self.db) == ItemKind::Function
+            && member.parent(self.db).is_some_and(|parent| parent.kind(self.db) != ItemKind::Namespace)
+    }
+
+    fn has_written_arguments(&self, node: NodeId, callee: Callee) -> bool {
+        !self.scope.item(callee.target.def).generics.is_empty() && self.ir[node].anchor > callee.name.end
+    }
+
+    fn derivative_call(&mut self, node: NodeId, keyword: Keyword, callee: Callee) {
+        let site = self.name_site(node, callee);
+        // The type of a backward derivative mentions the function, where that of a forward one does not.
+        if keyword != Keyword::FwdDiff {
+            self.path(callee.target, site);
+        }
+        for derivative in self.scope.derivatives(callee.target.def, keyword) {
+            if require_attributes(self.scope.item(derivative)).next().is_some() {
+                self.read(derivative, site);
+                self.read(derivative, site);
+            }
+        }
+        self.nodes(self.ir.operands(node));
+    }
+
+    /// It takes the fields as parameters, and is declared as its type is.
+    fn synthesised_constructor(&mut self, ty: Ty, site: Site) {
+        self.ty(ty, site);
+        let Some(named) = ty.as_named() else { return };
+        let own = stated(self.db, named.def).unwrap_or_default();
+        self.fixed(Cause::Type(named.def), own, site);
+        if own.is_empty() || named.def.visibility(self.db) != Visibility::Public {
+            for (_, field) in self.scope.constructor_fields(ty) {
+                self.variable_type(field, site);
+            }
+        }
+    }
+
+    fn switch(&mut self, node: NodeId, by_stage: bool) {
+        let ir = self.ir;
+        let kind = if by_stage { SwitchKind::Stage } else { SwitchKind::Target };
+        let mut switch = SwitchUse { kind, labels: Vec::new(), bodies: Vec::new() };
+        let mut is_understood = !self.has_syntax_errors;
+        for &case in ir.operands(node) {
+            let Some((&body, labels)) = ir.operands(case).split_last() else { continue };
+            for &label in labels {
+                let NodeKind::Capability(name) = ir[label].kind else { continue };
+                let set = Capability::named(&name).and_then(|capability| match kind {
+                    SwitchKind::Target => capability.is_target_label().then(|| capability.set()),
+                    SwitchKind::Stage => capability.stage_label().map(|stage| stage.set()),
+                });
+                is_understood &= set.is_some() || name == "default";
+                switch.labels.push(Label { name, set, site: self.site(label), body: switch.bodies.len() });
+            }
+            let outer = std::mem::take(&mut self.run);
+            self.nodes(&[body]);
+            let uses = std::mem::replace(&mut self.run, outer).uses;
+            switch.bodies.push(CaseBody { uses, site: self.site(*ir.operands(body).first().unwrap_or(&body)) });
+        }
+        // A case that is missing or misspelt has been reported, and proves nothing about its target.
+        if !is_understood {
+            return;
+        }
+        if let Some(default) = switch.labels.iter().position(|label| label.set.is_none())
+            && default + 1 < switch.labels.len()
+        {
+            // The compiler moves `default` to the end, and steps over the label that takes its place.
+            switch.labels[default..].rotate_left(1);
+            switch.labels.remove(default);
+        }
+        let site = self.site(node);
+        let site = Site::new(site.def, site.part, Span::token(site.span.start));
+        self.run.uses.push(Use { kind: UseKind::Switch(Box::new(switch)), site });
+    }
+
+    /// A variable's set is found by a walk of its own, which sees again what this run has seen.
+    fn variable_type(&mut self, ty: Ty, site: Site) {
+        if ty.as_scalar().is_some() || !self.run.variable_types.insert(ty) {
+            return;
+        }
+        let outer = (std::mem::take(&mut self.run.types), std::mem::take(&mut self.run.walked));
+        self.ty(ty, site);
+        (self.run.types, self.run.walked) = outer;
+    }
+
+    fn ty(&mut self, ty: Ty, site: Site) {
+        if ty.as_scalar().is_some() || !self.run.types.insert(ty) {
+            return;
+        }
+        match *ty.kind() {
+            TyKind::Named(named) | TyKind::Associated(named) => deeper(|| self.path(named, site)),
+            TyKind::Conjunction(list) | TyKind::Pack(list) => list.iter().for_each(|&ty| self.ty(ty, site)),
+            TyKind::Function { params, result } => {
+                params.iter().chain([&result]).for_each(|&ty| self.ty(ty, site));
+            }
+            TyKind::Each(inner) | TyKind::Expand(inner) => self.ty(inner, site),
+            _ => {}
+        }
+    }
+
+    /// Walks the way to a declaration, with its generic arguments.
+    fn path(&mut self, target: DefRef, site: Site) {
+        let def = target.def;
+        if self.run.walked.insert(def) {
+            if !target.args.is_empty() {
+                self.generic_surroundings(def, site);
+            } else if self.scope.item(def).kind != ItemKind::Variable {
+                self.read(def, site);
+            }
+        }
+        target.args.iter().for_each(|&argument| self.ty(argument, site));
+    }
+
+    /// Of something generic the walk sees what encloses it, and the interfaces that its arguments conform to.
+    fn generic_surroundings(&mut self, def: Def, site: Site) {
+        let db = self.db;
+        let is_generic = |def: &Def| !def.item(db).generics.is_empty();
+        if let Some(outermost) = def.ancestors(db).filter(is_generic).last()
+            && let Some(outer) = enclosing(db, outermost).next()
+        {
+            self.fixed(Cause::Call(def), stated(db, outer).unwrap_or_default(), site);
+        }
+        // No built-in interface requires anything.
+        if def.is_builtin() {
+            return;
+        }
+        for owner in def.ancestors(db) {
+            if owner != def && owner.kind(db) == ItemKind::Interface && !is_generic(&owner) {
+                self.path(DefRef { def: owner, args: Default::default() }, site);
+            }
+            for constraint in self.scope.constraints(owner) {
+                self.ty(constraint.bound, site);
+            }
+        }
+    }
+
+    fn read(&mut self, def: Def, site: Site) {
+        let is_inferred = recorded(def).is_none() && is_function(self.scope.item(def).kind);
+        if !is_inferred && stated(self.db, def).is_none_or(CapabilitySet::is_empty) {
+            return;
+        }
+        let reads = self.run.reads.entry(def).or_default();
+        if *reads < if def.module == self.def.module { 2 } else { 1 } {
+            *reads += 1;
+            self.run.uses.push(Use { kind: UseKind::Read(def), site });
+        }
+    }
+
+    fn fixed(&mut self, cause: Cause, set: CapabilitySet, site: Site) {
+        if !set.is_empty() {
+            self.run.uses.push(Use { kind: UseKind::Fixed(cause, set), site });
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Phrases that several messages share.
+
+use std::fmt::Display;
+
+use capabilities::{Atom, AtomSet, CapabilitySet, StageSet, Target};
+use itertools::Itertools;
+use semantics::{Db, Def};
+use syntax::ast::ItemKind;
+
+pub(crate) fn quoted(text: impl Display) -> String {
+    format!("`{text}`")
+}
+
+/// "a, b or c".
+pub(crate) fn either(items: impl IntoIterator<Item = impl Display>) -> String {
+    list(items, "or")
+}
+
+/// "a, b and c".
+pub(crate) fn all(items: impl IntoIterator<Item = impl Display>) -> String {
+    list(items, "and")
+}
+
+fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
+    match items.into_iter().collect_vec().as_slice() {
+        [] => String::new(),
+        [only] => only.to_string(),
+        [most @ .., last] => format!("{} {conjunction} {last}", most.iter().format(", ")),
+    }
+}
+
+/// What a user calls a declaration, also one that only a keyword names.
+pub(crate) fn name_of(db: &dyn Db, def: Def) -> String {
+    let name = def.name(db);
+    let parent = || def.parent(db).map(|parent| name_of(db, parent)).unwrap_or_default();
+    match def.kind(db) {
+        ItemKind::Extension => {
+            let item = def.item(db);
+            item.ty.map_or_else(|| name.to_string(), |target| item.code.display(target).to_string())
+        }
+        ItemKind::Constructor | ItemKind::Accessor => format!("{}.{name}", parent()),
+        ItemKind::Subscript => format!("{}[]", parent()),
+        ItemKind::Function if name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => {
+            format!("operator{name}")
+        }
+        _ => name.to_string(),
+    }
+}
+
+/// The capabilities to request in order to have these atoms.
+pub(crate) fn atom_names(target: Atom, atoms: AtomSet) -> String {
+    match Target::from_atom(target).map(|target| atoms.names(target)).filter(|names| !names.is_empty()) {
+        Some(names) => all(names.iter().map(quoted)),
+        None => all(atoms.strongest().iter().map(|atom| quoted(atom.name()))),
+    }
+}
+
+/// Where a set has cells: "only on hlsl and glsl", "only in the fragment stage".
+pub(crate) fn availability(set: CapabilitySet) -> String {
+    if set.is_invalid() {
+        return "nowhere".to_owned();
+    }
+    let targets = set.targets().collect_vec();
+    let stages = targets.iter().fold(StageSet::EMPTY, |stages, &target| stages | set.stages(target));
+    if targets.is_empty() {
+        return format!("only on {}", all(set.groups().iter().map(|group| group.target.name()).unique()));
+    }
+    match (targets.len() == Target::ALL.len(), stages == StageSet::ALL) {
+        (true, true) => "everywhere".to_owned(),
+        (false, true) => format!("only on {}", all(targets)),
+        (true, false) => format!("only in {stages}"),
+        (false, false) => format!("only on {}, in {stages}", all(targets)),
+    }
+}

@@ -1,0 +1,111 @@
+//! What findings say.
+
+use std::fmt::Write;
+
+use expect_test::{Expect, expect};
+use itertools::Itertools;
+use semantics::fixture::Fixture;
+
+use crate::support::{build, def, line};
+
+fn check(flags: &str, text: &str, expected: Expect) {
+    let (fixture, build) = (Fixture::new(text), build(flags));
+    let db = fixture.db.upcast();
+    let mut findings = portability::check_request(&build).into_iter().map(|fault| fault.finding).collect_vec();
+    findings.extend(portability::check_module(db, fixture.module(), &build, true));
+    let mut actual = String::new();
+    for finding in findings {
+        let (severity, code, targets) = (finding.severity, finding.code, finding.targets.iter().join(" "));
+        writeln!(actual, "{severity:?} {code} [{targets}] {}", finding.message).unwrap();
+        for note in finding.related {
+            let place = note.location.map(|at| format!("{}:{}", db.path(at.file), line(db, at))).unwrap_or_default();
+            writeln!(actual, "  {place} {}", note.message).unwrap();
+        }
+    }
+    expected.assert_eq(&actual);
+}
+
+#[test]
+fn targets_with_one_cause_share_a_finding_that_follows_calls_across_files() {
+    let text = r#"import sums;
+[shader("compute")] [numthreads(1, 1, 1)]
+void run() { accumulate(); }
+//- /sums.slang
+RWByteAddressBuffer totals;
+void accumulate() { half old; totals.InterlockedAddF16(0, 1.0h, old); }
+"#;
+    check("-target wgsl -target spirv -target metal", text, expect![]);
+}
+
+#[test]
+fn each_kind_of_cause_is_named() {
+    let text = r#"[require(hlsl)] [require(wgsl)] [require(metal)] [require(glsl)] struct Tile { int size; };
+void pick() { __target_switch { case hlsl: case glsl: case cuda: break; case metal: discard; } }
+[shader("vertex")]
+float4 run() : SV_Position { Tile tile; pick(); return ddx(1.0); }
+"#;
+    check("-target cuda -target wgsl -target metal -target glsl", text, expect![]);
+}
+
+#[test]
+fn atoms_beyond_a_profile_are_traced() {
+    let text = r#"[require(hlsl, sm_6_6)] void modern() {}
+void vendor() { __target_switch { case hlsl_nvapi: break; } }
+[shader("compute")] [numthreads(1, 1, 1)]
+void run() { modern(); vendor(); }
+"#;
+    check("-target hlsl -profile sm_6_0 -warnings-as-errors all", text, expect![]);
+}
+
+#[test]
+fn conflicts_show_both_sides() {
+    let text = "[require(metal)] void apple() {}
+[require(wgsl)] void web() {}
+void indirect() { web(); }
+void both() { apple(); indirect(); }
+[require(hlsl)] [require(wgsl)] void wide() { indirect(); }
+";
+    check("", text, expect![]);
+}
+
+#[test]
+fn a_misspelt_label_gives_one_message() {
+    let text = r#"[shader("vertex")] void run() { __target_switch { case sprv: break; case hlsl: break; } }"#;
+    check("-target spirv", text, expect![]);
+}
+
+#[test]
+fn requests_that_cannot_apply() {
+    let flags =
+        "-target spirv -capability hlsl_nvapi -capability sm_6_0 -target glsl -capability spvAbort -target hlsl";
+    check(flags, "", expect![]);
+    let faults = portability::check_request(&build(flags));
+    let places = faults.iter().map(|fault| (fault.target, fault.capability, &fault.move_to[..])).collect_vec();
+    assert_eq!(places, [(0, 0, &[2][..]), (1, 0, &[0][..])]);
+}
+
+#[test]
+fn half_typed_code_is_partial_and_raises_no_capability_error() {
+    let text = r#"void typing() { __target_switch { case hlsl: break; case } }
+void unknown() { missing(); }
+[shader("compute")] [numthreads(1, 1, 1)]
+void run() { typing(); unknown(); }
+void sound() {}
+"#;
+    let fixture = Fixture::new(text);
+    let findings = portability::check_module(&fixture.db, fixture.module(), &build("-target metal"), true);
+    assert!(findings.iter().all(|finding| finding.targets.is_empty()), "{findings:?}");
+    assert!(portability::is_partial(&fixture.db, def(&fixture, "run")));
+    assert!(!portability::is_partial(&fixture.db, def(&fixture, "sound")));
+}
+
+#[test]
+fn modules_that_import_each_other_are_survived() {
+    let text =
+        "import other;\nvoid ping() { pong(); discard; }\n//- /other.slang\nimport main;\nvoid pong() { ping(); }\n";
+    let fixture = Fixture::new(text);
+    for module in fixture.module().with_dependencies(&fixture.db) {
+        portability::check_module(&fixture.db, module, &build("-target metal"), true);
+        assert_eq!(portability::functions(&fixture.db, module, &build("")).len(), 1);
+    }
+}

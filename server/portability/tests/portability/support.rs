@@ -1,0 +1,50 @@
+//! What the tests share: builds written as flags, and the reference compiler.
+
+use std::process::Command;
+
+use portability::{Build, NamedEntryPoint, TargetRequest};
+use semantics::fixture::Fixture;
+use semantics::{Db, Def};
+use syntax::Location;
+
+pub(crate) fn build(flags: &str) -> Build {
+    let mut build = Build::default();
+    let mut words = flags.split_whitespace();
+    while let Some(flag) = words.next() {
+        let mut value = || words.next().unwrap();
+        match flag {
+            "-target" => build.targets.push(TargetRequest::new(value().parse().unwrap())),
+            "-profile" => build.targets.last_mut().unwrap().profile = Some(value().parse().unwrap()),
+            "-capability" => build.targets.last_mut().unwrap().capabilities.push(value().parse().unwrap()),
+            "-entry" => build.entry_points.push(NamedEntryPoint { name: value().to_owned(), stage: None }),
+            "-stage" => build.entry_points.last_mut().unwrap().stage = Some(value().parse().unwrap()),
+            "-restrictive-capability-check" => build.restrictive_capability_check = true,
+            "-ignore-capabilities" => build.ignore_capabilities = true,
+            "-warnings-as-errors" => build.warnings.as_errors.push(value().to_owned()),
+            "-warnings-disable" => build.warnings.disabled.push(value().to_owned()),
+            _ => panic!("unknown flag {flag}"),
+        }
+    }
+    build
+}
+
+pub(crate) fn line(db: &dyn Db, location: Location) -> usize {
+    1 + db.text(location.file)[..location.range.start().into()].matches('\n').count()
+}
+
+pub(crate) fn def(fixture: &Fixture, name: &str) -> Def {
+    fixture.module().defs(&fixture.db).find(|def| def.name(&fixture.db) == name).unwrap()
+}
+
+/// Whether slangc succeeds on the fixture's first file, and what it prints.
+pub(crate) fn slangc(fixture: &Fixture, flags: &str) -> (bool, String) {
+    let (db, folder) = (fixture.db.upcast(), tempfile::tempdir().unwrap());
+    let name = |file| db.path(file).file_name().unwrap();
+    for &file in &fixture.files {
+        std::fs::write(folder.path().join(name(file)), db.text(file)).unwrap();
+    }
+    let mut command = Command::new(std::env::var("SLANGC").expect("SLANGC names the compiler"));
+    command.current_dir(&folder).arg(name(fixture.files[0])).args(flags.split_whitespace());
+    let output = command.arg("-enable-machine-readable-diagnostics").output().unwrap();
+    (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())
+}
