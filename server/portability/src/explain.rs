@@ -90,7 +90,7 @@ impl Limit {
 }
 
 impl Cause {
-    fn declaration(self) -> Option<Def> {
+    pub fn declaration(self) -> Option<Def> {
         match self {
             Cause::Call(def) | Cause::Type(def) | Cause::Member(def) => Some(def),
             _ => None,
@@ -98,7 +98,7 @@ impl Cause {
     }
 
     /// What the user does: "calls `f`".
-    pub(crate) fn predicate(self, db: &dyn Db, user: Def) -> String {
+    pub fn predicate(self, db: &dyn Db, user: Def) -> String {
         let name = |def| quoted(name_of(db, def));
         match self {
             Cause::Call(def) if is_function(def.kind(db)) => format!("calls {}", name(def)),

@@ -1,0 +1,134 @@
+//! Where a declaration or a capability is available, in words.
+
+use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, StageSet, Target};
+use itertools::Itertools;
+use portability::{Build, Explanation, Limit, TargetRequest};
+use semantics::{Db, Def};
+
+use crate::markup::quoted_list;
+
+/// The middle of a longer chain of calls is left out.
+const LONGEST_CHAIN: usize = 4;
+
+/// One bullet for each group of targets that have the same answer.
+pub(crate) fn of_declaration(db: &dyn Db, def: Def, build: &Build) -> String {
+    let subject = Subject { db, def, set: portability::requires(db, def) };
+    let mut text = by_target(build, |target| subject.answer(target, build));
+    if portability::is_partial(db, def) {
+        text.push_str("\n\nPartial answer: some code that it reaches has errors, so it may require more.");
+    }
+    text
+}
+
+pub(crate) fn of_capability(capability: Capability, build: &Build) -> String {
+    by_target(build, |target| {
+        let stages = capability.set().stages(target);
+        if stages.is_empty() {
+            return "does not exist".to_owned();
+        }
+        let implied = by_stage(&capability.implications(target), stages, |group| quoted_list(&group.names));
+        format!("exists in {stages}{}", implied.map(|names| format!("; implies {names}")).unwrap_or_default())
+    })
+}
+
+/// The configured targets on which none of the sets is available, as in "not on metal, wgsl".
+pub(crate) fn limit(build: &Build, sets: impl Iterator<Item = CapabilitySet> + Clone) -> Option<String> {
+    let lacks = |request: &&TargetRequest| !sets.clone().any(|set| set.is_available_on(request.target));
+    let lacking = build.targets.iter().filter(lacks).map(TargetRequest::label).unique().join(", ");
+    (!lacking.is_empty()).then(|| format!("not on {lacking}"))
+}
+
+fn by_target(build: &Build, answer: impl Fn(Target) -> String) -> String {
+    let mut groups: Vec<(Vec<Target>, String)> = Vec::new();
+    for target in build.targets.iter().map(|request| request.target).chain(Target::ALL).unique() {
+        let answer = answer(target);
+        match groups.iter_mut().find(|(_, other)| *other == answer) {
+            Some((targets, _)) => targets.push(target),
+            None => groups.push((vec![target], answer)),
+        }
+    }
+    let bullet = |(targets, answer): &(Vec<Target>, String)| match targets.len() == Target::ALL.len() {
+        true => format!("- every target ({}): {answer}", targets.iter().join(", ")),
+        false => format!("- {}: {answer}", targets.iter().join(", ")),
+    };
+    groups.iter().map(bullet).join("\n")
+}
+
+/// The groups that have names, each with its stages unless those are all the available ones.
+fn by_stage(
+    groups: &[NamedRequirement],
+    available: StageSet,
+    names: impl Fn(&NamedRequirement) -> String,
+) -> Option<String> {
+    let phrase = |group: &NamedRequirement| match group.stages == available {
+        true => names(group),
+        false => format!("{} in {}", names(group), group.stages),
+    };
+    Some(groups.iter().filter(|group| !group.names.is_empty()).map(phrase).join("; ")).filter(|text| !text.is_empty())
+}
+
+struct Subject<'db> {
+    db: &'db dyn Db,
+    def: Def,
+    set: CapabilitySet,
+}
+
+impl Subject<'_> {
+    fn answer(&self, target: Target, build: &Build) -> String {
+        let stages = self.set.stages(target);
+        if stages.is_empty() {
+            return format!("unavailable{}", self.cause(Limit::Target(target)));
+        }
+        let mut answer = format!("available in {stages}");
+        if let Some(missing) = (StageSet::ALL - stages).first() {
+            answer += &self.cause(Limit::Stage(target, missing));
+        }
+        if let Some(names) = by_stage(&self.set.describe(target), stages, |group| self.names(target, group)) {
+            answer += &format!("; requires {names}");
+        }
+        let exceeded = build.targets.iter().filter(|request| request.target == target && self.exceeds(request));
+        for request in exceeded {
+            answer += &format!("; more than is configured for {}", request.label());
+        }
+        answer
+    }
+
+    fn exceeds(&self, request: &TargetRequest) -> bool {
+        let fit = |stage| request.provides().check_entry_point(stage, self.set, CapabilitySet::EMPTY);
+        let fits = self.set.stages(request.target).iter().map(fit).collect_vec();
+        !fits.contains(&EntryPointFit::Fits) && fits.iter().any(|fit| matches!(fit, EntryPointFit::Exceeds(_)))
+    }
+
+    /// A group's names, those with the same cause together.
+    fn names(&self, target: Target, group: &NamedRequirement) -> String {
+        let cause = |name: Capability| {
+            let stage = group.stages.first()?;
+            let brought = name.set().cell(target, stage)? & self.set.cell(target, stage)?;
+            Some(self.cause(Limit::Atom(target, stage, brought.strongest().iter().next()?)))
+        };
+        let caused = group.names.iter().map(|&name| (cause(name).unwrap_or_default(), name)).collect_vec();
+        let causes = caused.iter().map(|(cause, _)| cause).unique();
+        let names_of = |cause| caused.iter().filter(move |(other, _)| other == cause).map(|(_, name)| name);
+        causes.map(|cause| format!("{}{cause}", quoted_list(names_of(cause)))).join(", ")
+    }
+
+    /// In parentheses, after a space. A built-in is its own cause.
+    fn cause(&self, limit: Limit) -> String {
+        let explanation = (!self.def.is_builtin()).then(|| portability::explain(self.db, self.def, limit)).flatten();
+        explanation.map(|explanation| format!(" ({})", self.chain(&explanation))).unwrap_or_default()
+    }
+
+    /// As in "via `shade` → `ddx`", with the last step in words unless that is a use of a built-in.
+    fn chain(&self, explanation: &Explanation) -> String {
+        let mut path = explanation.path(self.db).into_iter().map(|name| format!("`{name}`")).collect_vec();
+        if path.len() > LONGEST_CHAIN {
+            path.splice(LONGEST_CHAIN / 2..path.len() - LONGEST_CHAIN / 2, ["…".to_owned()]);
+        }
+        let last = explanation.steps.last().filter(|step| step.cause.declaration().is_none());
+        match (path.join(" → "), last.map(|step| step.cause.predicate(self.db, step.user))) {
+            (path, None) => format!("via {path}"),
+            (path, Some(predicate)) if path.is_empty() => format!("it {predicate}"),
+            (path, Some(predicate)) => format!("via {path}, which {predicate}"),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Readable declarations of the built-ins, rendered from the index.
+
+use std::fmt::Write;
+
+use capabilities::Target;
+use semantics::{Db, Def};
+use syntax::ast::{ExprKind, ItemKind};
+use syntax::{TextRange, TextSize};
+
+use crate::Destination;
+use crate::render::{Header, is_identifier};
+
+/// `def` on a page with its top-level declaration, and that declaration's overloads.
+pub(crate) fn destination(db: &dyn Db, def: Def) -> Option<Destination> {
+    let root = def.ancestors(db).last()?;
+    let mut roots = vec![root];
+    if root.kind(db) == ItemKind::Function {
+        let named = def.module.builtin()?.named(&root.name(db));
+        roots = named.into_iter().map(|id| Def { module: def.module, index: id.0 }).collect();
+    }
+    let text = "// Built into the Slang compiler. These declarations are for reading only.\n".to_owned();
+    let mut page = Page { db, text, wanted: def, found: TextRange::default() };
+    for root in &roots {
+        page.text.push('\n');
+        page.write(*root, 0);
+    }
+    let module = if def.module == semantics::ModuleId::Core { "core" } else { "glsl" };
+    // The number tells apart extensions, and names that differ only in case.
+    let file_name = format!("{}.{module}{}.slang", title(db, root), roots.first()?.index);
+    Some(Destination::Builtin { file_name, text: page.text.into(), range: page.found })
+}
+
+fn title(db: &dyn Db, root: Def) -> &'static str {
+    let item = root.item(db);
+    let mut name = item.name.name;
+    if let (ItemKind::Extension, Some(mut target)) = (item.kind, item.ty) {
+        while let ExprKind::Generic { base, .. } = item.code[target].kind {
+            target = base;
+        }
+        if let ExprKind::Name(extended) = item.code[target].kind {
+            name = extended;
+        }
+    }
+    if is_identifier(&name) { name.as_str() } else { "operator" }
+}
+
+struct Page<'db> {
+    db: &'db dyn Db,
+    text: String,
+    wanted: Def,
+    found: TextRange,
+}
+
+impl Page<'_> {
+    fn write(&mut self, def: Def, depth: usize) {
+        let (db, indent) = (self.db, "    ".repeat(depth));
+        let item = def.item(db);
+        let set = portability::requires(db, def);
+        if !set.is_empty() && item.kind != ItemKind::Accessor {
+            for attribute in set.restricted_to(Target::ALL).to_attributes() {
+                _ = writeln!(self.text, "{indent}{attribute}");
+            }
+        }
+        let header = Header::written(db, def);
+        self.text += &indent;
+        if def == self.wanted {
+            self.found = header.name + TextSize::of(&self.text);
+        }
+        self.text += &header.text;
+        if let Some(value) = item.value {
+            _ = write!(self.text, " = {}", item.code.display(value));
+        }
+        if item.children.is_empty() {
+            self.text += if item.kind == ItemKind::EnumCase { ",\n" } else { ";\n" };
+            return;
+        }
+        _ = writeln!(self.text, "\n{indent}{{");
+        for child in def.children(db) {
+            self.write(child, depth + 1);
+        }
+        _ = writeln!(self.text, "{indent}}}");
+    }
+}

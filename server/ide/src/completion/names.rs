@@ -1,0 +1,123 @@
+//! The names in scope, and the members of what stands before a dot.
+
+use semantics::ir::MemberBase;
+use semantics::{Def, DefRef, ModuleId, Part, Shape, Ty};
+use syntax::Location;
+use syntax::ast::{ItemKind, ItemPlace};
+
+use super::{Distance, List};
+use crate::names::Meaning;
+use crate::render::param_text;
+use crate::view::{Region, View};
+use crate::{SymbolKind, hover, keywords, locals, semantic_tokens};
+
+/// `within` is the token before the cursor, and the declaration around it.
+pub(super) fn in_scope(list: &mut List<'_>, view: View<'_>, within: Option<(u32, (Def, ItemPlace))>) {
+    let db = view.db;
+    let mut is_in_body = false;
+    if let Some((previous, (def, place))) = within {
+        let body = place.braces.filter(|braces| braces.contains(previous) && def.body(db).is_some());
+        is_in_body = body.is_some();
+        let (part, span) = body.map_or((Part::Header, place.whole), |braces| (Part::Body, braces));
+        for local in locals::in_scope(db, Region { def, part, base: span.start }, (previous + 1).min(span.end - 1)) {
+            let detail = || match local {
+                Meaning::Local(region, id) => region.ir(db)[id].ty.display(db).to_string(),
+                Meaning::Param(def, index) => param_text(def.item(db), &def.item(db).params[index as usize], None),
+                _ => String::new(),
+            };
+            let is_being_typed = local.declaration(db).is_some_and(|it| it == view.source.spelling(previous + 1));
+            if let Some(kind) = semantic_tokens::kind(db, local).filter(|_| !is_being_typed) {
+                list.add_with(&local.name(db), kind, Distance::Local, detail);
+            }
+        }
+    }
+    for target in list.scope.visible_defs() {
+        let distance = match crate::family::is_member(db, target.def) {
+            true if !list.scope.is_visible(target.def) => continue,
+            true => Distance::Member,
+            false if target.def.module == view.module => Distance::Module,
+            false => Distance::Imported,
+        };
+        list.add_def(target, distance);
+    }
+    macros(list, view);
+    list.keywords(if is_in_body { keywords::STATEMENT } else { keywords::DECLARATION });
+    list.keywords(keywords::EXPRESSION);
+    let imports_glsl = view.module.imports(db).iter().any(|import| import.module == Some(ModuleId::Glsl));
+    let glsl = (imports_glsl || view.unit.is_glsl(db)).then_some(ModuleId::Glsl);
+    for module in [ModuleId::Core].into_iter().chain(glsl) {
+        for (name, id) in module.builtin().map(|builtin| builtin.roots()).unwrap_or_default() {
+            let def = Def { module, index: id.0 };
+            if list.wants_builtin(name) && list.scope.is_visible(def) {
+                list.add_def(DefRef { def, args: semantics::List::default() }, Distance::Builtin);
+            }
+        }
+    }
+}
+
+pub(super) fn macros(list: &mut List<'_>, view: View<'_>) {
+    for (id, definition) in (0..view.source.macros.len() as u32).zip(&view.source.macros).rev() {
+        if definition.location.is_some() || list.wants_builtin(&definition.name) {
+            let first_line = || hover::macro_text(view.db, view.unit, syntax::MacroId(id)).lines().take(1).collect();
+            list.add_with(&definition.name, SymbolKind::Macro, Distance::Imported, first_line);
+        }
+    }
+}
+
+pub(super) fn members(list: &mut List<'_>, view: View<'_>, operator: Location) -> Option<()> {
+    let (db, scope) = (view.db, list.scope);
+    let token = *view.tokens_where(|token| token.spelling == operator).first()?;
+    let region = *view.regions(&[token]).last()?;
+    let access = region.ir(db).member_accesses.iter().rfind(|access| region.base + access.operator == token)?;
+    let members = match access.base {
+        MemberBase::Namespace(namespace) => scope.namespace_members(namespace),
+        MemberBase::Value(ty) => {
+            std::iter::successors(Some(ty), |ty| scope.pointee(*ty)).for_each(|ty| swizzles(list, ty));
+            let mut members = scope.members(ty);
+            members
+                .retain(|it| !it.def.is_static(db) || (!it.def.is_builtin() && it.def.kind(db) == ItemKind::Function));
+            members
+        }
+        MemberBase::Type(ty) => scope.members(ty).into_iter().filter(|member| member.def.is_static(db)).collect(),
+    };
+    for member in members.into_iter().filter(|member| scope.is_visible(member.def)) {
+        list.add_def(member, if member.def.is_builtin() { Distance::Builtin } else { Distance::Member });
+    }
+    Some(())
+}
+
+/// Single elements, the runs from the first element, and whatever valid swizzle is being typed.
+fn swizzles(list: &mut List<'_>, ty: Ty) {
+    let (db, typed) = (list.document.db, list.typed);
+    let (element, shape) = ty.shape();
+    let size = |count: Ty| count.as_int().map_or(4, |count| count.clamp(0, 4) as usize);
+    let mut add = |label: &str, count: usize| {
+        let shape = if count == 1 { Shape::Scalar } else { Shape::Vector(Ty::int(count as i64)) };
+        list.add_with(label, SymbolKind::Field, Distance::Local, || Ty::shaped(element, shape).display(db).to_string());
+    };
+    match shape {
+        Shape::Vector(count) => {
+            for letters in [&"xyzw"[..size(count)], &"rgba"[..size(count)]] {
+                (0..letters.len()).for_each(|index| add(&letters[index..=index], 1));
+                (2..=letters.len()).for_each(|length| add(&letters[..length], length));
+                if (1..=4).contains(&typed.len()) && typed.chars().all(|letter| letters.contains(letter)) {
+                    add(typed, typed.len());
+                }
+            }
+        }
+        Shape::Matrix { rows, columns, .. } => {
+            for (row, column) in itertools::iproduct!(0..size(rows), 0..size(columns)) {
+                add(&format!("_m{row}{column}"), 1);
+                add(&format!("_{}{}", row + 1, column + 1), 1);
+            }
+        }
+        Shape::Scalar => {
+            let elements = ty.args_of(semantics::Known::Tuple).into_iter().flatten().flat_map(Ty::pack_elements);
+            for (index, element) in elements.enumerate() {
+                list.add_with(&format!("_{index}"), SymbolKind::Field, Distance::Local, || {
+                    element.display(db).to_string()
+                });
+            }
+        }
+    }
+}

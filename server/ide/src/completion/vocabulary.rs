@@ -1,0 +1,118 @@
+//! The language's closed lists: attributes, semantics and capability names.
+
+use capabilities::{Capability, CapabilitySet, Stage};
+use itertools::Itertools;
+use semantics::{Def, ModuleId};
+use syntax::ast::ItemKind;
+
+use super::context::CapabilityRole;
+use super::{Distance, List};
+use crate::SymbolKind;
+use crate::render::param_text;
+
+fn builtin_roots() -> impl Iterator<Item = (&'static str, Def)> {
+    let roots = builtins::library().core.roots().into_iter();
+    roots.map(|(name, id)| (name, Def { module: ModuleId::Core, index: id.0 }))
+}
+
+pub(super) fn attributes(list: &mut List<'_>) {
+    let db = list.document.db;
+    for target in list.scope.visible_defs() {
+        let item = target.def.item(db);
+        if let Some(label) = item.name.name.strip_suffix("Attribute").filter(|_| item.kind == ItemKind::Struct) {
+            list.add(label, SymbolKind::Attribute, Distance::Module);
+        }
+    }
+    for (name, def) in builtin_roots() {
+        let label = name.strip_prefix("vk_").map_or_else(|| name.to_owned(), |rest| format!("vk::{rest}"));
+        if list.wants_builtin(&label) && def.kind(db) == ItemKind::AttributeSyntax {
+            let item = def.item(db);
+            let detail = || match item.params.iter().map(|param| param_text(item, param, None)).join(", ") {
+                params if params.is_empty() => format!("[{label}]"),
+                params => format!("[{label}({params})]"),
+            };
+            list.add_with(&label, SymbolKind::Attribute, Distance::Builtin, detail);
+        }
+    }
+}
+
+pub(super) fn semantics(list: &mut List<'_>) {
+    let db = list.document.db;
+    for (name, def) in
+        builtin_roots().filter(|(name, def)| name.starts_with("sv_") && def.kind(db) == ItemKind::Semantic)
+    {
+        let types = def
+            .children(db)
+            .filter_map(|accessor| Some(accessor.item(db).code.display(accessor.item(db).ty?).to_string()));
+        list.add_with(&conventional_case(name), SymbolKind::Semantic, Distance::Builtin, || types.unique().join(", "));
+    }
+    list.keywords(&["register", "packoffset"]);
+}
+
+/// `SV_GroupThreadID` for `sv_groupthreadid`. The compiler ignores case, so its declarations have none.
+fn conventional_case(semantic: &str) -> String {
+    const LATER_WORDS: &[&str] = &[
+        "Attributes",
+        "Control",
+        "Coord",
+        "Count",
+        "Coverage",
+        "Distance",
+        "Equal",
+        "Face",
+        "Factor",
+        "Front",
+        "Greater",
+        "Index",
+        "Instance",
+        "Invocation",
+        "Lane",
+        "Less",
+        "Location",
+        "Payload",
+        "Point",
+        "Position",
+        "Primitive",
+        "Rate",
+        "Ref",
+        "Sample",
+        "Size",
+        "Target",
+        "Tess",
+        "Thread",
+        "Vertex",
+        "Array",
+    ];
+    let mut name = semantic.trim_start_matches("sv_").to_owned();
+    for word in LATER_WORDS {
+        name = name.replace(&word.to_lowercase(), word);
+    }
+    if let Some(stem) = name.strip_suffix("id") {
+        name = format!("{}ID", stem.replace("gs", "GS"));
+    }
+    let mut letters = name.chars();
+    format!("SV_{}{}", letters.next().unwrap_or_default().to_ascii_uppercase(), letters.as_str())
+}
+
+pub(super) fn capabilities(list: &mut List<'_>, role: CapabilityRole) {
+    if let CapabilityRole::EntryPointStage = role {
+        for stage in Stage::ALL {
+            list.add_limited(stage.name(), SymbolKind::Capability, stage.capability().set());
+        }
+        return;
+    }
+    for capability in Capability::public().filter(|capability| list.wants(capability.name())).collect_vec() {
+        let fits = match role {
+            CapabilityRole::TargetLabel => capability.is_target_label(),
+            CapabilityRole::StageLabel => capability.stage_label().is_some(),
+            _ => true,
+        };
+        // A case is there to serve one target, so it is limited only if it serves none.
+        let serves = list.document.build.targets.iter().any(|request| capability.set().is_available_on(request.target));
+        let is_free = serves && matches!(role, CapabilityRole::TargetLabel);
+        if fits {
+            let set = if is_free { CapabilitySet::EMPTY } else { capability.set() };
+            list.add_limited(capability.name(), SymbolKind::Capability, set);
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! A module's findings, as they show in one of its files.
+
+use portability::{Finding, Note};
+use rustc_hash::FxHashSet;
+use syntax::{FileId, Location, Severity};
+
+use crate::Document;
+
+pub(crate) fn diagnostics(document: Document<'_>) -> Vec<Finding> {
+    let findings = portability::check_module(document.db, document.module, document.build, true);
+    let mut blamed = FxHashSet::default();
+    findings.into_iter().filter_map(|finding| place(document, finding, &mut blamed)).collect()
+}
+
+/// A finding elsewhere shows on the call that leads to it. So does a header's first error, on its `#include`.
+fn place(document: Document<'_>, mut finding: Finding, blamed: &mut FxHashSet<Location>) -> Option<Finding> {
+    let origin = finding.location?;
+    if origin.file == document.file {
+        return Some(finding);
+    }
+    let mut chain = finding.related.iter().filter(|_| finding.entry_point.is_some()).filter_map(|note| note.location);
+    let include =
+        || inclusion(document, origin.file).filter(|it| finding.severity == Severity::Error && blamed.insert(*it));
+    finding.location = Some(chain.rfind(|location| location.file == document.file).or_else(include)?);
+    finding.related.insert(0, Note { message: finding.message.clone(), location: Some(origin) });
+    finding.message = format!("in {}: {}", document.db.path(origin.file).file_name()?, finding.message);
+    // It describes the text at the origin.
+    finding.remedy = None;
+    Some(finding)
+}
+
+/// The `#include` in the document through which a file is first read.
+fn inclusion(document: Document<'_>, file: FileId) -> Option<Location> {
+    let includes = &document.view()?.source.includes;
+    let includer = |file| includes.iter().find(|include| include.file == Some(file)).map(|include| include.location);
+    let chain = std::iter::successors(includer(file), |location| includer(location.file));
+    chain.take(includes.len()).find(|location| location.file == document.file)
+}

@@ -1,0 +1,172 @@
+//! Editor features as plain data: files, byte offsets and Markdown.
+//!
+//! Make a [`Document`] for each request and call the feature's method on it. Features that search
+//! the workspace also take its root modules; what those import is searched too. The results' types
+//! are all in `data.rs`.
+//!
+//! Invariants: no protocol types and no I/O; half-typed code is normal input; an offset past the end
+//! or inside a character finds nothing; every range returned lies within its file's text.
+//! Internal to slang-analyzer.
+
+mod availability;
+mod builtin_text;
+mod call_hierarchy;
+mod code_actions;
+mod code_lenses;
+mod completion;
+mod data;
+mod definition;
+mod diagnostics;
+mod family;
+mod folding;
+mod hover;
+mod implementations;
+mod inactive;
+mod inlay_hints;
+mod keywords;
+mod links;
+mod locals;
+mod markup;
+mod matching;
+mod names;
+mod outline;
+mod raw;
+mod references;
+mod rename;
+mod render;
+mod selection;
+mod semantic_tokens;
+mod signature_help;
+mod view;
+mod workspace_symbols;
+
+use camino::Utf8PathBuf;
+pub use data::*;
+use portability::{Build, Finding};
+use semantics::{Db, ModuleId};
+pub use syntax::{FileId, Location, TextRange, TextSize};
+
+/// A file, and the point of view from which it is analysed.
+#[derive(Clone, Copy)]
+pub struct Document<'a> {
+    pub db: &'a dyn Db,
+    pub file: FileId,
+    /// The file's own module; for a header or an `implementing` fragment, that of its includer.
+    pub module: ModuleId,
+    pub build: &'a Build,
+}
+
+impl Document<'_> {
+    /// The findings that stand in this file.
+    pub fn diagnostics(self) -> Vec<Finding> {
+        diagnostics::diagnostics(self)
+    }
+
+    /// Fixes for the findings that touch `range`, and rewrites of the call or function there.
+    /// `files` are the workspace's sources, among which a missing import is sought.
+    pub fn code_actions(self, range: TextRange, files: &[Utf8PathBuf]) -> Vec<CodeAction> {
+        code_actions::code_actions(self, range, files)
+    }
+
+    pub fn hover(self, offset: TextSize) -> Option<Hover> {
+        hover::hover(self, offset)
+    }
+
+    pub fn definition(self, offset: TextSize) -> Option<Navigation> {
+        definition::definition(self, offset)
+    }
+
+    pub fn type_definition(self, offset: TextSize) -> Option<Navigation> {
+        definition::type_definition(self, offset)
+    }
+
+    /// The types that conform to an interface, or the members that implement a requirement.
+    pub fn implementations(self, offset: TextSize, roots: &[ModuleId]) -> Option<Navigation> {
+        implementations::implementations(self, offset, roots)
+    }
+
+    /// `files` are the workspace's sources, absolute; they are read only in an import or include.
+    /// See [`COMPLETION_TRIGGERS`] for `trigger`: with one that starts nothing here, as the `:` of
+    /// `?:`, the answer is none.
+    pub fn completions(self, offset: TextSize, trigger: Option<char>, files: &[Utf8PathBuf]) -> Option<Completions> {
+        completion::completions(self, offset, trigger, files)
+    }
+
+    pub fn signature_help(self, offset: TextSize) -> Option<SignatureHelp> {
+        signature_help::signature_help(self, offset)
+    }
+
+    pub fn outline(self) -> Vec<OutlineSymbol> {
+        outline::outline(self)
+    }
+
+    /// In order, without overlaps, each within one line. With a range, those that touch it.
+    pub fn semantic_tokens(self, range: Option<TextRange>) -> Vec<SemanticToken> {
+        semantic_tokens::semantic_tokens(self, range)
+    }
+
+    /// What to dim: text that the preprocessor skips, and cases that no configured target takes.
+    pub fn inactive_regions(self) -> Vec<InactiveRegion> {
+        inactive::inactive_regions(self)
+    }
+
+    pub fn inlay_hints(self, range: TextRange, options: InlayHintOptions) -> Vec<InlayHint> {
+        inlay_hints::inlay_hints(self, range, options)
+    }
+
+    /// Declarations and uses across the workspace, in order of file and position.
+    pub fn references(self, offset: TextSize, roots: &[ModuleId]) -> Vec<Occurrence> {
+        references::references(self, offset, roots)
+    }
+
+    /// Declarations and uses in this file.
+    pub fn highlights(self, offset: TextSize) -> Vec<Occurrence> {
+        references::highlights(self, offset)
+    }
+
+    /// The name that a rename would replace.
+    pub fn prepare_rename(self, offset: TextSize) -> Result<TextRange, Refusal> {
+        rename::prepare_rename(self, offset)
+    }
+
+    pub fn rename(self, offset: TextSize, new_name: &str, roots: &[ModuleId]) -> Result<Vec<Edit>, Refusal> {
+        rename::rename(self, offset, new_name, roots)
+    }
+
+    /// The function named at `offset`. For its calls, ask again at the start of its `name_range`.
+    pub fn call_hierarchy_item(self, offset: TextSize) -> Option<Symbol> {
+        call_hierarchy::item(self, offset)
+    }
+
+    pub fn incoming_calls(self, offset: TextSize, roots: &[ModuleId]) -> Vec<Calls> {
+        call_hierarchy::incoming(self, offset, roots)
+    }
+
+    pub fn outgoing_calls(self, offset: TextSize) -> Vec<Calls> {
+        call_hierarchy::outgoing(self, offset)
+    }
+
+    pub fn folding_ranges(self) -> Vec<Fold> {
+        folding::folding_ranges(self)
+    }
+
+    /// Ever wider ranges around `offset`, innermost first; never empty.
+    pub fn selection_ranges(self, offset: TextSize) -> Vec<TextRange> {
+        selection::selection_ranges(self, offset)
+    }
+
+    /// The files that its imports and includes name.
+    pub fn links(self) -> Vec<Link> {
+        links::links(self)
+    }
+
+    /// One for each entry point.
+    pub fn code_lenses(self) -> Vec<CodeLens> {
+        code_lenses::code_lenses(self)
+    }
+}
+
+/// The declarations whose names match `query` loosely, best first, at most `limit`.
+pub fn workspace_symbols(db: &dyn Db, roots: &[ModuleId], query: &str, limit: usize) -> Vec<Symbol> {
+    workspace_symbols::workspace_symbols(db, roots, query, limit)
+}

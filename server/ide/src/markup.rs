@@ -1,0 +1,130 @@
+//! Text for people, written once and kept in two forms: Markdown and plain.
+//!
+//! Invariant: text from a shader never becomes a link, an image, HTML or the end of a code block.
+
+use itertools::Itertools;
+
+#[derive(Default)]
+pub(crate) struct Markup {
+    pub(crate) markdown: String,
+    pub(crate) plain: String,
+}
+
+impl Markup {
+    pub(crate) fn code(&mut self, code: &str) {
+        let fence = "`".repeat(longest_backtick_run(code).max(2) + 1);
+        let code = printable(code);
+        self.block(&format!("{fence}slang\n{code}\n{fence}"), &code);
+    }
+
+    /// Prose, in which only `code spans` and bullets keep a meaning. Line breaks are kept.
+    pub(crate) fn text(&mut self, text: &str) {
+        let text = printable(text.trim_end());
+        if !text.is_empty() {
+            self.block(&text.lines().map(escaped_line).join("\n"), &text);
+        }
+    }
+
+    /// A doc comment: prose, with Doxygen's commands as a list and its fenced examples as code.
+    pub(crate) fn documentation(&mut self, comment: &str) {
+        let is_fence = |line: &&str| {
+            let line = line.trim();
+            line.starts_with("```") || matches!(line.strip_prefix(['@', '\\']), Some("code" | "endcode"))
+        };
+        let lines = comment.lines().collect_vec();
+        for (index, section) in lines.split(is_fence).enumerate() {
+            if index % 2 == 1 {
+                self.code(&section.join("\n"));
+            } else {
+                let prose = section.iter().map(|line| without_command(line.trim())).join("\n");
+                self.text(prose.trim_start());
+            }
+        }
+    }
+
+    /// Sets what follows apart from the documentation above it.
+    pub(crate) fn rule(&mut self) {
+        self.markdown.push_str("\n\n---");
+    }
+
+    fn block(&mut self, markdown: &str, plain: &str) {
+        for (form, block) in [(&mut self.markdown, markdown), (&mut self.plain, plain)] {
+            if !form.is_empty() {
+                form.push_str("\n\n");
+            }
+            form.push_str(block);
+        }
+    }
+}
+
+pub(crate) fn documentation_markdown(comment: &str) -> String {
+    let mut markup = Markup::default();
+    markup.documentation(comment);
+    markup.markdown
+}
+
+/// Names between backticks, with commas.
+pub(crate) fn quoted_list<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+    names.into_iter().map(|name| format!("`{name}`")).join(", ")
+}
+
+fn without_command(line: &str) -> String {
+    let Some(rest) = line.strip_prefix(['@', '\\']) else { return line.to_owned() };
+    let (command, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(rest.len()));
+    // A parameter's direction, as in `@param[in]`, is already in the signature.
+    let rest = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(rest, |(_, rest)| rest).trim();
+    match command {
+        "brief" => rest.to_owned(),
+        "param" | "tparam" => {
+            let (name, meaning) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
+            format!("- `{name}`: {}", meaning.trim_start())
+        }
+        "return" | "returns" => format!("- Returns: {rest}"),
+        _ => line.to_owned(),
+    }
+}
+
+/// Without control characters, which a terminal would obey.
+fn printable(text: &str) -> String {
+    text.chars().filter(|&letter| !letter.is_control() || matches!(letter, '\n' | '\t')).collect()
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0)
+}
+
+/// Escapes as little as it can, since a terminal shows the backslashes.
+fn escaped_line(line: &str) -> String {
+    let content = line.trim_start();
+    let mut escaped = line[..line.len() - content.len()].to_owned();
+    let is_ruler = content.contains('-') && content.chars().all(|letter| "-:| \t".contains(letter));
+    if is_ruler || content.starts_with(['#', '>', '=']) {
+        escaped.push('\\');
+    }
+    let pieces = content.split('`').collect_vec();
+    let has_spans = pieces.len() % 2 == 1 && !content.contains("``") && !content.contains("\\`");
+    for (index, piece) in pieces.into_iter().enumerate() {
+        if index > 0 {
+            escaped.push_str(if has_spans { "`" } else { "\\`" });
+        }
+        if has_spans && index % 2 == 1 { escaped.push_str(piece) } else { escape_into(&mut escaped, piece) }
+    }
+    escaped
+}
+
+fn escape_into(escaped: &mut String, text: &str) {
+    let padded = std::iter::once(' ').chain(text.chars()).chain([' ']);
+    for (before, letter, after) in padded.tuple_windows() {
+        let is_active = match letter {
+            '\\' | '[' | '~' => true,
+            '<' | '&' => !after.is_whitespace(),
+            '*' => !(before.is_whitespace() && after.is_whitespace()),
+            '_' => !(before.is_alphanumeric() && after.is_alphanumeric()),
+            _ => false,
+        };
+        if is_active {
+            escaped.push('\\');
+        }
+        escaped.push(letter);
+    }
+}

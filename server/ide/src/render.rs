@@ -1,0 +1,335 @@
+//! Declarations as one line of Slang.
+
+use std::fmt::Write;
+
+use itertools::Itertools;
+use semantics::{Db, Def, DefRef, List, Scope, Ty, TyKind};
+use syntax::ast::{
+    AttributeStyle, Constraint, ConstraintKind, Decorations, ExprId, GenericParam, Item, ItemKind, Modifiers, Param,
+};
+use syntax::{TextRange, TextSize};
+
+use crate::SymbolKind;
+
+/// A declaration without its attributes, initialiser and braces.
+#[derive(Default)]
+pub(crate) struct Header {
+    pub(crate) text: String,
+    pub(crate) name: TextRange,
+    pub(crate) params: Vec<TextRange>,
+}
+
+impl Header {
+    /// As it was written, with its own name alone.
+    pub(crate) fn written(db: &dyn Db, def: Def) -> Header {
+        Writer { db, def, item: def.item(db), used_as: None, header: Header::default() }.finish("")
+    }
+
+    /// As a use sees it: with its container, and with the types that its generic arguments give it.
+    pub(crate) fn used(scope: Scope<'_>, target: DefRef) -> Header {
+        let (db, def) = (scope.db, target.def);
+        let identity = scope.identity(def);
+        let given = target.args.as_slice();
+        let args = given.iter().chain(identity.args.as_slice().iter().skip(given.len())).copied().collect_vec();
+        let target = DefRef { def, args: List::new(&args) };
+        let is_special = target != identity && !args.iter().any(|arg| arg.is_error());
+        let used_as = is_special.then_some((scope, target));
+        let parent = def.parent(db).filter(|parent| (is_special || def.is_builtin()) && is_type_like(parent.kind(db)));
+        let container = match parent.and_then(|parent| scope.self_type(parent)) {
+            Some(ty) => scope.subst(ty, &target.args).display(db).to_string(),
+            None => container(db, def),
+        };
+        Writer { db, def, item: def.item(db), used_as, header: Header::default() }.finish(&container)
+    }
+}
+
+pub(crate) fn is_type_like(kind: ItemKind) -> bool {
+    matches!(kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::Extension)
+}
+
+pub(crate) fn is_callable(kind: ItemKind) -> bool {
+    matches!(kind, ItemKind::Function | ItemKind::Constructor | ItemKind::Subscript)
+}
+
+/// The enclosing namespaces and types, joined with dots.
+pub(crate) fn container(db: &dyn Db, def: Def) -> String {
+    let name = |parent: Def| {
+        let item = parent.item(db);
+        match (item.kind, item.ty) {
+            (ItemKind::Extension, Some(target)) => Some(item.code.display(target).to_string()),
+            (ItemKind::Buffer | ItemKind::Function, _) => None,
+            _ => Some(item.name.name.to_string()),
+        }
+    };
+    def.ancestors(db).skip(1).filter_map(name).collect_vec().into_iter().rev().join(".")
+}
+
+/// A function's parameters and result, or a variable's type, as written.
+pub(crate) fn detail(db: &dyn Db, def: Def) -> String {
+    let item = def.item(db);
+    let ty = item.ty.filter(|_| item.kind != ItemKind::Extension).map(|ty| item.code.display(ty).to_string());
+    if !is_callable(item.kind) {
+        return ty.unwrap_or_default();
+    }
+    let params = item.params.iter().map(|param| param_text(item, param, None)).join(", ");
+    format!("({params}){}", ty.map(|ty| format!(" -> {ty}")).unwrap_or_default())
+}
+
+pub(crate) fn symbol_kind(db: &dyn Db, def: Def) -> Option<SymbolKind> {
+    let item = def.item(db);
+    let is_member = || crate::family::is_member(db, def);
+    Some(match item.kind {
+        ItemKind::Variable if item.decorations.modifiers.contains(Modifiers::CONST | Modifiers::STATIC) => {
+            SymbolKind::Constant
+        }
+        ItemKind::Variable if is_member() => SymbolKind::Field,
+        ItemKind::Variable => SymbolKind::Variable,
+        ItemKind::Function if !item.name.name.is_empty() && !is_identifier(&item.name.name) => SymbolKind::Operator,
+        ItemKind::Function if is_member() => SymbolKind::Method,
+        ItemKind::Function | ItemKind::AssociatedFunction => SymbolKind::Function,
+        ItemKind::Constructor => SymbolKind::Constructor,
+        ItemKind::Subscript => SymbolKind::Operator,
+        ItemKind::Property => SymbolKind::Property,
+        ItemKind::Accessor => SymbolKind::Method,
+        ItemKind::Struct | ItemKind::Buffer => SymbolKind::Struct,
+        ItemKind::Class => SymbolKind::Class,
+        ItemKind::Interface => SymbolKind::Interface,
+        ItemKind::Enum => SymbolKind::Enum,
+        ItemKind::EnumCase => SymbolKind::EnumCase,
+        ItemKind::Alias | ItemKind::AssociatedType => SymbolKind::Alias,
+        ItemKind::GlobalTypeParam => SymbolKind::TypeParameter,
+        ItemKind::Extension | ItemKind::FunctionExtension => SymbolKind::Extension,
+        ItemKind::Namespace => SymbolKind::Namespace,
+        ItemKind::AttributeSyntax => SymbolKind::Attribute,
+        ItemKind::Semantic => SymbolKind::Semantic,
+        ItemKind::InterfaceConstraint
+        | ItemKind::Using
+        | ItemKind::Import
+        | ItemKind::Include
+        | ItemKind::Implementing
+        | ItemKind::Module
+        | ItemKind::RequireCapability
+        | ItemKind::Syntax
+        | ItemKind::Empty => return None,
+    })
+}
+
+pub(crate) fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+pub(crate) fn is_identifier(text: &str) -> bool {
+    text.starts_with(|letter: char| !letter.is_ascii_digit()) && text.chars().all(is_word_letter)
+}
+
+pub(crate) fn is_deprecated(db: &dyn Db, def: Def) -> bool {
+    def.item(db).decorations.attribute("deprecated").is_some()
+}
+
+/// Each followed by a space.
+pub(crate) fn modifiers_text(modifiers: Modifiers) -> String {
+    let shown = modifiers - Modifiers::LET - Modifiers::VAR - Modifiers::CLASS;
+    Modifiers::KEYWORDS.iter().filter(|(flag, _)| shown.contains(*flag)).map(|(_, word)| format!("{word} ")).collect()
+}
+
+/// A constant as the user would write it.
+pub(crate) fn value_text(db: &dyn Db, value: Ty, ty: Ty) -> Option<String> {
+    match value.kind() {
+        TyKind::Int(number) if ty == Ty::bool() => Some((*number != 0).to_string()),
+        TyKind::Int(number) if ty.as_scalar().is_some_and(|it| it.is_integer() && !it.is_signed()) => {
+            Some((number.cast_unsigned() & (u64::MAX >> (64 - ty.as_scalar()?.bits()))).to_string())
+        }
+        TyKind::Error | TyKind::Constant(_) => None,
+        _ => Some(value.display(db).to_string()),
+    }
+}
+
+/// With `ty` in place of the type that was written, if it is given.
+pub(crate) fn param_text(item: &Item, param: &Param, ty: Option<String>) -> String {
+    let ty = ty.or_else(|| Some(item.code.display(param.ty?).to_string()));
+    let mut text = modifiers_text(param.decorations.modifiers);
+    text += &ty.as_deref().into_iter().chain([param.name.name.as_str()]).filter(|part| !part.is_empty()).join(" ");
+    text += &semantics_text(item, &param.decorations);
+    if let Some(default) = param.default {
+        _ = write!(text, " = {}", item.code.display(default));
+    }
+    text
+}
+
+pub(crate) fn generic_text(item: &Item, param: &GenericParam) -> String {
+    let mut text = String::new();
+    text += if param.is_value { "let " } else { "" };
+    text += if param.is_pack { "each " } else { "" };
+    text += &param.name.name;
+    for (separator, expr) in [(":", param.ty), ("=", param.default)] {
+        if let Some(expr) = expr {
+            _ = write!(text, " {separator} {}", item.code.display(expr));
+        }
+    }
+    text
+}
+
+pub(crate) fn constraint_text(item: &Item, constraint: &Constraint) -> String {
+    let subject = item.code.display(constraint.subject);
+    let bound = constraint.bound.map(|bound| item.code.display(bound).to_string()).unwrap_or_default();
+    let optional = if constraint.is_optional { "optional " } else { "" };
+    match constraint.kind {
+        ConstraintKind::Conforms => format!("where {optional}{subject} : {bound}"),
+        ConstraintKind::Equals => format!("where {optional}{subject} == {bound}"),
+        ConstraintKind::Converts => format!("where {bound}({subject})"),
+        ConstraintKind::ConvertsImplicitly => format!("where {bound}({subject}) implicit"),
+        ConstraintKind::NonEmpty => format!("where nonempty({subject})"),
+        ConstraintKind::HasDiffTypeInfo => format!("where __hasDiffTypeInfo({subject})"),
+    }
+}
+
+fn semantics_text(item: &Item, decorations: &Decorations) -> String {
+    let semantics = decorations.attributes.iter().filter(|attribute| attribute.style == AttributeStyle::Semantic);
+    semantics
+        .map(|semantic| match semantic.args.iter().map(|arg| item.code.display(*arg)).join(", ") {
+            args if args.is_empty() => format!(" : {}", semantic.name),
+            args => format!(" : {}({args})", semantic.name),
+        })
+        .collect()
+}
+
+struct Writer<'db> {
+    db: &'db dyn Db,
+    def: Def,
+    item: &'db Item,
+    /// Present if the types are to be those of a specialisation.
+    used_as: Option<(Scope<'db>, DefRef)>,
+    header: Header,
+}
+
+impl Writer<'_> {
+    fn finish(mut self, container: &str) -> Header {
+        let item = self.item;
+        self.push(&modifiers_text(item.decorations.modifiers));
+        let keyword = match item.kind {
+            ItemKind::Struct => "struct",
+            ItemKind::Class => "class",
+            ItemKind::Interface => "interface",
+            ItemKind::Enum => "enum",
+            ItemKind::Alias => "typealias",
+            ItemKind::AssociatedType => "associatedtype",
+            ItemKind::GlobalTypeParam => "type_param",
+            ItemKind::Namespace => "namespace",
+            ItemKind::Buffer => "cbuffer",
+            ItemKind::Semantic => "semantic",
+            ItemKind::Property => "property",
+            _ => "",
+        };
+        let leads_with_type = matches!(item.kind, ItemKind::Variable | ItemKind::Function);
+        let lead = if leads_with_type { self.own_type().unwrap_or_else(|| "void".into()) } else { keyword.into() };
+        for (part, separator) in [(lead.as_str(), " "), (container, ".")] {
+            if !part.is_empty() {
+                self.push(part);
+                self.push(separator);
+            }
+        }
+        if item.kind == ItemKind::Function && !is_identifier(&item.name.name) {
+            self.push("operator");
+        }
+        self.header.name = self.push(&item.name.name);
+        let is_generic = self.generics();
+        if is_callable(item.kind) || (item.kind == ItemKind::AttributeSyntax && !item.params.is_empty()) {
+            self.params();
+        }
+        self.tail();
+        if is_generic {
+            for constraint in &item.constraints {
+                self.push(&format!(" {}", constraint_text(item, constraint)));
+            }
+        }
+        self.header
+    }
+
+    fn push(&mut self, text: &str) -> TextRange {
+        let start = TextSize::of(&self.header.text);
+        self.header.text += text;
+        TextRange::at(start, TextSize::of(text))
+    }
+
+    fn written(&self, expr: ExprId) -> String {
+        self.item.code.display(expr).to_string()
+    }
+
+    fn known(&self, ty: Ty) -> Option<String> {
+        (!ty.walk().any(Ty::is_error)).then(|| ty.display(self.db).to_string())
+    }
+
+    fn own_type(&self) -> Option<String> {
+        let special = self.used_as.and_then(|(scope, target)| match is_callable(self.item.kind) {
+            true => self.known(scope.signature_of(target).result),
+            false => self.known(scope.type_of(target)),
+        });
+        let inferred = || {
+            let scope = Scope::of(self.db, self.def);
+            (self.item.kind == ItemKind::Variable).then(|| self.known(scope.type_of(scope.identity(self.def))))?
+        };
+        special.or_else(|| Some(self.written(self.item.ty?))).or_else(inferred)
+    }
+
+    /// Returns whether parameters, rather than arguments, were written.
+    fn generics(&mut self) -> bool {
+        let count = self.item.generics.len();
+        if count == 0 {
+            return self.used_as.is_none();
+        }
+        let own = |target: DefRef| target.args.as_slice().iter().rev().take(count).rev().copied().collect_vec();
+        let args = self.used_as.map(|(scope, target)| (own(target), own(scope.identity(self.def))));
+        match args.filter(|(args, identity)| args != identity) {
+            // A function's parameters show its arguments well enough.
+            Some(_) if is_callable(self.item.kind) => false,
+            Some((args, _)) => {
+                self.push(&format!("<{}>", args.iter().map(|arg| arg.display(self.db)).join(", ")));
+                false
+            }
+            None => {
+                let params = self.item.generics.iter().map(|param| generic_text(self.item, param)).join(", ");
+                self.push(&format!("<{params}>"));
+                true
+            }
+        }
+    }
+
+    fn params(&mut self) {
+        let signature = self.used_as.map(|(scope, target)| scope.signature_of(target));
+        self.push("(");
+        for (index, param) in self.item.params.iter().enumerate() {
+            if index > 0 {
+                self.push(", ");
+            }
+            let ty = signature.as_ref().and_then(|signature| self.known(signature.params.get(index)?.ty));
+            let range = self.push(&param_text(self.item, param, ty));
+            self.header.params.push(range);
+        }
+        self.push(")");
+    }
+
+    fn tail(&mut self) {
+        let item = self.item;
+        let separator = match item.kind {
+            ItemKind::Alias => Some(" = "),
+            ItemKind::Subscript => Some(" -> "),
+            ItemKind::Property | ItemKind::AssociatedFunction => Some(" : "),
+            _ => None,
+        };
+        if let Some(separator) = separator
+            && let Some(ty) = self.own_type()
+        {
+            self.push(&format!("{separator}{ty}"));
+        }
+        if let (ItemKind::Extension, Some(target)) = (item.kind, item.ty) {
+            self.push(&format!(" {}", self.written(target)));
+        }
+        if !item.bases.is_empty() {
+            self.push(&format!(" : {}", item.bases.iter().map(|base| self.written(*base)).join(", ")));
+        }
+        if let Some(error) = item.throws {
+            self.push(&format!(" throws {}", self.written(error)));
+        }
+        self.push(&semantics_text(item, &item.decorations));
+    }
+}

@@ -1,0 +1,200 @@
+//! One unit of a module: the bridge between offsets, expanded tokens and declarations.
+
+use camino::Utf8Path;
+use rustc_hash::FxHashSet;
+use semantics::{Db, Def, ModuleId, Part, Scope, Unit};
+use syntax::ast::{Code, ItemId, ItemPlace};
+use syntax::{FileId, Location, Name, Preprocessed, Span, TextRange, TextSize, TokenKind};
+
+use crate::render::{container, detail, symbol_kind};
+use crate::{Document, Symbol};
+
+#[derive(Clone, Copy)]
+pub(crate) struct View<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) module: ModuleId,
+    pub(crate) unit: Unit,
+    pub(crate) source: &'db Preprocessed,
+}
+
+/// The header or the body of a declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Region {
+    pub(crate) def: Def,
+    pub(crate) part: Part,
+    /// The token from which its spans count.
+    pub(crate) base: u32,
+}
+
+impl Region {
+    pub(crate) fn ir(self, db: &dyn Db) -> &semantics::ir::Ir {
+        self.def.ir(db, self.part)
+    }
+
+    pub(crate) fn code(self, db: &dyn Db) -> &Code {
+        match (self.part, self.def.body(db)) {
+            (Part::Body, Some(body)) => &body.code,
+            _ => &self.def.item(db).code,
+        }
+    }
+}
+
+impl<'db> Document<'db> {
+    /// The unit that reads this file; none if its module does not.
+    pub(crate) fn view(self) -> Option<View<'db>> {
+        let own = self.module.units(self.db).find(|unit| unit.file(self.db) == self.file);
+        let own = own.map(|unit| View::new(self.db, self.module, unit));
+        own.or_else(|| View::all(self.db, self.module).find(|view| view.source.files.contains(&self.file)))
+    }
+
+    pub(crate) fn text(self) -> &'db str {
+        self.db.text(self.file)
+    }
+
+    pub(crate) fn at(self, range: TextRange) -> Location {
+        Location { file: self.file, range }
+    }
+
+    /// The range of a location in this file.
+    pub(crate) fn own(self, location: Location) -> Option<TextRange> {
+        (location.file == self.file).then_some(location.range)
+    }
+}
+
+/// The roots and all that they import, each once.
+pub(crate) fn modules(db: &dyn Db, roots: impl IntoIterator<Item = ModuleId>) -> Vec<ModuleId> {
+    let mut seen = FxHashSet::default();
+    let mut found: Vec<_> = roots.into_iter().filter(|root| seen.insert(*root)).collect();
+    let mut next = 0;
+    while let Some(module) = found.get(next) {
+        let imported = module.imports(db).iter().filter_map(|import| import.module);
+        found.extend(imported.filter(|module| module.builtin().is_none() && seen.insert(*module)));
+        next += 1;
+    }
+    found
+}
+
+impl<'db> View<'db> {
+    pub(crate) fn new(db: &'db dyn Db, module: ModuleId, unit: Unit) -> View<'db> {
+        View { db, module, unit, source: unit.preprocessed(db) }
+    }
+
+    pub(crate) fn all(db: &'db dyn Db, module: ModuleId) -> impl Iterator<Item = View<'db>> {
+        module.units(db).map(move |unit| View::new(db, module, unit))
+    }
+
+    /// None for a built-in.
+    pub(crate) fn of(db: &'db dyn Db, def: Def) -> Option<View<'db>> {
+        Some(View::new(db, def.module, def.origin(db)?.0))
+    }
+
+    /// Parents come first.
+    pub(crate) fn defs(self) -> impl Iterator<Item = (Def, ItemPlace)> + use<'db> {
+        let first = self.module.def(self.db, self.unit, ItemId(0));
+        let places = (0..).zip(&self.unit.parsed(self.db).places);
+        places.filter_map(move |(index, place)| Some((Def { index: first?.index + index, ..first? }, *place)))
+    }
+
+    /// The headers and bodies that hold any of the tokens, which are in order.
+    pub(crate) fn regions(self, tokens: &[u32]) -> Vec<Region> {
+        let count = |span: Span| {
+            tokens
+                .partition_point(|token| *token < span.end)
+                .saturating_sub(tokens.partition_point(|it| *it < span.start))
+        };
+        let mut regions = Vec::new();
+        for (def, place) in self.defs().filter(|(_, place)| count(place.whole) > 0) {
+            let in_braces = place.braces.map_or(0, count);
+            if count(place.whole) > in_braces {
+                regions.push(Region { def, part: Part::Header, base: place.whole.start });
+            }
+            if let Some(braces) = place.braces.filter(|_| in_braces > 0 && def.body(self.db).is_some()) {
+                regions.push(Region { def, part: Part::Body, base: braces.start });
+            }
+        }
+        regions
+    }
+
+    /// The tokens that are spelled in a range of a file, or touch it.
+    pub(crate) fn tokens_in(self, file: FileId, range: TextRange) -> Vec<u32> {
+        self.tokens_where(|token| token.spelling.file == file && token.spelling.range.intersect(range).is_some())
+    }
+
+    pub(crate) fn tokens_where(self, accepts: impl Fn(&syntax::Token) -> bool) -> Vec<u32> {
+        (0..).zip(&self.source.tokens).filter(|(_, token)| accepts(token)).map(|(index, _)| index).collect()
+    }
+
+    pub(crate) fn kind(self, token: u32) -> TokenKind {
+        self.source.tokens.get(token as usize).map_or(TokenKind::End, |token| token.kind)
+    }
+
+    pub(crate) fn name(self, token: u32) -> Name {
+        self.source.tokens.get(token as usize).map(|token| token.text).unwrap_or_default()
+    }
+
+    /// Whether a macro built the token, so that its place spells something else.
+    pub(crate) fn is_built(self, token: u32) -> bool {
+        let location = self.source.spelling(token);
+        self.db.text(location.file)[location.range] != *self.name(token)
+    }
+
+    /// Whether a `.`, `->` or `::` stands before the token.
+    pub(crate) fn is_qualified(self, token: u32) -> bool {
+        matches!(self.kind(token.wrapping_sub(1)), TokenKind::Dot | TokenKind::Arrow | TokenKind::ColonColon)
+    }
+
+    /// The innermost declaration that goes on after a token.
+    pub(crate) fn owner_after(self, token: u32) -> Option<(Def, ItemPlace)> {
+        let has_ended = |place: &ItemPlace| {
+            let closer = if place.braces.is_some() { TokenKind::CloseBrace } else { TokenKind::Semicolon };
+            let is_closing = |span: Span| token + 1 == span.end && self.kind(token) == closer;
+            is_closing(place.whole) || place.braces.is_some_and(|braces| is_closing(braces) || token >= braces.end)
+        };
+        self.defs().filter(|(_, place)| place.whole.contains(token) && !has_ended(place)).last()
+    }
+
+    /// The folders in which a file's imports and includes are sought, in order.
+    pub(crate) fn search_roots(self, file: FileId) -> impl Iterator<Item = &'db Utf8Path> {
+        let configured = self.unit.options(self.db).get(self.db).search_paths.iter().map(|path| path.as_path());
+        self.db.path(file).parent().into_iter().chain(configured)
+    }
+
+    pub(crate) fn scope(self, owner: Option<Def>) -> Scope<'db> {
+        owner.map_or_else(|| Scope::of_module(self.db, self.module), |def| Scope::of(self.db, def))
+    }
+}
+
+/// The comment above a declaration or after it, or else that of its prototype or definition.
+pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
+    let own = |def: Def| {
+        let (source, whole) = (View::of(db, def)?.source, def.place(db)?.whole);
+        source.doc_comment(whole.start).or_else(|| source.trailing_doc_comment(whole.end.checked_sub(1)?))
+    };
+    if def.is_builtin() {
+        return None;
+    }
+    own(def).or_else(|| crate::family::redeclarations(db, def).into_iter().find_map(own))
+}
+
+/// None for a built-in, and for what has no name to show.
+pub(crate) fn symbol(db: &dyn Db, def: Def) -> Option<Symbol> {
+    let (kind, item) = (symbol_kind(db, def)?, def.item(db));
+    let (view, place) = (View::of(db, def)?, def.place(db)?);
+    let name = match (kind, item.ty) {
+        (crate::SymbolKind::Extension, Some(target)) => format!("extension {}", item.code.display(target)),
+        (crate::SymbolKind::Operator, _) if !item.name.name.starts_with('_') => format!("operator{}", item.name.name),
+        _ => Some(item.name.name.to_string()).filter(|name| !name.is_empty())?,
+    };
+    let Location { file, range: name_range } = def.name_location(db)?;
+    let whole = Some(view.source.location(place.whole)).filter(|whole| whole.file == file);
+    let range = whole.map_or(name_range, |whole| whole.range.cover(name_range));
+    Some(Symbol { name, kind, container: container(db, def), detail: detail(db, def), file, range, name_range })
+}
+
+pub(crate) fn line_start(text: &str, offset: TextSize) -> TextSize {
+    TextSize::new(text[..offset.into()].rfind(['\n', '\r']).map_or(0, |index| index + 1) as u32)
+}
+
+pub(crate) fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}

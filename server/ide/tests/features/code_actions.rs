@@ -1,0 +1,74 @@
+//! Code actions. The first is applied, and its result checked for errors.
+
+use expect_test::{Expect, expect};
+use ide::TextRange;
+
+use crate::project::{Project, lines};
+
+fn check(text: &str, expected: Expect) {
+    let mut project = Project::new(text);
+    let actions = project.document().code_actions(TextRange::empty(project.offset), &project.paths());
+    let result = actions.first().map(|action| project.apply(&action.edits)).unwrap_or_default();
+    expected.assert_eq(&(lines(actions.into_iter().map(|action| action.title)) + &result));
+}
+
+#[test]
+fn missing_import() {
+    check(
+        "// Licence.
+
+/// Shades.
+void f(Li$0ght light) {}
+//- /scene/point-light.slang
+struct Light {}
+//- /other.slang
+module other; struct Light {}",
+        expect![[]],
+    );
+    check(
+        "import a; // First.
+int b = val$0ue;
+//- /a.slang
+//- /lib.slang
+module lib; __include part;
+//- /part.slang
+implementing lib; public int value;",
+        expect![[]],
+    );
+}
+
+#[test]
+fn misspelt_name() {
+    check("int f(int count) { return cou$0tn; }", expect![[]]);
+    check("struct S { int count; } int f(S s) { return s.cou$0tn; }", expect![[]]);
+}
+
+#[test]
+fn missing_members() {
+    check(
+        "
+interface IShape<T>
+{
+    associatedtype Hit;
+    static const int sides;
+    property size : T { get; set; }
+    [mutating] void grow(T by);
+    bool meets<let N : int>(This other, out Hit hit);
+    int done();
+}
+struct Square : ISh$0ape<float>
+{
+    int done() { return 1; }
+}",
+        expect![[]],
+    );
+}
+
+#[test]
+fn half_atomic_on_the_call() {
+    check(
+        "RWByteAddressBuffer b;
+void f(half v) { half old; b.Interlocked$0AddF16(0, v, old); }",
+        expect![[]],
+    );
+}

@@ -1,0 +1,146 @@
+//! Completion.
+
+use expect_test::{Expect, expect};
+
+use crate::project::{Project, lines};
+
+/// Shows the best few items.
+fn check(count: usize, text: &str, expected: Expect) {
+    let project = Project::new(text);
+    let items =
+        project.document().completions(project.offset, None, &project.paths()).into_iter().flat_map(|it| it.items);
+    let show = |item: ide::Completion| format!("{} {:?} {}", item.label, item.kind, item.detail).trim_end().to_owned();
+    expected.assert_eq(&lines(items.take(count).map(show)));
+}
+
+#[test]
+fn trigger_that_starts_nothing() {
+    let project = Project::new("int f(bool b) { return b ? 1 :$0 }");
+    assert_eq!(project.document().completions(project.offset, Some(':'), &[]), None);
+    assert!(project.document().completions(project.offset, None, &[]).is_some());
+}
+
+#[test]
+fn nearest_names_first() {
+    check(
+        5,
+        "int zzGlobal; struct S { int zzField; void f(int zzParam) { { int zzGone; } int zzLocal; zz$0
+int zzLater; } }",
+        expect![[]],
+    );
+    check(2, "void f(int a) { float b; $0", expect![[]]);
+}
+
+#[test]
+fn builtins_keywords_and_macros() {
+    check(2, "void f() { smooths$0 }", expect![[]]);
+    check(1, "void f() { retu$0 }", expect![[]]);
+    check(1, "groupsh$0", expect![[]]);
+    check(
+        1,
+        "#define LIMIT 4
+#if LIM$0",
+        expect![[]],
+    );
+    check(2, "#ifn$0", expect![[]]);
+}
+
+#[test]
+fn members_before_the_next_statement() {
+    check(
+        9,
+        "struct S { int a; private int hidden; static int count; void f() {} void f(int b) {} }
+extension S { property p : int { get { return a; } } }
+int g(ConstantBuffer<S> s) { s.$0
+return 1; }",
+        expect![[]],
+    );
+}
+
+#[test]
+fn static_members() {
+    check(2, "enum E { A, B } void f() { E.$0 }", expect![[]]);
+    check(9, "namespace n { struct S {} int a; } void f() { n::$0 }", expect![[]]);
+}
+
+#[test]
+fn swizzles() {
+    check(6, "void f() { let v = float2(1); v.$0 }", expect![[]]);
+    check(1, "void f(half3 v) { v.zy$0 }", expect![[]]);
+    check(2, "void f(float2x2 m) { m._m1$0 }", expect![[]]);
+}
+
+#[test]
+fn unavailable_goes_last() {
+    check(
+        9,
+        "//targets spirv wgsl
+[require(spirv)] void zzA() {} void zzB() {} void f() { zz$0 }",
+        expect![[]],
+    );
+    check(
+        1,
+        "//targets spirv wgsl
+void f() { TraceRa$0 }",
+        expect![[]],
+    );
+}
+
+#[test]
+fn attributes() {
+    check(
+        1,
+        "[numt$0
+void f() {}",
+        expect![[]],
+    );
+    check(1, "[[vk::bin$0]] int a;", expect![[]]);
+    check(1, "void f(int index) { int a[2]; a[ind$0] }", expect![[]]);
+}
+
+#[test]
+fn semantics() {
+    check(3, "void f(uint3 id : SV_Gr$0) {}", expect![[]]);
+    check(1, "interface SV_I {} struct S : SV_$0", expect![[]]);
+}
+
+#[test]
+fn capabilities() {
+    check(2, "[require(spirv, spvRayQ$0)] void f() {}", expect![[]]);
+    check(1, "void f() { __target_switch { case met$0 } }", expect![[]]);
+    check(1, r#"[shader("fr$0")] void f() {}"#, expect![[]]);
+}
+
+#[test]
+fn paths() {
+    check(
+        9,
+        "import $0
+//- /a/b-c.slang
+//- /d.slang
+//- /e.h
+",
+        expect![[]],
+    );
+    check(
+        9,
+        "import a.$0
+//- /a/b-c.slang
+",
+        expect![[]],
+    );
+    check(
+        9,
+        r#"#include "a/$0"
+//- /a/b.h
+"#,
+        expect![[]],
+    );
+}
+
+#[test]
+fn nothing_in_comments_strings_and_numbers() {
+    check(1, "// a$0", expect![[]]);
+    check(1, r#"void f() { printf("a$0"); }"#, expect![[]]);
+    check(1, "float a = 1.$0", expect![[]]);
+}

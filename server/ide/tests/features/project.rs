@@ -1,0 +1,112 @@
+//! A program in memory, with a cursor, and ways to show answers as text.
+
+use camino::Utf8PathBuf;
+use ide::{Document, Edit, FileId, Location, TextRange, TextSize};
+use itertools::Itertools;
+use portability::{Build, TargetRequest};
+use semantics::fixture::Fixture;
+use semantics::{Contents, Db, ModuleId, Unit};
+
+pub(crate) struct Project {
+    pub(crate) fixture: Fixture,
+    pub(crate) build: Build,
+    pub(crate) file: FileId,
+    pub(crate) offset: TextSize,
+}
+
+impl Project {
+    /// A first line `//targets a b` configures targets. With no `$0`, the cursor starts the first file.
+    pub(crate) fn new(text: &str) -> Project {
+        let text = text.trim_start();
+        let (targets, text) =
+            text.strip_prefix("//targets").and_then(|rest| rest.split_once('\n')).unwrap_or(("", text));
+        let targets = targets.split_whitespace().map(|name| TargetRequest::new(name.parse().unwrap())).collect();
+        let fixture = Fixture::new(text);
+        let (file, offset) = (fixture.files[0], TextSize::new(0));
+        let mut project = Project { fixture, build: Build { targets, ..Build::default() }, file, offset };
+        for file in project.fixture.files.clone() {
+            if let Some((before, after)) = project.db().text(file).split_once("$0") {
+                let (offset, text) = (TextSize::of(before), format!("{before}{after}"));
+                (project.file, project.offset) = (file, offset);
+                project.set_text(file, &text);
+            }
+        }
+        project
+    }
+
+    pub(crate) fn db(&self) -> &dyn Db {
+        &self.fixture.db
+    }
+
+    pub(crate) fn set_text(&mut self, file: FileId, text: &str) {
+        let path = self.db().path(file).to_owned();
+        self.fixture.db.set_contents(&path, Contents::Text(text.into()));
+    }
+
+    fn module(&self, file: FileId) -> Option<ModuleId> {
+        let is_module =
+            self.db().path(file).extension() == Some("slang") && !self.db().text(file).starts_with("implementing");
+        is_module.then(|| ModuleId::Source(Unit::new(self.db(), file, self.fixture.options)))
+    }
+
+    /// A header or a fragment is seen through the first file.
+    pub(crate) fn document(&self) -> Document<'_> {
+        let module = self.module(self.file).unwrap_or_else(|| self.fixture.module());
+        Document { db: self.db(), file: self.file, module, build: &self.build }
+    }
+
+    pub(crate) fn roots(&self) -> Vec<ModuleId> {
+        self.fixture.files.iter().filter_map(|file| self.module(*file)).collect()
+    }
+
+    pub(crate) fn paths(&self) -> Vec<Utf8PathBuf> {
+        self.fixture.files.iter().map(|file| self.db().path(*file).to_owned()).collect()
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.db().text(self.file)
+    }
+
+    pub(crate) fn whole(&self) -> TextRange {
+        TextRange::up_to(TextSize::of(self.text()))
+    }
+
+    /// The file's name and the line, with the range marked.
+    pub(crate) fn show(&self, location: Location) -> String {
+        format!("{}: {}", self.db().path(location.file), marked_line(self.db().text(location.file), location.range))
+    }
+
+    /// Returns the new text of the files that change. The result must be free of errors.
+    pub(crate) fn apply(&mut self, edits: &[Edit]) -> String {
+        let mut shown = String::new();
+        for file in edits.iter().map(|edit| edit.location.file).unique() {
+            let own = edits.iter().filter(|edit| edit.location.file == file);
+            let text = spliced(self.db().text(file), own.map(|edit| (edit.location.range, edit.text.clone())));
+            shown += &format!("//- {}\n{}\n", self.db().path(file), text.trim_end());
+            self.set_text(file, &text);
+        }
+        let findings =
+            self.roots().into_iter().flat_map(|root| portability::check_module(self.db(), root, &self.build, true));
+        let errors = findings.filter(|finding| finding.severity == syntax::Severity::Error).collect_vec();
+        assert!(errors.is_empty(), "{errors:#?}\n{shown}");
+        shown
+    }
+}
+
+pub(crate) fn marked_line(text: &str, range: TextRange) -> String {
+    let before = text[..range.start().into()].rsplit('\n').next().unwrap_or_default();
+    let after = text[range.end().into()..].lines().next().unwrap_or_default();
+    format!("{}«{}»{after}", before.trim_start(), &text[range])
+}
+
+pub(crate) fn spliced(text: &str, edits: impl Iterator<Item = (TextRange, String)>) -> String {
+    let mut text = text.to_owned();
+    for (range, new) in edits.sorted_by_key(|(range, _)| range.start()).rev() {
+        text.replace_range(std::ops::Range::<usize>::from(range), &new);
+    }
+    text
+}
+
+pub(crate) fn lines(all: impl IntoIterator<Item = String>) -> String {
+    all.into_iter().map(|line| line + "\n").collect()
+}
