@@ -18,6 +18,9 @@ pub enum Code {
 impl Code {
     pub const INCOMPATIBLE_CAPABILITY: Code = Code::Rule("incompatible-capability");
 
+    /// The name of every rule, by which the settings may set its level.
+    pub const RULES: &[&str] = &["incompatible-capability"];
+
     /// Whether a user means this code by `text`: `E41012`, `41012` or a rule's name.
     pub fn is_named(self, text: &str) -> bool {
         match self {

@@ -24,6 +24,19 @@ pub trait FileSystem: Send + Sync + std::panic::RefUnwindSafe {
 
     /// The one spelling of an absolute path, which need not exist.
     fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf;
+
+    /// The file that `from` means by a relative path which no search path has. When the answers may have changed,
+    /// the host calls [`Database::tree_changed`].
+    fn discover(&self, _from: &Utf8Path, _path: &str) -> Option<Utf8PathBuf> {
+        None
+    }
+}
+
+/// Stands for all that [`FileSystem::discover`] knows, so that only the queries that asked it are run again.
+#[salsa::input(singleton)]
+struct FileTree {
+    #[returns(copy)]
+    changes: u64,
 }
 
 #[salsa::input]
@@ -73,6 +86,12 @@ impl dyn Db + '_ {
     /// The file at a path, if anything has asked for it.
     pub fn known_file(&self, path: &Utf8Path) -> Option<FileId> {
         self.files().ids.get(&self.files().system.canonical(path)).map(|id| *id)
+    }
+
+    pub(crate) fn discover(&self, from: FileId, path: &str) -> Option<FileId> {
+        FileTree::get(self).changes(self);
+        let found = self.files().system.discover(self.path(from), path)?;
+        Some(self.file(&found)).filter(|file| self.exists(*file))
     }
 
     pub(crate) fn input(&self, file: FileId) -> SourceFile {
@@ -126,7 +145,15 @@ impl Database {
     /// Reports salsa's events, by which tests see which queries ran.
     pub fn with_events(system: Arc<dyn FileSystem>, log: Option<Box<dyn Fn(salsa::Event) + Send + Sync>>) -> Database {
         let files = Files { system, ids: DashMap::default(), inputs: Default::default() };
-        Database { storage: salsa::Storage::new(log), files: Arc::new(files) }
+        let db = Database { storage: salsa::Storage::new(log), files: Arc::new(files) };
+        _ = FileTree::builder(0).durability(Durability::HIGH).new(&db);
+        db
+    }
+
+    pub fn tree_changed(&mut self) {
+        let tree = FileTree::get(self);
+        let changes = tree.changes(self) + 1;
+        tree.set_changes(self).with_durability(Durability::HIGH).to(changes);
     }
 
     pub fn upcast(&self) -> &dyn Db {

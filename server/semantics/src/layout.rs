@@ -6,7 +6,7 @@ use syntax::ast::{ExprKind, Item, ItemKind, Modifiers};
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::memo::with_stack;
-use crate::unit::{Unit, find_file};
+use crate::unit::{Unit, discover_file, find_file};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Import {
@@ -47,7 +47,9 @@ pub(crate) fn layout(db: &dyn Db, primary: Unit) -> Layout {
         for ((item, index), from) in references.zip(spelled_in(db, unit)) {
             let is_glsl = item.kind == ItemKind::Import && item.name.name == "glsl";
             let find = |path: &String| find_file(db, options, Some(*from), path);
-            let file = if is_glsl { None } else { file_names(item).iter().find_map(find) };
+            let discover = |path: &String| discover_file(db, options, *from, path);
+            let paths = if is_glsl { Vec::new() } else { file_names(item) };
+            let file = paths.iter().find_map(find).or_else(|| paths.iter().find_map(discover));
             let named = file.map(|file| Unit::new(db, file, options));
             let module = match item.kind {
                 ItemKind::Import if is_glsl => Some(ModuleId::Glsl),

@@ -19,6 +19,8 @@ pub struct CompileOptions {
     pub experimental: bool,
     /// `-unscoped-enum`.
     pub unscoped_enums: bool,
+    /// Whether the host is asked for a file that no search path has.
+    pub discover: bool,
 }
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
@@ -113,6 +115,11 @@ pub(crate) fn find_file(db: &dyn Db, options: Options, from: Option<FileId>, pat
     folders.map(|folder: &Utf8Path| db.file(&folder.join(&path))).find(|file| db.exists(*file))
 }
 
+/// The last resort, after [`find_file`] has failed for every spelling.
+pub(crate) fn discover_file(db: &dyn Db, options: Options, from: FileId, path: &str) -> Option<FileId> {
+    options.get(db).discover.then(|| db.discover(from, &path.replace('\\', "/")))?
+}
+
 struct Headers<'db> {
     db: &'db dyn Db,
     options: Options,
@@ -120,7 +127,8 @@ struct Headers<'db> {
 
 impl syntax::Includes for Headers<'_> {
     fn resolve(&self, from: FileId, path: &str, angled: bool) -> Option<(FileId, Arc<Lexed>)> {
-        let file = find_file(self.db, self.options, Some(from).filter(|_| !angled), path)?;
+        let file = find_file(self.db, self.options, Some(from).filter(|_| !angled), path)
+            .or_else(|| discover_file(self.db, self.options, from, path))?;
         Some((file, lexed(self.db, file).clone()))
     }
 
