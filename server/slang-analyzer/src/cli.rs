@@ -1,0 +1,215 @@
+//! The command line.
+
+mod analysis;
+mod caps;
+mod check;
+mod fix;
+mod init;
+mod parallel;
+mod report;
+mod session;
+mod slangc_flags;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, anyhow};
+use camino::Utf8PathBuf;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use itertools::Itertools;
+use slangc_flags::SlangcFlags;
+
+/// A language server and linter for Slang that says where a shader runs, and why not.
+///
+/// With no command, it serves the Language Server Protocol on stdin and stdout.
+#[derive(Parser)]
+#[command(name = "slang-analyzer", version, args_conflicts_with_subcommands = true)]
+struct CommandLine {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    lsp: LspArguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Lint files and folders, with everything that they import
+    #[command(after_help = slangc_flags::HELP)]
+    Check(CheckArguments),
+    /// Report what each function and entry point requires on each target
+    #[command(after_help = slangc_flags::HELP)]
+    Caps(CapsArguments),
+    /// Write a slang-analyzer.toml from what is found in a folder
+    Init {
+        #[arg(default_value = ".")]
+        folder: Utf8PathBuf,
+    },
+    /// Serve the Language Server Protocol on stdin and stdout
+    Lsp(LspArguments),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+struct LspArguments {
+    /// Some clients pass this; there is no other transport
+    #[arg(long, hide = true)]
+    stdio: bool,
+}
+
+#[derive(Args)]
+struct Inputs {
+    /// Files and folders, or `-` for stdin [default: .]
+    #[arg(value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
+    paths: Vec<Utf8PathBuf>,
+    /// The file whose text is on stdin
+    #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
+    stdin_filename: Option<Utf8PathBuf>,
+    /// Behave as slangc would on each file alone: read no settings, and discover nothing
+    #[arg(long)]
+    isolated: bool,
+}
+
+#[derive(Args)]
+struct CheckArguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[arg(long, value_enum, default_value_t)]
+    format: CheckFormat,
+    /// Apply the exact fixes, and report what is left
+    #[arg(long, group = "mend")]
+    fix: bool,
+    /// Print what --fix would change, and change nothing
+    #[arg(long, group = "mend", conflicts_with = "format")]
+    diff: bool,
+    /// With --fix or --diff, also take the fixes that change what a shader computes
+    #[arg(long, requires = "mend")]
+    approximate: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum CheckFormat {
+    /// Each finding with its source, and the calls that lead to its cause
+    #[default]
+    Human,
+    /// One line for each finding
+    Concise,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
+
+#[derive(Args)]
+struct CapsArguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    #[arg(long, value_enum, default_value_t)]
+    format: CapsFormat,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+enum CapsFormat {
+    /// A table for each file
+    #[default]
+    Human,
+    /// One line for each function
+    Concise,
+    Json,
+    Markdown,
+}
+
+/// How a command that could run ended.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Clean = 0,
+    ErrorsFound = 1,
+}
+
+const COULD_NOT_RUN: u8 = 2;
+
+pub(crate) fn main() -> ExitCode {
+    match run() {
+        Ok(outcome) => ExitCode::from(outcome as u8),
+        Err(error) => {
+            log(&format!("error: {}", report::printable(&format!("{error:#}"))));
+            ExitCode::from(COULD_NOT_RUN)
+        }
+    }
+}
+
+fn run() -> anyhow::Result<Outcome> {
+    let as_text = |word: std::ffi::OsString| word.into_string().map_err(|word| anyhow!("{word:?} is not Unicode"));
+    let mut words: Vec<String> = std::env::args_os().map(as_text).try_collect()?;
+    let mut flags = SlangcFlags::default();
+    if matches!(words.get(1).map(String::as_str), Some("check" | "caps")) {
+        let rest = words.split_off(2);
+        flags = SlangcFlags::extract(rest, &mut words)?;
+    }
+    let command_line = match CommandLine::try_parse_from(words) {
+        Ok(command_line) => command_line,
+        Err(error) if error.use_stderr() => return Err(in_one_line(&error)),
+        Err(help) => return print(&help.to_string()).map(|()| Outcome::Clean),
+    };
+    match command_line.command {
+        Some(Command::Check(arguments)) => check::run(&arguments, flags),
+        Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
+        Some(Command::Init { folder }) => init::run(folder),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "slang-analyzer", &mut script);
+            print(&String::from_utf8(script)?).map(|()| Outcome::Clean)
+        }
+        Some(Command::Lsp(_)) | None => serve(),
+    }
+}
+
+#[cfg(feature = "lsp")]
+fn serve() -> anyhow::Result<Outcome> {
+    Ok(if crate::lsp::serve()? { Outcome::Clean } else { Outcome::ErrorsFound })
+}
+
+#[cfg(not(feature = "lsp"))]
+fn serve() -> anyhow::Result<Outcome> {
+    anyhow::bail!("this build has no language server: it was made without the `lsp` feature")
+}
+
+/// The fault and its tips, without the usage that follows them.
+fn in_one_line(error: &clap::Error) -> anyhow::Error {
+    let text = error.to_string();
+    let lines =
+        text.lines().map(str::trim).take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+    let line = lines.filter(|line| !line.is_empty() && !line.starts_with("tip: to pass")).join(" ");
+    anyhow!("{}", line.trim_start_matches("error: ").replace(" tip:", ";"))
+}
+
+/// Writes to stdout. A reader that has gone, as `head` does, is no fault.
+fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
+}
+
+/// Writes a line to stderr, if that is open.
+fn log(line: &str) {
+    _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Whether stdout takes colours. Makes a Windows console do so.
+fn has_colours() -> bool {
+    let choice = anstream::AutoStream::choice(&io::stdout());
+    choice != anstream::ColorChoice::Never && anstream::stdout().current_choice() != anstream::ColorChoice::Never
+}
+
+/// `1 file`, `2 files`.
+fn counted(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('x') => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}

@@ -1,0 +1,77 @@
+//! `slang-analyzer check`.
+
+use itertools::Itertools;
+use portability::Finding;
+use syntax::Severity;
+
+use super::fix::Mended;
+use super::session::Session;
+use super::slangc_flags::SlangcFlags;
+use super::{CheckArguments, CheckFormat, Outcome, analysis, counted, has_colours, log, print, report};
+
+pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
+    let inputs = &arguments.inputs;
+    if arguments.fix && (inputs.stdin_filename.is_some() || inputs.paths.iter().any(|path| path == "-")) {
+        anyhow::bail!("`--fix` cannot write to stdin: use `--diff`");
+    }
+    let mut session = Session::open(inputs, flags)?;
+    let mut findings = find(&session);
+
+    if arguments.diff {
+        let found = outcome(&findings);
+        let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
+        print(&mended.diff(&session))?;
+        log(&format!("Would apply {}.", mended.summary()));
+        return Ok(found);
+    }
+    if arguments.fix {
+        let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
+        mended.save(&session)?;
+        log(&format!("Applied {}.", mended.summary()));
+    }
+
+    let sources = session.sources();
+    print(&match arguments.format {
+        CheckFormat::Human => report::human(&sources, &findings, has_colours()),
+        CheckFormat::Concise => report::concise(&sources, &findings),
+        CheckFormat::Json => report::json(&sources, &findings),
+        CheckFormat::Sarif => report::sarif(&sources, &findings),
+        CheckFormat::Github => report::github(&sources, &findings),
+    })?;
+    if matches!(arguments.format, CheckFormat::Human | CheckFormat::Concise) {
+        log(&summary(&session, &findings));
+    }
+    Ok(outcome(&findings))
+}
+
+pub(super) fn find(session: &Session) -> Vec<Finding> {
+    analysis::findings(session, &analysis::with_imports(session, analysis::named_tasks(session)))
+}
+
+fn outcome(findings: &[Finding]) -> Outcome {
+    let has_errors = findings.iter().any(|finding| finding.severity == Severity::Error);
+    if has_errors { Outcome::ErrorsFound } else { Outcome::Clean }
+}
+
+fn summary(session: &Session, findings: &[Finding]) -> String {
+    let db = session.db.upcast();
+    let configurations =
+        session.paths.iter().map(|path| session.project.configuration(db, db.file(path))).collect_vec();
+    let targets = configurations.iter().flat_map(|configuration| &configuration.build.targets);
+    let targets = targets.map(|request| request.label()).unique().join(", ");
+    let subject = match (counted(session.paths.len(), "file"), targets.as_str()) {
+        (files, "") => files,
+        (files, targets) => format!("{files} for {}", report::printable(targets)),
+    };
+
+    let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
+    let counts =
+        [(count(Severity::Error), "error"), (count(Severity::Warning), "warning"), (count(Severity::Note), "note")];
+    let found = counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(", ");
+    let mut summary = format!("Checked {subject}: {}.", if found.is_empty() { "no findings" } else { &found });
+    match findings.iter().filter(|finding| finding.fixes.iter().any(|fix| fix.exact)).count() {
+        0 => {}
+        fixable => summary += &format!(" `--fix` mends {fixable}."),
+    }
+    summary
+}

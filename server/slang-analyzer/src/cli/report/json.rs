@@ -1,0 +1,104 @@
+//! `check --format json`.
+
+use capabilities::Target;
+use itertools::Itertools;
+use portability::{Edit, Finding};
+use serde::Serialize;
+use syntax::{Location, Name};
+
+use super::{Sources, severity_name};
+
+#[derive(Serialize)]
+struct Report<'a> {
+    version: u32,
+    diagnostics: Vec<Diagnostic<'a>>,
+}
+
+#[derive(Serialize)]
+struct Diagnostic<'a> {
+    code: String,
+    severity: &'static str,
+    message: &'a str,
+    #[serde(flatten)]
+    place: MaybePlace,
+    entry_point: Option<Name>,
+    targets: Vec<&'static str>,
+    related: Vec<Note<'a>>,
+    fixes: Vec<Fix<'a>>,
+}
+
+/// The keys are there either way.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum MaybePlace {
+    Place(super::Place),
+    Nowhere { file: (), line: (), column: (), end_line: (), end_column: () },
+}
+
+#[derive(Serialize)]
+struct Note<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    place: MaybePlace,
+}
+
+#[derive(Serialize)]
+struct Fix<'a> {
+    title: &'a str,
+    exact: bool,
+    edits: Vec<FileEdit>,
+}
+
+/// The offsets count the bytes of the file as it is saved.
+#[derive(Serialize)]
+struct FileEdit {
+    file: String,
+    start: usize,
+    end: usize,
+    text: String,
+}
+
+pub(crate) fn json(sources: &Sources<'_>, findings: &[Finding]) -> String {
+    let report =
+        Report { version: 1, diagnostics: findings.iter().map(|finding| diagnostic(sources, finding)).collect() };
+    serde_json::to_string(&report).expect("it has no maps") + "\n"
+}
+
+fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Diagnostic<'a> {
+    let place = |location: Option<Location>| match location {
+        Some(location) => MaybePlace::Place(sources.place(location)),
+        None => MaybePlace::Nowhere { file: (), line: (), column: (), end_line: (), end_column: () },
+    };
+    let fix = |fix: &'a portability::Fix| {
+        let edits: Option<_> = fix.edits.iter().map(|edit| file_edit(sources, edit)).collect();
+        Some(Fix { title: &fix.title, exact: fix.exact, edits: edits? })
+    };
+    Diagnostic {
+        code: finding.code.to_string(),
+        severity: severity_name(finding.severity),
+        message: &finding.message,
+        place: place(finding.location),
+        entry_point: finding.entry_point,
+        targets: finding.targets.iter().copied().map(Target::name).sorted().collect(),
+        related: finding
+            .related
+            .iter()
+            .map(|note| Note { message: &note.message, place: place(note.location) })
+            .collect(),
+        fixes: finding.fixes.iter().filter_map(fix).collect(),
+    }
+}
+
+/// None in a file whose bytes cannot be counted from its text.
+fn file_edit(sources: &Sources<'_>, edit: &Edit) -> Option<FileEdit> {
+    let Location { file, range } = edit.location;
+    let (text, encoding) = (sources.db.text(file), sources.disk.encoding(sources.db.path(file)));
+    let offset = |offset: syntax::TextSize| Some(encoding.offset_after(text.get(..offset.into())?));
+    let edit = FileEdit {
+        file: sources.get(file).name.clone(),
+        start: offset(range.start())?,
+        end: offset(range.end())?,
+        text: crate::source::with_line_ends_of(text, &edit.text),
+    };
+    (!encoding.is_lossy).then_some(edit)
+}

@@ -1,0 +1,143 @@
+//! One run's database, project and named files.
+
+use std::io::Read;
+use std::mem::ManuallyDrop;
+use std::sync::Arc;
+
+use anyhow::{Context, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
+use portability::NamedEntryPoint;
+use semantics::{Contents, Database};
+use syntax::FileId;
+
+use super::Inputs;
+use super::report::Sources;
+use super::slangc_flags::SlangcFlags;
+use crate::project::{Host, Invocation, Project, Root, is_header, is_source, walk};
+use crate::settings::INVALID_SETTINGS;
+
+const MAX_STDIN_BYTES: u64 = 64 << 20;
+
+pub(super) struct Session {
+    /// Never dropped: the process is about to end, which frees it faster.
+    pub(super) db: ManuallyDrop<Database>,
+    pub(super) project: Project,
+    pub(super) working_folder: Utf8PathBuf,
+    /// The files that were named, and those found in the folders that were.
+    pub(super) paths: Vec<Utf8PathBuf>,
+    /// From `-entry`.
+    pub(super) entry_points: Vec<NamedEntryPoint>,
+}
+
+impl Session {
+    pub(super) fn open(inputs: &Inputs, flags: SlangcFlags) -> anyhow::Result<Session> {
+        let host = Arc::new(Host::default());
+        let working_folder = std::env::current_dir().context("cannot find the working folder")?;
+        let working_folder = host.disk.canonical_folder(&Utf8PathBuf::try_from(working_folder)?);
+        let SlangcFlags { mut layer, entry_points } = flags;
+        layer.search_paths.iter_mut().for_each(|path| *path = working_folder.join(&*path));
+        let invocation = Invocation { flags: layer, is_isolated: inputs.isolated, ..Invocation::default() };
+        let db = ManuallyDrop::new(Database::new(host.clone()));
+        let project = Project::new(host, invocation);
+        let mut session = Session { db, project, working_folder, paths: Vec::new(), entry_points };
+
+        let mut named = inputs.paths.iter().map(Utf8PathBuf::as_path).unique().collect_vec();
+        match (named.is_empty(), &inputs.stdin_filename) {
+            (true, None) => named.push(".".into()),
+            (true, Some(_)) => named.push("-".into()),
+            (false, Some(_)) if !named.contains(&"-".into()) => bail!("`--stdin-filename` needs `-` among the paths"),
+            (false, _) => {}
+        }
+        let mut folders = Vec::new();
+        for path in named {
+            folders.push(match path.as_str() {
+                "-" => session.add_stdin(inputs.stdin_filename.as_deref().unwrap_or("stdin.slang".into()))?,
+                _ if path.is_dir() => session.add_folder(path)?,
+                _ => session.add_file(path)?,
+            });
+        }
+        session.paths = std::mem::take(&mut session.paths).into_iter().unique().collect();
+        let roots = folders.iter().unique().map(|folder| session.root_above(folder)).unique().collect();
+        session.project.host.scan_on_demand(roots);
+        session.check_settings()?;
+        Ok(session)
+    }
+
+    pub(super) fn sources(&self) -> Sources<'_> {
+        Sources::new(self.db.upcast(), &self.project.host.disk, &self.working_folder)
+    }
+
+    /// Returns the file's folder, as the other two do.
+    fn add_file(&mut self, named: &Utf8Path) -> anyhow::Result<Utf8PathBuf> {
+        let db = self.db.upcast();
+        let file = db.file(&self.working_folder.join(named));
+        match db.contents(file) {
+            Contents::Text(_) => Ok(self.add(file)),
+            Contents::Missing => bail!("cannot read `{named}`: there is no such file or folder"),
+            Contents::Unreadable(reason) => bail!("cannot read `{named}`: {reason}"),
+        }
+    }
+
+    fn add_stdin(&mut self, named: &Utf8Path) -> anyhow::Result<Utf8PathBuf> {
+        let mut bytes = Vec::new();
+        std::io::stdin().take(MAX_STDIN_BYTES + 1).read_to_end(&mut bytes).context("cannot read stdin")?;
+        if bytes.len() as u64 > MAX_STDIN_BYTES {
+            bail!("cannot read stdin: it is larger than the limit of {} MiB", MAX_STDIN_BYTES >> 20);
+        }
+        // The database reads the saved file first, whose encoding must not be the one that is remembered.
+        let file = self.db.upcast().file(&self.working_folder.join(named));
+        let path = self.db.upcast().path(file).to_owned();
+        self.db.set_contents(&path, self.project.host.disk.decode(&path, &bytes));
+        Ok(self.add(file))
+    }
+
+    fn add(&mut self, file: FileId) -> Utf8PathBuf {
+        let path = self.db.upcast().path(file);
+        self.paths.push(path.to_owned());
+        path.parent().unwrap_or(path).to_owned()
+    }
+
+    fn add_folder(&mut self, named: &Utf8Path) -> anyhow::Result<Utf8PathBuf> {
+        let folder = self.project.host.disk.canonical_folder(&self.working_folder.join(named));
+        folder.read_dir().with_context(|| format!("cannot read `{named}`"))?;
+        let mut paths = Vec::new();
+        for entry in walk(&Root::whole(&folder)) {
+            match entry {
+                Ok((path, false)) if is_source(&path) && !self.skips(&path) => paths.push(path),
+                Ok(_) => {}
+                Err(error) => super::log(&format!("warning: {}", super::report::printable(&error.to_string()))),
+            }
+        }
+        paths.sort_unstable();
+        self.paths.extend(paths);
+        Ok(folder)
+    }
+
+    fn skips(&self, path: &Utf8Path) -> bool {
+        let settings = self.project.settings_file(self.db.upcast(), path);
+        settings.is_some_and(|settings| settings.excludes(path))
+            || (self.project.invocation.is_isolated && is_header(path))
+    }
+
+    /// Where the project that holds a folder starts: at its settings file or repository, else where the user stands.
+    fn root_above(&self, folder: &Utf8Path) -> Root {
+        let unmarked = if folder.starts_with(&self.working_folder) { &self.working_folder } else { folder };
+        Root::marked_above(folder).unwrap_or_else(|| Root::whole(unmarked))
+    }
+
+    fn check_settings(&self) -> anyhow::Result<()> {
+        let db = self.db.upcast();
+        for path in self.paths.iter().unique_by(|path| path.parent()) {
+            self.project.settings_file(db, path);
+            self.project.slangd_file(db, path);
+        }
+        let findings = self.project.settings_findings(db);
+        let sources = self.sources();
+        let broken = findings.iter().filter(|finding| finding.code == INVALID_SETTINGS);
+        match broken.filter_map(|finding| Some((sources.place(finding.location?), &finding.message))).min() {
+            Some((place, message)) => bail!("{place}: {message}"),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The language server.
+//!
+//! `transport` reads messages and calls `backend`, whose handlers put an event on one queue before they first await.
+//! So `state`, the one thread that writes the database, sees edits and requests in the client's order. It hands
+//! snapshots to `requests`, which runs the `handlers`, and to `diagnostics`. A write cancels what they are running.
+
+mod backend;
+mod client;
+mod diagnostics;
+mod documents;
+mod features;
+mod formatting;
+mod handlers;
+mod indexer;
+mod requests;
+mod snapshot;
+mod state;
+mod transport;
+
+use std::thread;
+
+use tower_lsp::LspService;
+use tracing::level_filters::LevelFilter;
+
+/// Returns whether the client asked for a shutdown before it left.
+pub(crate) fn serve() -> anyhow::Result<bool> {
+    let level = std::env::var("SLANG_ANALYZER_LOG").ok().and_then(|level| level.parse().ok());
+    tracing_subscriber::fmt()
+        .with_writer(std::io::stderr)
+        .with_max_level(level.unwrap_or(LevelFilter::ERROR))
+        .log_internal_errors(false)
+        .init();
+
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let was_shut_down = runtime.block_on(async {
+        let (service, socket) = LspService::new(backend::Backend::new);
+        transport::serve(service, socket).await
+    });
+    runtime.shutdown_background();
+    Ok(was_shut_down)
+}
+
+/// Starts a thread that lasts as long as the process.
+fn spawn(name: &str, work: impl FnOnce() + Send + 'static) {
+    let builder = thread::Builder::new().name(name.to_owned()).stack_size(crate::STACK_SIZE);
+    builder.spawn(work).expect("the system has room for a thread");
+}

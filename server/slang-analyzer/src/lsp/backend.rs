@@ -1,0 +1,318 @@
+//! The protocol's methods. Each one sends its event before it first awaits.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Mutex, OnceLock};
+
+use serde_json::Value;
+use tower_lsp::jsonrpc::{Error, Result};
+use tower_lsp::lsp_types::request::{
+    GotoImplementationParams, GotoImplementationResponse, GotoTypeDefinitionParams, GotoTypeDefinitionResponse,
+};
+use tower_lsp::lsp_types::*;
+use tower_lsp::{Client, LanguageServer};
+
+use super::features::ClientFeatures;
+use super::formatting::{self, Scope};
+use super::requests::{Policy, Request};
+use super::snapshot::{Snapshot, View};
+use super::state::{Event, State};
+use super::{client, diagnostics, handlers};
+
+pub(super) struct Backend {
+    client: Client,
+    events: Sender<Event>,
+    /// Until `initialize` starts the thread that reads it.
+    queue: Mutex<Option<Receiver<Event>>>,
+    features: OnceLock<ClientFeatures>,
+    has_reported_formatter: AtomicBool,
+}
+
+impl Backend {
+    pub(super) fn new(client: Client) -> Backend {
+        let (events, queue) = channel();
+        let queue = Mutex::new(Some(queue));
+        Backend { client, events, queue, features: OnceLock::new(), has_reported_formatter: AtomicBool::new(false) }
+    }
+
+    fn features(&self) -> ClientFeatures {
+        self.features.get().copied().unwrap_or_default()
+    }
+
+    fn send(&self, event: Event) {
+        _ = self.events.send(event);
+    }
+
+    async fn answer<R: Send + 'static>(
+        &self,
+        policy: Policy,
+        uri: Option<Url>,
+        handler: impl Fn(&Snapshot) -> Result<R> + Send + 'static,
+    ) -> Result<R> {
+        let (request, reply) = Request::new(policy, uri, handler);
+        self.send(Event::Request(request));
+        reply.await
+    }
+
+    /// Answers null for a document that is no shader.
+    async fn in_document<R: Send + 'static>(
+        &self,
+        policy: Policy,
+        uri: Url,
+        handler: impl Fn(&View<'_>) -> Option<R> + Send + 'static,
+    ) -> Result<Option<R>> {
+        self.answer(policy, Some(uri.clone()), move |snapshot| Ok(snapshot.view(&uri).and_then(|view| handler(&view))))
+            .await
+    }
+
+    async fn at<R: Send + 'static>(
+        &self,
+        policy: Policy,
+        at: TextDocumentPositionParams,
+        handler: impl Fn(&View<'_>, ide::TextSize) -> Option<R> + Send + 'static,
+    ) -> Result<Option<R>> {
+        self.in_document(policy, at.text_document.uri, move |view| handler(view, view.offset(at.position))).await
+    }
+
+    async fn format(&self, uri: Url, scope: Scope) -> Result<Option<Vec<TextEdit>>> {
+        let job = self.in_document(Policy::Document, uri, move |view| formatting::Job::new(view, scope)).await?;
+        let Some(job) = job else { return Ok(None) };
+        match tokio::task::spawn_blocking(|| job.run()).await.map_err(|_| Error::internal_error())? {
+            Ok(edits) => Ok(Some(edits)),
+            // Nobody asked for this one, so it must not nag.
+            Err(_) if matches!(scope, Scope::Typed(_)) => Ok(None),
+            Err(error) => {
+                // Some clients only log a request's error.
+                let message = format!("{error:#}");
+                if !self.has_reported_formatter.swap(true, Ordering::Relaxed) {
+                    self.client.show_message(MessageType::WARNING, &message).await;
+                }
+                Err(handlers::failure(message))
+            }
+        }
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let features = *self.features.get_or_init(|| ClientFeatures::new(&params.capabilities));
+        let folders = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
+            Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
+            None => Vec::from_iter(params.root_uri),
+        };
+        let queue = self.queue.lock().ok().and_then(|mut queue| queue.take()).ok_or_else(Error::invalid_request)?;
+        let outbox = client::outbox(self.client.clone(), features);
+        let state =
+            State::new(features, params.initialization_options.unwrap_or_default(), self.events.clone(), outbox);
+        self.send(Event::Folders { added: folders, removed: Vec::new() });
+        super::spawn("state", move || state.run(&queue));
+        client::start_timers(self.events.clone());
+
+        let version = Some(env!("CARGO_PKG_VERSION").to_owned());
+        let server_info = Some(ServerInfo { name: "slang-analyzer".to_owned(), version });
+        Ok(InitializeResult { capabilities: features.server_capabilities(), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if self.features().has_configuration {
+            client::ask_for_settings(self.client.clone(), self.events.clone(), Value::Null);
+        }
+        client::register(self.client.clone(), self.features());
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.send(Event::Opened(params.text_document));
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.send(Event::Edited(params));
+    }
+
+    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+        self.send(Event::Saved);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.send(Event::Closed(params.text_document.uri));
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        if self.features().has_configuration {
+            client::ask_for_settings(self.client.clone(), self.events.clone(), params.settings);
+        } else {
+            self.send(Event::Settings(crate::settings::SlangdSettings::from_json(params.settings)));
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let uris = |folders: Vec<WorkspaceFolder>| folders.into_iter().map(|folder| folder.uri).collect();
+        self.send(Event::Folders { added: uris(params.event.added), removed: uris(params.event.removed) });
+    }
+
+    async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        self.send(Event::Watched(params.changes));
+    }
+
+    async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
+        let pull = |view: &View<'_>| Some(diagnostics::of_document(view).unwrap_or_default());
+        let items = self.in_document(Policy::Latest, params.text_document.uri, pull).await?.unwrap_or_default();
+        let full_document_diagnostic_report = FullDocumentDiagnosticReport { result_id: None, items };
+        let report = RelatedFullDocumentDiagnosticReport { related_documents: None, full_document_diagnostic_report };
+        Ok(DocumentDiagnosticReport::Full(report).into())
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::hover).await
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        let trigger = params.context.and_then(|context| context.trigger_character?.chars().next());
+        let complete = move |view: &View<'_>, offset| handlers::completion(view, offset, trigger);
+        self.at(Policy::Latest, params.text_document_position, complete).await
+    }
+
+    async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::signature_help).await
+    }
+
+    async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::definition).await
+    }
+
+    async fn goto_type_definition(
+        &self,
+        params: GotoTypeDefinitionParams,
+    ) -> Result<Option<GotoTypeDefinitionResponse>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::type_definition).await
+    }
+
+    async fn goto_implementation(
+        &self,
+        params: GotoImplementationParams,
+    ) -> Result<Option<GotoImplementationResponse>> {
+        self.at(Policy::Workspace, params.text_document_position_params, handlers::implementations).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        let with_declaration = params.context.include_declaration;
+        let find = move |view: &View<'_>, offset| Some(handlers::references(view, offset, with_declaration));
+        self.at(Policy::Workspace, params.text_document_position, find).await
+    }
+
+    async fn document_highlight(&self, params: DocumentHighlightParams) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::highlights).await
+    }
+
+    async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {
+        self.in_document(Policy::Latest, params.text_document.uri, handlers::outline).await
+    }
+
+    async fn symbol(&self, params: WorkspaceSymbolParams) -> Result<Option<Vec<SymbolInformation>>> {
+        self.answer(Policy::Workspace, None, move |snapshot| {
+            Ok(Some(handlers::workspace_symbols(snapshot, &params.query)))
+        })
+        .await
+    }
+
+    async fn prepare_call_hierarchy(
+        &self,
+        params: CallHierarchyPrepareParams,
+    ) -> Result<Option<Vec<CallHierarchyItem>>> {
+        self.at(Policy::Document, params.text_document_position_params, handlers::call_hierarchy_item).await
+    }
+
+    async fn incoming_calls(
+        &self,
+        params: CallHierarchyIncomingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
+        self.at(Policy::Workspace, name_of(params.item), handlers::incoming_calls).await
+    }
+
+    async fn outgoing_calls(
+        &self,
+        params: CallHierarchyOutgoingCallsParams,
+    ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
+        self.at(Policy::Document, name_of(params.item), handlers::outgoing_calls).await
+    }
+
+    async fn prepare_rename(&self, params: TextDocumentPositionParams) -> Result<Option<PrepareRenameResponse>> {
+        self.at(Policy::Document, params, |view, offset| Some(handlers::prepare_rename(view, offset)))
+            .await?
+            .transpose()
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        let rename = move |view: &View<'_>, offset| Some(handlers::rename(view, offset, &params.new_name));
+        self.at(Policy::Workspace, params.text_document_position, rename).await?.transpose()
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        let uri = params.text_document.uri.clone();
+        self.answer(Policy::Document, Some(uri), move |snapshot| Ok(handlers::code_actions(snapshot, &params))).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.in_document(Policy::Latest, params.text_document.uri, handlers::code_lenses).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        let reasons = params.arguments.into_iter().next().filter(|_| params.command == handlers::SHOW_REASONS);
+        let reasons = reasons.and_then(|reasons| serde_json::from_value(reasons).ok());
+        let reasons = reasons.ok_or_else(|| Error::invalid_params("unknown command, or wrong arguments"))?;
+        client::show_reasons(self.client.clone(), self.features(), reasons);
+        Ok(None)
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.in_document(Policy::Latest, params.text_document.uri, handlers::links).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.in_document(Policy::Latest, params.text_document.uri, handlers::folding_ranges).await
+    }
+
+    async fn selection_range(&self, params: SelectionRangeParams) -> Result<Option<Vec<SelectionRange>>> {
+        let select = move |view: &View<'_>| handlers::selection_ranges(view, &params.positions);
+        self.in_document(Policy::Document, params.text_document.uri, select).await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        let hints = move |view: &View<'_>| Some(handlers::inlay_hints(view, params.range));
+        self.in_document(Policy::Document, params.text_document.uri, hints).await
+    }
+
+    async fn semantic_tokens_full(&self, params: SemanticTokensParams) -> Result<Option<SemanticTokensResult>> {
+        let tokens = |view: &View<'_>| Some(handlers::semantic_tokens(view, None).into());
+        self.in_document(Policy::Document, params.text_document.uri, tokens).await
+    }
+
+    async fn semantic_tokens_range(
+        &self,
+        params: SemanticTokensRangeParams,
+    ) -> Result<Option<SemanticTokensRangeResult>> {
+        let tokens = move |view: &View<'_>| Some(handlers::semantic_tokens(view, Some(params.range)).into());
+        self.in_document(Policy::Document, params.text_document.uri, tokens).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.format(params.text_document.uri, Scope::Document).await
+    }
+
+    async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.format(params.text_document.uri, Scope::Range(params.range)).await
+    }
+
+    async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        let at = params.text_document_position;
+        self.format(at.text_document.uri, Scope::Typed(at.position)).await
+    }
+}
+
+fn name_of(item: CallHierarchyItem) -> TextDocumentPositionParams {
+    TextDocumentPositionParams::new(TextDocumentIdentifier::new(item.uri), item.selection_range.start)
+}

@@ -1,0 +1,120 @@
+//! The thread that publishes diagnostics. It alone knows what the client has, so nothing stale overtakes what is new.
+
+use std::cmp::Reverse;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::{Sender, channel};
+
+use itertools::Itertools;
+use portability::{Finding, Note};
+use rustc_hash::FxHashMap;
+use salsa::{Cancelled, Database};
+use syntax::Severity;
+use tower_lsp::lsp_types::{
+    Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Url,
+};
+
+use super::client::{Outbox, Outgoing};
+use super::handlers::is_builtin_file;
+use super::snapshot::{Places, Snapshot, View};
+use crate::panic_message;
+use crate::project::{Project, internal_error, is_settings_file};
+
+pub(super) fn start(outbox: Outbox) -> Sender<Snapshot> {
+    let (sender, snapshots) = channel::<Snapshot>();
+    super::spawn("diagnostics", move || {
+        let mut publisher = Publisher { outbox, published: FxHashMap::default() };
+        while let Ok(first) = snapshots.recv() {
+            let snapshot = std::iter::once(first).chain(snapshots.try_iter()).last().expect("there is a first");
+            // The write that cancels this round is followed by another.
+            _ = catch_unwind(AssertUnwindSafe(|| publisher.publish_all(&snapshot)));
+        }
+    });
+    sender
+}
+
+struct Publisher {
+    outbox: Outbox,
+    published: FxHashMap<Url, PublishDiagnosticsParams>,
+}
+
+impl Publisher {
+    fn publish_all(&mut self, snapshot: &Snapshot) {
+        let (db, project, places) = (snapshot.db(), &snapshot.project, snapshot.places());
+        let mut current = Vec::new();
+        for (path, document) in snapshot.documents.open.iter().sorted_by_key(|(_, document)| Reverse(document.touched))
+        {
+            project.settings_file(db, path);
+            project.slangd_file(db, path);
+            if !is_settings_file(path) && !snapshot.features.pulls_diagnostics {
+                current.push(document.uri.clone());
+                if let Some(diagnostics) = contained(snapshot, &document.uri) {
+                    self.publish(document.uri.clone(), Some(document.version), diagnostics);
+                }
+            }
+        }
+        // Settings are pushed to every client, since it pulls only for files that it has opened with us.
+        let findings = project.settings_findings(db).into_iter();
+        for (file, findings) in findings.into_group_map_by(|finding| finding.location.map(|location| location.file)) {
+            let Some(uri) = file.and_then(|file| places.uri(file)) else { continue };
+            current.push(uri.clone());
+            self.publish(uri, None, findings.iter().map(|finding| to_diagnostic(&places, finding)).collect());
+        }
+        for (uri, _) in self.published.extract_if(|uri, _| !current.contains(uri)) {
+            _ = self.outbox.send(Outgoing::Diagnostics(PublishDiagnosticsParams::new(uri, Vec::new(), None)));
+        }
+    }
+
+    fn publish(&mut self, uri: Url, version: Option<i32>, diagnostics: Vec<Diagnostic>) {
+        let params = PublishDiagnosticsParams::new(uri.clone(), diagnostics, version);
+        if self.published.insert(uri, params.clone()).as_ref() != Some(&params) {
+            _ = self.outbox.send(Outgoing::Diagnostics(params));
+        }
+    }
+}
+
+/// A panic becomes the document's one diagnostic, and spares the other documents.
+fn contained(snapshot: &Snapshot, uri: &Url) -> Option<Vec<Diagnostic>> {
+    let attempt = || catch_unwind(AssertUnwindSafe(|| of_document(&snapshot.view(uri)?)));
+    // A query that another thread was running when it was cancelled can be run here.
+    let result = attempt().or_else(|payload| if payload.is::<Cancelled>() { attempt() } else { Err(payload) });
+    result.unwrap_or_else(|payload| {
+        snapshot.db.unwind_if_revision_cancelled();
+        let finding = internal_error(snapshot.file(uri), panic_message(&*payload));
+        Some(vec![to_diagnostic(&snapshot.places(), &finding)])
+    })
+}
+
+/// None while a running scan might prove some of them false.
+pub(super) fn of_document(view: &View<'_>) -> Option<Vec<Diagnostic>> {
+    if is_builtin_file(view.path()) {
+        return Some(Vec::new());
+    }
+    let Snapshot { db, project, is_scanning, .. } = view.snapshot();
+    let findings = view.document().diagnostics();
+    if *is_scanning && findings.iter().any(Project::may_be_for_want_of_a_tree) {
+        return None;
+    }
+    let findings = project.fold_host_macros(db, project.review(db, view.context.root, findings));
+    Some(findings.iter().map(|finding| to_diagnostic(&view.places, finding)).collect())
+}
+
+pub(super) fn to_diagnostic(places: &Places<'_>, finding: &Finding) -> Diagnostic {
+    let related = |note: &Note| {
+        Some(DiagnosticRelatedInformation { location: places.location(note.location?)?, message: note.message.clone() })
+    };
+    let related = finding.related.iter().filter_map(related).collect_vec();
+    let unplaced = finding.related.iter().filter(|note| note.location.is_none()).map(|note| &note.message);
+    Diagnostic {
+        range: finding.location.map(|location| places.range(location.file, location.range)).unwrap_or_default(),
+        severity: Some(match finding.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Note => DiagnosticSeverity::INFORMATION,
+        }),
+        code: Some(NumberOrString::String(finding.code.to_string())),
+        source: Some("slang-analyzer".to_owned()),
+        message: std::iter::once(&finding.message).chain(unplaced).join("\n"),
+        related_information: (!related.is_empty()).then_some(related),
+        ..Diagnostic::default()
+    }
+}

@@ -1,0 +1,132 @@
+//! What the client can do, and what the server offers it.
+
+use tower_lsp::lsp_types::*;
+
+use super::handlers::{self, SHOW_REASONS};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ClientFeatures {
+    /// Columns count bytes, not UTF-16 units.
+    pub(super) is_utf8: bool,
+    pub(super) has_markdown_hover: bool,
+    pub(super) has_configuration: bool,
+    pub(super) registers_configuration: bool,
+    pub(super) registers_watchers: bool,
+    pub(super) has_progress: bool,
+    pub(super) shows_documents: bool,
+    /// It asks for diagnostics, and can be told to ask again. Otherwise they are pushed.
+    pub(super) pulls_diagnostics: bool,
+    /// It would ask for diagnostics if offered, and then miss changes to imports and settings.
+    pulls_without_refresh: bool,
+    pub(super) refreshes_tokens: bool,
+    pub(super) refreshes_hints: bool,
+    pub(super) refreshes_lenses: bool,
+}
+
+impl ClientFeatures {
+    pub(super) fn new(capabilities: &ClientCapabilities) -> ClientFeatures {
+        let json = serde_json::to_value(capabilities).unwrap_or_default();
+        let has = |pointer| json.pointer(pointer).is_some_and(|value| *value == true);
+        let lists = |pointer, name: &str| Some(json.pointer(pointer)?.as_array()?.iter().any(|item| item == name));
+        let can_pull = json.pointer("/textDocument/diagnostic").is_some();
+        let refreshes_diagnostics = has("/workspace/diagnostic/refreshSupport");
+        ClientFeatures {
+            is_utf8: lists("/general/positionEncodings", "utf-8").unwrap_or(false),
+            has_markdown_hover: lists("/textDocument/hover/contentFormat", "markdown").unwrap_or(true),
+            has_configuration: has("/workspace/configuration"),
+            registers_configuration: has("/workspace/didChangeConfiguration/dynamicRegistration"),
+            registers_watchers: has("/workspace/didChangeWatchedFiles/dynamicRegistration"),
+            has_progress: has("/window/workDoneProgress"),
+            shows_documents: has("/window/showDocument/support"),
+            pulls_diagnostics: can_pull && refreshes_diagnostics,
+            pulls_without_refresh: can_pull && !refreshes_diagnostics,
+            refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
+            refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
+            refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+        }
+    }
+
+    /// How many columns a character takes.
+    pub(super) fn width(self) -> fn(char) -> usize {
+        if self.is_utf8 { char::len_utf8 } else { char::len_utf16 }
+    }
+
+    pub(super) fn server_capabilities(self) -> ServerCapabilities {
+        let strings = |characters: &[char]| Some(characters.iter().map(char::to_string).collect());
+        let diagnostics = DiagnosticOptions { inter_file_dependencies: true, ..Default::default() };
+        ServerCapabilities {
+            position_encoding: Some(if self.is_utf8 {
+                PositionEncodingKind::UTF8
+            } else {
+                PositionEncodingKind::UTF16
+            }),
+            text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+                open_close: Some(true),
+                change: Some(TextDocumentSyncKind::INCREMENTAL),
+                save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+                ..Default::default()
+            })),
+            diagnostic_provider: (!self.pulls_without_refresh)
+                .then_some(DiagnosticServerCapabilities::Options(diagnostics)),
+            hover_provider: Some(true.into()),
+            completion_provider: Some(CompletionOptions {
+                trigger_characters: strings(ide::COMPLETION_TRIGGERS),
+                ..Default::default()
+            }),
+            signature_help_provider: Some(SignatureHelpOptions {
+                trigger_characters: strings(ide::SIGNATURE_TRIGGERS),
+                ..Default::default()
+            }),
+            definition_provider: Some(OneOf::Left(true)),
+            type_definition_provider: Some(true.into()),
+            implementation_provider: Some(true.into()),
+            references_provider: Some(OneOf::Left(true)),
+            document_highlight_provider: Some(OneOf::Left(true)),
+            document_symbol_provider: Some(OneOf::Left(true)),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
+            call_hierarchy_provider: Some(true.into()),
+            rename_provider: Some(OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            })),
+            code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
+                ..Default::default()
+            })),
+            code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
+            execute_command_provider: Some(ExecuteCommandOptions {
+                commands: vec![SHOW_REASONS.to_owned()],
+                ..Default::default()
+            }),
+            document_link_provider: Some(DocumentLinkOptions {
+                resolve_provider: None,
+                work_done_progress_options: Default::default(),
+            }),
+            folding_range_provider: Some(true.into()),
+            selection_range_provider: Some(true.into()),
+            inlay_hint_provider: Some(OneOf::Left(true)),
+            semantic_tokens_provider: Some(SemanticTokensServerCapabilities::SemanticTokensOptions(
+                SemanticTokensOptions {
+                    legend: handlers::token_legend(),
+                    range: Some(true),
+                    full: Some(SemanticTokensFullOptions::Bool(true)),
+                    ..Default::default()
+                },
+            )),
+            document_formatting_provider: Some(OneOf::Left(true)),
+            document_range_formatting_provider: Some(OneOf::Left(true)),
+            document_on_type_formatting_provider: Some(DocumentOnTypeFormattingOptions {
+                first_trigger_character: "}".to_owned(),
+                more_trigger_character: strings(&[';']),
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                    supported: Some(true),
+                    change_notifications: Some(OneOf::Left(true)),
+                }),
+                file_operations: None,
+            }),
+            ..Default::default()
+        }
+    }
+}

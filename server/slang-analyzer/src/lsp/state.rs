@@ -1,0 +1,303 @@
+//! The thread that owns the database.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use itertools::Itertools;
+use ropey::Rope;
+use semantics::{Contents, Database};
+use tokio::sync::oneshot;
+use tower_lsp::lsp_types::{DidChangeTextDocumentParams, FileChangeType, FileEvent, TextDocumentItem, Url};
+
+use super::client::{Outbox, Outgoing};
+use super::documents::{Documents, OpenDocument, file_path};
+use super::features::ClientFeatures;
+use super::indexer::{self, Scan};
+use super::requests::{self, Policy, Request};
+use super::snapshot::Snapshot;
+use super::{diagnostics, handlers};
+use crate::project::{Host, Invocation, Project, Root, Tree, is_settings_file};
+use crate::settings::SlangdSettings;
+
+pub(super) enum Event {
+    Request(Request),
+    Opened(TextDocumentItem),
+    Edited(DidChangeTextDocumentParams),
+    Saved,
+    Closed(Url),
+    Settings(SlangdSettings),
+    Folders {
+        added: Vec<Url>,
+        removed: Vec<Url>,
+    },
+    Watched(Vec<FileEvent>),
+    /// What the indexer saw change on disk.
+    Changed(Vec<Utf8PathBuf>),
+    /// With the tree, if it differs from the last.
+    Scanned {
+        number: u64,
+        tree: Option<Arc<Tree>>,
+    },
+    ScanOverdue,
+    SettingsOverdue,
+}
+
+/// What the client may be showing that is out of date.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stale {
+    Nothing,
+    Documents,
+    Project,
+}
+
+pub(super) struct State {
+    db: Database,
+    project: Arc<Project>,
+    documents: Arc<Documents>,
+    features: ClientFeatures,
+    /// From `initializationOptions`, below the settings that come later.
+    initial_settings: SlangdSettings,
+    clock: u64,
+    stale: Stale,
+
+    roots: Vec<Root>,
+    last_scan: u64,
+    /// Held while the scan of that number runs. Dropping it ends the progress report.
+    scanning: Option<oneshot::Sender<()>>,
+    awaits_first_scan: bool,
+    awaits_settings: bool,
+    waiting: Vec<Request>,
+
+    outbox: Outbox,
+    indexer: Sender<Scan>,
+    workers: Sender<(Snapshot, Request)>,
+    diagnostics: Sender<Snapshot>,
+}
+
+impl State {
+    pub(super) fn new(
+        features: ClientFeatures,
+        options: serde_json::Value,
+        events: Sender<Event>,
+        outbox: Outbox,
+    ) -> State {
+        let host = Arc::new(Host::default());
+        let initial_settings = SlangdSettings::from_json(options);
+        let invocation = Invocation { editor: initial_settings.clone(), ..Invocation::default() };
+        State {
+            db: Database::new(host.clone()),
+            project: Arc::new(Project::new(host.clone(), invocation)),
+            documents: Arc::default(),
+            features,
+            initial_settings,
+            clock: 0,
+            stale: Stale::Nothing,
+            roots: Vec::new(),
+            last_scan: 0,
+            scanning: None,
+            awaits_first_scan: true,
+            awaits_settings: features.has_configuration,
+            waiting: Vec::new(),
+            indexer: indexer::start(host, events.clone()),
+            workers: requests::start_workers(&events),
+            diagnostics: diagnostics::start(outbox.clone()),
+            outbox,
+        }
+    }
+
+    pub(super) fn run(mut self, queue: &Receiver<Event>) {
+        while let Ok(first) = queue.recv() {
+            // No timer: diagnostics start as soon as no edit is waiting.
+            for event in std::iter::once(first).chain(queue.try_iter()) {
+                self.handle(event);
+            }
+            if self.stale != Stale::Nothing && !self.is_starting() {
+                self.refresh();
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Event) {
+        let was_blocked = (self.is_starting(), self.scanning.is_some());
+        match event {
+            Event::Request(request) => self.dispatch(request),
+            Event::Opened(document) => self.open(document),
+            Event::Edited(params) => self.edit(&params),
+            Event::Saved => self.scan(),
+            Event::Closed(uri) => self.close(&uri),
+            Event::Settings(settings) => {
+                self.awaits_settings = false;
+                self.reconfigure(Invocation {
+                    editor: settings.over(&self.initial_settings),
+                    ..self.project.invocation.clone()
+                });
+            }
+            Event::Folders { added, removed } => self.change_folders(&added, &removed),
+            Event::Watched(changes) => {
+                changes.iter().filter_map(|change| file_path(&change.uri)).for_each(|path| self.reread(&path));
+                if changes.iter().any(|change| change.typ != FileChangeType::CHANGED) {
+                    self.scan();
+                }
+            }
+            Event::Changed(paths) => paths.iter().for_each(|path| self.reread(path)),
+            Event::Scanned { number, tree } => self.finish_scan(number, tree),
+            Event::ScanOverdue => self.awaits_first_scan = false,
+            Event::SettingsOverdue => self.awaits_settings = false,
+        }
+        if was_blocked != (self.is_starting(), self.scanning.is_some()) {
+            std::mem::take(&mut self.waiting).into_iter().for_each(|request| self.dispatch(request));
+        }
+    }
+
+    fn is_starting(&self) -> bool {
+        self.awaits_first_scan || self.awaits_settings
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let (project, documents) = (self.project.clone(), self.documents.clone());
+        Snapshot {
+            db: self.db.clone(),
+            project,
+            documents,
+            features: self.features,
+            is_scanning: self.scanning.is_some(),
+        }
+    }
+
+    fn path(&self, uri: &Url) -> Utf8PathBuf {
+        self.documents.path(&self.project.host.disk, uri)
+    }
+
+    /// A request comes here again after waiting, and after a write has cancelled it.
+    fn dispatch(&mut self, mut request: Request) {
+        let asked = *request.asked.get_or_insert(self.clock);
+        let document = request.uri.as_ref().and_then(|uri| self.documents.open.get(&self.path(uri)));
+        if request.policy != Policy::Latest && document.is_some_and(|document| document.touched > asked) {
+            request.fail(tower_lsp::jsonrpc::Error::content_modified());
+        } else if self.is_starting() || (request.policy == Policy::Workspace && self.scanning.is_some()) {
+            self.waiting.push(request);
+        } else {
+            _ = self.workers.send((self.snapshot(), request));
+        }
+    }
+
+    fn refresh(&mut self) {
+        _ = self.diagnostics.send(self.snapshot());
+        let stale = std::mem::replace(&mut self.stale, Stale::Nothing);
+        let open = self.documents.open.len();
+        // A client pulls again by itself for the document that it edits.
+        if self.features.pulls_diagnostics && open > usize::from(stale == Stale::Documents) {
+            _ = self.outbox.send(Outgoing::DiagnosticsChanged);
+        }
+        if stale == Stale::Project && open > 0 {
+            _ = self.outbox.send(Outgoing::ProjectChanged);
+        }
+    }
+
+    fn open(&mut self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+        let path = self.path(&uri);
+        self.store(path, OpenDocument { uri, version, touched: 0, text: Rope::from_str(&text) });
+        if self.wanted_roots() != self.roots {
+            self.scan();
+        }
+    }
+
+    fn edit(&mut self, params: &DidChangeTextDocumentParams) {
+        let path = self.path(&params.text_document.uri);
+        let Some(mut document) = self.documents.open.get(&path).cloned() else { return };
+        params.content_changes.iter().for_each(|change| document.apply(change, self.features.width()));
+        self.store(path, OpenDocument { version: params.text_document.version, ..document });
+    }
+
+    fn store(&mut self, path: Utf8PathBuf, document: OpenDocument) {
+        self.clock += 1;
+        self.write(&path, Contents::Text(String::from(&document.text).into()));
+        Arc::make_mut(&mut self.documents).open.insert(path, OpenDocument { touched: self.clock, ..document });
+    }
+
+    fn close(&mut self, uri: &Url) {
+        let path = self.path(uri);
+        Arc::make_mut(&mut self.documents).open.remove(&path);
+        self.stale = self.stale.max(Stale::Documents);
+        self.reread(&path);
+    }
+
+    /// Takes a file's text from disk again, unless the editor owns it or nothing has asked for it.
+    fn reread(&mut self, path: &Utf8Path) {
+        let db = self.db.upcast();
+        let Some(file) = db.known_file(path).filter(|&file| !self.documents.open.contains_key(db.path(file))) else {
+            return;
+        };
+        let path = db.path(file).to_owned();
+        let contents = self.project.host.disk.read(&path);
+        if contents != *db.contents(file) {
+            self.write(&path, contents);
+            self.stale = Stale::Project;
+        }
+    }
+
+    fn write(&mut self, path: &Utf8Path, contents: Contents) {
+        self.db.set_contents(path, contents);
+        self.stale = self.stale.max(Stale::Documents);
+        if is_settings_file(path) {
+            self.project = Arc::new(self.project.reloaded(self.project.invocation.clone()));
+            self.stale = Stale::Project;
+        }
+    }
+
+    fn reconfigure(&mut self, invocation: Invocation) {
+        if invocation != self.project.invocation {
+            self.project = Arc::new(self.project.reloaded(invocation));
+            self.stale = Stale::Project;
+        }
+    }
+
+    fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
+        let disk = &self.project.host.disk;
+        let folders = &mut Arc::make_mut(&mut self.documents).folders;
+        folders.retain(|(_, spelt)| !removed.iter().filter_map(file_path).contains(spelt));
+        folders.extend(added.iter().filter_map(file_path).map(|spelt| (disk.canonical_folder(&spelt), spelt)));
+        let folders = folders.iter().map(|(real, _)| real.clone()).collect();
+        self.reconfigure(Invocation { folders, ..self.project.invocation.clone() });
+        self.scan();
+    }
+
+    /// The workspace folders, and for each open file outside them its project or else its folder.
+    fn wanted_roots(&self) -> Vec<Root> {
+        let folders = &self.project.invocation.folders;
+        let is_stray = |path: &&Utf8PathBuf| {
+            !folders.iter().any(|folder| path.starts_with(folder)) && !handlers::is_builtin_file(path)
+        };
+        let root = |folder: &Utf8Path| {
+            Root::marked_above(folder).unwrap_or(Root { folder: folder.to_owned(), is_recursive: false })
+        };
+        let strays = self.documents.open.keys().filter(is_stray).sorted().filter_map(|path| path.parent().map(root));
+        folders.iter().map(|folder| Root::whole(folder)).chain(strays).unique().collect()
+    }
+
+    fn scan(&mut self) {
+        self.roots = self.wanted_roots();
+        self.last_scan += 1;
+        _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() });
+        self.scanning.get_or_insert_with(|| {
+            let (scanning, end) = oneshot::channel();
+            _ = self.outbox.send(Outgoing::Scanning(end));
+            scanning
+        });
+    }
+
+    fn finish_scan(&mut self, number: u64, tree: Option<Arc<Tree>>) {
+        if let Some(tree) = tree {
+            self.project.host.set_tree(tree);
+            self.db.tree_changed();
+            self.stale = Stale::Project;
+        }
+        if number == self.last_scan && self.scanning.take().is_some() {
+            self.awaits_first_scan = false;
+            // Diagnostics may have been held back for it.
+            self.stale =
+                self.stale.max(if self.features.pulls_diagnostics { Stale::Project } else { Stale::Documents });
+        }
+    }
+}

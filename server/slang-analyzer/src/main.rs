@@ -1,0 +1,29 @@
+//! The `slang-analyzer` binary: the command line, the language server, and the projects that both load.
+//!
+//! Invariants: all I/O is here and no analysis is; only `lsp` sees protocol types; the editor and `check` get
+//! their findings through the same `project`, so they cannot disagree.
+
+// The server is the only user of the code that follows a changing project.
+#![cfg_attr(not(feature = "lsp"), allow(dead_code))]
+
+mod cli;
+#[cfg(feature = "lsp")]
+mod lsp;
+mod project;
+mod settings;
+mod source;
+
+use std::any::Any;
+use std::process::ExitCode;
+
+/// For each thread that runs queries. Only the pages that are touched cost memory.
+const STACK_SIZE: usize = 64 << 20;
+
+fn main() -> ExitCode {
+    stacker::grow(STACK_SIZE, cli::main)
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let formatted = payload.downcast_ref::<String>().map(String::as_str);
+    formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a query that it needed failed")
+}

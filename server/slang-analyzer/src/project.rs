@@ -1,0 +1,246 @@
+//! What a file is analysed with: its settings, and the module that it belongs to.
+
+mod discovery;
+mod host_macros;
+mod python;
+mod review;
+mod suppression;
+mod tree;
+
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use dashmap::DashMap;
+pub(crate) use discovery::Host;
+pub(crate) use host_macros::missing_macro;
+use itertools::Itertools;
+use portability::{Build, Code, Finding};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use semantics::{Contents, Db, ModuleId, Options, Unit};
+use syntax::ast::ItemKind;
+use syntax::{FileId, Location, Severity};
+pub(crate) use tree::{Root, Tree, is_header, is_source, walk};
+
+use crate::settings::{self, Layer, Level, SETTINGS_FILE, SLANGD_FILE, SettingsFile, SlangdSettings};
+
+/// How many files are tried as a header's includer.
+const MAX_INCLUDERS: usize = 64;
+
+/// The compiler's code for a name that nothing declares.
+const UNDEFINED_NAME: u32 = 30015;
+
+/// What does not come from the project's files.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct Invocation {
+    pub(crate) flags: Layer,
+    /// No settings file is read, and nothing is discovered.
+    pub(crate) is_isolated: bool,
+    pub(crate) editor: SlangdSettings,
+    /// The editor's workspace folders.
+    pub(crate) folders: Vec<Utf8PathBuf>,
+}
+
+/// Settings files are read once: after one changes, take [`Project::reloaded`].
+pub(crate) struct Project {
+    pub(crate) host: Arc<Host>,
+    pub(crate) invocation: Invocation,
+    settings_files: DashMap<FileId, Loaded<SettingsFile>, FxBuildHasher>,
+    slangd_files: DashMap<FileId, Loaded<SlangdSettings>, FxBuildHasher>,
+    /// What each settings file last said, which holds while it is being retyped.
+    last_valid: Arc<DashMap<FileId, Arc<SettingsFile>, FxBuildHasher>>,
+    configurations: DashMap<FileId, Arc<Configuration>, FxBuildHasher>,
+}
+
+type Loaded<T> = Result<Arc<T>, Box<Finding>>;
+
+/// The settings of one file.
+pub(crate) struct Configuration {
+    pub(crate) options: Options,
+    pub(crate) build: Build,
+    levels: Vec<(String, Level)>,
+}
+
+/// The point of view from which a file is analysed.
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub(crate) module: ModuleId,
+    /// The module's primary file: the file itself, or one that includes it.
+    pub(crate) root: FileId,
+    pub(crate) configuration: Arc<Configuration>,
+}
+
+impl Project {
+    pub(crate) fn new(host: Arc<Host>, invocation: Invocation) -> Project {
+        Project {
+            host,
+            invocation,
+            settings_files: DashMap::default(),
+            slangd_files: DashMap::default(),
+            last_valid: Arc::default(),
+            configurations: DashMap::default(),
+        }
+    }
+
+    pub(crate) fn reloaded(&self, invocation: Invocation) -> Project {
+        Project { last_valid: self.last_valid.clone(), ..Project::new(self.host.clone(), invocation) }
+    }
+
+    /// Flags win over `slang-analyzer.toml`, that over `slangdconfig.json`, and that over the editor.
+    pub(crate) fn configuration(&self, db: &dyn Db, file: FileId) -> Arc<Configuration> {
+        if let Some(known) = self.configurations.get(&file) {
+            return known.clone();
+        }
+        let Invocation { flags, is_isolated, editor, folders } = &self.invocation;
+        let path = db.path(file);
+        let settings = self.settings_file(db, path);
+        let workspace = folders.iter().filter(|folder| path.starts_with(folder)).max().or(folders.first());
+
+        let named = settings.as_deref().map_or(&[][..], SettingsFile::targets);
+        let chosen = editor.list("slang-analyzer.targets").filter_map(|name| settings::choose_target(name, named));
+        let targets = Some(chosen.collect_vec()).filter(|chosen| !chosen.is_empty());
+        let layers = [
+            Some(Layer { discover: is_isolated.then_some(false), ..flags.clone() }),
+            Some(Layer { targets, ..Layer::default() }),
+            settings.map(|settings| settings.layer(path)),
+            self.slangd_file(db, path).map(|(folder, settings)| settings.layer(folder)),
+            workspace.map(Utf8PathBuf::as_path).or(path.parent()).map(|folder| editor.layer(folder)),
+        ];
+        let mut layer = layers.into_iter().flatten().fold(Layer::default(), Layer::over);
+        let folders = layer.search_paths.iter().map(|folder| self.host.disk.canonical_folder(folder));
+        layer.search_paths = folders.unique().collect();
+
+        let options = Options::new(db, layer.compile_options());
+        let configuration = Arc::new(Configuration { options, build: layer.build(), levels: layer.levels });
+        self.configurations.insert(file, configuration.clone());
+        configuration
+    }
+
+    /// The nearest `slang-analyzer.toml` above a file.
+    pub(crate) fn settings_file(&self, db: &dyn Db, path: &Utf8Path) -> Option<Arc<SettingsFile>> {
+        let file = self.nearest(db, path, SETTINGS_FILE)?;
+        let load = || {
+            let settings = Arc::new(SettingsFile::load(db, readable(db, file)?)?);
+            self.last_valid.insert(file, settings.clone());
+            Ok(settings)
+        };
+        let loaded = self.settings_files.entry(file).or_insert_with(load).clone();
+        loaded.ok().or_else(|| Some(self.last_valid.get(&file)?.clone()))
+    }
+
+    /// The nearest `slangdconfig.json` above a file, with its folder.
+    pub(crate) fn slangd_file<'db>(
+        &self,
+        db: &'db dyn Db,
+        path: &Utf8Path,
+    ) -> Option<(&'db Utf8Path, Arc<SlangdSettings>)> {
+        let file = self.nearest(db, path, SLANGD_FILE)?;
+        let load = || SlangdSettings::load(db, readable(db, file)?).map(Arc::new);
+        let loaded = self.slangd_files.entry(file).or_insert_with(load).clone();
+        Some((db.path(file).parent()?, loaded.ok()?))
+    }
+
+    fn nearest(&self, db: &dyn Db, path: &Utf8Path, name: &str) -> Option<FileId> {
+        let folders = path.ancestors().skip(1).take_while(|_| !self.invocation.is_isolated);
+        folders.map(|folder| db.file(&folder.join(name))).find(|file| db.exists(*file))
+    }
+
+    /// What is wrong in the settings files that have been read.
+    pub(crate) fn settings_findings(&self, db: &dyn Db) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let loaded = self.settings_files.iter().map(|entry| (*entry.key(), entry.value().clone())).collect_vec();
+        for (file, settings) in loaded {
+            match settings {
+                Ok(settings) => findings.extend(self.review(db, file, settings.findings.clone())),
+                Err(fault) => findings.push(*fault),
+            }
+        }
+        findings.extend(self.slangd_files.iter().filter_map(|entry| entry.value().as_ref().err().map(|e| *e.clone())));
+        findings
+    }
+
+    /// The file as the primary file of a module.
+    pub(crate) fn alone(&self, db: &dyn Db, file: FileId) -> Context {
+        let configuration = self.configuration(db, file);
+        Context { module: ModuleId::Source(Unit::new(db, file, configuration.options)), root: file, configuration }
+    }
+
+    /// A header, an `implementing` fragment, or any file that lacks names by itself is analysed as part of a module
+    /// that includes it, if there is one.
+    pub(crate) fn context(&self, db: &dyn Db, file: FileId) -> Context {
+        let alone = self.alone(db, file);
+        let path = db.path(file);
+        let is_never_included = || self.host.scanned_tree().is_some_and(|tree| tree.includers(path).is_empty());
+        if self.invocation.is_isolated || is_never_included() {
+            return alone;
+        }
+        let is_part = is_header(path) || is_fragment(db, alone.module) || lacks_names(db, alone.module);
+        is_part.then(|| self.includer(db, file)).flatten().unwrap_or(alone)
+    }
+
+    /// Climbs from includer to includer. The tree knows them by file name only, so each is asked what it includes.
+    fn includer(&self, db: &dyn Db, file: FileId) -> Option<Context> {
+        let tree = self.host.tree()?;
+        let mut queue = vec![db.path(file)];
+        let mut seen = FxHashSet::from_iter([db.path(file)]);
+        let mut best = None;
+        for index in 0..MAX_INCLUDERS {
+            let Some(&path) = queue.get(index) else { break };
+            let nearest_first = tree.includers(path).iter().sorted_by_key(|other| tree::distance(path, other));
+            queue.extend(nearest_first.map(Utf8PathBuf::as_path).filter(|other| seen.insert(other)));
+            if index == 0 {
+                continue;
+            }
+            let candidate = self.alone(db, db.file(path));
+            if module_files(db, candidate.module).contains(&file) {
+                let is_whole = !is_header(path) && !is_fragment(db, candidate.module);
+                if is_whole && (tree.includers(path).is_empty() || !lacks_names(db, candidate.module)) {
+                    return Some(candidate);
+                }
+                best = Some(candidate);
+            }
+        }
+        best
+    }
+}
+
+/// The files whose text makes up a module.
+pub(crate) fn module_files(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
+    module.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
+}
+
+pub(crate) fn is_settings_file(path: &Utf8Path) -> bool {
+    matches!(path.file_name(), Some(SETTINGS_FILE | SLANGD_FILE))
+}
+
+pub(crate) fn start_of(file: FileId) -> Location {
+    Location { file, range: Default::default() }
+}
+
+/// The finding for a file that exists and cannot be read.
+pub(crate) fn unreadable(db: &dyn Db, file: FileId) -> Option<Finding> {
+    let Contents::Unreadable(reason) = db.contents(file) else { return None };
+    let message = format!("cannot read this file: {reason}");
+    Some(Finding::new(Code::Compiler(1), Severity::Error, message, Some(start_of(file))))
+}
+
+/// The finding for a file whose analysis panicked.
+pub(crate) fn internal_error(file: FileId, panic: &str) -> Finding {
+    let message = format!("slang-analyzer failed on this file, through a fault of its own: {panic}");
+    Finding::new(Code::Rule("internal-error"), Severity::Error, message, Some(start_of(file)))
+}
+
+fn readable(db: &dyn Db, file: FileId) -> Result<FileId, Box<Finding>> {
+    let fault = unreadable(db, file).map(|finding| Finding { code: settings::INVALID_SETTINGS, ..finding });
+    fault.map_or(Ok(file), |fault| Err(Box::new(fault)))
+}
+
+fn is_fragment(db: &dyn Db, module: ModuleId) -> bool {
+    module.primary_unit().is_some_and(|unit| {
+        let tree = unit.item_tree(db);
+        tree.roots.iter().any(|&item| tree[item].kind == ItemKind::Implementing)
+    })
+}
+
+fn lacks_names(db: &dyn Db, module: ModuleId) -> bool {
+    module.diagnostics(db).iter().any(|diagnostic| diagnostic.code == UNDEFINED_NAME)
+}

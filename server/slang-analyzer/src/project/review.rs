@@ -1,0 +1,79 @@
+//! What the project makes of the analysis's findings, for the editor and the command line alike.
+
+use itertools::Itertools;
+use portability::{Code, Finding, Note};
+use rustc_hash::FxHashMap;
+use semantics::Db;
+use syntax::{FileId, Severity};
+
+use super::suppression::Suppressions;
+use super::{Project, host_macros, start_of, tree};
+use crate::settings::Level;
+
+/// The compiler's codes for an import and an include that name no file.
+pub(super) const MISSING_FILE: [Code; 2] = [Code::Compiler(1), Code::Compiler(15300)];
+
+impl Project {
+    /// Applies rule levels and suppression comments, and says what only the project knows. `root` is the file whose
+    /// analysis gave the findings.
+    pub(crate) fn review(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+        let mut suppressions = FxHashMap::default();
+        let mut is_suppressed = |finding: &Finding| {
+            finding.location.is_some_and(|location| {
+                let of_file = suppressions.entry(location.file);
+                of_file
+                    .or_insert_with(|| Suppressions::new(db.text(location.file)))
+                    .covers(finding.code, location.range)
+            })
+        };
+        let kept = findings.into_iter().filter(|finding| !is_suppressed(finding));
+        kept.filter_map(|finding| self.at_its_level(db, root, self.with_candidates(db, finding))).collect()
+    }
+
+    /// Leaves one finding for each macro that the host seems to define, which says how to set it.
+    pub(crate) fn fold_host_macros(&self, db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
+        if self.invocation.is_isolated { findings } else { host_macros::fold(db, findings) }
+    }
+
+    /// Whether knowing the project's other files might take the finding away.
+    pub(crate) fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
+        MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(super::UNDEFINED_NAME)
+    }
+
+    fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {
+        let configuration = self.configuration(db, root);
+        let own = finding.location.map(|location| self.configuration(db, location.file));
+        let levels = own.as_ref().map(|own| &own.levels).filter(|levels| !levels.is_empty());
+        let level = levels.unwrap_or(&configuration.levels).iter().find(|(name, _)| finding.code.is_named(name));
+        finding.severity = match level.map(|(_, level)| level) {
+            None => finding.severity,
+            Some(Level::Off) => return None,
+            Some(Level::Note) => Severity::Note,
+            Some(Level::Warning) => Severity::Warning,
+            Some(Level::Error) => Severity::Error,
+        };
+        configuration.build.warnings.apply(finding)
+    }
+
+    /// Rewords a missing file that is in fact one of several.
+    fn with_candidates(&self, db: &dyn Db, mut finding: Finding) -> Finding {
+        let Some(location) = finding.location.filter(|_| MISSING_FILE.contains(&finding.code)) else { return finding };
+        let written = db.text(location.file).get(std::ops::Range::from(location.range)).unwrap_or_default();
+        let said = format!("{written} {}", finding.message).to_lowercase().replace('_', "-");
+        let ambiguities = self.host.ambiguities(db.path(location.file));
+        let keyed = ambiguities.iter().map(|files| (tree::key(files[0].as_str()), files));
+        let Some((_, files)) = keyed.filter(|(key, _)| said.contains(key)).max_by_key(|(key, _)| key.len()) else {
+            return finding;
+        };
+        let names = files.iter().map(|file| format!("`{}`", self.host.display(file))).collect_vec();
+        finding.message = format!("this could be {}", names.join(" or "));
+        let note = |(file, name): (&camino::Utf8PathBuf, _)| Note {
+            message: format!("it could be {name}"),
+            location: Some(start_of(db.file(file))),
+        };
+        finding.related = files.iter().zip(&names).map(note).collect();
+        let advice = "name the right one's folder with `-I`, or in `search-paths` in slang-analyzer.toml";
+        finding.related.push(Note { message: advice.to_owned(), location: None });
+        finding
+    }
+}

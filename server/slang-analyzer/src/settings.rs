@@ -1,0 +1,134 @@
+//! What the user asks for. Each source of settings gives a [`Layer`], and a file's layers are stacked.
+
+mod file;
+mod format;
+mod requests;
+mod slangd;
+
+use camino::Utf8PathBuf;
+pub(crate) use file::SettingsFile;
+pub(crate) use format::Level;
+use itertools::Itertools;
+use portability::{Build, Code, Finding, NamedEntryPoint, TargetRequest, Warnings};
+use semantics::CompileOptions;
+pub(crate) use slangd::SlangdSettings;
+use syntax::{FileId, Location, Severity, TextRange};
+
+pub(crate) const SETTINGS_FILE: &str = "slang-analyzer.toml";
+pub(crate) const SLANGD_FILE: &str = "slangdconfig.json";
+
+pub(crate) const INVALID_SETTINGS: Code = Code::Rule("invalid-settings");
+
+/// What one source says. `None` and empty lists leave the matter to the layers below.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Layer {
+    /// Absolute.
+    pub(crate) search_paths: Vec<Utf8PathBuf>,
+    pub(crate) defines: Vec<(String, String)>,
+    pub(crate) language_version: Option<u32>,
+    pub(crate) allow_glsl: Option<bool>,
+    pub(crate) experimental: Option<bool>,
+    pub(crate) unscoped_enums: Option<bool>,
+    pub(crate) discover: Option<bool>,
+    pub(crate) targets: Option<Vec<TargetRequest>>,
+    pub(crate) extra_entry_points: Vec<NamedEntryPoint>,
+    pub(crate) restrictive_capability_check: Option<bool>,
+    pub(crate) ignore_capabilities: Option<bool>,
+    pub(crate) warnings: Warnings,
+    /// The first that names a code holds.
+    pub(crate) levels: Vec<(String, Level)>,
+}
+
+impl Layer {
+    pub(crate) fn over(self, below: Layer) -> Layer {
+        Layer {
+            search_paths: self.search_paths.into_iter().chain(below.search_paths).unique().collect(),
+            defines: [below.defines, self.defines].concat(),
+            language_version: self.language_version.or(below.language_version),
+            allow_glsl: self.allow_glsl.or(below.allow_glsl),
+            experimental: self.experimental.or(below.experimental),
+            unscoped_enums: self.unscoped_enums.or(below.unscoped_enums),
+            discover: self.discover.or(below.discover),
+            targets: self.targets.or(below.targets),
+            extra_entry_points: [self.extra_entry_points, below.extra_entry_points].concat(),
+            restrictive_capability_check: self.restrictive_capability_check.or(below.restrictive_capability_check),
+            ignore_capabilities: self.ignore_capabilities.or(below.ignore_capabilities),
+            warnings: Warnings {
+                as_errors: [self.warnings.as_errors, below.warnings.as_errors].concat(),
+                disabled: [self.warnings.disabled, below.warnings.disabled].concat(),
+            },
+            levels: [self.levels, below.levels].concat(),
+        }
+    }
+
+    pub(crate) fn compile_options(&self) -> CompileOptions {
+        // The last definition of a name holds. Sorted, equal settings share their analysis.
+        let defines = self.defines.iter().rev().unique_by(|(name, _)| name).sorted().cloned().collect();
+        CompileOptions {
+            search_paths: self.search_paths.clone(),
+            defines,
+            language_version: self.language_version,
+            allow_glsl: self.allow_glsl.unwrap_or_default(),
+            experimental: self.experimental.unwrap_or_default(),
+            unscoped_enums: self.unscoped_enums.unwrap_or_default(),
+            discover: self.discover.unwrap_or(true),
+        }
+    }
+
+    pub(crate) fn build(&self) -> Build {
+        Build {
+            targets: self.targets.clone().unwrap_or_default(),
+            extra_entry_points: self.extra_entry_points.clone(),
+            restrictive_capability_check: self.restrictive_capability_check.unwrap_or_default(),
+            ignore_capabilities: self.ignore_capabilities.unwrap_or_default(),
+            warnings: self.warnings.clone(),
+            ..Build::default()
+        }
+    }
+}
+
+/// The one of `named` that has this name, or else a plain target such as `wgsl`.
+pub(crate) fn choose_target(name: &str, named: &[TargetRequest]) -> Option<TargetRequest> {
+    let request = named.iter().find(|request| request.label() == name).cloned();
+    request.or_else(|| capabilities::Target::named(name).map(TargetRequest::new))
+}
+
+/// `NAME` or `NAME=VALUE`. As in slangc, a bare name is defined as nothing.
+pub(crate) fn parse_define(text: &str) -> (String, String) {
+    let (name, value) = text.split_once('=').unwrap_or((text, ""));
+    (name.trim().to_owned(), value.to_owned())
+}
+
+/// A value of `-std`.
+pub(crate) fn parse_language_version(text: &str) -> Result<u32, String> {
+    match text {
+        "legacy" | "default" | "2018" => Ok(2018),
+        "2025" => Ok(2025),
+        "2026" | "latest" => Ok(2026),
+        _ => Err(format!("unknown language version `{text}`; it may be 2018, 2025 or 2026")),
+    }
+}
+
+/// Says that `name` is unknown, and names the closest of `known`, or else all of them.
+pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known = known.into_iter().collect_vec();
+    match closest(name, known.iter().copied()) {
+        Some(closest) => format!("unknown {kind} `{name}`; did you mean `{closest}`?"),
+        None if known.is_empty() => format!("unknown {kind} `{name}`"),
+        None => format!("unknown {kind} `{name}`; it may be `{}`", known.join("`, `")),
+    }
+}
+
+pub(crate) fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let lowercase = name.to_lowercase();
+    let distances = known.into_iter().map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
+    distances.filter(|&(distance, _)| distance <= name.len().div_ceil(3)).min().map(|(_, other)| other)
+}
+
+fn location(file: FileId, span: std::ops::Range<usize>) -> Location {
+    Location { file, range: TextRange::new((span.start as u32).into(), (span.end as u32).into()) }
+}
+
+fn invalid(file: FileId, span: std::ops::Range<usize>, message: impl Into<String>) -> Box<Finding> {
+    Box::new(Finding::new(INVALID_SETTINGS, Severity::Error, message, Some(location(file, span))))
+}

@@ -1,0 +1,156 @@
+//! A loaded `slang-analyzer.toml`, and what it says of each source file.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use capabilities::Target;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use itertools::Itertools;
+use portability::{Finding, NamedEntryPoint, TargetRequest};
+use semantics::Db;
+use serde_spanned::Spanned;
+use syntax::FileId;
+
+use super::format::{Level, MacroValue, NamedTarget, Patterns, RuleName, Settings};
+use super::{Layer, invalid, requests, unknown};
+
+pub(crate) struct SettingsFile {
+    pub(crate) folder: Utf8PathBuf,
+    base: Layer,
+    /// From lowest precedence to highest, each for the files that match.
+    overrides: Vec<(Gitignore, Layer)>,
+    exclude: Gitignore,
+    /// Faults in what it requests, which leave it usable.
+    pub(crate) findings: Vec<Finding>,
+}
+
+type Loaded<T> = Result<T, Box<Finding>>;
+
+impl SettingsFile {
+    pub(crate) fn load(db: &dyn Db, file: FileId) -> Loaded<SettingsFile> {
+        let text = db.text(file);
+        let settings: Settings = toml_edit::de::from_str(text)
+            .map_err(|error| invalid(file, error.span().unwrap_or_default(), in_users_words(error.message())))?;
+        let loader = Loader { file, folder: db.path(file).parent().unwrap_or(db.path(file)) };
+
+        let tables = settings.targets.iter().sorted_by_key(|(name, _)| name.span().start).collect_vec();
+        let targets: Vec<_> = tables.iter().map(|(name, table)| loader.target(name, table)).try_collect()?;
+        let values = tables.iter().map(|(_, table)| table.capabilities.as_slice()).collect_vec();
+        let findings = requests::check(file, text, &targets, &values);
+
+        let mut base = Layer {
+            language_version: settings.language_version.map(|version| version.0),
+            allow_glsl: settings.allow_glsl,
+            experimental: settings.experimental_feature,
+            unscoped_enums: settings.unscoped_enum,
+            discover: settings.discover,
+            targets: (!targets.is_empty()).then(|| targets.clone()),
+            restrictive_capability_check: settings.restrictive_capability_check,
+            ..loader.layer(&settings.search_paths, &settings.macros, &settings.rules)
+        };
+        let mut overrides = Vec::new();
+        for entry in &settings.entry_points {
+            let named = NamedEntryPoint { name: entry.name.clone(), stage: entry.stage };
+            match &entry.files {
+                Some(files) => overrides
+                    .push((loader.matcher(files)?, Layer { extra_entry_points: vec![named], ..Layer::default() })),
+                None => base.extra_entry_points.push(named),
+            }
+        }
+        for entry in &settings.overrides {
+            let layer = Layer {
+                targets: entry.targets.as_ref().map(|names| loader.choose(names, &targets)).transpose()?,
+                language_version: entry.language_version.map(|version| version.0),
+                allow_glsl: entry.allow_glsl,
+                ..loader.layer(&entry.search_paths, &entry.macros, &entry.rules)
+            };
+            overrides.push((loader.matcher(&entry.files)?, layer));
+        }
+        let exclude = loader.matcher(&settings.exclude)?;
+        Ok(SettingsFile { folder: loader.folder.to_owned(), base, overrides, exclude, findings })
+    }
+
+    pub(crate) fn layer(&self, path: &Utf8Path) -> Layer {
+        let matching = self.overrides.iter().filter(|(files, _)| self.matches(files, path));
+        matching.fold(self.base.clone(), |below, (_, layer)| layer.clone().over(below))
+    }
+
+    pub(crate) fn targets(&self) -> &[TargetRequest] {
+        self.base.targets.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn excludes(&self, path: &Utf8Path) -> bool {
+        self.matches(&self.exclude, path)
+    }
+
+    fn matches(&self, patterns: &Gitignore, path: &Utf8Path) -> bool {
+        path.strip_prefix(&self.folder).is_ok_and(|path| patterns.matched_path_or_any_parents(path, false).is_ignore())
+    }
+}
+
+struct Loader<'a> {
+    file: FileId,
+    folder: &'a Utf8Path,
+}
+
+impl Loader<'_> {
+    fn layer(
+        &self,
+        paths: &[String],
+        macros: &BTreeMap<String, MacroValue>,
+        rules: &BTreeMap<RuleName, Level>,
+    ) -> Layer {
+        Layer {
+            search_paths: paths.iter().map(|path| self.folder.join(path.replace('\\', "/"))).collect(),
+            defines: macros.iter().map(|(name, value)| (name.clone(), value.0.clone())).collect(),
+            levels: rules.iter().map(|(name, level)| (name.0.clone(), *level)).collect(),
+            ..Layer::default()
+        }
+    }
+
+    fn target(&self, name: &Spanned<String>, table: &NamedTarget) -> Loaded<TargetRequest> {
+        let target = table.target.map_or_else(|| name.get_ref().parse::<Target>(), Ok).map_err(|error| {
+            let message = match error.suggestion {
+                Some(_) => error.to_string(),
+                None => format!("`{name}` needs a `target`, such as `target = \"spirv\"`"),
+            };
+            invalid(self.file, name.span(), message)
+        })?;
+        Ok(TargetRequest {
+            name: Some(name.get_ref().clone()),
+            profile: table.profile,
+            capabilities: table.capabilities.iter().map(|value| *value.get_ref()).collect(),
+            ..TargetRequest::new(target)
+        })
+    }
+
+    fn choose(&self, names: &[Spanned<String>], targets: &[TargetRequest]) -> Loaded<Vec<TargetRequest>> {
+        let find = |name: &Spanned<String>| {
+            let known = targets.iter().map(TargetRequest::label);
+            let fault = || invalid(self.file, name.span(), unknown("target", name.get_ref(), known));
+            super::choose_target(name.get_ref(), targets).ok_or_else(fault)
+        };
+        names.iter().map(find).collect()
+    }
+
+    fn matcher(&self, patterns: &Patterns) -> Loaded<Gitignore> {
+        let mut builder = GitignoreBuilder::new(".");
+        let fault = |span, error: ignore::Error| invalid(self.file, span, error.to_string());
+        for pattern in &patterns.0 {
+            let text = pattern.get_ref();
+            let anchored = text.strip_prefix('.').filter(|rest| rest.starts_with('/')).unwrap_or(text);
+            builder.add_line(None, anchored).map_err(|error| fault(pattern.span(), error))?;
+        }
+        builder.build().map_err(|error| fault(patterns.0.first().map(Spanned::span).unwrap_or_default(), error))
+    }
+}
+
+/// Serde's messages speak of fields and variants, and list every name without suggesting one.
+fn in_users_words(message: &str) -> String {
+    let kinds = [("unknown field `", "key"), ("unknown variant `", "level")];
+    let found = kinds.into_iter().find_map(|(prefix, kind)| Some((kind, message.strip_prefix(prefix)?)));
+    match found.and_then(|(kind, rest)| Some((kind, rest.rsplit_once("`, expected ")?))) {
+        Some((kind, (name, expected))) => unknown(kind, name, expected.split('`').skip(1).step_by(2)),
+        None => message.replace("missing field", "missing key").replace("a sequence", "an array").lines().join(": "),
+    }
+}

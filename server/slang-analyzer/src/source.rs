@@ -1,0 +1,24 @@
+//! Files as bytes on disk, as text, and as lines.
+
+mod disk;
+mod encoding;
+mod lines;
+
+pub(crate) use disk::{Disk, Stamp, read_bytes, replace_file};
+pub(crate) use encoding::{Encoding, decode};
+pub(crate) use lines::Lines;
+
+use camino::Utf8Path;
+
+/// The path from `base`, with `/` on every platform.
+pub(crate) fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
+    let relative = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.into());
+    let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+    if text.is_empty() { ".".to_owned() } else { text }
+}
+
+/// `inserted`, with CRLF if the first line of `text` ends in that.
+pub(crate) fn with_line_ends_of(text: &str, inserted: &str) -> String {
+    let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
+    if has_crlf { inserted.replace("\r\n", "\n").replace('\n', "\r\n") } else { inserted.to_owned() }
+}

@@ -1,0 +1,64 @@
+//! Between a file's bytes and its text.
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+/// How a file was saved, so that it can be saved the same way again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Encoding {
+    charset: &'static encoding_rs::Encoding,
+    mark_len: usize,
+    /// Some bytes were no text, and became U+FFFD.
+    pub(crate) is_lossy: bool,
+}
+
+/// Reads what slangc reads: UTF-8 and UTF-16, with or without a byte order mark.
+pub(crate) fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, Encoding) {
+    let (charset, mark_len) = encoding_rs::Encoding::for_bom(bytes).unwrap_or(match bytes {
+        [1..0x80, 0, ..] => (UTF_16LE, 0),
+        [0, 1..0x80, ..] => (UTF_16BE, 0),
+        _ => (UTF_8, 0),
+    });
+    let (text, is_lossy) = charset.decode_without_bom_handling(&bytes[mark_len..]);
+    (text, Encoding { charset, mark_len, is_lossy })
+}
+
+impl Encoding {
+    pub(crate) const PLAIN: Encoding = Encoding { charset: &encoding_rs::UTF_8_INIT, mark_len: 0, is_lossy: false };
+
+    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+        let text = if self.mark_len > 0 { format!("\u{feff}{text}") } else { text.to_owned() };
+        if self.charset == UTF_8 {
+            return text.into_bytes();
+        }
+        let to_bytes = if self.charset == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        text.encode_utf16().flat_map(to_bytes).collect()
+    }
+
+    /// Where in the file the text after `before` starts.
+    pub(crate) fn offset_after(self, before: &str) -> usize {
+        self.mark_len + if self.charset == UTF_8 { before.len() } else { 2 * before.encode_utf16().count() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_survives_a_round_trip() {
+        let saved: [&[u8]; 6] = [
+            b"a\xc3\xa9;",
+            b"\xef\xbb\xbfa\xc3\xa9;",
+            b"\xff\xfea\0\xe9\0;\0",
+            b"\xfe\xff\0a\0\xe9\0;",
+            b"a\0\xe9\0;\0",
+            b"\0a\0\xe9\0;",
+        ];
+        for bytes in saved {
+            let (text, encoding) = decode(bytes);
+            assert_eq!((&*text, encoding.is_lossy), ("aé;", false));
+            assert_eq!(encoding.encode(&text), bytes);
+            assert_eq!(encoding.offset_after(&text), bytes.len());
+        }
+    }
+}
