@@ -152,7 +152,7 @@ fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetReque
     let mut related = Vec::new();
     for (why, atoms) in &causes {
         related.extend(why.notes(db));
-        if let Some(last) = related.last_mut() {
+        if let Some(last) = related.last_mut().filter(|_| why.builtin().is_some()) {
             last.message += &format!(", which requires {}", all(names(*atoms)));
         }
     }

@@ -7,12 +7,12 @@
 use capabilities::{Capability, CapabilitySet, SwitchKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Site, Ty, TyKind, Visibility};
+use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Shape, Site, Ty, TyKind, Visibility};
 use syntax::ast::{ItemKind, Keyword};
 use syntax::{Name, Span};
 
 use super::declared::{declared, enclosing, is_aggregate, require_attributes};
-use super::{deeper, is_function, recorded, stated};
+use super::{deeper, is_function, recorded, schedule, stated};
 use crate::explain::Cause;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -147,6 +147,9 @@ impl Collector<'_> {
                 if let Some(&value) = operands.first().filter(|&&value| ir[value].kind == NodeKind::Lambda) {
                     self.lambdas.insert(local, value);
                 }
+                if operands.is_empty() {
+                    self.default_constructor(ir[local].ty, site);
+                }
                 self.nodes(operands);
             }
             NodeKind::Variable(variable) | NodeKind::Field(variable) => {
@@ -174,6 +177,12 @@ impl Collector<'_> {
             }
             NodeKind::Construct => {
                 self.synthesised_constructor(ty, site);
+                self.nodes(operands);
+            }
+            NodeKind::Aggregate => {
+                if self.is_constructor_call(node) {
+                    self.synthesised_constructor(ty, site);
+                }
                 self.nodes(operands);
             }
             NodeKind::IndirectCall => {
@@ -279,6 +288,32 @@ impl Collector<'_> {
             }
         }
         self.nodes(self.ir.operands(node));
+    }
+
+    /// A variable with no initialiser is made by its type's own `__init()`, if there is one.
+    fn default_constructor(&mut self, ty: Ty, site: Site) {
+        if self.scope.kind_of(ty) != Some(ItemKind::Struct) || ty.shape().1 != Shape::Scalar {
+            return;
+        }
+        let takes_nothing = |constructor: &&DefRef| {
+            let item = self.scope.item(constructor.def);
+            item.kind == ItemKind::Constructor && item.params.iter().all(|param| param.default.is_some())
+        };
+        if let Some(&constructor) = self.scope.constructors(ty).iter().find(takes_nothing) {
+            self.path(constructor, site);
+            self.read(constructor.def, site);
+        }
+    }
+
+    /// A list with too few elements still goes through the synthesised constructor; a flattened one, or `(T)0`, does not.
+    fn is_constructor_call(&self, list: NodeId) -> bool {
+        let (ir, span) = (self.ir, self.ir[list].span);
+        self.scope.kind_of(ir[list].ty) == Some(ItemKind::Struct)
+            && ir[list].ty.as_named().is_some_and(|named| !named.def.is_builtin())
+            && match ir.operands(list) {
+                [] => span.end == span.start + 2 || ir[list].anchor != span.start,
+                elements => elements.iter().all(|&element| ir[element].span != span),
+            }
     }
 
     /// It takes the fields as parameters, and is declared as its type is.
@@ -393,6 +428,7 @@ impl Collector<'_> {
     }
 
     fn read(&mut self, def: Def, site: Site) {
+        let def = first_declaration(self.db, def);
         let is_inferred = recorded(def).is_none() && is_function(self.scope.item(def).kind);
         if !is_inferred && stated(self.db, def).is_none_or(CapabilitySet::is_empty) {
             return;
@@ -409,4 +445,26 @@ impl Collector<'_> {
             self.run.uses.push(Use { kind: UseKind::Fixed(cause, set), site });
         }
     }
+}
+
+/// The compiler resolves a call to a function's prototype, whose set does not come from the body.
+fn first_declaration(db: &dyn Db, def: Def) -> Def {
+    if def.is_builtin() {
+        return def;
+    }
+    prototypes(db, schedule::key(db, def.module)).get(&def).copied().unwrap_or(def)
+}
+
+/// By definition.
+#[salsa::tracked(returns(ref))]
+fn prototypes(db: &dyn Db, module: DefKey) -> FxHashMap<Def, Def> {
+    let mut prototypes = FxHashMap::default();
+    let is_prototype = |def: &Def| def.kind(db) == ItemKind::Function && !def.item(db).has_body;
+    for prototype in module.def(db).module.defs(db).filter(is_prototype) {
+        let definition = Scope::of(db, prototype).definition(prototype);
+        if definition.module == prototype.module && definition.index > prototype.index {
+            prototypes.entry(definition).or_insert(prototype);
+        }
+    }
+    prototypes
 }

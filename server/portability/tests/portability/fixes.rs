@@ -50,55 +50,150 @@ fn cases() -> Vec<Case> {
             "-target spirv",
             "Use `InterlockedAddF16Emulated`",
             "void work() { half old; sums.$0InterlockedAddF16(0, /* weight */ 1.0h, old); }\n",
-            expect![],
+            expect![[r#"
+                void work() { half old; sums.InterlockedAddF16Emulated(0, /* weight */ 1.0h, old); }
+            "#]],
         ),
         case(
             "-target spirv",
             "emulate it elsewhere",
             "void work()\n{\n  half old;\n  for (uint i = 0; i < 4; i++)\n    sums.$0InterlockedAddF16(2 * i,\n        1.0h, old); // One each.\n}\n",
-            expect![],
+            expect![[r#"
+                void work()
+                {
+                  half old;
+                  for (uint i = 0; i < 4; i++)
+                    __target_switch
+                    {
+                    case spvAtomicFloat16AddEXT:
+                      sums.InterlockedAddF16(2 * i,
+                          1.0h, old); // One each.
+                      break;
+                    default:
+                      sums.InterlockedAddF16Emulated(2 * i,
+                          1.0h, old);
+                      break;
+                    }
+                }
+            "#]],
         ),
         case(
             "-target wgsl -target metal -target spirv",
             "Skip the statement",
             "void work()\n{\n\thalf old;\n\t// Counts.\n\tsums.InterlockedAddF16(0, 1.0h, old);\n}\n",
-            expect![],
+            expect![[r#"
+                void work()
+                {
+                	half old;
+                	// Counts.
+                	__target_switch
+                	{
+                	case metal:
+                	case wgsl:
+                		// `InterlockedAddF16` is not available here.
+                		break;
+                	default:
+                		sums.InterlockedAddF16(0, 1.0h, old);
+                		break;
+                	}
+                }
+            "#]],
         ),
         case(
             "-target cpp -target spirv",
             "Use zero",
             "void work()\n{\n    let total = WaveActiveSum(1.0) * 2;\n    results[0] = total;\n}\n",
-            expect![],
+            expect![[r#"
+                void work()
+                {
+                    float total = {};
+                    __target_switch
+                    {
+                    case cpp:
+                        // `WaveActiveSum` is not available here.
+                        break;
+                    default:
+                        total = WaveActiveSum(1.0) * 2;
+                        break;
+                    }
+                    results[0] = total;
+                }
+            "#]],
         ),
         case(
             "-target cpp -target spirv",
             "Use zero",
             "float total()\n{\n    return $0WaveActiveSum(1.0);\n}\nvoid work() { results[0] = total(); }\n",
-            expect![],
+            expect![[r#"
+                float total()
+                {
+                    __target_switch
+                    {
+                    case cpp:
+                        // `WaveActiveSum` is not available here.
+                        return {};
+                    default:
+                        return WaveActiveSum(1.0);
+                    }
+                }
+                void work() { results[0] = total(); }
+            "#]],
         ),
         case(
             "-target cpp -target spirv",
             "Skip the statement",
             "void work()\n{\n    if (WaveIsFirstLane())\n    {\n        results[0] = 1;\n    }\n}\n",
-            expect![],
+            expect![[r#"
+                void work()
+                {
+                    __target_switch
+                    {
+                    case cpp:
+                        // `WaveIsFirstLane` is not available here.
+                        break;
+                    default:
+                        if (WaveIsFirstLane())
+                        {
+                            results[0] = 1;
+                        }
+                        break;
+                    }
+                }
+            "#]],
         ),
         case(
             "-target spirv",
             "Write the requirement",
             "struct Sums\n{\n    /// Adds one.\n    [ForceInline]\n    static void $0add() { half old; sums.InterlockedAddF16(0, 1.0h, old); }\n};\nvoid work() { Sums.add(); }\n",
-            expect![],
+            expect![[r#"
+                struct Sums
+                {
+                    /// Adds one.
+                    [require(cuda_hlsl_spirv, sm_5_0)]
+                    [ForceInline]
+                    static void add() { half old; sums.InterlockedAddF16(0, 1.0h, old); }
+                };
+                void work() { Sums.add(); }
+            "#]],
         ),
         case(
             "-target hlsl",
             "Correct the requirement",
             "[require(hlsl, sm_6_6)] void modern() {}\n[require(hlsl)] // Desktop.\n[require(metal)]\nvoid work() { modern(); }\n",
-            expect![],
+            expect![[r#"
+                [require(hlsl, sm_6_6)] void modern() {}
+                [require(atomic_hlsl_sm_6_6)] // Desktop.
+                void work() { modern(); }
+            "#]],
         ),
         case(
             "-target hlsl",
             "Correct the requirement",
             "[require(hlsl, sm_6_6)] void modern() {}\n[ForceInline, require(hlsl)] void work() { modern(); }\n",
-            expect![],
+            expect![[r#"
+                [require(hlsl, sm_6_6)] void modern() {}
+                [ForceInline, require(atomic_hlsl_sm_6_6)] void work() { modern(); }
+            "#]],
         ),
     ]
 }

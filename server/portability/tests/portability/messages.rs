@@ -34,7 +34,15 @@ void run() { accumulate(); }
 RWByteAddressBuffer totals;
 void accumulate() { half old; totals.InterlockedAddF16(0, 1.0h, old); }
 "#;
-    check("-target wgsl -target spirv -target metal", text, expect![]);
+    check(
+        "-target wgsl -target spirv -target metal",
+        text,
+        expect![[r#"
+        Error E36107 [metal wgsl] `run` cannot run on wgsl or metal: it calls `InterlockedAddF16`
+          /main.slang:3 `run` calls `accumulate`
+          /sums.slang:2 `accumulate` calls `InterlockedAddF16`
+    "#]],
+    );
 }
 
 #[test]
@@ -44,7 +52,23 @@ void pick() { __target_switch { case hlsl: case glsl: case cuda: break; case met
 [shader("vertex")]
 float4 run() : SV_Position { Tile tile; pick(); return ddx(1.0); }
 "#;
-    check("-target cuda -target wgsl -target metal -target glsl", text, expect![]);
+    check(
+        "-target cuda -target wgsl -target metal -target glsl",
+        text,
+        expect![[r#"
+        Error E36107 [cuda] `run` cannot run on cuda: it uses `Tile`, which is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
+          /main.slang:4 `run` uses `Tile`
+          /main.slang:1 `Tile` is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
+        Error E36107 [wgsl] `run` cannot run on wgsl: it calls `pick`, which has a switch with no case for it
+          /main.slang:4 `run` calls `pick`
+          /main.slang:2 `pick` has a switch with no case for it
+        Error E36107 [metal] `run` cannot run in the vertex stage on metal: it calls `pick`, which uses `discard`
+          /main.slang:4 `run` calls `pick`
+          /main.slang:2 `pick` uses `discard`
+        Error E36107 [glsl] `run` cannot run in the vertex stage on glsl: it calls `ddx`
+          /main.slang:4 `run` calls `ddx`
+    "#]],
+    );
 }
 
 #[test]
@@ -54,7 +78,17 @@ void vendor() { __target_switch { case hlsl_nvapi: break; } }
 [shader("compute")] [numthreads(1, 1, 1)]
 void run() { modern(); vendor(); }
 "#;
-    check("-target hlsl -profile sm_6_0 -warnings-as-errors all", text, expect![]);
+    check(
+        "-target hlsl -profile sm_6_0 -warnings-as-errors all",
+        text,
+        expect![[r#"
+            Error E41012 [hlsl] `run` requires `sm_6_6` and `hlsl_nvapi` beyond the profile `sm_6_0` on hlsl: it calls `modern`, which is declared `[require(hlsl, sm_6_6)]`
+              /main.slang:4 `run` calls `modern`
+              /main.slang:1 `modern` is declared `[require(hlsl, sm_6_6)]`
+              /main.slang:4 `run` calls `vendor`
+              /main.slang:2 `vendor` has nothing weaker than `case hlsl_nvapi`
+        "#]],
+    );
 }
 
 #[test]
@@ -65,20 +99,48 @@ void indirect() { web(); }
 void both() { apple(); indirect(); }
 [require(hlsl)] [require(wgsl)] void wide() { indirect(); }
 ";
-    check("", text, expect![]);
+    check(
+        "",
+        text,
+        expect![[r#"
+        Error E36100 [] `both` can run nowhere: `indirect` is available only on wgsl, and what precedes it only on metal
+          /main.slang:4 `both` calls `indirect`
+          /main.slang:3 `indirect` calls `web`
+          /main.slang:2 `web` is declared `[require(wgsl)]`
+          /main.slang:4 `both` calls `apple`
+          /main.slang:1 `apple` is declared `[require(metal)]`
+        Error E36108 [] `wide` is declared for hlsl, but cannot run there: it calls `web`, which is declared `[require(wgsl)]`
+          /main.slang:5 `wide` calls `indirect`
+          /main.slang:3 `indirect` calls `web`
+          /main.slang:2 `web` is declared `[require(wgsl)]`
+    "#]],
+    );
 }
 
 #[test]
 fn a_misspelt_label_gives_one_message() {
     let text = r#"[shader("vertex")] void run() { __target_switch { case sprv: break; case hlsl: break; } }"#;
-    check("-target spirv", text, expect![]);
+    check(
+        "-target spirv",
+        text,
+        expect![[r#"
+        Error E29110 [] unknown capability `sprv`; did you mean `spirv`?
+    "#]],
+    );
 }
 
 #[test]
 fn requests_that_cannot_apply() {
     let flags =
         "-target spirv -capability hlsl_nvapi -capability sm_6_0 -target glsl -capability spvAbort -target hlsl";
-    check(flags, "", expect![]);
+    check(
+        flags,
+        "",
+        expect![[r#"
+        Error incompatible-capability [spirv] `hlsl_nvapi` does not exist on spirv: request it for hlsl
+        Warning incompatible-capability [glsl] `spvAbort` has no effect on glsl: request it for spirv
+    "#]],
+    );
     let faults = portability::check_request(&build(flags));
     let places = faults.iter().map(|fault| (fault.target, fault.capability, &fault.move_to[..])).collect_vec();
     assert_eq!(places, [(0, 0, &[2][..]), (1, 0, &[0][..])]);
