@@ -20,14 +20,27 @@ pub(crate) fn of_declaration(db: &dyn Db, def: Def, build: &Build) -> String {
     text
 }
 
+/// A bullet for the stages that read a system value, and one for those that write it.
+pub(crate) fn of_semantic(db: &dyn Db, semantic: Def) -> String {
+    let bullet = |(accessor, role): (&str, &str)| {
+        let own = semantic.children(db).filter(|def| def.name(db) == accessor).collect_vec();
+        let types = own.iter().map(|def| format!("`{}`", crate::render::detail(db, *def))).unique().join(", ");
+        let cells = own.iter().cartesian_product(Target::ALL);
+        let stages =
+            cells.map(|(def, target)| portability::requires(db, *def).stages(target)).reduce(|all, more| all | more)?;
+        Some(format!("- {role} in {stages}: {types}"))
+    };
+    [("get", "input"), ("set", "output")].into_iter().filter_map(bullet).join("\n")
+}
+
 pub(crate) fn of_capability(capability: Capability, build: &Build) -> String {
     by_target(build, |target| {
         let stages = capability.set().stages(target);
         if stages.is_empty() {
             return "does not exist".to_owned();
         }
-        let implied = by_stage(&capability.implications(target), stages, |group| quoted_list(&group.names));
-        format!("exists in {stages}{}", implied.map(|names| format!("; implies {names}")).unwrap_or_default())
+        let implied = by_stage("implies", &capability.implications(target), |_, names| quoted_list(names));
+        format!("exists {}{implied}", in_stages(stages))
     })
 }
 
@@ -54,17 +67,24 @@ fn by_target(build: &Build, answer: impl Fn(Target) -> String) -> String {
     groups.iter().map(bullet).join("\n")
 }
 
-/// The groups that have names, each with its stages unless those are all the available ones.
-fn by_stage(
-    groups: &[NamedRequirement],
-    available: StageSet,
-    names: impl Fn(&NamedRequirement) -> String,
-) -> Option<String> {
-    let phrase = |group: &NamedRequirement| match group.stages == available {
-        true => names(group),
-        false => format!("{} in {}", names(group), group.stages),
-    };
-    Some(groups.iter().filter(|group| !group.names.is_empty()).map(phrase).join("; ")).filter(|text| !text.is_empty())
+/// The names that all available stages share, then a bullet for each group of stages that has more.
+fn by_stage(verb: &str, groups: &[NamedRequirement], list: impl Fn(StageSet, &[Capability]) -> String) -> String {
+    let Some(first) = groups.first() else { return String::new() };
+    let is_shared = |name: &Capability| groups.iter().all(|group| group.names.contains(name));
+    let shared = first.names.iter().copied().filter(is_shared).collect_vec();
+    let mut text = if shared.is_empty() { String::new() } else { format!("; {verb} {}", list(first.stages, &shared)) };
+    let also = if shared.is_empty() { "" } else { "also " };
+    for group in groups {
+        let own = group.names.iter().copied().filter(|name| !is_shared(name)).collect_vec();
+        if !own.is_empty() {
+            text += &format!("\n  - in {}: {also}{verb} {}", group.stages, list(group.stages, &own));
+        }
+    }
+    text
+}
+
+fn in_stages(stages: StageSet) -> String {
+    format!("{}in {stages}", if stages.to_string().starts_with("all") { "" } else { "only " })
 }
 
 struct Subject<'db> {
@@ -79,18 +99,15 @@ impl Subject<'_> {
         if stages.is_empty() {
             return format!("unavailable{}", self.cause(Limit::Target(target)));
         }
-        let mut answer = format!("available in {stages}");
+        let mut answer = format!("available {}", in_stages(stages));
         if let Some(missing) = (StageSet::ALL - stages).first() {
             answer += &self.cause(Limit::Stage(target, missing));
         }
-        if let Some(names) = by_stage(&self.set.describe(target), stages, |group| self.names(target, group)) {
-            answer += &format!("; requires {names}");
-        }
         let exceeded = build.targets.iter().filter(|request| request.target == target && self.exceeds(request));
         for request in exceeded {
-            answer += &format!("; more than is configured for {}", request.label());
+            answer += &format!("; needs more than is configured for {}", request.label());
         }
-        answer
+        answer + &by_stage("requires", &self.set.describe(target), |stages, names| self.names(target, stages, names))
     }
 
     fn exceeds(&self, request: &TargetRequest) -> bool {
@@ -99,14 +116,14 @@ impl Subject<'_> {
         !fits.contains(&EntryPointFit::Fits) && fits.iter().any(|fit| matches!(fit, EntryPointFit::Exceeds(_)))
     }
 
-    /// A group's names, those with the same cause together.
-    fn names(&self, target: Target, group: &NamedRequirement) -> String {
+    /// Some names, those with the same cause together.
+    fn names(&self, target: Target, stages: StageSet, names: &[Capability]) -> String {
         let cause = |name: Capability| {
-            let stage = group.stages.first()?;
+            let stage = stages.first()?;
             let brought = name.set().cell(target, stage)? & self.set.cell(target, stage)?;
             Some(self.cause(Limit::Atom(target, stage, brought.strongest().iter().next()?)))
         };
-        let caused = group.names.iter().map(|&name| (cause(name).unwrap_or_default(), name)).collect_vec();
+        let caused = names.iter().map(|&name| (cause(name).unwrap_or_default(), name)).collect_vec();
         let causes = caused.iter().map(|(cause, _)| cause).unique();
         let names_of = |cause| caused.iter().filter(move |(other, _)| other == cause).map(|(_, name)| name);
         causes.map(|cause| format!("{}{cause}", quoted_list(names_of(cause)))).join(", ")

@@ -1,5 +1,6 @@
 //! A module's findings, as they show in one of its files.
 
+use itertools::Itertools;
 use portability::{Finding, Note};
 use rustc_hash::FxHashSet;
 use syntax::{FileId, Location, Severity};
@@ -9,7 +10,8 @@ use crate::Document;
 pub(crate) fn diagnostics(document: Document<'_>) -> Vec<Finding> {
     let findings = portability::check_module(document.db, document.module, document.build, true);
     let mut blamed = FxHashSet::default();
-    findings.into_iter().filter_map(|finding| place(document, finding, &mut blamed)).collect()
+    let placed = findings.into_iter().filter_map(|finding| place(document, finding, &mut blamed));
+    placed.sorted_by_key(|finding| finding.location.map(|location| location.range.start())).collect()
 }
 
 /// A finding elsewhere shows on the call that leads to it. So does a header's first error, on its `#include`.

@@ -90,6 +90,9 @@ fn declaration(document: Document<'_>, named: &Named<'_>, target: DefRef, markup
     if let Some(comment) = [def].into_iter().chain(documented.take(1)).find_map(|def| documentation(db, def)) {
         markup.documentation(&comment);
     }
+    if item.kind == ItemKind::Semantic {
+        markup.text(&availability::of_semantic(db, def));
+    }
     if shows_availability(db, def) {
         markup.rule();
         markup.text(&availability::of_declaration(db, def, document.build));

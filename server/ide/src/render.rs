@@ -3,9 +3,10 @@
 use std::fmt::Write;
 
 use itertools::Itertools;
-use semantics::{Db, Def, DefRef, List, Scope, Ty, TyKind};
+use semantics::{Db, Def, DefRef, List, Scope, Shape, Ty, TyKind};
 use syntax::ast::{
     AttributeStyle, Constraint, ConstraintKind, Decorations, ExprId, GenericParam, Item, ItemKind, Modifiers, Param,
+    Scalar,
 };
 use syntax::{TextRange, TextSize};
 
@@ -33,7 +34,7 @@ impl Header {
         let args = given.iter().chain(identity.args.as_slice().iter().skip(given.len())).copied().collect_vec();
         let target = DefRef { def, args: List::new(&args) };
         let is_special = target != identity && !args.iter().any(|arg| arg.is_error());
-        let used_as = is_special.then_some((scope, target));
+        let used_as = (is_special || (def.is_builtin() && is_callable(def.kind(db)))).then_some((scope, target));
         let parent = def.parent(db).filter(|parent| (is_special || def.is_builtin()) && is_type_like(parent.kind(db)));
         let container = match parent.and_then(|parent| scope.self_type(parent)) {
             Some(ty) => scope.subst(ty, &target.args).display(db).to_string(),
@@ -135,6 +136,7 @@ pub(crate) fn modifiers_text(modifiers: Modifiers) -> String {
 /// A constant as the user would write it.
 pub(crate) fn value_text(db: &dyn Db, value: Ty, ty: Ty) -> Option<String> {
     match value.kind() {
+        _ if ty.shape().1 != Shape::Scalar || ty.as_scalar().is_some_and(Scalar::is_float) => None,
         TyKind::Int(number) if ty == Ty::bool() => Some((*number != 0).to_string()),
         TyKind::Int(number) if ty.as_scalar().is_some_and(|it| it.is_integer() && !it.is_signed()) => {
             Some((number.cast_unsigned() & (u64::MAX >> (64 - ty.as_scalar()?.bits()))).to_string())
@@ -218,6 +220,7 @@ impl Writer<'_> {
             ItemKind::Buffer => "cbuffer",
             ItemKind::Semantic => "semantic",
             ItemKind::Property => "property",
+            ItemKind::AttributeSyntax => "attribute",
             _ => "",
         };
         let leads_with_type = matches!(item.kind, ItemKind::Variable | ItemKind::Function);
@@ -324,7 +327,7 @@ impl Writer<'_> {
         if let (ItemKind::Extension, Some(target)) = (item.kind, item.ty) {
             self.push(&format!(" {}", self.written(target)));
         }
-        if !item.bases.is_empty() {
+        if !item.bases.is_empty() && item.kind != ItemKind::AttributeSyntax {
             self.push(&format!(" : {}", item.bases.iter().map(|base| self.written(*base)).join(", ")));
         }
         if let Some(error) = item.throws {

@@ -2,7 +2,7 @@
 
 use semantics::Db;
 use semantics::ir::LocalKind;
-use syntax::ast::{ItemKind, Modifiers};
+use syntax::ast::{ItemKind, Modifiers, Scalar};
 use syntax::{TextRange, TextSize, TokenKind};
 
 use crate::names::Meaning;
@@ -54,6 +54,9 @@ fn classify(db: &dyn Db, range: TextRange, meaning: Meaning) -> Option<SemanticT
                 def.kind(db),
                 ItemKind::Extension | ItemKind::Accessor | ItemKind::Constructor | ItemKind::Subscript
             ) {
+                return None;
+            }
+            if def.is_builtin() && Scalar::ALL.iter().any(|scalar| def.name(db) == scalar.name()) {
                 return None;
             }
             token.is_readonly = def.has(db, Modifiers::CONST | Modifiers::LET) || def.kind(db) == ItemKind::EnumCase;

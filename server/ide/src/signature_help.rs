@@ -1,9 +1,9 @@
 //! The parameters of the call, macro or attribute whose arguments are being typed.
 
 use itertools::Itertools;
-use semantics::ir::CallSite;
-use semantics::{DefRef, Scope};
-use syntax::ast::{ExprKind, ItemKind};
+use semantics::ir::Ir;
+use semantics::{DefRef, Scope, Ty};
+use syntax::ast::{Code, ExprId, ExprKind, ItemKind};
 use syntax::{Name, TextRange, TextSize, TokenKind};
 
 use crate::markup::documentation_markdown;
@@ -28,28 +28,40 @@ fn of_call(document: Document<'_>, view: View<'_>, opener: Opener<'_>, offset: T
     let token = *view.tokens_where(|token| token.spelling == document.at(opener.token.range)).first()?;
     let region = *view.regions(&[token]).last()?;
     let (scope, open, code) = (Scope::of(db, region.def), token - region.base, region.code(db));
-    let site = region.ir(db).call_sites.iter().find(|site| site.span.start == open)?;
-    // The tree knows which commas belong to generic arguments.
-    let args = code.exprs.iter().find_map(|expr| match &expr.kind {
-        ExprKind::Call { args, open: own, .. } if *own == open => Some(args),
+    let (callee, args) = code.exprs.iter().find_map(|expr| match &expr.kind {
+        ExprKind::Call { callee, args, open: own } if *own == open => Some((*callee, args)),
         _ => None,
-    });
-    let ends = args.into_iter().flatten().map(|arg| region.base + code[*arg].span.end);
+    })?;
+    let site = region.ir(db).call_sites.iter().find(|site| site.span.start == open);
+    let (all, chosen) = match site {
+        Some(site) => (site.candidates.clone(), site.chosen),
+        // With fewer than two arguments, a construction may be checked as a cast or a zero value.
+        None => (scope.constructors(named_type(region.ir(db), code, callee)?), None),
+    };
+    // The tree knows which commas belong to generic arguments.
+    let ends = args.iter().map(|arg| region.base + code[*arg].span.end);
     let is_passed = |end: &u32| view.kind(*end) == TokenKind::Comma && view.source.spelling(*end).range.end() <= offset;
     let active_parameter = ends.filter(is_passed).dedup().count();
-    let candidates = candidates(scope, site);
+    let candidates = distinct(scope, &all, chosen);
     let signatures = candidates.iter().map(|candidate| of_declaration(scope, *candidate)).collect_vec();
     let has_room = |index: &usize| active_parameter < signatures[*index].parameters.len().max(1);
-    let chosen = site.chosen.and_then(|chosen| candidates.iter().position(|candidate| candidate.def == chosen.def));
+    let chosen = chosen.and_then(|chosen| candidates.iter().position(|candidate| candidate.def == chosen.def));
     let active_signature = chosen.filter(has_room).or_else(|| (0..signatures.len()).find(has_room)).unwrap_or(0);
     (!signatures.is_empty()).then_some(SignatureHelp { signatures, active_signature, active_parameter })
 }
 
+fn named_type(ir: &Ir, code: &Code, callee: ExprId) -> Option<Ty> {
+    let token = match code[callee].kind {
+        ExprKind::Generic { base, .. } => code[base].span.end,
+        _ => code[callee].span.end,
+    };
+    ir.references.iter().find(|reference| reference.token + 1 == token).map(|reference| reference.ty)
+}
+
 /// A prototype and its definition count once.
-fn candidates(scope: Scope<'_>, site: &CallSite) -> Vec<DefRef> {
-    let chosen_first = site.chosen.iter().chain(site.candidates.iter()).unique_by(|it| scope.definition(it.def));
-    let kept = chosen_first.map(|candidate| candidate.def).collect_vec();
-    site.candidates.iter().filter(|candidate| kept.contains(&candidate.def)).unique_by(|it| it.def).copied().collect()
+fn distinct(scope: Scope<'_>, all: &[DefRef], chosen: Option<DefRef>) -> Vec<DefRef> {
+    let kept = chosen.iter().chain(all).map(|it| it.def).unique_by(|def| scope.definition(*def)).collect_vec();
+    all.iter().filter(|candidate| kept.contains(&candidate.def)).unique_by(|it| it.def).copied().collect()
 }
 
 fn of_declaration(scope: Scope<'_>, target: DefRef) -> SignatureInfo {

@@ -1,6 +1,7 @@
 //! One unit of a module: the bridge between offsets, expanded tokens and declarations.
 
 use camino::Utf8Path;
+use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, ModuleId, Part, Scope, Unit};
 use syntax::ast::{Code, ItemId, ItemPlace};
@@ -153,10 +154,19 @@ impl<'db> View<'db> {
         self.defs().filter(|(_, place)| place.whole.contains(token) && !has_ended(place)).last()
     }
 
-    /// The folders in which a file's imports and includes are sought, in order.
-    pub(crate) fn search_roots(self, file: FileId) -> impl Iterator<Item = &'db Utf8Path> {
-        let configured = self.unit.options(self.db).get(self.db).search_paths.iter().map(|path| path.as_path());
-        self.db.path(file).parent().into_iter().chain(configured)
+    /// The folders in which a file's imports and includes are sought, in order. The last are those in which the
+    /// host has discovered some.
+    pub(crate) fn search_roots(self, file: FileId) -> Vec<&'db Utf8Path> {
+        let db = self.db;
+        let configured = self.unit.options(db).get(db).search_paths.iter().map(|path| path.as_path());
+        let imports = self.module.imports(db).iter().map(|import| (import.def.name(db), import.file));
+        let named = imports.chain(self.source.includes.iter().map(|include| (include.path, include.file)));
+        let discovered = named.filter(|(name, _)| !name.contains("..")).filter_map(|(name, file)| {
+            let path = db.path(file?);
+            let is_dotted = !name.contains('/') && path.file_name() != Some(&name);
+            path.ancestors().nth(name.split(if is_dotted { '.' } else { '/' }).count())
+        });
+        db.path(file).parent().into_iter().chain(configured).chain(discovered).unique().collect()
     }
 
     pub(crate) fn scope(self, owner: Option<Def>) -> Scope<'db> {

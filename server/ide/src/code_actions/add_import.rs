@@ -47,11 +47,12 @@ fn provider(view: View<'_>, file: FileId, name: Name) -> Option<FileId> {
 /// The shortest way to name a file that leads to it, and to no other.
 fn import_name(document: Document<'_>, view: View<'_>, file: FileId) -> Option<String> {
     let (db, path) = (view.db, view.db.path(file));
+    let roots = view.search_roots(document.file);
     let leads_there = |relative: &&Utf8Path| {
-        let mut found = view.search_roots(document.file).map(|root| db.file(&root.join(relative)));
+        let mut found = roots.iter().map(|root| db.file(&root.join(relative)));
         found.find(|found| db.exists(*found)) == Some(file)
     };
-    let relatives = view.search_roots(document.file).filter_map(|root| path.strip_prefix(root).ok());
+    let relatives = roots.iter().filter_map(|root| path.strip_prefix(root).ok());
     let Some(relative) = relatives.filter(leads_there).min_by_key(|relative| relative.as_str().len()) else {
         let (up, shared) =
             db.path(document.file).ancestors().skip(1).find_position(|folder| path.starts_with(folder))?;

@@ -12,7 +12,7 @@ pub(super) fn paths(list: &mut List<'_>, view: View<'_>, style: PathStyle, writt
     let own = view.db.path(list.document.file);
     let is_candidate =
         |file: &&Utf8PathBuf| *file != own && (style == PathStyle::Header || file.extension() == Some("slang"));
-    for (index, root) in view.search_roots(list.document.file).enumerate() {
+    for (index, root) in view.search_roots(list.document.file).into_iter().enumerate() {
         let folder = join(root, written);
         let distance = if index == 0 { Distance::Module } else { Distance::Imported };
         for relative in files.iter().filter(is_candidate).filter_map(|file| file.strip_prefix(&folder).ok()) {

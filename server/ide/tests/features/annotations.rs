@@ -49,14 +49,19 @@ fn header_errors_show_once_on_the_include() {
 int c = three;
 //- /a.h
 int a = one; int b = two;"#,
-        expect![[]],
+        expect![[r#"
+    E30015 /main.slang: #include «"a.h"»
+    E30015 /main.slang: int c = «three»;
+"#]],
     );
     diagnostics(
         r#"#include "a.h"
 int c = three;
 //- /a.h
 $0int a = one;"#,
-        expect![[]],
+        expect![[r#"
+    E30015 /a.h: int a = «one»;
+"#]],
     );
 }
 
@@ -67,7 +72,11 @@ fn names_by_kind() {
 struct S<T> { T a[N]; }
 enum E { A }
 [ForceInline] E f(S<E> s) { let v = s.a[0]; return E.A; }",
-        expect![[]],
+        expect![[r#"
+    #define «Macro! N» 2
+    struct «Struct! S»<«TypeParameter! T»> { «TypeParameter T» «Field! a»[«Macro N»]; }
+    enum «Enum! E» { «EnumCase! A» }
+    [«Attribute ForceInline»] «Enum E» «Function! f»(«Struct S»<«Enum E»> «Parameter! s») { let «Variable! v» = «Parameter s».«Field a»[0]; return «Enum E».«EnumCase A»; }"#]],
     );
 }
 
@@ -85,7 +94,17 @@ case spirv: break;
 default: break;
 }
 }",
-        expect![[]],
+        expect![[r#"
+    void «Function! f»() {
+    #if 0
+      «dim f();»
+    #endif
+    __target_switch {
+    «dim case hlsl: f();»
+    case «Capability spirv»: break;
+    default: break;
+    }
+    }"#]],
     );
 }
 
@@ -93,7 +112,9 @@ default: break;
 fn deduced_types_and_parameter_names() {
     hints(
         "float f(float gain, int count) { let v = float2(gain, 1); var w : int; return f(gain, 2) + max(1, 2); }",
-        expect![[]],
+        expect![
+            "float f(float gain, int count) { let v«: float2» = float2(gain, 1); var w : int; return f(gain, «count:»2) + max(1, 2); }"
+        ],
     );
 }
 
@@ -105,6 +126,11 @@ RaytracingAccelerationStructure scene;
 void trace() { RayQuery<0> query; query.Proceed(); }
 [shader("compute")] [numthreads(1, 1, 1)] void a() { trace(); }
 [shader("vertex")] float4 b() : SV_Position { return 0; }"#,
-        expect![[]],
+        expect![[r#"
+    compute: runs on spirv, metal; not on wgsl
+    Not on wgsl: it calls `Proceed`
+      /main.slang: void trace() { RayQuery<0> query; query.«Proceed»(); }
+    vertex: runs on spirv, wgsl, metal
+"#]],
     );
 }

@@ -23,7 +23,16 @@ void f(Li$0ght light) {}
 struct Light {}
 //- /other.slang
 module other; struct Light {}",
-        expect![[]],
+        expect![[r#"
+    Add `import scene.point_light;`
+    //- /main.slang
+    // Licence.
+
+    import scene.point_light;
+
+    /// Shades.
+    void f(Light light) {}
+"#]],
     );
     check(
         "import a; // First.
@@ -33,14 +42,34 @@ int b = val$0ue;
 module lib; __include part;
 //- /part.slang
 implementing lib; public int value;",
-        expect![[]],
+        expect![[r#"
+    Add `import lib;`
+    //- /main.slang
+    import a; // First.
+    import lib;
+    int b = value;
+"#]],
     );
 }
 
 #[test]
 fn misspelt_name() {
-    check("int f(int count) { return cou$0tn; }", expect![[]]);
-    check("struct S { int count; } int f(S s) { return s.cou$0tn; }", expect![[]]);
+    check(
+        "int f(int count) { return cou$0tn; }",
+        expect![[r#"
+        Change to `count`
+        //- /main.slang
+        int f(int count) { return count; }
+    "#]],
+    );
+    check(
+        "struct S { int count; }; int f(S s) { return s.cou$0tn; }",
+        expect![[r#"
+        Change to `count`
+        //- /main.slang
+        struct S { int count; }; int f(S s) { return s.count; }
+    "#]],
+    );
 }
 
 #[test]
@@ -60,7 +89,7 @@ struct Square : ISh$0ape<float>
 {
     int done() { return 1; }
 }",
-        expect![[]],
+        expect![[r#""#]],
     );
 }
 
@@ -69,6 +98,13 @@ fn half_atomic_on_the_call() {
     check(
         "RWByteAddressBuffer b;
 void f(half v) { half old; b.Interlocked$0AddF16(0, v, old); }",
-        expect![[]],
+        expect![[r#"
+    Use `InterlockedAddF16Emulated`: needs paired fp16 atomics (AtomicFloat16VectorNV) instead of AtomicFloat16AddEXT, and turns a neighbouring -0 into +0
+    Keep `InterlockedAddF16` where the build requests `spvAtomicFloat16AddEXT`, and emulate it elsewhere
+    Skip the statement that calls `InterlockedAddF16` on glsl, metal, wgsl and cpp
+    //- /main.slang
+    RWByteAddressBuffer b;
+    void f(half v) { half old; b.InterlockedAddF16Emulated(0, v, old); }
+"#]],
     );
 }

@@ -44,7 +44,9 @@ fn overload_in_an_import() {
 //- /lib.slang
 void f(int a) {}
 void f(float a) {}",
-        expect![[]],
+        expect![[r#"
+    /lib.slang: void «f»(float a) {}
+"#]],
     );
 }
 
@@ -54,15 +56,32 @@ fn prototype_leads_to_the_body() {
         "void f();
 void g() { f$0(); }
 void f() {}",
-        expect![[]],
+        expect![[r#"
+    /main.slang: void «f»() {}
+"#]],
     );
 }
 
 #[test]
 fn locals_and_parameters() {
-    definition("void f(int a) { { float a; a$0; } }", expect![[]]);
-    definition("void f(int a) { { float a; } a$0; }", expect![[]]);
-    definition("T$0 f<T>(T a) { return a; }", expect![[]]);
+    definition(
+        "void f(int a) { { float a; a$0; } }",
+        expect![[r#"
+        /main.slang: void f(int a) { { float «a»; a; } }
+    "#]],
+    );
+    definition(
+        "void f(int a) { { float a; } a$0; }",
+        expect![[r#"
+        /main.slang: void f(int «a») { { float a; } a; }
+    "#]],
+    );
+    definition(
+        "T$0 f<T>(T a) { return a; }",
+        expect![[r#"
+        /main.slang: T f<«T»>(T a) { return a; }
+    "#]],
+    );
 }
 
 #[test]
@@ -71,20 +90,26 @@ fn through_macros() {
         "#define GET gl$0obal
 int global;
 int f() { return GET; }",
-        expect![[]],
+        expect![[r#"
+    /main.slang: int «global»;
+"#]],
     );
     definition(
         r#"#include "a.h"
 int b = ON$0E;
 //- /a.h
 #define ONE 1"#,
-        expect![[]],
+        expect![[r#"
+    /a.h: #define «ONE» 1
+"#]],
     );
     definition(
         "#define DECLARE(n) int n##Count;
 DECLARE(light)
 int a = lightC$0ount;",
-        expect![[]],
+        expect![[r#"
+    /main.slang: «DECLARE(light)»
+"#]],
     );
 }
 
@@ -94,13 +119,17 @@ fn files() {
         "import a.b$0;
 //- /a/b.slang
 int x;",
-        expect![[]],
+        expect![[r#"
+    /a/b.slang: «»int x;
+"#]],
     );
     definition(
         r#"#include "a$0.h"
 //- /a.h
 int x;"#,
-        expect![[]],
+        expect![[r#"
+    /a.h: «»int x;
+"#]],
     );
 }
 
@@ -111,14 +140,26 @@ fn header_sees_its_includer() {
 #include "a.h"
 //- /a.h
 int late = ear$0ly;"#,
-        expect![[]],
+        expect![[r#"
+    /main.slang: int «early»;
+"#]],
     );
 }
 
 #[test]
 fn builtins() {
-    definition("float f() { return sat$0urate(1.5); }", expect![[]]);
-    definition("RWByteAddressBuffer b; void f() { b.Interlocked$0Or(0, 1); }", expect![[]]);
+    definition(
+        "float f() { return sat$0urate(1.5); }",
+        expect![[r#"
+        built in: T «saturate»<T>(T x) where T : __BuiltinFloatingPointType;
+    "#]],
+    );
+    definition(
+        "RWByteAddressBuffer b; void f() { b.Interlocked$0Or(0, 1); }",
+        expect![[r#"
+        built in: void «InterlockedOr»(UINT dest, UINT value);
+    "#]],
+    );
 }
 
 #[test]
@@ -126,12 +167,16 @@ fn types_of_values() {
     type_definition(
         "struct Light {}
 StructuredBuffer<Light> lig$0hts;",
-        expect![[]],
+        expect![[r#"
+    /main.slang: struct «Light» {}
+"#]],
     );
     type_definition(
         "struct S {}
 S make(); void f() { let s$0 = make(); }",
-        expect![[]],
+        expect![[r#"
+    /main.slang: struct «S» {}
+"#]],
     );
 }
 
@@ -143,7 +188,11 @@ interface J : I {}
 struct A : J {}
 struct B {}
 extension B : I {}",
-        expect![[]],
+        expect![[r#"
+    /main.slang: interface «J» : I {}
+    /main.slang: struct «A» : J {}
+    /main.slang: «extension» B : I {}
+"#]],
     );
     implementations(
         "interface I { void f$0(int a); }
@@ -153,7 +202,9 @@ struct A : I {
 void f(int a) {}
 void f() {}
 }",
-        expect![[]],
+        expect![[r#"
+    /b.slang: void «f»(int a) {}
+"#]],
     );
 }
 
@@ -165,11 +216,16 @@ void mid$0dle() { leaf(); leaf(); abs(1); }
 //- /b.slang
 import main;
 void top(int a) { middle(); }",
-        expect![[]],
+        expect![[r#"
+    from top(int a) -> void x1
+    to leaf() -> void x2
+"#]],
     );
     calls(
         "interface I { void f(); } struct S : I { void f$0() {} }
 void g<T : I>(T t) { t.f(); }",
-        expect![[]],
+        expect![[r#"
+    from g(T t) -> void x1
+"#]],
     );
 }

@@ -22,7 +22,13 @@ a += 2;
 set(a.y);
 float2 b = a;
 }",
-        expect![[]],
+        expect![[r#"
+    Declaration /main.slang: void f(float2 «a») {
+    Write /main.slang: «a».x = 1;
+    Write /main.slang: «a» += 2;
+    Write /main.slang: set(«a».y);
+    Read /main.slang: float2 b = «a»;
+"#]],
     );
 }
 
@@ -34,7 +40,10 @@ void f(bool a) {}
 //- /b.slang
 import main;
 void g() { f(1); f(true); }",
-        expect![[]],
+        expect![[r#"
+    Read /b.slang: void g() { «f»(1); f(true); }
+    Declaration /main.slang: void «f»(int a) {}
+"#]],
     );
 }
 
@@ -48,7 +57,11 @@ int a = sha$0red_;
 int b = shared_;
 //- /a.h
 int shared_;"#,
-        expect![[]],
+        expect![[r#"
+    Declaration /a.h: int «shared_»;
+    Read /b.slang: int b = «shared_»;
+    Read /main.slang: int a = «shared_»;
+"#]],
     );
 }
 
@@ -60,7 +73,11 @@ void g(I i) { i.f$0(); }
 //- /b.slang
 import main;
 struct S : I { void f() {} }",
-        expect![[]],
+        expect![[r#"
+    Declaration /b.slang: struct S : I { void «f»() {} }
+    Declaration /main.slang: interface I { void «f»(); }
+    Read /main.slang: void g(I i) { i.«f»(); }
+"#]],
     );
 }
 
@@ -71,7 +88,11 @@ fn macro_uses() {
 #ifdef N
 int a = N;
 #endif",
-        expect![[]],
+        expect![[r#"
+    Declaration /main.slang: #define «N» 1
+    Read /main.slang: #ifdef «N»
+    Read /main.slang: int a = «N»;
+"#]],
     );
 }
 
@@ -81,6 +102,10 @@ fn reopened_namespace() {
         "namespace n$0 { int a; }
 namespace n { int b; }
 int c = n::b;",
-        expect![[]],
+        expect![[r#"
+    Declaration /main.slang: namespace «n» { int a; }
+    Declaration /main.slang: namespace «n» { int b; }
+    Read /main.slang: int c = «n»::b;
+"#]],
     );
 }

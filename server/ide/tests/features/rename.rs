@@ -25,7 +25,17 @@ import main;
 struct Disc { float size() { return 3; } }
 extension Disc : IShape {}
 float f<T : IShape>(T t, Unrelated u) { return t.size() + u.size(); }",
-        expect![[]],
+        expect![[r#"
+    //- /b.slang
+    import main;
+    struct Disc { float area() { return 3; } }
+    extension Disc : IShape {}
+    float f<T : IShape>(T t, Unrelated u) { return t.area() + u.size(); }
+    //- /main.slang
+    interface IShape { float area(); }
+    struct Square : IShape { float area() { return area(1); } float area(float k) { return k; } }
+    struct Unrelated { float size() { return 0; } }
+"#]],
     );
 }
 
@@ -35,7 +45,11 @@ fn type_with_its_constructor_calls() {
         "T",
         "struct S$0 { __init(int a) {} }
 S s = S(1);",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    struct T { __init(int a) {} }
+    T s = T(1);
+"#]],
     );
 }
 
@@ -47,7 +61,13 @@ fn field_in_macros() {
 #define ID(x) x
 struct S { int si$0ze; }
 int f(S s) { return GET(s) + ID(s.size); }",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    #define GET(s) s.length
+    #define ID(x) x
+    struct S { int length; }
+    int f(S s) { return GET(s) + ID(s.length); }
+"#]],
     );
 }
 
@@ -59,7 +79,13 @@ fn skipped_code() {
 #if 0
 int c = a;
 #endif",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    int b;
+    #if 0
+    int c = b;
+    #endif
+"#]],
     );
     check(
         "b",
@@ -67,7 +93,13 @@ int c = a;
 #if 0
 int c = a;
 #endif",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    int b; void f(int a) {}
+    #if 0
+    int c = a;
+    #endif
+"#]],
     );
 }
 
@@ -81,7 +113,15 @@ fn macro_name() {
 #define N$0 2
 #endif
 int a = N;",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    #ifdef X
+    #define M 1
+    #else
+    #define M 2
+    #endif
+    int a = M;
+"#]],
     );
 }
 
@@ -91,43 +131,55 @@ fn attribute_struct() {
         "MarkAttribute",
         "[__AttributeUsage(_AttributeTargets.Function)] struct Tag$0Attribute {}
 [Tag] void f() {}",
-        expect![[]],
+        expect![[r#"
+    //- /main.slang
+    [__AttributeUsage(_AttributeTargets.Function)] struct MarkAttribute {}
+    [Mark] void f() {}
+"#]],
     );
 }
 
 #[test]
 fn refuses_what_is_no_name() {
-    check("1a", "int a$0;", expect![[]]);
-    check("for", "int a$0;", expect![[]]);
+    check("1a", "int a$0;", expect!["`1a` is not a name: use letters, digits and underscores, and no digit first."]);
+    check("for", "int a$0;", expect!["`for` is a keyword."]);
 }
 
 #[test]
 fn refuses_builtins() {
-    check("b", "float a = si$0n(1.0);", expect![[]]);
-    check("same", "struct S : IComparable { bool equ$0als(S o) { return true; } }", expect![[]]);
+    check("b", "float a = si$0n(1.0);", expect!["`sin` is built into the language."]);
+    check(
+        "same",
+        "struct S : IComparable { bool equ$0als(S o) { return true; } }",
+        expect!["`equals` implements a requirement of the built-in `IComparable`."],
+    );
 }
 
 #[test]
 fn refuses_clashes() {
-    check("b", "struct S { int a$0; int b; }", expect![[]]);
+    check("b", "struct S { int a$0; int b; }", expect!["`b` would clash with the one at main.slang:1."]);
     check(
         "b",
         "int a$0;
 int f(int b) { return a; }",
-        expect![[]],
+        expect!["`b` would clash with the one at main.slang:2."],
     );
     check(
         "b",
         "int b;
 int f() { int a$0 = 1; return b; }",
-        expect![[]],
+        expect!["`b` would clash with the one at main.slang:1."],
     );
-    check("abs", "struct S { int a$0; int f() { return abs(1); } }", expect![[]]);
+    check(
+        "abs",
+        "struct S { int a$0; int f() { return abs(1); } }",
+        expect!["`abs` would clash with a built-in of that name."],
+    );
     check(
         "B",
         "#define B 1
 int a$0;",
-        expect![[]],
+        expect!["`B` would clash with the one at main.slang:1."],
     );
 }
 
@@ -138,13 +190,13 @@ fn refuses_names_that_macros_build() {
         "#define GET(n) n##Count
 int light$0Count;
 int a = GET(light);",
-        expect![[]],
+        expect!["A macro builds the name `lightCount`, at main.slang:3."],
     );
     check(
         "y",
         "#define X(v) v.x
-struct A { int x$0; } struct B { int x; }
+struct A { int x$0; }; struct B { int x; }
 int f(A a, B b) { return X(a) + X(b); }",
-        expect![[]],
+        expect!["The `x` at main.slang:1 also stands for something else, where it is expanded or included again."],
     );
 }

@@ -22,7 +22,10 @@ fn unfinished_call() {
         "void f(int a) {} void f(int a, out float b) {}
 void g() { f(1, $0
 }",
-        expect![[]],
+        expect![[r#"
+    void f(int a)
+    void f(int a, «out float b»)
+"#]],
     );
 }
 
@@ -31,18 +34,30 @@ fn commas_of_generic_arguments() {
     check(
         "void f(int2 a, int b, int c) {}
 void g() { f(vector<int, 2>(1, 2), ($03), 4); }",
-        expect![[]],
+        expect![[r#"
+    void f(int2 a, «int b», int c)
+"#]],
     );
 }
 
 #[test]
 fn method_of_a_generic_type() {
-    check("struct Box<T> { void put(T item) {} } void g(Box<half> b) { b.put($0) }", expect![[]]);
+    check(
+        "struct Box<T> { void put(T item) {} }; void g(Box<half> b) { b.put($0) }",
+        expect![[r#"
+        void Box<half>.put(«half item»)
+    "#]],
+    );
 }
 
 #[test]
 fn synthesised_constructor() {
-    check("struct S { int a; float b; } S s = S(1, $0);", expect![[]]);
+    check(
+        "struct S { int a; float b; }; S s = S(1, $0);",
+        expect![[r#"
+        S(int a, «float b»)
+    "#]],
+    );
 }
 
 #[test]
@@ -50,12 +65,19 @@ fn macro_and_attribute() {
     check(
         "#define MIX(a, b) a
 int x = MIX(1, $02);",
-        expect![[]],
+        expect![[r#"
+    MIX(a, «b»)
+"#]],
     );
-    check("[numthreads(1, $0)] void f() {}", expect![[]]);
+    check(
+        "[numthreads(1, $0)] void f() {}",
+        expect![[r#"
+        numthreads(int x, «int y = 1», int z = 1)
+    "#]],
+    );
 }
 
 #[test]
 fn after_the_call() {
-    check("void f(int a) {} void g() { f(1)$0; }", expect![[]]);
+    check("void f(int a) {} void g() { f(1)$0; }", expect![[r#""#]]);
 }

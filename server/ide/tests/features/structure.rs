@@ -42,7 +42,39 @@ fn links(text: &str, expected: Expect) {
 
 #[test]
 fn outline_of_the_sample() {
-    outline(include_str!("samples/lighting.slang"), expect![[]]);
+    outline(
+        include_str!("samples/lighting.slang"),
+        expect![[r#"
+        Macro SQUARE
+        Macro COUNT
+        Interface IMaterial
+          Alias Sample
+          Constant lobes int
+          Property roughness float
+          Method shade (float3 normal, inout uint seed) -> float3
+        Enum Kind
+          EnumCase Diffuse
+          EnumCase Mirror
+        Struct Matte
+          Alias Sample float2
+          Constant lobes int
+          Field albedo float3
+          Property roughness float
+          Constructor __init (float grey)
+          Operator __subscript (int i) -> float
+          Method shade (float3 normal, inout uint seed) -> float3
+        Namespace util
+          Function total (float[N] values) -> float
+        Extension extension Matte
+          Operator operator+ (Matte other) -> Matte
+        Variable output RWStructuredBuffer<float4>
+        Struct Frame
+          Variable view float4x4
+          Variable größe uint
+        Function light (M material, uint seed) -> float3
+        Function main (uint3 id : SV_DispatchThreadID) -> void
+    "#]],
+    );
 }
 
 #[test]
@@ -52,7 +84,9 @@ fn outline_leaves_out_headers() {
 int own;
 //- /a.h
 int included;"#,
-        expect![[]],
+        expect![[r#"
+    Variable own int
+"#]],
     );
 }
 
@@ -60,12 +94,23 @@ int included;"#,
 fn workspace_symbols() {
     symbols(
         "ls",
-        "struct LightSample { int lobes; } int false_; int ls;
+        "struct LightSample { int lobes; }; int false_; int ls;
 //- /b.slang
 void loadScene() {}",
-        expect![[]],
+        expect![[r#"
+    ls ()
+    loadScene ()
+    LightSample ()
+    lobes (LightSample)
+"#]],
     );
-    symbols("B.x", "struct A { int x; } struct B { int x; }", expect![[]]);
+    symbols(
+        "B.x",
+        "struct A { int x; }; struct B { int x; }",
+        expect![[r#"
+        x (B)
+    "#]],
+    );
 }
 
 #[test]
@@ -85,13 +130,32 @@ void f()
   { c; }
 #endif
 }",
-        expect![[]],
+        expect![[r##"
+    Imports "import a;\nimport b;"
+    Comment "// One.\n// Two."
+    Code "\n{\n#if 0\n  if (a) {\n    b;\n  }\n#else\n  { c; }\n#endif"
+    Region "#if 0\n  if (a) {\n    b;\n  }"
+    Code " {\n    b;"
+    Region "#else\n  { c; }"
+"##]],
     );
 }
 
 #[test]
 fn selection() {
-    selections("int a; int f(int b) { return abs(b$0 + 1) * 2; }", expect![[]]);
+    selections(
+        "int a; int f(int b) { return abs(b$0 + 1) * 2; }",
+        expect![[r#"
+        b
+        b + 1
+        abs(b + 1)
+        abs(b + 1) * 2
+        return abs(b + 1) * 2;
+        { return abs(b + 1) * 2; }
+        int f(int b) { return abs(b + 1) * 2; }
+        int a; int f(int b) { return abs(b + 1) * 2; }
+    "#]],
+    );
 }
 
 #[test]
@@ -102,6 +166,9 @@ fn document_links() {
 //- /a/b.slang
 //- /c.h
 "#,
-        expect![[]],
+        expect![[r#"
+    a.b /a/b.slang
+    "c.h" /c.h
+"#]],
     );
 }
