@@ -154,7 +154,7 @@ impl Lowerer<'_> {
             }
         };
         let is_operator = at.anchor == functions.name.start && !functions.name.is_empty();
-        if !is_operator && !self.is_resolving {
+        if !is_operator && !self.is_resolving && !at.span.is_empty() {
             let (span, candidates) = (Span { start: at.anchor, end: at.span.end }, functions.candidates.clone());
             self.ir.call_sites.push(CallSite {
                 span,
@@ -317,7 +317,10 @@ impl Lowerer<'_> {
             }
             return node;
         }
-        self.complete_call(&functions, outcome, args, at, Some(ty))
+        let is_cast = is_viable && args.len() == 1;
+        let call = |this: &mut Self| this.complete_call(&functions, outcome, args, at, Some(ty));
+        // A cast reaches through to its constructor's parameter: `vector<T, 3>(0)` makes a `T` of the zero.
+        if is_cast { self.leniently(call) } else { call(self) }
     }
 
     /// The casts that choose no constructor of the user's.

@@ -114,6 +114,8 @@ impl Lowerer<'_> {
         if found.iter().any(|it| !scope.is_requirement(it.def)) {
             found.retain(|it| !scope.is_requirement(it.def));
         }
+        // An interface may repeat what it inherits.
+        found.dedup_by_key(|it| scope.signature_of(*it).function_type());
         found
     }
 

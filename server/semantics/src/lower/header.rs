@@ -94,6 +94,7 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
     for base in &item.bases {
         match item.kind {
             ItemKind::RequireCapability => lowerer.capability_names(*base),
+            ItemKind::Syntax | ItemKind::AttributeSyntax => {}
             _ => _ = lowerer.type_at(*base),
         }
     }

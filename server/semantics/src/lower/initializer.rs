@@ -69,6 +69,31 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The call that initialises a variable that has no initialiser, if its struct can be made from nothing.
+    pub(super) fn default_construct(&mut self, ty: Ty, span: Span) -> Option<NodeId> {
+        let scope = self.scope;
+        if scope.kind_of(ty) != Some(ItemKind::Struct) || ty.shape().1 != Shape::Scalar {
+            return None;
+        }
+        let takes_nothing = |constructor: &crate::DefRef| {
+            let params = &scope.signature(constructor.def).params;
+            let is_written = scope.kind(constructor.def) == ItemKind::Constructor;
+            (is_written || !params.is_empty()) && params.iter().all(|param| param.has_default)
+        };
+        let functions = Functions::new(
+            scope.constructors(ty).iter().copied().filter(takes_nothing).collect(),
+            Base::Bare,
+            Span::default(),
+        );
+        if functions.candidates.is_empty() {
+            return None;
+        }
+        self.try_quietly(true, |this| {
+            let outcome = this.resolve_call(&functions, &[], Fixity::Any);
+            Some(this.complete_call(&functions, outcome, &[], span.into(), Some(ty)))
+        })
+    }
+
     /// None for a type that is taken whole.
     fn pieces(&self, ty: Ty) -> Option<Pieces> {
         let scope = self.scope;

@@ -36,10 +36,10 @@ impl Lowerer<'_> {
         self.node(NodeKind::Absent, Ty::void(), Span { start: span.start, end: span.start }, &[])
     }
 
-    /// A statement in a block of its own, or the mark of its absence.
+    /// A statement, or the mark of its absence. Only braces open a scope.
     fn branch(&mut self, statement: Option<StmtId>, span: Span) -> NodeId {
         match statement {
-            Some(statement) => self.in_block(self.code[statement].span, |this| this.statement(statement)),
+            Some(statement) => self.statement(statement),
             None => self.absent(span),
         }
     }
@@ -178,6 +178,8 @@ impl Lowerer<'_> {
             self.error(30620, local.name.span(), format!("`{}` needs a type or an initialiser", local.name.name));
         }
         let (ty, value) = self.initialised(written, local.value);
+        let value =
+            value.or_else(|| self.default_construct(ty, Span { start: local.name.token, end: local.name.token }));
         let id = self.declare(local.name, LocalKind::Variable, ty, local.decorations.modifiers);
         if !self.ir[id].is_mutable {
             self.ir.locals[id.0 as usize].value = value.and_then(|value| self.scope.fold(&self.ir, value));

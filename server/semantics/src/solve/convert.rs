@@ -105,8 +105,8 @@ impl Scope<'_> {
                 self.same_type(call.function_type(), Ty::new(TyKind::Function { params, result: call.result }));
             return direct(cost::TO_FUNCTION).filter(|_| is_alike && self.converts_implicitly(call.result, result));
         }
-        let may_be_supertype = to.as_named().is_none_or(|named| !named.def.is_builtin() || self.is_interface(to));
-        if to.as_scalar().is_none() && may_be_supertype && self.conforms(from, to) {
+        let is_numeric = from.element_scalar().is_some() && to.element_scalar().is_some();
+        if !is_numeric && self.conforms(from, to) {
             return direct(cost::UPCAST);
         }
         if let Some(referent) = to.args_of(Known::Ref) {

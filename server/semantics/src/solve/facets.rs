@@ -137,6 +137,10 @@ impl<'db> Scope<'db> {
                 owner.args = owner.args.iter().copied().chain([this]).collect();
             }
             facets.push(Facet { owner, ty, depth });
+            if depth == 0 && kind != ItemKind::Interface {
+                let assumed = self.bounds_on(ty).into_iter().filter(|bound| bound.0 == ConstraintKind::Conforms);
+                pending.extend(assumed.map(|(_, bound)| (bound, above)));
+            }
             let mut bases = self.bases(owner.def);
             if kind == ItemKind::Enum {
                 bases.retain(|base| self.is_interface(*base));
@@ -167,9 +171,11 @@ impl<'db> Scope<'db> {
                 self.bases(associated.def)
                     .into_iter()
                     .for_each(|base| consider(conforms_to(self.subst(base, &associated.args))));
-                self.interface_constraints(associated).into_iter().for_each(&mut consider);
+                let constraints = memo::unless_open((ty, "constraints"), || self.interface_constraints(associated));
+                constraints.into_iter().flat_map(|(bounds, _)| bounds).for_each(&mut consider);
             }
             TyKind::Each(pack) => found.extend(self.bounds_on(pack)),
+            TyKind::Named(_) if ty.has_params() => {}
             TyKind::Expand(pattern) => {
                 return self.facets(pattern).iter().map(|facet| (ConstraintKind::Conforms, facet.ty)).collect();
             }
@@ -192,11 +198,15 @@ impl<'db> Scope<'db> {
         for def in declarer.into_iter().chain(outer) {
             let item = self.item(def);
             // Resolving `T.A : I` needs the bounds of `T`, so it must not be needed for them.
-            let may_apply = |side: ExprId| matches!(item.code[side].kind, ExprKind::Member { .. }) != is_param;
+            let may_apply = |side: ExprId| match item.code[side].kind {
+                ExprKind::Member { .. } => matches!(ty.kind(), TyKind::Associated(_)),
+                ExprKind::Generic { .. } | ExprKind::Index { .. } => !is_param,
+                _ => ty.as_named().is_none(),
+            };
             for (index, written) in item.constraints.iter().enumerate() {
                 let is_equality = written.kind == ConstraintKind::Equals;
                 let applies = may_apply(written.subject) || is_equality && written.bound.is_some_and(may_apply);
-                let Some(bound) = (applies || !is_param).then(|| self.constraint(def, index)).flatten() else {
+                let Some(bound) = applies.then(|| self.constraint(def, index)).flatten() else {
                     continue;
                 };
                 match bound.kind {

@@ -83,8 +83,7 @@ impl<'db> Inference<'db> {
             return self.unify(element, actual, is_place);
         }
         let as_pattern = actual.as_named().filter(|actual| actual.def == named.def).or_else(|| {
-            let may_be_supertype =
-                !named.def.is_builtin() || scope.is_interface(pattern) || actual.as_named().is_none();
+            let may_be_supertype = actual.element_scalar().is_none() || scope.is_interface(pattern);
             let facets = may_be_supertype.then(|| scope.facets(actual))?;
             facets.iter().find(|facet| facet.owner.def == named.def).map(|facet| facet.owner)
         });
