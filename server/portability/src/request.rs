@@ -1,5 +1,8 @@
 //! What a command line or the settings ask for, and the faults in that alone.
 
+use std::sync::Arc;
+
+use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass};
 use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
 use syntax::Severity;
 
@@ -30,6 +33,8 @@ pub struct TargetRequest {
     pub name: Option<String>,
     pub profile: Option<Profile>,
     pub capabilities: Vec<Capability>,
+    /// What the SPIR-V must run on.
+    pub device: Option<Arc<Device>>,
 }
 
 /// A function that the host compiles as an entry point.
@@ -63,12 +68,18 @@ pub struct RequestFault {
 
 impl TargetRequest {
     pub fn new(target: Target) -> TargetRequest {
-        TargetRequest { target, name: None, profile: None, capabilities: Vec::new() }
+        TargetRequest { target, name: None, profile: None, capabilities: Vec::new(), device: None }
     }
 
     /// What messages call it.
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(self.target.name())
+    }
+
+    /// Whether the device has a SPIR-V capability, for atomics in that storage class. None if no device is named.
+    pub fn device_has(&self, capability: &str, storage: Option<StorageClass>) -> Option<bool> {
+        let device = self.device.as_ref()?;
+        Some(SpirvCapability::named(capability).is_some_and(|it| device.has(&Need::Capability(it, storage))))
     }
 
     pub fn provides(&self) -> TargetCapabilities {

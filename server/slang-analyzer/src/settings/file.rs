@@ -117,6 +117,7 @@ impl Loader<'_> {
             invalid(self.file, name.span(), message)
         })?;
         Ok(TargetRequest {
+            device: None,
             name: Some(name.get_ref().clone()),
             profile: table.profile,
             capabilities: table.capabilities.iter().map(|value| *value.get_ref()).collect(),
