@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use capabilities::Target;
+use capabilities::{CapabilitySet, RequireAttribute, Target};
+use rustc_hash::FxHashMap;
 use semantics::{Db, Def};
 use syntax::ast::{ExprKind, ItemKind};
 use syntax::{TextRange, TextSize};
@@ -19,7 +20,7 @@ pub(crate) fn destination(db: &dyn Db, def: Def) -> Option<Destination> {
         roots = named.into_iter().map(|id| Def { module: def.module, index: id.0 }).collect();
     }
     let text = "// Built into the Slang compiler. These declarations are for reading only.\n".to_owned();
-    let mut page = Page { db, text, wanted: def, found: TextRange::default() };
+    let mut page = Page { db, text, wanted: def, found: TextRange::default(), attributes: FxHashMap::default() };
     for root in &roots {
         page.text.push('\n');
         page.write(*root, 0);
@@ -49,6 +50,8 @@ struct Page<'db> {
     text: String,
     wanted: Def,
     found: TextRange,
+    /// Naming a set is a search, and most members of a type share theirs.
+    attributes: FxHashMap<CapabilitySet, Vec<RequireAttribute>>,
 }
 
 impl Page<'_> {
@@ -57,7 +60,9 @@ impl Page<'_> {
         let item = def.item(db);
         let set = portability::requires(db, def);
         if !set.is_empty() && item.kind != ItemKind::Accessor {
-            for attribute in set.restricted_to(Target::ALL).to_attributes() {
+            for attribute in
+                self.attributes.entry(set).or_insert_with(|| set.restricted_to(Target::ALL).to_attributes())
+            {
                 _ = writeln!(self.text, "{indent}{attribute}");
             }
         }

@@ -6,9 +6,10 @@ use syntax::ast::ItemKind;
 use syntax::{Location, TextSize};
 
 use crate::family::{self, Identity};
+use crate::names::spelled_name;
 use crate::references::{reach, spellings};
 use crate::render::is_callable;
-use crate::view::{View, symbol};
+use crate::view::{self, View};
 use crate::{Calls, Document, Symbol};
 
 pub(crate) fn item(document: Document<'_>, offset: TextSize) -> Option<Symbol> {
@@ -40,11 +41,18 @@ pub(crate) fn outgoing(document: Document<'_>, offset: TextSize) -> Vec<Calls> {
     let bodies = [def].into_iter().chain(def.children(db).filter(|child| child.kind(db) == ItemKind::Accessor));
     let mut groups = Vec::new();
     for (callee, location) in bodies.flat_map(|body| calls(db, body, Part::Body)) {
-        if !callee.is_builtin() && def.name_location(db).is_some_and(|own| own.file == location.file) {
+        if !callee.is_builtin() {
             add(&mut groups, symbol(db, Scope::of(db, callee).definition(callee)), location);
         }
     }
     groups
+}
+
+/// What a macro declares stands in that macro's definition, where its name can be asked about again.
+fn symbol(db: &dyn Db, def: Def) -> Option<Symbol> {
+    let (symbol, Location { file, range }) = (view::symbol(db, def)?, spelled_name(db, def)?);
+    let is_spelled = (file, range) == (symbol.file, symbol.name_range);
+    Some(if is_spelled { symbol } else { Symbol { file, range, name_range: range, ..symbol } })
 }
 
 fn function(document: Document<'_>, offset: TextSize) -> Option<Def> {
@@ -63,7 +71,12 @@ fn calls(db: &dyn Db, def: Def, part: Part) -> impl Iterator<Item = (Def, Locati
             NodeKind::Convert { via: Some(constructor), .. } => (constructor.def, node.span),
             _ => return None,
         };
-        Some((callee, Site::new(def, part, span).location(db)?))
+        let (site, source) = (Site::new(def, part, span), View::of(db, def)?.source);
+        let own = spelled_name(db, def)?;
+        // In a function that a macro declares, the calls are in the macro too.
+        let is_in_macro = def.name_location(db) != Some(own);
+        let location = if is_in_macro { source.spelling(site.base(db)? + span.start) } else { site.location(db)? };
+        (location.file == own.file).then_some((callee, location))
     })
 }
 

@@ -5,7 +5,7 @@ use semantics::{Db, Def, Scope, TyKind};
 use syntax::TextSize;
 use syntax::ast::ItemKind;
 
-use crate::names::Meaning;
+use crate::names::{Meaning, spelled_name};
 use crate::{Destination, Document, Navigation, builtin_text};
 
 pub(crate) fn definition(document: Document<'_>, offset: TextSize) -> Option<Navigation> {
@@ -45,7 +45,7 @@ pub(crate) fn type_definition(document: Document<'_>, offset: TextSize) -> Optio
 }
 
 pub(crate) fn destination(db: &dyn Db, def: Def) -> Option<Destination> {
-    if def.is_builtin() { builtin_text::destination(db, def) } else { def.name_location(db).map(Destination::Source) }
+    if def.is_builtin() { builtin_text::destination(db, def) } else { spelled_name(db, def).map(Destination::Source) }
 }
 
 impl Navigation {

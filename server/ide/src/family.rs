@@ -6,7 +6,7 @@ use semantics::{Db, Def, DefRef, ModuleId, Scope};
 use syntax::ast::{ItemKind, Modifiers};
 use syntax::{Location, Name};
 
-use crate::names::Meaning;
+use crate::names::{Meaning, spelled_name};
 use crate::render::is_type_like;
 
 /// What is declared, from whichever module it is seen: a header is part of each module that includes it.
@@ -24,7 +24,7 @@ impl Identity {
     pub(crate) fn of(db: &dyn Db, meaning: Meaning) -> Option<Identity> {
         match meaning {
             Meaning::Def(target) => Identity::of_def(db, target.def),
-            Meaning::Value(_) | Meaning::File(_) => None,
+            Meaning::Value(_) => None,
             _ => Some(match meaning.declaration(db) {
                 Some(location) => Identity::Source(location, meaning.name(db)),
                 None => Identity::Word(meaning.name(db)),
@@ -39,8 +39,7 @@ impl Identity {
         if def.kind(db) == ItemKind::Namespace {
             return Some(Identity::Namespace(Name::new(&def.ancestors(db).map(|def| def.name(db)).join("."))));
         }
-        let declared = Meaning::Def(DefRef { def, args: semantics::List::new(&[]) }).declaration(db)?;
-        Some(Identity::Source(declared, def.name(db)))
+        Some(Identity::Source(spelled_name(db, def)?, def.name(db)))
     }
 }
 

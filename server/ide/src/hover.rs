@@ -43,6 +43,8 @@ pub(crate) fn hover(document: Document<'_>, offset: TextSize) -> Option<Hover> {
             let value = value.map(|value| format!(" = {value}")).unwrap_or_default();
             markup.code(&match local.kind {
                 LocalKind::Alias => format!("typealias {} = {ty}", local.name),
+                _ if local.modifiers.contains(Modifiers::LET) => format!("let {}: {ty}{value}", local.name),
+                _ if local.modifiers.contains(Modifiers::VAR) => format!("var {}: {ty}{value}", local.name),
                 _ => format!("{}{ty} {}{value}", modifiers_text(local.modifiers), local.name),
             });
         }

@@ -99,12 +99,10 @@ impl Meaning {
 
     /// Where its name is spelled in its declaration.
     pub(crate) fn declaration(self, db: &dyn Db) -> Option<Location> {
-        let in_header =
-            |def: Def, token: u32| Some(View::of(db, def)?.source.spelling(def.place(db)?.whole.start + token));
         match self {
-            Meaning::Def(DefRef { def, .. }) => in_header(def, def.item(db).name.token),
-            Meaning::Param(def, index) => in_header(def, def.item(db).params.get(index as usize)?.name.token),
-            Meaning::Generic(def, index) => in_header(def, def.item(db).generics.get(index as usize)?.name.token),
+            Meaning::Def(target) => spelled_name(db, target.def),
+            Meaning::Param(def, index) => in_header(db, def, def.item(db).params.get(index as usize)?.name.token),
+            Meaning::Generic(def, index) => in_header(db, def, def.item(db).generics.get(index as usize)?.name.token),
             Meaning::Local(region, id) => {
                 Some(View::of(db, region.def)?.source.spelling(region.base + region.ir(db)[id].token))
             }
@@ -129,6 +127,15 @@ impl Meaning {
             Meaning::File(_) => Name::default(),
         }
     }
+}
+
+/// Where a declaration's name is written, which may be in a macro's definition.
+pub(crate) fn spelled_name(db: &dyn Db, def: Def) -> Option<Location> {
+    in_header(db, def, def.item(db).name.token)
+}
+
+fn in_header(db: &dyn Db, def: Def, token: u32) -> Option<Location> {
+    Some(View::of(db, def)?.source.spelling(def.place(db)?.whole.start + token))
 }
 
 impl<'db> View<'db> {

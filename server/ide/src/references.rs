@@ -73,6 +73,11 @@ fn occurrences<'db>(
     names.extend(named.mentions.first().map(|mention| named.view.name(mention.token)));
     let mut found = Vec::new();
     for view in views {
+        if let Meaning::File(file) = meaning {
+            let links = view.links().filter(|(_, named)| *named == file);
+            found.extend(links.map(|(location, _)| Occurrence { location, role: Role::Read }));
+            continue;
+        }
         if let Meaning::Macro(..) = meaning {
             let wanted = view.macros_named(names[0]).filter(|(_, meaning, _)| is_wanted(*meaning));
             let role = |is_definition| if is_definition { Role::Declaration } else { Role::Read };

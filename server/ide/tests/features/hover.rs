@@ -163,7 +163,7 @@ fn variables() {
         "void f() { let v = float3(1); v$0; }",
         expect![[r#"
         ```slang
-        float3 v
+        let v: float3
         ```
     "#]],
     );

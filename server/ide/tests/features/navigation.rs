@@ -87,6 +87,14 @@ fn locals_and_parameters() {
 #[test]
 fn through_macros() {
     definition(
+        "#define LOAD int load() { return 0; }
+struct S { LOAD };
+int f(S s) { return s.lo$0ad(); }",
+        expect![[r#"
+    /main.slang: #define LOAD int «load»() { return 0; }
+"#]],
+    );
+    definition(
         "#define GET gl$0obal
 int global;
 int f() { return GET; }",
@@ -210,6 +218,15 @@ void f() {}
 
 #[test]
 fn call_hierarchy() {
+    calls(
+        "void leaf$0() {}
+#define RUN void run() { leaf(); }
+struct A { RUN }; struct B { RUN };",
+        expect![[r#"
+    from run() -> void x1
+    from run() -> void x1
+"#]],
+    );
     calls(
         "void leaf() {}
 void mid$0dle() { leaf(); leaf(); abs(1); }

@@ -97,6 +97,21 @@ int a = N;
 }
 
 #[test]
+fn importers_of_a_file() {
+    check(
+        "import li$0b;
+//- /b.slang
+__exported import lib;
+//- /lib.slang
+",
+        expect![[r#"
+    Read /b.slang: __exported import «lib»;
+    Read /main.slang: import «lib»;
+"#]],
+    );
+}
+
+#[test]
 fn reopened_namespace() {
     check(
         "namespace n$0 { int a; }
