@@ -11,13 +11,17 @@ use syntax::{Level, Problem, Severity};
 use crate::finding::{Code, Finding, Note};
 use crate::request::Build;
 
+const MISSING_HEADER: u32 = 15300;
+
 /// In order of place, with `#pragma warning` and [`Build::warnings`] applied. Entry points are checked only in a
 /// root: a module that the build names, rather than one that is imported.
 pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool) -> Vec<Finding> {
     let mut report = Report { db, build, findings: Vec::new() };
     for unit in module.units(db) {
-        let problems = unit.preprocessed(db).problems.iter().chain(&unit.parsed(db).problems);
-        report.findings.extend(problems.map(from_problem));
+        let (early, parsed) = (&unit.preprocessed(db).problems, &unit.parsed(db).problems);
+        // Without a header's macros, their uses do not parse.
+        let has_every_header = early.iter().all(|problem| problem.code != MISSING_HEADER);
+        report.findings.extend(early.iter().chain(parsed.iter().filter(|_| has_every_header)).map(from_problem));
     }
     for diagnostic in module.diagnostics(db) {
         report.diagnostic(diagnostic);

@@ -20,8 +20,9 @@ use crate::solve::{Caches, Facts};
 use crate::unit::Unit;
 
 const LEGACY: u32 = 2018;
-/// The compiler's code for an `#include` that was not found.
-const MISSING_HEADER: u32 = 15300;
+/// The compiler's codes for an `#include` that was not found, and for `#error`, which mostly says that a macro is
+/// missing. After either, declarations may be missing too.
+const MISSING_TEXT: [u32; 2] = [15300, 15900];
 
 pub(crate) struct ModulePart {
     pub(crate) unit: Unit,
@@ -114,7 +115,7 @@ fn module(db: &dyn Db, primary: Unit) -> Module {
 
 #[salsa::tracked(returns(copy))]
 fn lacks_header(db: &dyn Db, unit: Unit) -> bool {
-    unit.preprocessed(db).problems.iter().any(|problem| problem.code == MISSING_HEADER)
+    unit.preprocessed(db).problems.iter().any(|problem| MISSING_TEXT.contains(&problem.code))
 }
 
 impl Module {
@@ -181,7 +182,7 @@ impl Module {
             let is_unscoped =
                 unscoped_enums && kind == ItemKind::Enum && !item.decorations.modifiers.contains(Modifiers::CLASS);
             let is_derivative = kind == ItemKind::FunctionExtension
-                || item.decorations.attributes.iter().any(|attribute| attribute.name.ends_with("DerivativeOf"));
+                || item.decorations.attributes.iter().any(|attribute| attribute.name.ends_with("DerivativeOf") || attribute.name == "PrimalSubstituteOf");
             spaces.push(match kind {
                 ItemKind::Namespace => space.map(|outer| join_path(outer, name)),
                 _ => space.filter(|_| is_transparent(item) || is_unscoped),
