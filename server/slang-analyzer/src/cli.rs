@@ -200,8 +200,7 @@ fn log(line: &str) {
 
 /// Whether stdout takes colours. Makes a Windows console do so.
 fn has_colours() -> bool {
-    let choice = anstream::AutoStream::choice(&io::stdout());
-    choice != anstream::ColorChoice::Never && anstream::stdout().current_choice() != anstream::ColorChoice::Never
+    anstream::stdout().current_choice() == anstream::ColorChoice::AlwaysAnsi
 }
 
 /// `1 file`, `2 files`.

@@ -23,7 +23,7 @@ const TARGETS: &str = r#"# Name what the shaders are compiled for. With no targe
 "#;
 
 pub(super) fn run(folder: Utf8PathBuf) -> anyhow::Result<Outcome> {
-    let destination = folder.join(SETTINGS_FILE);
+    let destination = if folder == "." { SETTINGS_FILE.into() } else { folder.join(SETTINGS_FILE) };
     if !folder.is_dir() {
         bail!("`{folder}` is not a folder");
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use portability::{Code, Finding, Note};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::Db;
 use syntax::{FileId, Severity};
 
@@ -26,6 +26,7 @@ impl Project {
                     .covers(finding.code, location.range)
             })
         };
+        let findings = if self.is_stray_header(db, root) { as_stray_header(root, findings) } else { findings };
         let kept = findings.into_iter().filter(|finding| !is_suppressed(finding));
         kept.filter_map(|finding| self.at_its_level(db, root, self.with_candidates(db, finding))).collect()
     }
@@ -38,6 +39,11 @@ impl Project {
     /// Whether knowing the project's other files might take the finding away.
     pub(crate) fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
         MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(super::UNDEFINED_NAME)
+    }
+
+    /// A header is a root only if nothing includes it.
+    fn is_stray_header(&self, db: &dyn Db, root: FileId) -> bool {
+        !self.invocation.is_isolated && tree::is_header(db.path(root))
     }
 
     fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {
@@ -66,7 +72,14 @@ impl Project {
             return finding;
         };
         let names = files.iter().map(|file| format!("`{}`", self.host.display(file))).collect_vec();
-        finding.message = format!("this could be {}", names.join(" or "));
+        finding.message = match names.as_slice() {
+            [first, second] => format!("this could be {first} or {second}"),
+            _ => format!(
+                "this could be any of {} files named `{}`",
+                files.len(),
+                files[0].file_name().unwrap_or_default()
+            ),
+        };
         let note = |(file, name): (&camino::Utf8PathBuf, _)| Note {
             message: format!("it could be {name}"),
             location: Some(start_of(db.file(file))),
@@ -76,4 +89,19 @@ impl Project {
         finding.related.push(Note { message: advice.to_owned(), location: None });
         finding
     }
+}
+
+/// A library's header may rely on an includer in another project, so each name that it lacks is one warning.
+fn as_stray_header(header: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+    let mut said = FxHashSet::default();
+    let soften = |mut finding: Finding| {
+        let is_own = finding.location.is_some_and(|location| location.file == header);
+        if !is_own || finding.code != Code::Compiler(super::UNDEFINED_NAME) {
+            return Some(finding);
+        }
+        let message = "no file of the project includes this header; its includer may declare that".to_owned();
+        finding.related.push(Note { message, location: None });
+        said.insert(finding.message.clone()).then_some(Finding { severity: Severity::Warning, ..finding })
+    };
+    findings.into_iter().filter_map(soften).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use capabilities::Target;
+use capabilities::{Capability, Target};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use itertools::Itertools;
 use portability::{Finding, NamedEntryPoint, TargetRequest};
@@ -116,11 +116,15 @@ impl Loader<'_> {
             };
             invalid(self.file, name.span(), message)
         })?;
+        // Parsed here, since serde would place the fault on the whole array.
+        let capability = |value: &Spanned<String>| {
+            value.get_ref().parse::<Capability>().map_err(|error| invalid(self.file, value.span(), error.to_string()))
+        };
         Ok(TargetRequest {
             device: None,
             name: Some(name.get_ref().clone()),
             profile: table.profile,
-            capabilities: table.capabilities.iter().map(|value| *value.get_ref()).collect(),
+            capabilities: table.capabilities.iter().map(capability).try_collect()?,
             ..TargetRequest::new(target)
         })
     }
@@ -148,10 +152,17 @@ impl Loader<'_> {
 
 /// Serde's messages speak of fields and variants, and list every name without suggesting one.
 fn in_users_words(message: &str) -> String {
+    const TERMS: [(&str, &str); 5] = [
+        ("missing field", "missing key"),
+        ("expected a sequence", "expected an array"),
+        ("expected a map", "expected a table"),
+        ("type: sequence", "type: array"),
+        ("type: map", "type: table"),
+    ];
     let kinds = [("unknown field `", "key"), ("unknown variant `", "level")];
     let found = kinds.into_iter().find_map(|(prefix, kind)| Some((kind, message.strip_prefix(prefix)?)));
     match found.and_then(|(kind, rest)| Some((kind, rest.rsplit_once("`, expected ")?))) {
         Some((kind, (name, expected))) => unknown(kind, name, expected.split('`').skip(1).step_by(2)),
-        None => message.replace("missing field", "missing key").replace("a sequence", "an array").lines().join(": "),
+        None => TERMS.iter().fold(message.lines().join(": "), |message, (serde, toml)| message.replace(serde, toml)),
     }
 }

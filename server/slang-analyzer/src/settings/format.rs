@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use capabilities::{Capability, Profile, Stage, Target};
+use capabilities::{Profile, Stage, Target};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 use serde_spanned::Spanned;
@@ -65,7 +65,7 @@ pub(super) struct NamedTarget {
     /// As with `-capability`.
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<schema::CapabilityName>"))]
-    pub(super) capabilities: Vec<Spanned<Capability>>,
+    pub(super) capabilities: Vec<Spanned<String>>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -191,6 +191,7 @@ impl<'de> Deserialize<'de> for MacroValue {
 mod schema {
     use std::borrow::Cow;
 
+    use capabilities::Capability;
     use schemars::generate::SchemaSettings;
     use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 

@@ -1,6 +1,5 @@
 //! Faults in the targets that a settings file requests: where they stand, and the fix that moves a capability.
 
-use capabilities::Capability;
 use itertools::Itertools;
 use portability::{Build, Code, Edit, Finding, Fix, RequestFault, TargetRequest, check_request};
 use serde_spanned::Spanned;
@@ -14,7 +13,7 @@ pub(super) fn check(
     file: FileId,
     text: &str,
     targets: &[TargetRequest],
-    values: &[&[Spanned<Capability>]],
+    values: &[&[Spanned<String>]],
 ) -> Vec<Finding> {
     let place = |fault: RequestFault| {
         let can_move = fault.finding.code == Code::INCOMPATIBLE_CAPABILITY;

@@ -1,9 +1,9 @@
 //! The table of functions by targets. Cells stay narrow: what they have to say goes into numbered notes.
 
 use anstyle::{AnsiColor, Style};
-use capabilities::{NamedRequirement, StageSet, Target};
+use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, StageSet, Target};
 use itertools::Itertools;
-use portability::{Function, Limit, explain};
+use portability::{Function, Limit, TargetRequest, explain};
 use semantics::Db;
 use unicode_width::UnicodeWidthStr;
 
@@ -150,7 +150,9 @@ fn describe(db: &dyn Db, function: &Function, target: Target) -> (bool, Option<S
     let wanted = function.stage.map_or(StageSet::ALL, StageSet::from);
     let mut groups = function.requires.describe(target);
     groups.retain(|group| !(group.stages & wanted).is_empty());
-    if groups.is_empty() {
+    let fit =
+        |stage| TargetRequest::new(target).provides().check_entry_point(stage, function.requires, CapabilitySet::EMPTY);
+    if groups.is_empty() || function.stage.map(fit) == Some(EntryPointFit::Unavailable) {
         let in_stage = function.stage.filter(|_| function.requires.is_available_on(target));
         let limit = in_stage.map_or(Limit::Target(target), |stage| Limit::Stage(target, stage));
         let why = explain(db, function.def, limit).map(|explanation| match explanation.path(db).as_slice() {
@@ -159,8 +161,9 @@ fn describe(db: &dyn Db, function: &Function, target: Target) -> (bool, Option<S
             }
             _ => explanation.reason(db),
         });
-        return (false, why);
+        return (false, why.or(in_stage.map(|stage| format!("the target has no {stage} stage"))));
     }
+    groups.iter_mut().for_each(|group| drop_baseline(group, target));
     let phrase = |NamedRequirement { stages, names }: &NamedRequirement| {
         let required = format!("requires `{}`", names.iter().join("`, `"));
         match (wanted.is_subset(*stages), names.is_empty()) {
@@ -171,6 +174,13 @@ fn describe(db: &dyn Db, function: &Function, target: Target) -> (bool, Option<S
         }
     };
     (true, Some(groups.iter().filter_map(phrase).join("; ")).filter(|note| !note.is_empty()))
+}
+
+/// Nearly every intrinsic asks for shader model 4.0 or its like, such as SPIR-V 1.0, and nothing lacks that.
+fn drop_baseline(group: &mut NamedRequirement, target: Target) {
+    let atoms = |capability: Capability| capability.set().cell(target, group.stages.first()?);
+    let Some(baseline) = Capability::named("sm_4_0").and_then(atoms) else { return };
+    group.names.retain(|&name| atoms(name).is_none_or(|atoms| !atoms.is_subset(baseline)));
 }
 
 fn escaped(text: &str) -> String {

@@ -3,10 +3,12 @@
 use std::ops::Range;
 
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
-use portability::{Finding, Note};
+use itertools::Itertools;
+use portability::{Finding, Fix, Note};
 use syntax::{FileId, Location, Severity};
 
 use super::{Sources, printable};
+use crate::project::start_of;
 
 /// Of a longer chain of calls, the middle is left out.
 const MAX_NOTES: usize = 12;
@@ -36,14 +38,18 @@ fn group<'a>(sources: &Sources<'a>, finding: &Finding) -> Group<'a> {
         match location {
             _ if left_out.contains(&index) => {}
             Some(_) if *location == finding.location && marks[0].2.is_none() => marks[0].2 = Some(label),
-            Some(location) => marks.push((*location, AnnotationKind::Context, Some(label))),
-            None => footers.push(Level::NOTE.message(printable(message))),
+            // A note on a whole file has no line to show.
+            Some(location) if *location != start_of(location.file) => {
+                marks.push((*location, AnnotationKind::Context, Some(label)))
+            }
+            _ => footers.push(Level::NOTE.message(printable(message))),
         }
     }
     if !left_out.is_empty() {
         footers.insert(0, Level::NOTE.message(format!("{} more steps are left out", left_out.len())));
     }
-    footers.extend(finding.fixes.iter().map(|fix| Level::HELP.with_name("fix").message(printable(&fix.title))));
+    let name = |fix: &Fix| if fix.exact { "fix" } else { "approximate fix" };
+    footers.extend(finding.fixes.iter().map(|fix| Level::HELP.with_name(name(fix)).message(printable(&fix.title))));
 
     let snippets = marks.chunk_by(|a, b| a.0.file == b.0.file).map(|marks| snippet(sources, marks[0].0.file, marks));
     Group::with_title(title).elements(snippets).elements(footers)
@@ -68,7 +74,7 @@ fn snippet<'a>(sources: &Sources<'a>, file: FileId, marks: &[Mark]) -> Snippet<'
         kind.span(span.start - base..span.end - base).label(label.clone())
     };
     // These replacements keep every offset. The renderer deals with the other control characters.
-    let shown = text[base..lines.start(last + 1)].replace("\r\n", " \n").replace('\r', "\n");
+    let shown = text[base..lines.start(last + 1)].split("\r\n").map(|part| part.replace('\r', "\n")).join("\r\n");
     let shown = shown.replace(|character| matches!(character, '\u{80}'..='\u{9f}'), "¤");
     Snippet::source(shown).line_start(first + 1).path(printable(&source.name)).annotations(marks.iter().map(annotation))
 }

@@ -1,0 +1,68 @@
+//! `caps`.
+
+use expect_test::expect;
+use serde_json::json;
+
+use crate::COUNTER;
+use crate::folder::Folder;
+
+const SHADE: &str = "struct Pixel { void clip_it() { discard; } }\n";
+
+#[test]
+fn tables_say_where_and_why_not() {
+    let folder = Folder::new(&format!("{COUNTER}{SHADE}"));
+    let output = |format| folder.run(&format!("caps -target hlsl -target wgsl --format {format}")).stdout;
+    expect![[r#"
+        main.slang
+          function       line  stage    hlsl     wgsl
+          bump           2              yes [1]  no [2]
+          run            4     compute  yes [1]  no [3]
+          Pixel.clip_it  5              yes [4]  yes [4]
+
+          [1] requires `sm_5_0`
+          [2] it calls `InterlockedAdd`
+          [3] it calls `InterlockedAdd`, through `bump`
+          [4] in fragment
+
+        ### main.slang
+
+        | function | line | stage | hlsl | wgsl |
+        | --- | --- | --- | --- | --- |
+        | bump | 2 |  | yes [1] | no [2] |
+        | run | 4 | compute | yes [1] | no [3] |
+        | Pixel.clip\_it | 5 |  | yes [4] | yes [4] |
+
+        1. requires `sm_5_0`
+        2. it calls `InterlockedAdd`
+        3. it calls `InterlockedAdd`, through `bump`
+        4. in fragment
+
+        main.slang:2: bump: on hlsl; not on wgsl
+        main.slang:4: run: on hlsl; not on wgsl
+        main.slang:5: Pixel.clip_it: on hlsl, wgsl
+    "#]]
+    .assert_eq(&["human", "markdown", "concise"].map(output).join("\n"));
+}
+
+#[test]
+fn json_lists_the_named_files_functions_on_all_seven_targets() {
+    let folder = Folder::new(&format!("import other;\n{COUNTER}{SHADE}//- other.slang\nvoid unlisted() {{}}\n"));
+    let report = folder.json("caps main.slang");
+    let functions = report["functions"].as_array().unwrap();
+    let brief: Vec<_> =
+        functions.iter().map(|it| json!([it["container"], it["name"], it["line"], it["stage"]])).collect();
+    assert_eq!(
+        json!(brief),
+        json!([[null, "bump", 3, null], [null, "run", 5, "compute"], ["Pixel", "clip_it", 6, null]])
+    );
+    assert_eq!(functions[0]["targets"].as_object().unwrap().len(), 7);
+    assert_eq!(functions[0]["targets"]["wgsl"], json!(null));
+    assert_eq!(functions[2]["targets"]["hlsl"]["requires"][0]["stages"], json!(["fragment"]));
+}
+
+#[test]
+fn an_unavailable_target_is_an_answer_and_broken_code_is_an_error() {
+    assert_eq!(Folder::new(COUNTER).run("caps -target wgsl").status, 0);
+    let run = Folder::new("void f() { absent(); }").run("caps");
+    assert!(run.status == 1 && run.stdout.contains("f (partial)"), "{}", run.stdout);
+}

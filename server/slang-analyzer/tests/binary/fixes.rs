@@ -1,0 +1,64 @@
+//! `--fix`, `--diff`, and the edits in JSON.
+
+use expect_test::expect;
+
+use crate::COUNTER;
+use crate::folder::{Folder, utf16};
+
+#[test]
+fn only_exact_fixes_are_applied_unasked() {
+    let settings = "[targets.wgsl]\ncapabilities = [\"hlsl_nvapi\", \"spvRayQueryKHR\"]\n";
+    let folder = Folder::new(&format!("{COUNTER}//- slang-analyzer.toml\n{settings}"));
+    let diff = folder.run("check --diff");
+    expect![[r#"
+        --- a/slang-analyzer.toml
+        +++ b/slang-analyzer.toml
+        @@ -1,2 +1,2 @@
+         [targets.wgsl]
+        -capabilities = ["hlsl_nvapi", "spvRayQueryKHR"]
+        +capabilities = []
+        Would apply 2 fixes to 1 file.
+    "#]]
+    .assert_eq(&(diff.stdout + &diff.stderr));
+    assert_eq!((diff.status, folder.text("slang-analyzer.toml").as_str()), (1, settings));
+
+    assert_eq!(folder.findings("--fix"), ["main.slang:4 error E36107"]);
+    assert_eq!(folder.text("slang-analyzer.toml"), "[targets.wgsl]\ncapabilities = []\n");
+    assert_eq!(folder.text("main.slang"), COUNTER);
+}
+
+#[test]
+fn a_fix_keeps_the_encoding_and_line_ends() {
+    let folder = Folder::new(COUNTER);
+    folder.assert_clean("-target wgsl --fix --approximate");
+    let mended = folder.text("main.slang");
+    assert!(mended.contains("__target_switch"), "{mended}");
+
+    folder.write("main.slang", utf16(&COUNTER.replace('\n', "\r\n")));
+    folder.assert_clean("-target wgsl --fix --approximate");
+    assert_eq!(folder.read("main.slang"), utf16(&mended.replace('\n', "\r\n")));
+}
+
+#[test]
+fn json_edits_count_the_bytes_of_the_file() {
+    let text = format!("\u{feff}// é\n{COUNTER}");
+    let folder = Folder::new(&text);
+    let report = folder.json("check -target wgsl");
+    let edit = &report["diagnostics"][0]["fixes"][0]["edits"][0];
+    let offset = |key: &str| edit[key].as_u64().unwrap() as usize;
+    assert_eq!(&text[offset("start")..offset("end")], "InterlockedAdd(counts[0], 1);");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fix_keeps_links_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = Folder::new(&format!("//- real.txt\n{COUNTER}"));
+    let real = folder.path.join("real.txt");
+    std::fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    symlink(&real, folder.path.join("link.slang")).unwrap();
+    folder.assert_clean("-target wgsl --fix --approximate");
+    assert!(folder.path.join("link.slang").is_symlink() && folder.text("real.txt") != COUNTER);
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}

@@ -1,0 +1,32 @@
+//! Tests that run the built binary.
+
+mod caps;
+mod check;
+#[cfg(feature = "lsp")]
+mod client;
+#[cfg(feature = "lsp")]
+mod editors;
+#[cfg(feature = "lsp")]
+mod features;
+mod fixes;
+mod folder;
+mod projects;
+#[cfg(feature = "lsp")]
+mod protocol;
+mod settings;
+#[cfg(feature = "lsp")]
+mod workspace;
+
+const BINARY: &str = env!("CARGO_BIN_EXE_slang-analyzer");
+
+/// Runs everywhere but on wgsl and cpp, through a call in another function.
+const COUNTER: &str = "\
+RWStructuredBuffer<uint> counts;
+void bump() { InterlockedAdd(counts[0], 1); }
+[shader(\"compute\")] [numthreads(1, 1, 1)]
+void run() { bump(); }
+";
+
+fn repository() -> &'static std::path::Path {
+    std::path::Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
