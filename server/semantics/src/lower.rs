@@ -120,6 +120,11 @@ struct Lowerer<'db> {
     /// Inside `sizeof` and the like, where an instance member needs no instance.
     is_unevaluated: bool,
     expand_depth: u32,
+    each_count: u32,
+    /// Inside a lambda, the first local that is its own: earlier ones are captured as constants.
+    first_own_local: LocalId,
+    /// The namespaces that `using` statements of the open blocks name.
+    used_namespaces: Vec<Name>,
 }
 
 impl<'db> Lowerer<'db> {
@@ -138,6 +143,9 @@ impl<'db> Lowerer<'db> {
             undecided: FxHashMap::default(),
             is_unevaluated: false,
             expand_depth: 0,
+            each_count: 0,
+            first_own_local: LocalId(0),
+            used_namespaces: Vec::new(),
         }
     }
 
@@ -229,9 +237,10 @@ impl<'db> Lowerer<'db> {
     }
 
     fn in_block<T>(&mut self, span: Span, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let hidden = self.hidden.len();
+        let (hidden, used) = (self.hidden.len(), self.used_namespaces.len());
         self.blocks.push(span.end);
         let result = inside(self);
+        self.used_namespaces.truncate(used);
         self.blocks.pop();
         for (name, outer) in self.hidden.drain(hidden..).rev() {
             match outer {
@@ -266,7 +275,8 @@ impl<'db> Lowerer<'db> {
             start: if is_written_here { name.token } else { 0 },
             end: self.blocks.last().copied().unwrap_or(u32::MAX),
         };
-        let is_mutable = !modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTREF);
+        let is_mutable = !modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTREF)
+            && !(is_written_here && modifiers.contains(Modifiers::CONSTEXPR));
         self.ir.locals.push(Local {
             name: name.name,
             kind,

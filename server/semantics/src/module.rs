@@ -182,7 +182,9 @@ impl Module {
             let is_unscoped =
                 unscoped_enums && kind == ItemKind::Enum && !item.decorations.modifiers.contains(Modifiers::CLASS);
             let is_derivative = kind == ItemKind::FunctionExtension
-                || item.decorations.attributes.iter().any(|attribute| attribute.name.ends_with("DerivativeOf") || attribute.name == "PrimalSubstituteOf");
+                || item.decorations.attributes.iter().any(|attribute| {
+                    attribute.name.ends_with("DerivativeOf") || attribute.name == "PrimalSubstituteOf"
+                });
             spaces.push(match kind {
                 ItemKind::Namespace => space.map(|outer| join_path(outer, name)),
                 _ => space.filter(|_| is_transparent(item) || is_unscoped),

@@ -40,6 +40,8 @@ pub(crate) struct Facts {
     ty: Lazy<Ty>,
     value: Lazy<Option<Ty>>,
     signature: Lazy<Arc<Signature>>,
+    is_plain_data: Lazy<bool>,
+    gate: Lazy<Option<Def>>,
     bases: Box<[Lazy<Ty>]>,
     /// The subject and the bound of each constraint.
     constraints: Box<[[Lazy<Ty>; 2]]>,

@@ -13,7 +13,7 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
         let item = def.item(db);
         Site::new(def, Part::Header, item.value.map_or(item.name.span(), |name| item.code[name].span))
     };
-    let missing = module.imports(db).iter().filter(|import| import.is_missing() && !import.def.item(db).has_errors);
+    let missing = module.imports(db).iter().filter(|import| import.is_missing() && import.kind != syntax::ast::ItemKind::Implementing && !import.def.item(db).has_errors);
     let missing = missing.filter_map(|import| {
         let path = file_names(import.def.item(db)).into_iter().next()?;
         let message = format!("cannot find `{path}` beside this file or in the search paths");

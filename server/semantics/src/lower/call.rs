@@ -8,10 +8,16 @@ use super::{At, Base, Functions, Lowerer, Term};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
-use crate::solve::{Argument, Call, Fixity, Match, Outcome, Signature, Want, cost};
+use crate::solve::{Argument, Call, Failure, Fixity, Match, Outcome, Signature, Want, cost};
 use crate::ty::{Ty, TyKind};
 
 pub(super) type Nodes = SmallVec<[NodeId; 4]>;
+
+/// Numbers are converted on the way out of a call only between integers of one width.
+fn writes_back(argument: Ty, parameter: Ty) -> bool {
+    let (Some(from), Some(to)) = (argument.element_scalar(), parameter.element_scalar()) else { return true };
+    from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits()
+}
 
 impl Lowerer<'_> {
     /// A known pack among them gives an argument for each element.
@@ -235,7 +241,17 @@ impl Lowerer<'_> {
                 );
                 self.error(30077, self.at(arg), message);
             }
-            self.coerce(arg, param.ty)
+            let passed = self.coerce(arg, param.ty);
+            if param.direction.writes()
+                && self.ir[arg].is_place
+                && self.ir[passed].kind != NodeKind::Error
+                && !writes_back(self.ty(arg), param.ty)
+            {
+                let message =
+                    format!("this `{}` cannot be written to as a `{}`", self.show(self.ty(arg)), self.show(param.ty));
+                self.error(30047, self.at(arg), message);
+            }
+            passed
         };
         args.iter().enumerate().map(pass).collect()
     }
@@ -309,6 +325,10 @@ impl Lowerer<'_> {
             let node = self.initialize(ty, args, at);
             if args.len() == 1 && self.ir.diagnostics.len() > mark && !self.ty(args[0]).has_errors() {
                 self.ir.diagnostics.truncate(mark);
+                if matches!(&outcome, Outcome::Failed(failures) if matches!(failures[..], [(_, Failure::Arity { .. }), ..]))
+                {
+                    return self.complete_call(&functions, outcome, args, at, Some(ty));
+                }
                 self.error(
                     30019,
                     self.at(args[0]),
@@ -328,7 +348,10 @@ impl Lowerer<'_> {
         let scope = self.scope;
         let from = self.ty(value);
         if matches!(from.kind(), TyKind::Undecided) {
-            return Some(self.coerce(value, ty));
+            let functions = Functions::new(scope.constructors(ty), Base::Bare, Span::default());
+            let is_argument = ty.element_scalar().is_none()
+                && matches!(self.resolve_call(&functions, &[value], Fixity::Any), Outcome::Viable(_));
+            return (!is_argument).then(|| self.coerce(value, ty));
         }
         let is_user_struct = scope.kind_of(ty) == Some(ItemKind::Struct) && !ty.as_named()?.def.is_builtin();
         if is_user_struct

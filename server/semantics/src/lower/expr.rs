@@ -162,6 +162,8 @@ impl Lowerer<'_> {
 
     fn lambda(&mut self, params: &[ast::Param], body: StmtId, span: Span) -> NodeId {
         self.in_block(span, |this| {
+            let outer_local =
+                std::mem::replace(&mut this.first_own_local, crate::ir::LocalId(this.ir.locals.len() as u32));
             let mut declare = |param: &ast::Param| {
                 let local = this.declare_inline_parameter(param);
                 Direction::of(param.decorations.modifiers).wrap(this.ir[local].ty)
@@ -169,6 +171,7 @@ impl Lowerer<'_> {
             let params = params.iter().map(&mut declare).collect();
             let outer = this.result.take();
             let body = this.statement(body);
+            this.first_own_local = outer_local;
             let result = std::mem::replace(&mut this.result, outer).unwrap_or(Ty::void());
             this.node(NodeKind::Lambda, Ty::new(TyKind::Lambda { params, result }), span, &[body])
         })

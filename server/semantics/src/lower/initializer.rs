@@ -57,14 +57,8 @@ impl Lowerer<'_> {
         let call = |this: &mut Self| this.complete_call(&functions, outcome, elements, at, Some(ty));
         match (has_constructor, is_failed) {
             (true, _) => Some(call(self)),
+            (false, true) if own.is_some() && !scope.is_plain_data(ty) => Some(call(self)),
             (false, true) => None,
-            (false, false)
-                if elements.is_empty()
-                    && own.is_some()
-                    && !scope.signature(own?.def).params.iter().all(|it| it.has_default) =>
-            {
-                None
-            }
             (false, false) => self.try_quietly(true, |this| Some(call(this))),
         }
     }
@@ -75,11 +69,7 @@ impl Lowerer<'_> {
         if scope.kind_of(ty) != Some(ItemKind::Struct) || ty.shape().1 != Shape::Scalar {
             return None;
         }
-        let takes_nothing = |constructor: &crate::DefRef| {
-            let params = &scope.signature(constructor.def).params;
-            let is_written = scope.kind(constructor.def) == ItemKind::Constructor;
-            (is_written || !params.is_empty()) && params.iter().all(|param| param.has_default)
-        };
+        let takes_nothing = |constructor: &crate::DefRef| scope.needs_no_arguments(*constructor);
         let functions = Functions::new(
             scope.constructors(ty).iter().copied().filter(takes_nothing).collect(),
             Base::Bare,

@@ -1,7 +1,7 @@
 //! Expressions that a keyword introduces: packs, measures and derivatives.
 
 use syntax::Span;
-use syntax::ast::{ExprId, Keyword, Scalar};
+use syntax::ast::{ExprId, Keyword, Modifiers, Scalar};
 
 use super::{Lowerer, Term};
 use crate::ir::{NodeId, NodeKind};
@@ -24,10 +24,7 @@ impl Lowerer<'_> {
                 self.pack_query(keyword, args, span, want)
             }
             FwdDiff | BwdDiff | Apply => match self.term(first, Want::Anything) {
-                Term::Functions(mut functions) => {
-                    functions.derivatives.push(keyword);
-                    Term::Functions(functions)
-                }
+                Term::Functions(functions) => self.differentiate(functions, keyword, span),
                 Term::Value(functor) if self.scope.call_signature(self.ty(functor)).is_some() => {
                     let operators = self.scope.members_named(self.ty(functor), syntax::name!("()"));
                     let mut functions = super::Functions::new(operators, super::Base::Value(functor), Span::default());
@@ -54,7 +51,7 @@ impl Lowerer<'_> {
             Try | NoDiff | New | GetAddress | FloatAsInt | ReturnVal => {
                 let value = self.value(first);
                 let ty = match (keyword, self.ty(value).as_scalar()) {
-                    (GetAddress, _) => self.pointer_to(self.ty(value)),
+                    (GetAddress, _) => self.address_of(value),
                     (FloatAsInt, Some(Scalar::Half)) => Ty::scalar(Scalar::Int16),
                     (FloatAsInt, Some(Scalar::Double)) => Ty::scalar(Scalar::Int64),
                     (FloatAsInt, _) => Ty::scalar(Scalar::Int),
@@ -66,9 +63,24 @@ impl Lowerer<'_> {
         }
     }
 
+    pub(super) fn differentiate(&mut self, mut functions: super::Functions, keyword: Keyword, span: Span) -> Term {
+        let scope = self.scope;
+        let is_checked = self.part == crate::Part::Body && keyword != Keyword::Apply && !scope.module.is_incomplete;
+        if is_checked && !functions.candidates.iter().any(|candidate| scope.has_derivative(candidate.def, keyword)) {
+            let function = functions.candidates[0];
+            self.refer_to_callee(functions.name, function, Ty::error());
+            let name = scope.item(function.def).name.name;
+            self.error(30027, span, format!("`{name}` has no `{}`; mark it `[Differentiable]`", keyword.text()));
+            return Term::error();
+        }
+        functions.derivatives.push(keyword);
+        Term::Functions(functions)
+    }
+
     fn pack_form(&mut self, keyword: Keyword, operand: ExprId, span: Span, want: Want) -> Term {
         let is_expand = keyword == Keyword::Expand;
-        let first_node = self.ir.nodes.len();
+        let (first_node, each_count) = (self.ir.nodes.len(), self.each_count);
+        self.each_count += u32::from(!is_expand);
         self.expand_depth += u32::from(is_expand);
         let term = self.term(operand, want);
         self.expand_depth -= u32::from(is_expand);
@@ -90,6 +102,10 @@ impl Lowerer<'_> {
                 self.ir.nodes[first_node..].iter().filter(|node| node.kind == NodeKind::Keyword(Keyword::Each));
             let length =
                 captured.filter_map(|node| node.ty.walk().find(|part| matches!(part.kind(), TyKind::Each(_)))).next();
+            if self.each_count == each_count && !inner.has_errors() {
+                self.error(30105, span, "`expand` needs an `each` inside it");
+                return Term::error();
+            }
             let mentions_pack = inner.walk().any(|part| matches!(part.kind(), TyKind::Each(_)));
             match length.map(Ty::kind) {
                 // A pattern whose type is the same for every element still has as many elements as its packs.
@@ -129,16 +145,52 @@ impl Lowerer<'_> {
         self.node(NodeKind::Measure(keyword, ty), Ty::scalar(Scalar::Int), span, value.as_slice())
     }
 
+    /// A constant, or a pack of them written as `(a, b)`.
+    fn constant_pack(&self, value: NodeId) -> Option<Ty> {
+        let node = self.ir[value];
+        if node.kind != NodeKind::Operator(syntax::name!(","))
+            && !(node.kind == NodeKind::Aggregate && node.ty.is(Known::Tuple))
+        {
+            return self.scope.fold(&self.ir, value);
+        }
+        let parts: Option<Vec<Ty>> = self.ir.operands(value).iter().map(|part| self.constant_pack(*part)).collect();
+        Some(Ty::pack(&parts?))
+    }
+
+    /// A pointer to a place, in the address space where the place lives.
+    fn address_of(&self, place: NodeId) -> Ty {
+        const GROUP_SHARED: i64 = 3;
+        const GENERIC: i64 = 0x7FFF_FFFF;
+        let mut root = place;
+        while matches!(self.ir[root].kind, NodeKind::Index | NodeKind::Field(_) | NodeKind::Swizzle(_)) {
+            root = self.ir.operands(root)[0];
+        }
+        let pointer = self.pointer_to(self.ty(place));
+        let Some(mut args) = pointer.args_of(Known::Ptr).map(<[Ty]>::to_vec) else { return pointer };
+        let through = self.ir.operands(root).first().and_then(|base| self.ty(*base).args_of(Known::Ptr));
+        match (self.ir[root].kind, through) {
+            (NodeKind::Deref | NodeKind::Call(_), Some(through)) => args[1..].copy_from_slice(&through[1..]),
+            (NodeKind::Variable(variable), _) if variable.def.has(self.db(), Modifiers::GROUPSHARED) => {
+                args[2] = Ty::int(GROUP_SHARED)
+            }
+            (NodeKind::Local(local), _) if self.ir[local].modifiers.contains(Modifiers::GROUPSHARED) => {
+                args[2] = Ty::int(GROUP_SHARED)
+            }
+            // Only the built-ins take the address of a static local, which holds a ray's attributes.
+            (NodeKind::Local(_), _) if self.def.is_builtin() => args[2] = Ty::int(GENERIC),
+            _ => {}
+        }
+        Known::Ptr.of(&args)
+    }
+
     fn pack_query(&mut self, keyword: Keyword, args: &[ExprId], span: Span, want: Want) -> Term {
         let terms: Vec<Term> = args.iter().map(|arg| self.term(*arg, want)).collect();
         let subject = match terms[0] {
-            Term::Value(value) if keyword != Keyword::PackBranch => {
-                Some((value, self.scope.fold(&self.ir, value).is_some()))
-            }
+            Term::Value(value) if keyword != Keyword::PackBranch => Some((value, self.constant_pack(value).is_some())),
             _ => None,
         };
         let operand = |(term, arg): (Term, &ExprId)| match term {
-            Term::Value(value) => self.scope.fold(&self.ir, value).unwrap_or(self.ty(value)),
+            Term::Value(value) => self.constant_pack(value).unwrap_or(self.ty(value)),
             term => self.to_type(term, self.span(*arg)),
         };
         let operands: Vec<Ty> = terms.into_iter().zip(args).map(operand).collect();

@@ -56,7 +56,7 @@ impl Lowerer<'_> {
     }
 
     /// `f.fwd_diff` is `fwd_diff(f)`. The rest of what a function has, such as `f.BwdCallable`, is not modelled.
-    fn function_member(&mut self, mut functions: Functions, member: Ident) -> Term {
+    fn function_member(&mut self, functions: Functions, member: Ident) -> Term {
         let derivative = match member.name.as_str() {
             "fwd_diff" => syntax::ast::Keyword::FwdDiff,
             "bwd_diff" => syntax::ast::Keyword::BwdDiff,
@@ -69,8 +69,7 @@ impl Lowerer<'_> {
                 return Term::error();
             }
         };
-        functions.derivatives.push(derivative);
-        Term::Functions(functions)
+        self.differentiate(functions, derivative, member.span())
     }
 
     fn differential_field(&self, ty: Ty, name: Name) -> Option<(crate::DefRef, Ty)> {

@@ -16,7 +16,8 @@ impl Lowerer<'_> {
         match self.bindings.get(&name).map(|(binding, _)| *binding) {
             Some(Binding::Local(id)) => {
                 let local = &self.ir[id];
-                let (ty, is_alias, is_mutable) = (local.ty, local.kind == LocalKind::Alias, local.is_mutable);
+                let (ty, is_alias, is_mutable) =
+                    (local.ty, local.kind == LocalKind::Alias, local.is_mutable && id >= self.first_own_local);
                 let hides_type = want == Want::Type && !is_alias && self.resolve(name, want).is_some();
                 if !hides_type {
                     self.refer(span.start, Symbol::Local(id), ty);
@@ -47,7 +48,18 @@ impl Lowerer<'_> {
     }
 
     fn resolve(&self, name: Name, want: Want) -> Option<Found> {
-        self.scope.resolve_name(name, want, self.part == Part::Header)
+        let outer = self.scope.resolve_name(name, want, self.part == Part::Header);
+        if self.used_namespaces.is_empty() {
+            return outer;
+        }
+        let mut used: Vec<DefRef> =
+            self.used_namespaces.iter().flat_map(|space| self.scope.in_namespace(*space, name).to_vec()).collect();
+        match &outer {
+            _ if used.is_empty() => return outer,
+            Some(Found::Defs(outer)) => used.extend(outer.iter()),
+            _ => {}
+        }
+        Some(Found::Defs(itertools::Itertools::unique(used.into_iter()).collect()))
     }
 
     fn generic_parameter(&mut self, param: Param, ty: Ty, span: Span) -> Term {
@@ -205,6 +217,10 @@ impl Lowerer<'_> {
         let decorations = &scope.item(variable).decorations;
         let parent = scope.parent(variable);
         let parent_kind = parent.map(|parent| scope.kind(parent));
+        let is_read_only = |def: Def| scope.item(def).decorations.attribute("readonly").is_some();
+        if is_read_only(variable) || parent.is_some_and(is_read_only) {
+            return false;
+        }
         if decorations.modifiers.intersects(Modifiers::CONST | Modifiers::LET) {
             return parent == scope.parent(self.def)
                 && scope.kind(self.def) == ItemKind::Constructor

@@ -179,11 +179,16 @@ impl Lowerer<'_> {
     /// `is_written`: the user gave all the generic arguments.
     pub(super) fn generic_failure(&mut self, generic: DefRef, failure: Failure, at: At, is_written: bool) {
         let name = self.scope.item(generic.def).name.name;
+        let is_bounded = |param: Name| {
+            let is_param = |ty: Ty| matches!(ty.kind(), crate::TyKind::Param(it) if it.name == param);
+            self.scope.constraints(generic.def).any(|bound| is_param(bound.subject))
+        };
         let (code, message) = match failure {
             Failure::NotGeneric => (39999, format!("`{name}` is not generic")),
-            Failure::Uninferred(param) => {
-                (30439, format!("cannot infer `{param}` of `{name}`; give it in angle brackets"))
-            }
+            Failure::Uninferred(param) => (
+                if is_bounded(param) { 39999 } else { 30439 },
+                format!("cannot infer `{param}` of `{name}`; give it in angle brackets"),
+            ),
             Failure::Conflict(param, first, second) => (
                 30442,
                 format!("`{param}` of `{name}` would be both `{}` and `{}`", self.show(first), self.show(second)),

@@ -64,7 +64,12 @@ impl Lowerer<'_> {
             }
             StmtKind::Item(position) => {
                 if let Some(def) = self.scope.children(self.def).nth(*position as usize) {
-                    self.bind(self.scope.item(def).name.name, Binding::Item(def));
+                    match self.scope.kind(def) {
+                        ast::ItemKind::Using => self
+                            .used_namespaces
+                            .extend(self.scope.inside(def).used_namespace(def, &self.used_namespaces)),
+                        _ => self.bind(self.scope.item(def).name.name, Binding::Item(def)),
+                    }
                 }
                 (NodeKind::Block, Vec::new())
             }

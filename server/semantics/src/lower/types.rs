@@ -104,7 +104,12 @@ impl Lowerer<'_> {
 
     fn specialise_type(&mut self, candidates: &[DefRef], written: Option<&[Ty]>, name: Span, span: Span) -> Ty {
         let scope = self.scope;
-        let attempts = candidates.iter().map(|candidate| scope.specialise(*candidate, written.unwrap_or_default()));
+        let has_defaults =
+            |it: &&DefRef| written.is_some() || scope.item(it.def).generics.iter().all(|param| param.default.is_some());
+        let attempts = candidates
+            .iter()
+            .filter(has_defaults)
+            .map(|candidate| scope.specialise(*candidate, written.unwrap_or_default()));
         let fitting: smallvec::SmallVec<[DefRef; 1]> = attempts.filter_map(Result::ok).collect();
         let unmet = |target: DefRef| {
             let mut bounds = scope.constraints(target.def).map(|bound| scope.subst_bound(bound, &target.args));
@@ -113,10 +118,18 @@ impl Lowerer<'_> {
         let chosen = if fitting.len() > 1 { fitting.iter().find(|it| unmet(**it).is_none()) } else { None };
         let Some(&target) = chosen.or(fitting.first()) else {
             self.refer(name.start, Symbol::Def(candidates[0]), Ty::error());
-            let shown = scope.display_signature(candidates[0]);
+            let (shown, params) = (scope.display_signature(candidates[0]), &scope.item(candidates[0].def).generics);
             match written {
                 None => self.error(30408, span, format!("`{shown}` needs its generic arguments")),
                 Some(written) if written.iter().any(|arg| arg.is_error()) => {}
+                Some(written)
+                    if params
+                        .iter()
+                        .zip(written)
+                        .any(|(param, arg)| !param.is_value && scope.is_value(*arg) == Some(true)) =>
+                {
+                    self.error(30060, span, format!("`{shown}` takes a type where this gives a value"));
+                }
                 Some(written) => self.misfit_generic_arguments(candidates[0], written.len(), span),
             }
             return Ty::error();

@@ -12,6 +12,9 @@ use crate::memo::with_stack;
 use crate::scope::Scope;
 use crate::ty::{List, Shape, Ty, TyKind};
 
+/// Longer constant arrays are tables of data, not sources of generic arguments.
+const MAX_FOLDED_ELEMENTS: usize = 256;
+
 /// The value as a variable of that type would hold it.
 pub(crate) fn wrap(value: i64, scalar: Scalar) -> i64 {
     let unused = 64 - scalar.bits().max(1);
@@ -65,6 +68,7 @@ pub(super) fn operation(operator: Name, operands: &[Ty]) -> Ty {
         return Ty::error();
     }
     let folded = match *operands {
+        _ if operator == "{}" => None,
         [value] => value.as_int().and_then(|value| unary(&operator, value)).map(Ty::int),
         [left, right] => match (left.as_int(), operator.as_str(), right.as_int()) {
             (Some(left), _, Some(right)) => binary(&operator, left, right).map(Ty::int),
@@ -147,6 +151,15 @@ impl Scope<'_> {
                 _ => folded(&operands[0])?,
             },
             NodeKind::Aggregate if scalar.is_some() => operands.first().map_or(Some(Ty::int(0)), folded)?,
+            NodeKind::Aggregate if node.ty.as_array().is_some() && operands.len() <= MAX_FOLDED_ELEMENTS => {
+                apply(name!("{}"))?
+            }
+            NodeKind::Index => match (*folded(&operands[0])?.kind(), folded(&operands[1])?.as_int()) {
+                (TyKind::Operation(operator, elements), Some(index)) if operator == "{}" => {
+                    *elements.get(usize::try_from(index).ok()?)?
+                }
+                _ => return None,
+            },
             NodeKind::Measure(keyword, ty) => self.query(keyword, &[ty]),
             NodeKind::Keyword(Keyword::Each) => Ty::each(folded(&operands[0])?),
             NodeKind::Keyword(Keyword::Expand) => self.expand(folded(&operands[0])?, &[]),

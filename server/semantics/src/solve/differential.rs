@@ -107,6 +107,44 @@ impl Scope<'_> {
         Signature { params: params.collect(), result: Ty::void() }
     }
 
+    /// Whether `fwd_diff` or `bwd_diff` applies to the function. Built-ins are taken on trust.
+    pub(crate) fn has_derivative(self, def: Def, direction: Keyword) -> bool {
+        let grants = |name: &str| {
+            let is_about_derivatives =
+                ["Differentiable", "Derivative", "PrimalSubstitute"].iter().any(|word| name.contains(word));
+            is_about_derivatives && (direction == Keyword::FwdDiff || !name.starts_with("Forward"))
+        };
+        let is_marked =
+            |def: Def| self.item(def).decorations.attributes.iter().any(|attribute| grants(&attribute.name));
+        let names_it = |attached: Def| {
+            let item = self.item(attached);
+            let is_enabled = item.kind != ItemKind::FunctionExtension
+                || attached.module.primary_unit().is_none_or(|unit| unit.options(self.db).get(self.db).experimental);
+            let mut named = item
+                .decorations
+                .attributes
+                .iter()
+                .filter(|it| it.name.ends_with("Of"))
+                .flat_map(|it| &it.args)
+                .chain(&item.value);
+            is_enabled
+                && named.any(|named| {
+                    self.named_function(attached, *named)
+                        .is_some_and(|it| self.item(it).name.name == self.item(def).name.name)
+                })
+        };
+        def.is_builtin()
+            || self.kind(def) != ItemKind::Function
+            || [def, self.definition(def)].into_iter().chain(self.parent(def)).any(is_marked)
+            || self.attached_derivatives().any(names_it)
+    }
+
+    /// The visible declarations that give another function a derivative.
+    fn attached_derivatives(self) -> impl Iterator<Item = Def> {
+        let modules = [self.module.id].into_iter().chain(self.module.visible.iter().copied());
+        modules.flat_map(move |id| id.data(self.db).derivatives.iter().copied())
+    }
+
     /// The user's own derivatives of a function, forward for `FwdDiff` and otherwise backward.
     pub fn derivatives(self, def: Def, direction: Keyword) -> Vec<Def> {
         let (own, of) = match direction {
@@ -120,8 +158,7 @@ impl Scope<'_> {
                 |value| matches!(item.code[*value].kind, ExprKind::Keyword { keyword, .. } if keyword == direction),
             )
         };
-        let attached = [self.module.id].into_iter().chain(self.module.visible.iter().copied());
-        let attached = attached.flat_map(|id| id.data(self.db).derivatives.iter().copied()).filter(|derivative| {
+        let attached = self.attached_derivatives().filter(|derivative| {
             let named = argument(*derivative, of).or_else(|| extended(*derivative));
             named.and_then(|named| self.named_function(*derivative, named)) == Some(def)
         });

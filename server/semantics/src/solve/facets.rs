@@ -80,7 +80,10 @@ impl<'db> Scope<'db> {
             listed = facets.len();
             let mut gained_supertypes = false;
             for (extension, target, depth) in untried.drain(..) {
-                let Some(owner) = self.apply_extension(extension, target) else {
+                // A library may extend every type in a hundred ways, each for one interface.
+                let is_ruled_out =
+                    self.gate(extension).is_some_and(|gate| !facets.iter().any(|facet| facet.owner.def == gate));
+                let Some(owner) = (!is_ruled_out).then(|| self.apply_extension(extension, target)).flatten() else {
                     deferred.push((extension, target, depth));
                     continue;
                 };
@@ -98,6 +101,16 @@ impl<'db> Scope<'db> {
             // Only an extension that constrains the type itself can gain from what was just found.
             untried.extend(deferred.drain(..).filter(|(extension, ..)| !self.item(*extension).constraints.is_empty()));
         }
+    }
+
+    /// An interface that a type must have for an extension of a generic parameter to apply to it.
+    fn gate(self, extension: Def) -> Option<Def> {
+        let gate = self.facts(extension).gate.get(|| {
+            let target = self.written_type(extension).filter(|target| matches!(target.kind(), TyKind::Param(_)))?;
+            let is_gate = |it: &Bound| it.kind == ConstraintKind::Conforms && it.subject == target && !it.is_optional;
+            self.constraints(extension).filter(is_gate).find_map(|it| Some(it.bound.as_named()?.def))
+        });
+        gate.flatten()
     }
 
     /// Adds `pending` and their supertypes, breadth first.

@@ -7,10 +7,10 @@ use syntax::{Name, name};
 
 use crate::def::{Def, DefRef, Visibility};
 use crate::known::Known;
-use crate::lower;
 use crate::module::has_this;
 use crate::scope::Scope;
 use crate::ty::{List, Param, Ty, TyKind};
+use crate::{lower, memo};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -215,7 +215,7 @@ impl<'db> Scope<'db> {
         let parameter = |(field, ty): (DefRef, Ty)| {
             let item = self.item(field.def);
             let ty = ty.args_of(Known::Atomic).map_or(ty, |args| args[0]);
-            let has_default = item.value.is_some() || self.constructs_itself(ty);
+            let has_default = item.value.is_some() || self.is_plain_data(ty) || self.constructs_itself(ty);
             Parameter { name: item.name.name, has_default, ..Parameter::unnamed(ty, Direction::In) }
         };
         let mut params: Box<[Parameter]> = self.constructor_fields(result).into_iter().map(parameter).collect();
@@ -229,6 +229,48 @@ impl<'db> Scope<'db> {
         let takes_nothing =
             |constructor: &DefRef| self.signature(constructor.def).params.iter().all(|it| it.has_default);
         self.kind_of(ty) == Some(ItemKind::Struct) && self.constructors(ty).iter().any(takes_nothing)
+    }
+
+    /// A written constructor whose parameters all have defaults, or a synthesised one whose fields initialise themselves.
+    pub(crate) fn needs_no_arguments(self, constructor: DefRef) -> bool {
+        if self.kind(constructor.def) == ItemKind::Constructor {
+            return self.signature(constructor.def).params.iter().all(|param| param.has_default);
+        }
+        let fields = self.constructor_fields(self.type_of(constructor));
+        let is_initialised = |(field, ty): &(DefRef, Ty)| {
+            let nested = || {
+                self.kind_of(*ty) == Some(ItemKind::Struct)
+                    && self.constructors(*ty).iter().any(|it| self.needs_no_arguments(*it))
+            };
+            self.item(field.def).value.is_some()
+                || memo::unless_open((*ty, "default"), nested).is_some_and(|(is, _)| is)
+        };
+        !fields.is_empty() && fields.iter().all(is_initialised)
+    }
+
+    /// Whether C's rules of initialisation apply: missing values are zero, and nested braces may be left out.
+    pub fn is_plain_data(self, ty: Ty) -> bool {
+        if let Some((element, length)) = ty.as_array() {
+            return length.as_int() != Some(crate::UNSIZED) && self.is_plain_data(element);
+        }
+        if self.is_interface(ty) {
+            return self.module.language_version < 2026;
+        }
+        let Some(named) = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Struct) else { return true };
+        if named.def.is_builtin() {
+            return ty.element_scalar().is_some() || !self.conforms(ty, Known::IOpaqueDescriptor.of(&[]));
+        }
+        let visibility = |def: Def| self.module_of(def).visibility(def);
+        let is_plain = self.facts(named.def).is_plain_data.get(|| {
+            let (inside, ty) = (self.inside(named.def), self.type_of(self.identity(named.def)));
+            let is_plain = |(field, ty): &(DefRef, Ty)| {
+                visibility(field.def) == visibility(named.def) && inside.is_plain_data(*ty)
+            };
+            self.base_struct(ty).is_none()
+                && self.has_synthesised_constructor(named.def)
+                && inside.fields(ty).iter().all(is_plain)
+        });
+        is_plain.unwrap_or(true)
     }
 
     /// What follows the declaration's colon, in terms of the generic parameters in its scope.

@@ -148,7 +148,9 @@ impl<'db> Scope<'db> {
         let mut spaces = vec![space];
         let mut next = 0;
         while let Some(&space) = spaces.get(next) {
-            for (_, using) in self.user_modules().flat_map(|module| &module.usings).filter(|using| using.0 == space) {
+            // What an imported module opens at its top level stays its own affair.
+            let modules = self.user_modules().filter(|module| module.id == self.module.id || !space.is_empty());
+            for (_, using) in modules.flat_map(|module| &module.usings).filter(|using| using.0 == space) {
                 let used = self.inside(*using).used_namespace(*using, &spaces);
                 spaces.extend(used.filter(|used| !spaces.contains(used)));
             }
@@ -158,7 +160,7 @@ impl<'db> Scope<'db> {
     }
 
     /// The path that a `using` names, relative to a namespace around it or to one that is already open.
-    fn used_namespace(self, using: Def, open: &[Name]) -> Option<Name> {
+    pub(crate) fn used_namespace(self, using: Def, open: &[Name]) -> Option<Name> {
         let item = self.item(using);
         let written = written_path(&item.code, item.value?)?;
         let around =

@@ -166,12 +166,7 @@ impl Scope<'_> {
         let has_pack = declared.params.iter().any(|param| param.ty.is_pack());
         let check_arity = |signature: &Signature| {
             let (least, most) = (signature.params.iter().filter(|it| !it.has_default).count(), signature.params.len());
-            let is_memberwise = matches!(item.kind, ItemKind::Struct | ItemKind::Class);
-            if (least..=most).contains(&count) || is_memberwise && count == 0 {
-                Ok(())
-            } else {
-                Err(Failure::Arity { least, most })
-            }
+            if (least..=most).contains(&count) { Ok(()) } else { Err(Failure::Arity { least, most }) }
         };
         if !has_pack && !is_generic {
             check_arity(&declared)?;
@@ -186,7 +181,10 @@ impl Scope<'_> {
         let signature = if args.is_empty() { declared } else { Arc::new(self.subst_signature(&declared, &args)) };
         check_arity(&signature)?;
         match call.fixity {
-            Fixity::Prefix if !item.decorations.modifiers.contains(Modifiers::PREFIX) => return Err(Failure::Fixity),
+            // Only `++` and `--` have two forms to tell apart.
+            Fixity::Prefix if !item.decorations.modifiers.contains(Modifiers::PREFIX) && item.name.name.len() > 1 => {
+                return Err(Failure::Fixity);
+            }
             Fixity::Postfix if !item.decorations.modifiers.contains(Modifiers::POSTFIX) => return Err(Failure::Fixity),
             _ => {}
         }

@@ -138,6 +138,8 @@ impl Scope<'_> {
         match *base.kind() {
             TyKind::Associated(inner) if is_differential && inner.def == associated.def => return base,
             TyKind::Named(_) | TyKind::Scalar(_) if !self.is_interface(base) => {}
+            // An extension of every type that meets a bound may declare it for a parameter.
+            TyKind::Param(param) if param.name != "This" => {}
             _ => return unreduced(),
         }
         let reduce = || {
@@ -159,6 +161,7 @@ impl Scope<'_> {
         };
         match crate::memo::unless_open(associated, reduce) {
             Some((reduced, _)) => reduced.unwrap_or_else(unreduced),
+            None if base.as_named().is_none() => unreduced(),
             None if is_differential => base,
             None => Ty::error(),
         }
