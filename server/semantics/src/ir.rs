@@ -218,6 +218,8 @@ pub struct Callee {
     pub style: CallStyle,
     /// The name in the source; empty if there is none, as for a subscript.
     pub name: Span,
+    /// Its generic arguments are all written, and fit no other overload.
+    pub is_singled_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -28,6 +28,7 @@ known! {
     IDefaultInitializable "IDefaultInitializable", IEnum "__EnumType", IFunc "IFunc",
     IDifferentiableFunc "IDifferentiableFunc", IOpaqueDescriptor "IOpaqueDescriptor",
     IForwardDifferentiable "IForwardDifferentiable", IBackwardDifferentiable "IBackwardDifferentiable",
+    Std140Layout "Std140DataLayout", Std430Layout "Std430DataLayout", ScalarLayout "ScalarDataLayout",
 }
 
 fn find_type(name: &str) -> Option<Def> {

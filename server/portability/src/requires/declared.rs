@@ -43,10 +43,10 @@ pub(crate) fn attribute_set(item: &Item, attribute: &Attribute) -> CapabilitySet
     CapabilitySet::all_of(attribute.args.iter().filter_map(capability))
 }
 
-/// The union of a declaration's own `[require]` attributes.
+/// The union of a declaration's own `[require]` attributes; invalid if the first is.
 pub(crate) fn own_require(item: &Item) -> CapabilitySet {
     let sets = require_attributes(item).map(|attribute| attribute_set(item, attribute));
-    sets.fold(CapabilitySet::EMPTY, CapabilitySet::union)
+    sets.reduce(CapabilitySet::union).unwrap_or_default()
 }
 
 pub(crate) fn declared(db: &dyn Db, def: Def) -> CapabilitySet {
@@ -58,7 +58,8 @@ pub(crate) fn declared_with(db: &dyn Db, def: Def, own: CapabilitySet) -> Capabi
     let item = def.item(db);
     let wide_indexing =
         item.decorations.attribute("Shader64BitIndexing").and_then(|_| Capability::named("spvShader64BitIndexingEXT"));
-    let mut set = own.union(CapabilitySet::all_of(wide_indexing));
+    // A union leaves out an invalid side.
+    let mut set = CapabilitySet::EMPTY.union(own).union(CapabilitySet::all_of(wide_indexing));
     for outer in enclosing(db, def) {
         // A type has already been joined with what encloses it.
         if is_type(outer.kind(db)) {

@@ -7,7 +7,7 @@
 use capabilities::{Capability, CapabilitySet, SwitchKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Shape, Site, Ty, TyKind, Visibility};
+use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Site, Ty, TyKind, Visibility};
 use syntax::ast::{ItemKind, Keyword};
 use syntax::{Name, Span};
 
@@ -147,13 +147,13 @@ impl Collector<'_> {
                 if let Some(&value) = operands.first().filter(|&&value| ir[value].kind == NodeKind::Lambda) {
                     self.lambdas.insert(local, value);
                 }
-                if operands.is_empty() {
-                    self.default_constructor(ir[local].ty, site);
-                }
                 self.nodes(operands);
             }
             NodeKind::Variable(variable) | NodeKind::Field(variable) => {
                 self.bases(operands);
+                if let Some(layout) = operands.is_empty().then(|| self.scope.block_layout(variable.def)).flatten() {
+                    self.ty(layout, site);
+                }
                 self.ty(ty, site);
                 self.path(variable, site);
                 self.variable_type(ty, site);
@@ -167,7 +167,10 @@ impl Collector<'_> {
             NodeKind::Call(callee) | NodeKind::Function(callee) => self.call(node, callee),
             NodeKind::DerivativeCall(keyword, callee) => self.derivative_call(node, keyword, callee),
             NodeKind::Convert { via: Some(target), .. } => {
-                self.call(node, Callee { target, style: CallStyle::Free, name: Span::default() });
+                self.call(
+                    node,
+                    Callee { target, style: CallStyle::Free, name: Span::default(), is_singled_out: false },
+                );
             }
             NodeKind::Convert { via: None, is_explicit } => {
                 if is_explicit {
@@ -175,11 +178,7 @@ impl Collector<'_> {
                 }
                 self.nodes(operands);
             }
-            NodeKind::Construct => {
-                self.synthesised_constructor(ty, site);
-                self.nodes(operands);
-            }
-            NodeKind::Aggregate => {
+            NodeKind::Construct | NodeKind::Aggregate => {
                 if self.is_constructor_call(node) {
                     self.synthesised_constructor(ty, site);
                 }
@@ -239,11 +238,8 @@ impl Collector<'_> {
         let (receiver, arguments) =
             operands.split_at(operands.len().min(usize::from(callee.style == CallStyle::Method)));
         self.bases(receiver);
-        // With its generic arguments written, a static function is an ordinary name.
-        if callee.style == CallStyle::Static
-            && !self.has_written_arguments(node, callee)
-            && self.is_in_type(callee.target.def)
-        {
+        // A static function that its generic arguments single out is an ordinary name.
+        if callee.style == CallStyle::Static && !callee.is_singled_out && self.is_in_type(callee.target.def) {
             self.path(callee.target, site);
         } else {
             for &typed in arguments.iter().chain([&node]) {
@@ -271,18 +267,16 @@ impl Collector<'_> {
             && member.parent(self.db).is_some_and(|parent| parent.kind(self.db) != ItemKind::Namespace)
     }
 
-    fn has_written_arguments(&self, node: NodeId, callee: Callee) -> bool {
-        !self.scope.item(callee.target.def).generics.is_empty() && self.ir[node].anchor > callee.name.end
-    }
-
     fn derivative_call(&mut self, node: NodeId, keyword: Keyword, callee: Callee) {
         let site = self.name_site(node, callee);
-        // The type of a backward derivative mentions the function, where that of a forward one does not.
-        if keyword != Keyword::FwdDiff {
+        let custom = self.scope.derivatives(callee.target.def, keyword);
+        let is_forward = keyword == Keyword::FwdDiff;
+        // Only a custom forward derivative and a synthesised backward one mention the function in their types.
+        if is_forward != custom.is_empty() {
             self.path(callee.target, site);
         }
-        for derivative in self.scope.derivatives(callee.target.def, keyword) {
-            if require_attributes(self.scope.item(derivative)).next().is_some() {
+        for derivative in custom {
+            if is_forward || require_attributes(self.scope.item(derivative)).next().is_some() {
                 self.read(derivative, site);
                 self.read(derivative, site);
             }
@@ -290,30 +284,18 @@ impl Collector<'_> {
         self.nodes(self.ir.operands(node));
     }
 
-    /// A variable with no initialiser is made by its type's own `__init()`, if there is one.
-    fn default_constructor(&mut self, ty: Ty, site: Site) {
-        if self.scope.kind_of(ty) != Some(ItemKind::Struct) || ty.shape().1 != Shape::Scalar {
-            return;
-        }
-        let takes_nothing = |constructor: &&DefRef| {
-            let item = self.scope.item(constructor.def);
-            item.kind == ItemKind::Constructor && item.params.iter().all(|param| param.default.is_some())
-        };
-        if let Some(&constructor) = self.scope.constructors(ty).iter().find(takes_nothing) {
-            self.path(constructor, site);
-            self.read(constructor.def, site);
-        }
-    }
-
     /// A list with too few elements still goes through the synthesised constructor; a flattened one, or `(T)0`, does not.
     fn is_constructor_call(&self, list: NodeId) -> bool {
         let (ir, span) = (self.ir, self.ir[list].span);
-        self.scope.kind_of(ir[list].ty) == Some(ItemKind::Struct)
-            && ir[list].ty.as_named().is_some_and(|named| !named.def.is_builtin())
-            && match ir.operands(list) {
-                [] => span.end == span.start + 2 || ir[list].anchor != span.start,
-                elements => elements.iter().all(|&element| ir[element].span != span),
-            }
+        let is_cast_of_zero =
+            ir.operands(list).is_empty() && ir[list].anchor == span.start && span.end > span.start + 2;
+        let is_own_struct = self.scope.kind_of(ir[list].ty) == Some(ItemKind::Struct)
+            && ir[list].ty.as_named().is_some_and(|named| !named.def.is_builtin());
+        let is_flattened = || ir.operands(list).iter().any(|&element| ir[element].span == span);
+        // The construction that a bare declaration implies has an empty span.
+        !is_cast_of_zero
+            && !span.is_empty()
+            && (ir[list].kind == NodeKind::Construct || is_own_struct && !is_flattened())
     }
 
     /// It takes the fields as parameters, and is declared as its type is.

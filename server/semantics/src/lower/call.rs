@@ -208,7 +208,11 @@ impl Lowerer<'_> {
             self.error(30050, at, format!("`{}` changes its object, which cannot be changed here", item.name.name));
         }
         operands.insert_many(0, receiver);
-        let callee = Callee { target: *target, style, name: functions.name };
+        let is_singled_out = functions.generic_arguments.is_some_and(|written| {
+            let fits = |it: &&crate::DefRef| scope.match_generic_arguments(it.def, &written).is_some();
+            written.len() >= item.generics.len() && functions.candidates.iter().filter(fits).count() == 1
+        });
+        let callee = Callee { target: *target, style, name: functions.name, is_singled_out };
         let kind = functions
             .derivatives
             .last()

@@ -127,7 +127,9 @@ impl Lowerer<'_> {
             Base::Value(receiver) => (crate::ir::CallStyle::Method, Some(receiver)),
             base => (base.static_style(false), None),
         };
-        self.node(NodeKind::Function(Callee { target, style, name: functions.name }), ty, span, receiver.as_slice())
+        let callee =
+            Callee { target, style, name: functions.name, is_singled_out: functions.generic_arguments.is_some() };
+        self.node(NodeKind::Function(callee), ty, span, receiver.as_slice())
     }
 
     pub(super) fn literal(&mut self, literal: Literal, span: Span) -> NodeId {

@@ -75,6 +75,26 @@ impl<'db> Scope<'db> {
         })
     }
 
+    /// The data layout of the GLSL block that a variable is the instance of, or a member of.
+    pub fn block_layout(self, variable: Def) -> Option<Ty> {
+        let buffer = self.parent(variable).filter(|parent| self.kind(*parent) == ItemKind::Buffer);
+        let block = self.item(buffer.unwrap_or(variable));
+        let has = |name| block.decorations.attribute(name).is_some();
+        let is_uniform = has("cbuffer") || block.decorations.modifiers.contains(syntax::ast::Modifiers::UNIFORM);
+        if !(is_uniform || has("buffer")) || !variable.origin(self.db)?.0.is_glsl(self.db) {
+            return None;
+        }
+        let is_block_type =
+            |ty: Ty| ty.as_named().is_some_and(|it| self.item(it.def).name.name.starts_with("__block_"));
+        if buffer.is_none() && !self.type_of(self.identity(variable)).walk().any(is_block_type) {
+            return None;
+        }
+        use crate::Known::{ScalarLayout, Std140Layout, Std430Layout};
+        let written = [("std140", Std140Layout), ("std430", Std430Layout), ("scalar", ScalarLayout)];
+        let written = written.into_iter().find(|(name, _)| has(name)).map(|(_, layout)| layout);
+        Some(written.or(is_uniform.then_some(Std140Layout))?.of(&[]))
+    }
+
     pub(crate) fn has_synthesised_constructor(self, def: Def) -> bool {
         let item = self.item(def);
         matches!(item.kind, ItemKind::Struct | ItemKind::Class)
