@@ -1,10 +1,13 @@
 //! Development tasks, run as `cargo xtask <task>`.
 
+mod conformance;
 mod external;
 mod generate;
 mod toolchain;
 
 use std::path::Path;
+
+use camino::Utf8PathBuf;
 
 xflags::xflags! {
     cmd xtask {
@@ -17,6 +20,14 @@ xflags::xflags! {
         cmd builtins {
             /// Also print each function's inferred capability set, as a JSON line.
             optional --sets
+        }
+        /// Run the pinned compiler and our analysis over a folder of shaders, and list the disagreements.
+        cmd conformance {
+            required folder: Utf8PathBuf
+            /// A search path.
+            repeated -I, --include path: Utf8PathBuf
+            /// A macro, as NAME or NAME=VALUE.
+            repeated -D, --define definition: String
         }
         /// Install the outside programs, and run every test that needs them.
         cmd external {
@@ -31,6 +42,7 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Generate(Generate { check: true }) => generate::check(),
         XtaskCmd::Generate(Generate { check: false }) => generate::write(),
         XtaskCmd::Builtins(Builtins { sets }) => generate::builtins::check_modules(sets),
+        XtaskCmd::Conformance(Conformance { folder, include, define }) => conformance::run(&folder, &include, &define),
         XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),
     }
 }
