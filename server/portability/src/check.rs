@@ -40,6 +40,7 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
         report.findings.into_iter().filter_map(|finding| build.warnings.apply(finding)).collect();
     findings.sort_by_key(|finding| finding.location.map(|location| (location.file, location.range.start())));
     findings.dedup();
+    crate::fallbacks::attach(db, module, build, &mut findings);
     findings
 }
 

@@ -1,9 +1,9 @@
 //! Edits that make a shader more portable. Each is offered only if the result compiles.
 
 mod guard;
-mod half_atomics;
+pub(crate) mod half_atomics;
 mod require;
-mod source;
+pub(crate) mod source;
 
 use semantics::ir::{NodeId, NodeKind};
 use semantics::{Db, Def, ModuleId, Part, Site};
@@ -38,9 +38,8 @@ pub fn actions(db: &dyn Db, module: ModuleId, build: &Build, at: Location) -> Ve
         for node in
             ir.ids().filter(is_use).filter(|node| touches(Site::new(def, Part::Body, ir[*node].span).location(db)))
         {
-            let more =
-                half_atomics::fixes(db, def, node).into_iter().chain(guard::guard_call(db, def, node, build, stage));
-            for fix in more {
+            let fallbacks = crate::fallbacks::at_cursor(db, def, node, build, stage);
+            for fix in fallbacks.into_iter().chain(guard::guard_call(db, def, node, build, stage)) {
                 if fixes.iter().all(|known: &Fix| known.edits != fix.edits) {
                     fixes.push(fix);
                 }

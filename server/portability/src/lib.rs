@@ -20,6 +20,7 @@
 mod check;
 mod entry_point;
 mod explain;
+mod fallbacks;
 mod finding;
 mod fixes;
 mod needs;

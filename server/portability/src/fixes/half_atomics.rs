@@ -11,8 +11,9 @@ use crate::requires::declared::{declared, own_require};
 const NATIVE: &str = "InterlockedAddF16";
 const EMULATED: &str = "InterlockedAddF16Emulated";
 const NATIVE_CAPABILITY: &str = "spvAtomicFloat16AddEXT";
+const LOSS: &str = "(approximate: turns a neighbouring -0 into +0)";
 
-pub(super) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
+pub(crate) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
     let NodeKind::Call(callee) = def.body_ir(db)[call].kind else { return Vec::new() };
     let function = callee.target.def;
     let is_native = function.is_builtin() && function.name(db) == NATIVE;
@@ -21,8 +22,8 @@ pub(super) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
     };
     let emulate = Fix {
         title: format!(
-            "Use `{EMULATED}`: needs paired fp16 atomics (AtomicFloat16VectorNV) instead of AtomicFloat16AddEXT, \
-             and turns a neighbouring -0 into +0"
+            "Use `{EMULATED}`, which needs paired fp16 atomics (AtomicFloat16VectorNV) instead of \
+             AtomicFloat16AddEXT {LOSS}"
         ),
         exact: false,
         edits: vec![name.edit(EMULATED)],
@@ -45,7 +46,9 @@ fn by_capability(db: &dyn Db, def: Def, call: NodeId, name: Written<'_>) -> Opti
         case("default".to_owned(), plain.replacing(name, EMULATED)),
     ]);
     Some(Fix {
-        title: format!("Keep `{NATIVE}` where the build requests `{NATIVE_CAPABILITY}`, and emulate it elsewhere"),
+        title: format!(
+            "Keep `{NATIVE}` where the build requests `{NATIVE_CAPABILITY}`, and emulate it elsewhere {LOSS}"
+        ),
         exact: false,
         edits: vec![commented.edit(switch)],
     })

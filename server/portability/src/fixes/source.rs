@@ -11,14 +11,14 @@ const USUAL_INDENT: &str = "    ";
 
 /// Tokens as a file spells them.
 #[derive(Clone, Copy)]
-pub(super) struct Written<'db> {
-    pub(super) location: Location,
+pub(crate) struct Written<'db> {
+    pub(crate) location: Location,
     file_text: &'db str,
 }
 
 impl<'db> Written<'db> {
     /// None if a macro makes the first or last token, since an edit would then change the macro's other uses.
-    pub(super) fn at(db: &'db dyn Db, site: Site) -> Option<Self> {
+    pub(crate) fn at(db: &'db dyn Db, site: Site) -> Option<Self> {
         let (unit, span) = (unit_of(db, site.def)?, site.span.shifted(site.base(db)?));
         let (first, last) =
             (unit.tokens.get(span.start as usize)?, unit.tokens.get(span.end.checked_sub(1)? as usize)?);
@@ -31,31 +31,49 @@ impl<'db> Written<'db> {
         (is_plain && !has_directive()).then_some(written)
     }
 
-    pub(super) fn text(self) -> &'db str {
+    pub(crate) fn of(db: &'db dyn Db, location: Location) -> Self {
+        Written { location, file_text: db.text(location.file) }
+    }
+
+    /// The empty text before it.
+    pub(crate) fn start(self) -> Self {
+        self.empty_at(self.location.range.start())
+    }
+
+    /// The empty text after it.
+    pub(crate) fn end(self) -> Self {
+        self.empty_at(self.location.range.end())
+    }
+
+    fn empty_at(self, offset: TextSize) -> Self {
+        Written { location: Location { range: TextRange::empty(offset), ..self.location }, ..self }
+    }
+
+    pub(crate) fn text(self) -> &'db str {
         &self.file_text[self.location.range]
     }
 
     /// What precedes it on its line.
-    pub(super) fn before(self) -> &'db str {
+    pub(crate) fn before(self) -> &'db str {
         self.file_text[..self.location.range.start().into()].rsplit('\n').next().unwrap_or_default()
     }
 
     /// What follows it on its line.
-    pub(super) fn after(self) -> &'db str {
+    pub(crate) fn after(self) -> &'db str {
         self.file_text[self.location.range.end().into()..].lines().next().unwrap_or_default()
     }
 
-    pub(super) fn indentation(self) -> &'db str {
+    pub(crate) fn indentation(self) -> &'db str {
         let before = self.before();
         &before[..before.len() - before.trim_start_matches([' ', '\t']).len()]
     }
 
-    pub(super) fn line_end(self) -> &'static str {
+    pub(crate) fn line_end(self) -> &'static str {
         if self.file_text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
     /// One level of the file's indentation.
-    fn indent(self) -> &'db str {
+    pub(crate) fn indent(self) -> &'db str {
         let code = self.file_text.lines().filter(|line| !line.trim_start().starts_with('*') && !line.trim().is_empty());
         let mut indentations = code.map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
         indentations.find(|indentation| !indentation.is_empty()).unwrap_or(USUAL_INDENT)
@@ -70,31 +88,31 @@ impl<'db> Written<'db> {
     }
 
     /// With the rest of its lines, and the end of the last.
-    pub(super) fn whole_lines(self) -> Self {
+    pub(crate) fn whole_lines(self) -> Self {
         let rest = self.file_text[self.location.range.end().into()..].split_inclusive('\n').next().unwrap_or_default();
         self.widened(self.before().len(), rest.len())
     }
 
     /// With the `//` comment that ends its line, if there is one.
-    pub(super) fn with_trailing_comment(self) -> Self {
+    pub(crate) fn with_trailing_comment(self) -> Self {
         let after = self.after();
         if after.trim_start().starts_with("//") { self.widened(0, after.len()) } else { self }
     }
 
     /// Its text, with `part` of it replaced.
-    pub(super) fn replacing(self, part: Written<'_>, text: &str) -> String {
+    pub(crate) fn replacing(self, part: Written<'_>, text: &str) -> String {
         let mut whole = self.text().to_owned();
         whole.replace_range(std::ops::Range::<usize>::from(part.location.range - self.location.range.start()), text);
         whole
     }
 
-    pub(super) fn edit(self, text: impl Into<String>) -> Edit {
+    pub(crate) fn edit(self, text: impl Into<String>) -> Edit {
         Edit { location: self.location, text: text.into() }
     }
 
     /// A `__target_switch` to stand in its place. Each case has its labels and its statements, whose later lines
     /// are indented as this text's are.
-    pub(super) fn target_switch(self, cases: &[(Vec<String>, Vec<String>)]) -> String {
+    pub(crate) fn target_switch(self, cases: &[(Vec<String>, Vec<String>)]) -> String {
         let (outer, indent) = (self.indentation(), self.indent());
         let mut lines = vec!["__target_switch".to_owned(), format!("{outer}{{")];
         for (labels, statements) in cases {
@@ -117,16 +135,16 @@ fn unit_of(db: &dyn Db, def: Def) -> Option<&Preprocessed> {
 }
 
 /// The innermost statement around a node that could be replaced by another.
-pub(super) struct Statement<'db> {
-    pub(super) node: NodeId,
+pub(crate) struct Statement<'db> {
+    pub(crate) node: NodeId,
     /// With its semicolon.
-    pub(super) written: Written<'db>,
+    pub(crate) written: Written<'db>,
     /// It is not in a case of a `__target_switch` or `__stage_switch`.
-    pub(super) is_outside_cases: bool,
+    pub(crate) is_outside_cases: bool,
 }
 
 impl<'db> Statement<'db> {
-    pub(super) fn around(db: &'db dyn Db, def: Def, inner: NodeId) -> Option<Self> {
+    pub(crate) fn around(db: &'db dyn Db, def: Def, inner: NodeId) -> Option<Self> {
         let ir = def.body_ir(db);
         let ancestors = ancestors(ir, inner);
         let (&node, _) =
@@ -150,7 +168,7 @@ impl<'db> Statement<'db> {
 }
 
 /// The node, then those that it is an operand of. Users follow their operands in the arena.
-fn ancestors(ir: &Ir, node: NodeId) -> Vec<NodeId> {
+pub(crate) fn ancestors(ir: &Ir, node: NodeId) -> Vec<NodeId> {
     let mut chain = vec![node];
     for later in ir.ids().skip(node.0 as usize + 1) {
         if chain.last().is_some_and(|last| ir.operands(later).contains(last)) {

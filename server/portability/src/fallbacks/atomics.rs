@@ -1,0 +1,145 @@
+//! Atomic additions on a byte-address buffer, built from those on integers.
+
+use capabilities::Target;
+use capabilities::vulkan::StorageClass;
+
+use super::Occasion;
+use super::call::Call;
+use super::emulation::Emulation;
+use super::plan::Reach;
+use crate::finding::Fix;
+use crate::fixes::half_atomics;
+
+const SCALAR_HALF: &str = "AtomicFloat16AddEXT";
+const PAIRED_HALF: &str = "AtomicFloat16VectorNV";
+const STORAGE: Option<StorageClass> = Some(StorageClass::StorageBuffer);
+
+pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+    if !call.is_method_of("RWByteAddressBuffer") {
+        return Vec::new();
+    }
+    let emulation = match (call.name, call.arity()) {
+        ("InterlockedAddF16", _) => return scalar_half(call, occasion),
+        ("InterlockedAddF16Emulated", _) => half(PAIRED_HALF, None),
+        ("InterlockedAddF32", arity) => float(arity == 3),
+        ("InterlockedAddF64", _) => double(),
+        // No pair of additions can report the old value.
+        ("InterlockedAdd64" | "InterlockedAddI64", 2) => wide_integer(),
+        _ => return Vec::new(),
+    };
+    emulation.fix(call, occasion).into_iter().collect()
+}
+
+/// The paired atomic where devices have that, and the loop where they have neither kind.
+fn scalar_half(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+    let paired = Reach { avoids: Some(SCALAR_HALF), needs: &[PAIRED_HALF], storage: STORAGE, ..Reach::default() };
+    let mut fixes = match paired.plan(occasion) {
+        Some(_) => half_atomics::fixes(call.db, call.user, call.node),
+        None => Vec::new(),
+    };
+    let is_settled = !fixes.is_empty()
+        && !occasion.build.targets.is_empty()
+        && occasion.build.targets.iter().all(|request| match request.target {
+            Target::Spirv => request.device.is_some(),
+            target => call.requires().is_available_on(target),
+        });
+    if !is_settled {
+        fixes.extend(half(SCALAR_HALF, Some("spvAtomicFloat16AddEXT")).fix(call, occasion));
+    }
+    fixes
+}
+
+fn exchange_loop(reach: Reach, statements: String) -> Emulation {
+    Emulation {
+        suffix: "OrLoop",
+        means: "a compare-exchange loop",
+        loops_on_exchange: true,
+        reach: Reach { storage: STORAGE, ..reach },
+        params: &["address", "value", "original"],
+        statements,
+        ..Emulation::default()
+    }
+}
+
+/// The sum is taken in `half`, so that packing it does not round again.
+fn half(avoids: &'static str, label: Option<&'static str>) -> Emulation {
+    let statements = "\
+uint $word = $address & ~3u;
+uint $shift = ($address & 2u) * 8u;
+uint $found = Load($word);
+uint $expected;
+do
+{
+    $expected = $found;
+    $original = half(unpackHalf2x16ToFloat($expected >> $shift).x);
+    uint $sum = packHalf2x16(float2(float($original + $value), 0.0));
+    InterlockedCompareExchange($word, $expected, ($expected & ~(0xFFFFu << $shift)) | ($sum << $shift), $found);
+} while ($found != $expected);
+return;";
+    let reach = Reach { mends: &[Target::Glsl, Target::Metal], avoids: Some(avoids), label, ..Reach::default() };
+    exchange_loop(reach, statements.to_owned())
+}
+
+fn float(reports_original: bool) -> Emulation {
+    let report = if reports_original { "$original = asfloat($found);\n" } else { "" };
+    let statements = format!(
+        "\
+uint $found = Load($address);
+uint $expected;
+do
+{{
+    $expected = $found;
+    InterlockedCompareExchange($address, $expected, asuint(asfloat($expected) + $value), $found);
+}} while ($found != $expected);
+{report}return;"
+    );
+    let reach =
+        Reach { avoids: Some("AtomicFloat32AddEXT"), label: Some("spvAtomicFloat32AddEXT"), ..Reach::default() };
+    exchange_loop(reach, statements)
+}
+
+fn double() -> Emulation {
+    let statements = "\
+uint64_t $found = Load<uint64_t>($address);
+uint64_t $expected;
+do
+{
+    $expected = $found;
+    $original = bit_cast<double>($expected);
+    InterlockedCompareExchangeU64($address, $expected, bit_cast<uint64_t>($original + $value), $found);
+} while ($found != $expected);
+return;";
+    let reach = Reach {
+        mends: &[Target::Hlsl, Target::Glsl],
+        avoids: Some("AtomicFloat64AddEXT"),
+        label: Some("spvAtomicFloat64AddEXT"),
+        needs: &["Int64", "Int64Atomics"],
+        ..Reach::default()
+    };
+    exchange_loop(reach, statements.to_owned())
+}
+
+fn wide_integer() -> Emulation {
+    let statements = "\
+uint $low = uint($value);
+uint $before;
+InterlockedAdd($address, $low, $before);
+uint $carry = $before + $low < $low ? 1u : 0u;
+InterlockedAdd($address + 4u, uint($value >> 32) + $carry, $before);
+return;";
+    Emulation {
+        suffix: "OrCarry",
+        means: "two 32-bit additions",
+        loss: Some("the total is right, but a concurrent read may see half of an addition"),
+        reach: Reach {
+            mends: &[Target::Metal],
+            avoids: Some("Int64Atomics"),
+            label: Some("spvInt64Atomics"),
+            storage: STORAGE,
+            ..Reach::default()
+        },
+        params: &["address", "value"],
+        statements: statements.to_owned(),
+        ..Emulation::default()
+    }
+}

@@ -1,0 +1,226 @@
+//! Sampling with an explicit level, and the texture operations that WGSL or a device lacks.
+
+use capabilities::{Stage, Target};
+use itertools::Itertools;
+use semantics::ir::{NodeId, NodeKind};
+use semantics::{Known, Shape};
+use syntax::Span;
+use syntax::ast::ItemKind;
+
+use super::Occasion;
+use super::call::Call;
+use super::emulation::{Emulation, title};
+use super::helper::indented;
+use super::plan::Reach;
+use crate::entry_point::entry_points;
+use crate::finding::Fix;
+use crate::fixes::source::Written;
+
+const FIRST_LEVEL: &str = "reads the first mip level";
+
+/// What a fallback must know of the receiver.
+#[derive(Clone, Copy)]
+struct Texture {
+    /// Its methods take no sampler.
+    is_combined: bool,
+    is_array: bool,
+    is_2d: bool,
+    /// Its display is a type that an extension can name.
+    is_nameable: bool,
+}
+
+impl Texture {
+    fn of(call: &Call<'_>) -> Option<Texture> {
+        let &[_, shape, is_array, _, samples, _, _, is_combined, format] =
+            call.receiver_type()?.args_of(Known::Texture)?
+        else {
+            return None;
+        };
+        Some(Texture {
+            is_combined: is_combined.as_int()? != 0,
+            is_array: is_array.as_int()? != 0,
+            is_2d: shape.as_named()?.def.name(call.db) == "__Shape2D",
+            is_nameable: samples.as_int() == Some(0) && format.as_int() == Some(0),
+        })
+    }
+
+    /// Parameter names that start with the sampler's, without that if there is none.
+    fn params(self, names: &'static [&'static str]) -> &'static [&'static str] {
+        &names[usize::from(self.is_combined)..]
+    }
+
+    fn sampler(self) -> &'static str {
+        if self.is_combined { "" } else { "$state, " }
+    }
+}
+
+pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+    let Some(texture) = Texture::of(call) else { return Vec::new() };
+    // The parameters after the sampler and the location.
+    let extras = (call.arity() + usize::from(texture.is_combined)).saturating_sub(2);
+    let mut fixes = explicit_level(call, occasion, texture, extras);
+    let is_plain_2d = texture.is_2d && !texture.is_array;
+    let emulation = match (call.name, extras) {
+        _ if !texture.is_nameable => None,
+        ("Sample", 2) if !texture.is_array => Some(clamped_level(texture)),
+        ("SampleCmpLevel", 2) => Some(first_level_comparison(texture)),
+        ("CalculateLevelOfDetail" | "CalculateLevelOfDetailUnclamped", 0) if is_plain_2d => Some(level(call, texture)),
+        ("Gather" | "GatherRed" | "GatherGreen" | "GatherBlue" | "GatherAlpha", 1) if is_plain_2d => {
+            call.arguments().last().filter(|&&offset| is_varying_offset(call, offset)).map(|_| gather(call, texture))
+        }
+        _ => None,
+    };
+    fixes.extend(emulation.and_then(|emulation| emulation.fix(call, occasion)));
+    fixes
+}
+
+/// Whether the stage that reaches the call has no derivatives on a target that matters.
+fn lacks_derivatives(occasion: Occasion<'_>) -> bool {
+    let mut requests = occasion.build.targets.iter();
+    match occasion.stage {
+        None | Some(Stage::Fragment) => false,
+        Some(Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node) => {
+            occasion.build.targets.is_empty()
+                || requests.any(|request| {
+                    let is_lacking = match request.target {
+                        Target::Spirv => request.device_has("ComputeDerivativeGroupQuadsKHR", None) != Some(true),
+                        Target::Wgsl | Target::Metal | Target::Glsl => true,
+                        Target::Hlsl | Target::Cuda | Target::Cpp => false,
+                    };
+                    is_lacking && occasion.failing.is_none_or(|failing| failing.contains(&request.target))
+                })
+        }
+        Some(_) => true,
+    }
+}
+
+/// In an entry point the call itself is changed. Elsewhere a fragment shader may share it, so the first choice is a
+/// helper that keeps the implicit level there.
+fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, extras: usize) -> Vec<Fix> {
+    let (explicit, params, level): (_, &[&str], _) = match (call.name, extras) {
+        ("Sample", 0 | 1) => ("SampleLevel", &["state", "location", "offset"], Some("0.0")),
+        // With no footprint to start from, the bias is the level.
+        ("SampleBias", 1 | 2) => ("SampleLevel", &["state", "location", "bias", "offset"], None),
+        ("SampleCmp", 1 | 2) => ("SampleCmpLevelZero", &["state", "location", "reference", "offset"], None),
+        _ => return Vec::new(),
+    };
+    if !lacks_derivatives(occasion) {
+        return Vec::new();
+    }
+    let loss = Some(if call.name == "SampleBias" { "reads the mip level that the bias names" } else { FIRST_LEVEL });
+    let location = usize::from(!texture.is_combined);
+    let in_place = || {
+        let mut edits = vec![call.written_name.edit(explicit)];
+        if let Some(level) = level {
+            edits.push(end_of_argument(call, location)?.edit(format!(", {level}")));
+        }
+        Some(Fix { title: title(&format!("Use `{explicit}` in every stage"), loss), exact: false, edits })
+    };
+    let by_stage = || {
+        let (suffix, params) = ("OrLevel", texture.params(params));
+        let emulation = Emulation { suffix, means: "an explicit level", params, ..Emulation::default() };
+        let mut arguments = params.iter().take(call.arity()).map(|name| format!("${name}")).collect_vec();
+        arguments.splice(location + 1..location + 1, level.map(str::to_owned));
+        // The compiler rejects a stage switch whose `default` requires anything.
+        let (native, arguments) = (indented(&emulation.native(call)), arguments.join(", "));
+        let body = format!(
+            "__stage_switch\n{{\ncase fragment:\n{native}\ndefault:\n    break;\n}}\nreturn {explicit}({arguments});"
+        );
+        let edits = emulation.helper(call, &body)?.called_by(call)?;
+        Some(Fix { title: title(&format!("Use `{explicit}` outside fragment shaders"), loss), exact: false, edits })
+    };
+    let is_entry_point = entry_points(call.db, call.user.module, occasion.build).iter().any(|it| it.def == call.user);
+    (texture.is_nameable && !is_entry_point).then(by_stage).flatten().into_iter().chain(in_place()).collect()
+}
+
+/// The end of an argument's text, found by the commas, since a node's span omits its parentheses.
+fn end_of_argument<'db>(call: &Call<'db>, index: usize) -> Option<Written<'db>> {
+    let span = call.ir[call.node].span;
+    let argument = call.ir[call.ir.written(*call.arguments().get(index)?)].span;
+    let end = match index + 1 < call.arguments().len() {
+        true => (argument.end..span.end).find(|&token| call.token(token) == Some(","))?,
+        false => span.end.checked_sub(1)?,
+    };
+    let last = Written::at(call.db, call.site(Span::token(end.checked_sub(1)?))).map(Written::end);
+    // After a macro's use, the place before the delimiter serves as well.
+    last.or_else(|| Written::at(call.db, call.site(Span::token(end))).map(Written::start))
+}
+
+fn clamped_level(texture: Texture) -> Emulation {
+    let sampler = texture.sampler();
+    Emulation {
+        suffix: "OrClampedLevel",
+        means: "a computed level",
+        loss: Some("no anisotropic filtering"),
+        reach: Reach { avoids: Some("MinLod"), label: Some("spvMinLod"), ..Reach::default() },
+        params: texture.params(&["state", "location", "offset", "lowest"]),
+        statements: format!(
+            "float $level = max(CalculateLevelOfDetail({sampler}$location), $lowest);\n\
+             return SampleLevel({sampler}$location, $level, $offset);"
+        ),
+        ..Emulation::default()
+    }
+}
+
+fn first_level_comparison(texture: Texture) -> Emulation {
+    Emulation {
+        suffix: "OrZero",
+        means: "`SampleCmpLevelZero`",
+        loss: Some(FIRST_LEVEL),
+        reach: Reach { mends: &[Target::Wgsl], ..Reach::default() },
+        params: texture.params(&["state", "location", "reference", "level"]),
+        statements: format!("return SampleCmpLevelZero({}$location, $reference);", texture.sampler()),
+        ..Emulation::default()
+    }
+}
+
+const SIZE: &str = "uint2 $size;\nGetDimensions($size.x, $size.y);";
+
+fn level(call: &Call<'_>, texture: Texture) -> Emulation {
+    let result = if call.name.ends_with("Unclamped") { "$level" } else { "max($level, 0.0)" };
+    Emulation {
+        suffix: "OrFootprint",
+        means: "the size of the pixel's footprint",
+        loss: Some("ignores anisotropy, the sampler's bias and the last mip level"),
+        reach: Reach { mends: &[Target::Wgsl], ..Reach::default() },
+        params: texture.params(&["state", "location"]),
+        statements: format!(
+            "{SIZE}\nfloat2 $texel = $location * float2($size);\n\
+             float $level = log2(max(length(ddx($texel)), length(ddy($texel))));\nreturn {result};"
+        ),
+        ..Emulation::default()
+    }
+}
+
+fn gather(call: &Call<'_>, texture: Texture) -> Emulation {
+    Emulation {
+        suffix: "OrMoved",
+        means: "a moved coordinate",
+        loss: Some("the coordinate is rounded once more"),
+        reach: Reach {
+            mends: &[Target::Wgsl],
+            avoids: Some("ImageGatherExtended"),
+            label: Some("spvImageGatherExtended"),
+            ..Reach::default()
+        },
+        params: texture.params(&["state", "location", "offset"]),
+        drops_constexpr: true,
+        statements: format!(
+            "{SIZE}\nreturn {}({}$location + float2($offset) / float2($size));",
+            call.name,
+            texture.sampler()
+        ),
+        ..Emulation::default()
+    }
+}
+
+/// A constant offset works everywhere.
+fn is_varying_offset(call: &Call<'_>, offset: NodeId) -> bool {
+    let scope = semantics::Scope::of(call.db, call.user);
+    let varies = |node: NodeId| match call.ir[node].kind {
+        NodeKind::Local(_) | NodeKind::Variable(_) | NodeKind::Field(_) => scope.fold(call.ir, node).is_none(),
+        NodeKind::Call(callee) => callee.target.def.kind(call.db) != ItemKind::Constructor,
+        _ => false,
+    };
+    matches!(call.ir[offset].ty.shape().1, Shape::Vector(_)) && call.ir.descendants(offset).any(varies)
+}
