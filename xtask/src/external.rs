@@ -16,6 +16,8 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
     shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));
+    shell.set_var("VULKAN_LOADER", toolchain::VULKAN_LOADER.install()?.join("lib/libvulkan.so.1"));
+    shell.set_var("VK_DRIVER_FILES", toolchain::LAVAPIPE.install()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"));
     let cargo = shell.var("CARGO")?;
     Ok(cmd!(shell, "{cargo} test --workspace --no-fail-fast -- --ignored {filter...}").run()?)
 }

@@ -19,6 +19,8 @@ const SLANG_WHEEL: &str = "slangtorch==1.3.22";
 pub(crate) const NVIM: CondaPackage = CondaPackage { name: "nvim", version: "0.12.2" };
 pub(crate) const SPIRV_TOOLS: CondaPackage = CondaPackage { name: "spirv-tools", version: "2026.4" };
 pub(crate) const GLSLANG: CondaPackage = CondaPackage { name: "glslang", version: "16.6.0" };
+pub(crate) const LAVAPIPE: CondaPackage = CondaPackage { name: "mesa-lavapipe", version: "26.2.3" };
+pub(crate) const VULKAN_LOADER: CondaPackage = CondaPackage { name: "libvulkan-loader", version: "1.4.341.0" };
 pub(crate) const SPIRV_HEADERS: CondaPackage = CondaPackage { name: "spirv-headers", version: "1.4.350.0" };
 pub(crate) const VULKAN_HEADERS: CondaPackage = CondaPackage { name: "libvulkan-headers", version: "1.4.341.0" };
 

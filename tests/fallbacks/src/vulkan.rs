@@ -1,0 +1,129 @@
+//! Runs a compute shader on the first Vulkan device, with the bindings that the proofs declare.
+//!
+//! Objects live as long as the process.
+
+mod features;
+mod resources;
+
+use anyhow::{Context, ensure};
+use ash::vk;
+use capabilities::vulkan::SpirvCapability;
+
+use self::features::Features;
+use self::resources::{Buffer, Resources};
+use crate::spirv;
+
+pub(crate) const GROUP_SIZE: u32 = 64;
+pub(crate) const THREADS: u32 = 64 * GROUP_SIZE;
+/// The length of each buffer.
+const WORDS: usize = 4 * THREADS as usize;
+const TIMEOUT_NANOSECONDS: u64 = 30_000_000_000;
+
+/// The two buffers after a dispatch.
+pub struct Outcome {
+    pub(crate) cells: Vec<u32>,
+    pub(crate) results: Vec<u32>,
+    /// The size of a wave.
+    pub(crate) lanes: u32,
+}
+
+pub struct Gpu {
+    /// Keeps the loader loaded.
+    _entry: ash::Entry,
+    features: Features,
+    queue: Queue,
+    resources: Resources,
+}
+
+struct Queue {
+    device: ash::Device,
+    handle: vk::Queue,
+    pool: vk::CommandPool,
+}
+
+impl Gpu {
+    /// Uses the loader that `VULKAN_LOADER` names, or else the system's. `VK_DRIVER_FILES` chooses the driver.
+    pub fn open() -> anyhow::Result<Gpu> {
+        // SAFETY: here and below, calls follow the Vulkan specification, on handles that are never destroyed.
+        unsafe {
+            let entry =
+                std::env::var_os("VULKAN_LOADER").map_or_else(|| ash::Entry::load(), |it| ash::Entry::load_from(it));
+            let entry = entry.context("cannot load the Vulkan loader")?;
+            let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
+            let instance =
+                entry.create_instance(&vk::InstanceCreateInfo::default().application_info(&application), None);
+            let instance = instance.context("no Vulkan driver could be started")?;
+            let physical = *instance.enumerate_physical_devices()?.first().context("there is no Vulkan device")?;
+            let families = instance.get_physical_device_queue_family_properties(physical);
+            let family = families.iter().position(|family| family.queue_flags.contains(vk::QueueFlags::COMPUTE));
+            let family = family.context("the device has no compute queue")? as u32;
+            let (device, features) = features::create_device(&instance, physical, family)?;
+            let pool =
+                device.create_command_pool(&vk::CommandPoolCreateInfo::default().queue_family_index(family), None)?;
+            let queue = Queue { handle: device.get_device_queue(family, 0), pool, device };
+            let resources = Resources::new(&queue, &instance.get_physical_device_memory_properties(physical))?;
+            Ok(Gpu { _entry: entry, features, queue, resources })
+        }
+    }
+
+    /// Its name, driver and wave size.
+    pub fn description(&self) -> &str {
+        &self.features.description
+    }
+
+    /// What the driver says of each capability that a proof may declare, for use on buffers.
+    pub fn capabilities(&self) -> &[(SpirvCapability, bool)] {
+        &self.features.capabilities
+    }
+
+    /// The first capability of a module that the device is not known to have.
+    pub fn lacks(&self, module: &[u8]) -> Option<SpirvCapability> {
+        spirv::declared_capabilities(module).into_iter().find(|&it| !self.capabilities().contains(&(it, true)))
+    }
+
+    /// `initial` starts the buffer `cells`. The rest of both buffers is zero.
+    pub fn run(&self, module: &[u8], initial: &[u32]) -> anyhow::Result<Outcome> {
+        ensure!(self.lacks(module).is_none(), "the device cannot load the module");
+        let (device, Resources { cells, results, layout, set }) = (&self.queue.device, &self.resources);
+        cells.fill(initial);
+        results.fill(&[]);
+        unsafe {
+            let code = spirv::words(module);
+            let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
+            let stage = vk::PipelineShaderStageCreateInfo::default().stage(vk::ShaderStageFlags::COMPUTE);
+            let info =
+                vk::ComputePipelineCreateInfo::default().stage(stage.module(module).name(c"main")).layout(*layout);
+            let pipelines = device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            let pipeline = pipelines.map_err(|(_, error)| error).context("the driver rejects the shader")?[0];
+            self.queue.submit(|commands| {
+                device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+                device.cmd_bind_descriptor_sets(commands, vk::PipelineBindPoint::COMPUTE, *layout, 0, &[*set], &[]);
+                device.cmd_dispatch(commands, THREADS / GROUP_SIZE, 1, 1);
+            })?;
+        }
+        Ok(Outcome { cells: Buffer::read(cells), results: Buffer::read(results), lanes: self.features.lanes })
+    }
+}
+
+impl Queue {
+    /// Runs some commands, and waits until their writes are visible to the host and to later commands.
+    unsafe fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> anyhow::Result<()> {
+        let device = &self.device;
+        unsafe {
+            let allocation = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
+            let commands = device.allocate_command_buffers(&allocation)?;
+            device.begin_command_buffer(commands[0], &vk::CommandBufferBeginInfo::default())?;
+            record(commands[0]);
+            let barrier = vk::MemoryBarrier::default()
+                .src_access_mask(vk::AccessFlags::MEMORY_WRITE)
+                .dst_access_mask(vk::AccessFlags::HOST_READ | vk::AccessFlags::MEMORY_READ);
+            let all = vk::PipelineStageFlags::ALL_COMMANDS;
+            let later = all | vk::PipelineStageFlags::HOST;
+            device.cmd_pipeline_barrier(commands[0], all, later, vk::DependencyFlags::empty(), &[barrier], &[], &[]);
+            device.end_command_buffer(commands[0])?;
+            let fence = device.create_fence(&vk::FenceCreateInfo::default(), None)?;
+            device.queue_submit(self.handle, &[vk::SubmitInfo::default().command_buffers(&commands)], fence)?;
+            device.wait_for_fences(&[fence], true, TIMEOUT_NANOSECONDS).context("the commands did not finish")
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The one descriptor set: two buffers, then a colour and a depth texture, each followed by its sampler.
+
+use anyhow::Context;
+use ash::vk;
+
+use super::{Queue, WORDS};
+use crate::proofs::{MIP_LEVELS, TEXTURE_SIZE, depth, texel};
+
+const BINDINGS: [vk::DescriptorType; 6] = [
+    vk::DescriptorType::STORAGE_BUFFER,
+    vk::DescriptorType::STORAGE_BUFFER,
+    vk::DescriptorType::SAMPLED_IMAGE,
+    vk::DescriptorType::SAMPLER,
+    vk::DescriptorType::SAMPLED_IMAGE,
+    vk::DescriptorType::SAMPLER,
+];
+
+pub(super) struct Resources {
+    pub(super) cells: Buffer,
+    pub(super) results: Buffer,
+    pub(super) layout: vk::PipelineLayout,
+    pub(super) set: vk::DescriptorSet,
+}
+
+/// Mapped and coherent.
+pub(super) struct Buffer {
+    handle: vk::Buffer,
+    words: *mut u32,
+}
+
+struct Allocator<'a> {
+    queue: &'a Queue,
+    memory: &'a vk::PhysicalDeviceMemoryProperties,
+}
+
+impl Buffer {
+    pub(super) fn fill(&self, start: &[u32]) {
+        // SAFETY: the mapping has this length, and no command is running.
+        let words = unsafe { std::slice::from_raw_parts_mut(self.words, WORDS) };
+        words.fill(0);
+        words[..start.len()].copy_from_slice(start);
+    }
+
+    pub(super) fn read(&self) -> Vec<u32> {
+        unsafe { std::slice::from_raw_parts(self.words, WORDS) }.to_vec()
+    }
+}
+
+impl Resources {
+    pub(super) unsafe fn new(queue: &Queue, memory: &vk::PhysicalDeviceMemoryProperties) -> anyhow::Result<Resources> {
+        let (device, allocator) = (&queue.device, Allocator { queue, memory });
+        let binding = |(index, ty)| {
+            let binding = vk::DescriptorSetLayoutBinding::default().binding(index).descriptor_type(ty);
+            binding.descriptor_count(1).stage_flags(vk::ShaderStageFlags::COMPUTE)
+        };
+        let bindings: Vec<_> = (0..).zip(BINDINGS).map(binding).collect();
+        let sizes = BINDINGS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
+        unsafe {
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            let layouts = [device.create_descriptor_set_layout(&info, None)?];
+            let layout =
+                device.create_pipeline_layout(&vk::PipelineLayoutCreateInfo::default().set_layouts(&layouts), None)?;
+            let pool = device.create_descriptor_pool(
+                &vk::DescriptorPoolCreateInfo::default().max_sets(1).pool_sizes(&sizes),
+                None,
+            )?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&layouts);
+            let set = device.allocate_descriptor_sets(&info)?[0];
+            let write = |index: u32| {
+                vk::WriteDescriptorSet::default()
+                    .dst_set(set)
+                    .dst_binding(index)
+                    .descriptor_type(BINDINGS[index as usize])
+            };
+
+            let (cells, results) = (allocator.buffer()?, allocator.buffer()?);
+            for (index, buffer) in [(0, &cells), (1, &results)] {
+                let info = [vk::DescriptorBufferInfo::default().buffer(buffer.handle).range(vk::WHOLE_SIZE)];
+                device.update_descriptor_sets(&[write(index).buffer_info(&info)], &[]);
+            }
+            for (index, is_depth) in [(2, false), (4, true)] {
+                // Nearest texel and level, repeating.
+                let sampler = vk::SamplerCreateInfo::default().max_lod(vk::LOD_CLAMP_NONE);
+                let sampler = sampler.compare_enable(is_depth).compare_op(vk::CompareOp::LESS);
+                let info = [vk::DescriptorImageInfo {
+                    sampler: device.create_sampler(&sampler, None)?,
+                    image_view: allocator.texture(&cells, is_depth)?,
+                    image_layout: vk::ImageLayout::GENERAL,
+                }];
+                device
+                    .update_descriptor_sets(&[write(index).image_info(&info), write(index + 1).image_info(&info)], &[]);
+            }
+            Ok(Resources { cells, results, layout, set })
+        }
+    }
+}
+
+impl Allocator<'_> {
+    /// In the device's own memory if that is possible, since atomics on the host's may be slow or missing.
+    unsafe fn allocate(
+        &self,
+        needs: vk::MemoryRequirements,
+        flags: vk::MemoryPropertyFlags,
+    ) -> anyhow::Result<vk::DeviceMemory> {
+        let find = |flags| {
+            let types = self.memory.memory_types_as_slice().iter().zip(0..);
+            types
+                .filter(|(ty, _)| ty.property_flags.contains(flags))
+                .map(|it| it.1)
+                .find(|index| needs.memory_type_bits >> index & 1 == 1)
+        };
+        let index = find(flags | vk::MemoryPropertyFlags::DEVICE_LOCAL).or_else(|| find(flags));
+        let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+        Ok(unsafe {
+            self.queue.device.allocate_memory(&info.memory_type_index(index.context("no suitable memory")?), None)
+        }?)
+    }
+
+    unsafe fn buffer(&self) -> anyhow::Result<Buffer> {
+        let device = &self.queue.device;
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
+        let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        unsafe {
+            let handle =
+                device.create_buffer(&vk::BufferCreateInfo::default().size(4 * WORDS as u64).usage(usage), None)?;
+            let memory = self.allocate(device.get_buffer_memory_requirements(handle), flags)?;
+            device.bind_buffer_memory(handle, memory, 0)?;
+            Ok(Buffer {
+                handle,
+                words: device.map_memory(memory, 0, vk::WHOLE_SIZE, vk::MemoryMapFlags::empty())?.cast(),
+            })
+        }
+    }
+
+    unsafe fn texture(&self, staging: &Buffer, is_depth: bool) -> anyhow::Result<vk::ImageView> {
+        let device = &self.queue.device;
+        let (format, aspect_mask, value): (_, _, fn(u32, u32, u32) -> f32) = match is_depth {
+            true => (vk::Format::D32_SFLOAT, vk::ImageAspectFlags::DEPTH, depth),
+            false => (vk::Format::R32_SFLOAT, vk::ImageAspectFlags::COLOR, texel),
+        };
+        let extent =
+            |level: u32| vk::Extent3D { width: TEXTURE_SIZE >> level, height: TEXTURE_SIZE >> level, depth: 1 };
+        let (mut words, mut copies) = (Vec::new(), Vec::new());
+        for mip_level in 0..MIP_LEVELS {
+            let layers = vk::ImageSubresourceLayers { aspect_mask, mip_level, base_array_layer: 0, layer_count: 1 };
+            let copy = vk::BufferImageCopy::default().buffer_offset(4 * words.len() as u64);
+            copies.push(copy.image_subresource(layers).image_extent(extent(mip_level)));
+            let size = extent(mip_level).width;
+            words.extend((0..size * size).map(|index| value(mip_level, index % size, index / size).to_bits()));
+        }
+        staging.fill(&words);
+
+        let info = vk::ImageCreateInfo::default().image_type(vk::ImageType::TYPE_2D).format(format).extent(extent(0));
+        let info = info.mip_levels(MIP_LEVELS).array_layers(1).samples(vk::SampleCountFlags::TYPE_1);
+        let info = info.usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
+        let range =
+            vk::ImageSubresourceRange::default().aspect_mask(aspect_mask).level_count(MIP_LEVELS).layer_count(1);
+        unsafe {
+            let image = device.create_image(&info, None)?;
+            let memory =
+                self.allocate(device.get_image_memory_requirements(image), vk::MemoryPropertyFlags::empty())?;
+            device.bind_image_memory(image, memory, 0)?;
+            self.queue.submit(|commands| {
+                let barrier = vk::ImageMemoryBarrier::default().image(image).subresource_range(range);
+                let barrier =
+                    barrier.new_layout(vk::ImageLayout::GENERAL).dst_access_mask(vk::AccessFlags::TRANSFER_WRITE);
+                let (before, after) = (vk::PipelineStageFlags::TOP_OF_PIPE, vk::PipelineStageFlags::TRANSFER);
+                device.cmd_pipeline_barrier(
+                    commands,
+                    before,
+                    after,
+                    vk::DependencyFlags::empty(),
+                    &[],
+                    &[],
+                    &[barrier],
+                );
+                device.cmd_copy_buffer_to_image(commands, staging.handle, image, vk::ImageLayout::GENERAL, &copies);
+            })?;
+            let view = vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
+            Ok(device.create_image_view(&view.format(format).subresource_range(range), None)?)
+        }
+    }
+}
