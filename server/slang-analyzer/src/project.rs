@@ -150,7 +150,7 @@ impl Project {
         let loaded = self.settings_files.iter().map(|entry| (*entry.key(), entry.value().clone())).collect_vec();
         for (file, settings) in loaded {
             match settings {
-                Ok(settings) => findings.extend(self.review(db, file, settings.findings.clone())),
+                Ok(settings) => findings.extend(self.wanted(db, file, settings.findings.clone())),
                 Err(fault) => findings.push(*fault),
             }
         }

@@ -64,7 +64,8 @@ pub(super) fn named_tasks(session: &Session) -> Vec<Task> {
 /// Each `-entry` goes to the modules that declare it. If none does, the first is at fault.
 fn share_entry_points(session: &Session, tasks: &mut [Task]) {
     for entry in &session.entry_points {
-        let declares = |db: &dyn Db, task: &Task| task.context.module.defs(db).any(|def| *def.name(db) == entry.name);
+        let name = entry.name.split('<').next().and_then(|plain| plain.rsplit(['.', ':']).next()).unwrap_or_default();
+        let declares = |db: &dyn Db, task: &Task| task.context.module.defs(db).any(|def| def.name(db) == name);
         let declared = parallel::map(&session.db, "Reading", tasks, declares);
         let owners = declared.iter().positions(|declared| *declared == Ok(true)).pad_using(1, |_| 0);
         for owner in owners.take(tasks.len()) {
@@ -106,7 +107,7 @@ pub(super) fn findings(session: &Session, tasks: &[Task]) -> Vec<Finding> {
             findings.retain(|finding| finding.location.is_none_or(|location| task.named.contains(&location.file)));
         }
         findings.extend(module_files(db, task.context.module).filter_map(|file| unreadable(db, file)));
-        project.review(db, task.context.root, findings)
+        project.review(db, &task.context, findings)
     });
 
     let mut findings =

@@ -43,7 +43,7 @@ impl Backend {
         _ = self.events.send(event);
     }
 
-    async fn answer<R: Send + 'static>(
+    pub(super) async fn answer<R: Send + 'static>(
         &self,
         policy: Policy,
         uri: Option<Url>,
@@ -55,7 +55,7 @@ impl Backend {
     }
 
     /// Answers null for a document that is no shader.
-    async fn in_document<R: Send + 'static>(
+    pub(super) async fn in_document<R: Send + 'static>(
         &self,
         policy: Policy,
         uri: Url,
@@ -159,8 +159,10 @@ impl LanguageServer for Backend {
     }
 
     async fn diagnostic(&self, params: DocumentDiagnosticParams) -> Result<DocumentDiagnosticReportResult> {
-        let pull = |view: &View<'_>| Some(diagnostics::of_document(view).unwrap_or_default());
-        let items = self.in_document(Policy::Latest, params.text_document.uri, pull).await?.unwrap_or_default();
+        let items = self
+            .in_document(Policy::Workspace, params.text_document.uri, diagnostics::of_document)
+            .await?
+            .unwrap_or_default();
         let full_document_diagnostic_report = FullDocumentDiagnosticReport { result_id: None, items };
         let report = RelatedFullDocumentDiagnosticReport { related_documents: None, full_document_diagnostic_report };
         Ok(DocumentDiagnosticReport::Full(report).into())

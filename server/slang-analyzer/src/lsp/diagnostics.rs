@@ -94,7 +94,7 @@ pub(super) fn of_document(view: &View<'_>) -> Option<Vec<Diagnostic>> {
     if *is_scanning && findings.iter().any(Project::may_be_for_want_of_a_tree) {
         return None;
     }
-    let findings = project.fold_host_macros(db, project.review(db, view.context.root, findings));
+    let findings = project.fold_host_macros(db, project.review(db, &view.context, findings));
     Some(findings.iter().map(|finding| to_diagnostic(&view.places, finding)).collect())
 }
 

@@ -124,7 +124,8 @@ impl State {
             Event::Request(request) => self.dispatch(request),
             Event::Opened(document) => self.open(document),
             Event::Edited(params) => self.edit(&params),
-            Event::Saved => self.scan(),
+            // Under the same number, so that nothing waits for it.
+            Event::Saved => _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() }),
             Event::Closed(uri) => self.close(&uri),
             Event::Settings(settings) => {
                 self.awaits_settings = false;
@@ -296,8 +297,7 @@ impl State {
         if number == self.last_scan && self.scanning.take().is_some() {
             self.awaits_first_scan = false;
             // Diagnostics may have been held back for it.
-            self.stale =
-                self.stale.max(if self.features.pulls_diagnostics { Stale::Project } else { Stale::Documents });
+            self.stale = self.stale.max(Stale::Documents);
         }
     }
 }

@@ -1,15 +1,62 @@
 //! Macros that a host program defines when it compiles a shader. Without one, each use would be an error.
 
+use std::cell::LazyCell;
+use std::ops::Range;
+
 use portability::{Code, Finding, Note};
 use rustc_hash::FxHashMap;
-use semantics::Db;
-use syntax::Severity;
+use semantics::{Db, ModuleId};
+use syntax::{Location, Preprocessed, Problem, Severity, TextSize};
 
 use super::UNDEFINED_NAME;
 use super::review::MISSING_FILE;
 
 const ERROR_DIRECTIVE: Code = Code::Compiler(15900);
-const UNDEFINED_IN_CONDITION: Code = Code::Compiler(15205);
+const UNDEFINED_IN_CONDITION: u32 = 15205;
+const UNDEFINED_MEMBER: u32 = 30027;
+
+/// Ends the note that ties an unknown name to a macro, on which the note stands.
+const SKIPPED: &str = "is not defined, so text that has this name is skipped";
+
+/// Ties each unknown name that appears under an `#if` on an undefined macro to that macro.
+pub(super) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
+    let is_unknown_name =
+        |finding: &&mut Finding| matches!(finding.code, Code::Compiler(UNDEFINED_NAME | UNDEFINED_MEMBER));
+    let skipped = LazyCell::new(|| {
+        let units = module.with_dependencies(db).into_iter().flat_map(|module| module.units(db));
+        units.flat_map(|unit| skipped_text(db, unit.preprocessed(db))).collect::<Vec<_>>()
+    });
+    for finding in findings.iter_mut().filter(is_unknown_name) {
+        let Some(name) = finding.location.and_then(|location| words(text_at(db, location)).next_back()) else {
+            continue;
+        };
+        let has_name = |text: &str| text.contains(name) && words(text).any(|word| word == name);
+        if let Some(&(tested, _)) = skipped.iter().find(|(_, text)| !is_macro_name(name) && has_name(text)) {
+            finding
+                .related
+                .push(Note { message: format!("`{}` {SKIPPED}", text_at(db, tested)), location: Some(tested) });
+        }
+    }
+}
+
+/// Each undefined name in a condition that failed, with the text that the condition guards.
+fn skipped_text<'db>(db: &'db dyn Db, unit: &'db Preprocessed) -> impl Iterator<Item = (Location, &'db str)> {
+    let undefined = unit.problems.iter().filter(|problem| problem.code == UNDEFINED_IN_CONDITION);
+    undefined.filter_map(move |&Problem { location: tested, .. }| {
+        let end = usize::from(tested.range.end());
+        let next_line = TextSize::try_from(end + db.text(tested.file).get(end..)?.find('\n')? + 1).ok()?;
+        let guarded = unit.inactive.iter().find(|it| it.file == tested.file && it.range.contains(next_line))?;
+        Some((tested, text_at(db, *guarded)))
+    })
+}
+
+fn text_at(db: &dyn Db, location: Location) -> &str {
+    db.text(location.file).get(Range::from(location.range)).unwrap_or_default()
+}
+
+fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
+}
 
 /// Keeps the first of the gravest findings about each macro.
 pub(super) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
@@ -45,12 +92,15 @@ pub(super) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
 /// The macro whose absence a finding seems to be about.
 pub(crate) fn missing_macro<'db>(db: &'db dyn Db, finding: &Finding) -> Option<&'db str> {
     let location = finding.location?;
-    let text = db.text(location.file);
-    let range = std::ops::Range::from(location.range);
-    if finding.code == ERROR_DIRECTIVE {
-        return guarded_macro(text.get(..range.start)?);
+    if let Some(note) = finding.related.iter().find(|note| note.message.ends_with(SKIPPED)) {
+        return Some(text_at(db, note.location?));
     }
-    if ![Code::Compiler(UNDEFINED_NAME), UNDEFINED_IN_CONDITION, MISSING_FILE[0]].contains(&finding.code) {
+    if finding.code == ERROR_DIRECTIVE {
+        return guarded_macro(db.text(location.file).get(..location.range.start().into())?);
+    }
+    if ![Code::Compiler(UNDEFINED_NAME), Code::Compiler(UNDEFINED_IN_CONDITION), MISSING_FILE[0]]
+        .contains(&finding.code)
+    {
         return None;
     }
     // Inside another macro's expansion, only the message has the name.
@@ -65,7 +115,7 @@ fn guarded_macro(before: &str) -> Option<&str> {
     let directive = line.strip_prefix('#')?.trim_start();
     let negated = || directive.strip_prefix("if")?.trim_start().strip_prefix('!')?.trim_start().strip_prefix("defined");
     let operand = directive.strip_prefix("ifndef").or_else(negated)?;
-    operand.split(|character: char| !character.is_alphanumeric() && character != '_').find(|word| !word.is_empty())
+    words(operand).next()
 }
 
 /// Capitals, digits and underscores, and too long to be a type parameter.

@@ -7,28 +7,41 @@ use semantics::Db;
 use syntax::{FileId, Severity};
 
 use super::suppression::Suppressions;
-use super::{Project, host_macros, start_of, tree};
+use super::{Context, Project, host_macros, start_of, tree};
 use crate::settings::Level;
 
 /// The compiler's codes for an import and an include that name no file.
 pub(super) const MISSING_FILE: [Code; 2] = [Code::Compiler(1), Code::Compiler(15300)];
 
 impl Project {
-    /// Applies rule levels and suppression comments, and says what only the project knows. `root` is the file whose
-    /// analysis gave the findings.
-    pub(crate) fn review(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+    /// Says what only the project knows of a module's findings, and leaves those that the user wants.
+    pub(crate) fn review(&self, db: &dyn Db, context: &Context, mut findings: Vec<Finding>) -> Vec<Finding> {
+        if !self.invocation.is_isolated {
+            findings = findings.into_iter().map(|finding| self.with_candidates(db, finding)).collect();
+            host_macros::note_skipped_text(db, context.module, &mut findings);
+            // A header is a root only if nothing includes it.
+            if tree::is_header(db.path(context.root)) {
+                findings = as_stray_header(context.root, findings);
+            }
+        }
+        self.wanted(db, context.root, findings)
+    }
+
+    /// Applies suppression comments and rule levels. `root` is the file whose analysis gave the findings.
+    pub(super) fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
         let mut suppressions = FxHashMap::default();
         let mut is_suppressed = |finding: &Finding| {
-            finding.location.is_some_and(|location| {
+            // The editor shows a header's finding in the includer too, with the original as its first note.
+            let original = finding.related.first().filter(|note| finding.message.ends_with(&note.message));
+            finding.location.into_iter().chain(original.and_then(|note| note.location)).any(|location| {
                 let of_file = suppressions.entry(location.file);
                 of_file
                     .or_insert_with(|| Suppressions::new(db.text(location.file)))
                     .covers(finding.code, location.range)
             })
         };
-        let findings = if self.is_stray_header(db, root) { as_stray_header(root, findings) } else { findings };
         let kept = findings.into_iter().filter(|finding| !is_suppressed(finding));
-        kept.filter_map(|finding| self.at_its_level(db, root, self.with_candidates(db, finding))).collect()
+        kept.filter_map(|finding| self.at_its_level(db, root, finding)).collect()
     }
 
     /// Leaves one finding for each macro that the host seems to define, which says how to set it.
@@ -39,11 +52,6 @@ impl Project {
     /// Whether knowing the project's other files might take the finding away.
     pub(crate) fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
         MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(super::UNDEFINED_NAME)
-    }
-
-    /// A header is a root only if nothing includes it.
-    fn is_stray_header(&self, db: &dyn Db, root: FileId) -> bool {
-        !self.invocation.is_isolated && tree::is_header(db.path(root))
     }
 
     fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {

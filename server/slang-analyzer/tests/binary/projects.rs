@@ -96,6 +96,15 @@ fn a_missing_host_macro_is_one_finding() {
 }
 
 #[test]
+fn declarations_that_a_missing_macro_hides_are_one_finding() {
+    let folder = Folder::new(
+        "import noise;\nvoid f(Noise a, Noise b) { absent(); }\n//- noise.slang\n#if NOISE_KIND == 1\nstruct Noise {}\n#endif\n",
+    );
+    assert_eq!(folder.findings(""), ["main.slang:2 error E30015"; 2]);
+    assert!(folder.run("check").stdout.contains("-D NOISE_KIND"));
+}
+
+#[test]
 fn a_missing_header_is_one_finding() {
     let folder = Folder::new("#include \"absent.h\"\nBEGIN_SHARED()\nstruct Io { Real a; };\nEND_SHARED()\n");
     assert_eq!(folder.findings(""), ["main.slang:1 error E15300"]);

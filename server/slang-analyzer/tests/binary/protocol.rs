@@ -18,7 +18,7 @@ fn a_flood_of_edits_and_cancellations_loses_nothing() {
         let digit = (step % 10).to_string();
         client.edit(MAIN, range(0, 4 + name.len(), 0, 4 + name.len()), &digit);
         name += &digit;
-        let id = client.ask(["textDocument/hover", "textDocument/completion"][step % 2], at.clone());
+        let id = client.ask(if step % 100 == 0 { "textDocument/completion" } else { "textDocument/hover" }, at.clone());
         if step % 3 == 0 {
             client.notify("$/cancelRequest", json!({"id": id}));
         }

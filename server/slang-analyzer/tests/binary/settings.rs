@@ -23,10 +23,7 @@ fn a_mistake_has_its_line_and_a_suggestion() {
         expect![[r#"error: slang-analyzer.toml:1:16: invalid type: string "lib", expected an array"#]],
     );
     refused("search-paths = [\n", expect!["error: slang-analyzer.toml:1:17: unclosed array, expected `]`"]);
-    refused(
-        "targets = [\"spirv\"]",
-        expect!["error: slang-analyzer.toml:1:11: invalid type: array, expected a table"],
-    );
+    refused("targets = [\"spirv\"]", expect!["error: slang-analyzer.toml:1:11: invalid type: array, expected a table"]);
     refused("[targets.wgls]", expect!["error: slang-analyzer.toml:1:10: unknown target `wgls`; did you mean `wgsl`?"]);
     refused(
         "[targets.vulkan]",

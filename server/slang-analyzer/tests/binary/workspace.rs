@@ -98,6 +98,13 @@ fn a_header_is_read_through_its_includer() {
 }
 
 #[test]
+fn what_a_header_suppresses_stays_out_of_its_includer() {
+    let mut client = Client::new("#include \"part.h\"\n//- part.h\nint a = absent; // slang-analyzer: ignore\n");
+    client.open(MAIN);
+    assert_eq!(client.diagnostics(MAIN), [] as [Value; 0]);
+}
+
+#[test]
 fn an_untitled_buffer_sees_the_workspace() {
     let mut client = Client::new(&format!("//- lib/util.slang\n{UTIL}"));
     client.open_with("untitled:Untitled-1", &format!("{USER}int b = absent;"));
