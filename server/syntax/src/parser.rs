@@ -5,6 +5,7 @@
 
 mod asm;
 mod brackets;
+mod captures;
 mod cursor;
 mod declarator;
 mod decorations;
@@ -43,6 +44,7 @@ pub struct ParseOptions<'a> {
 pub fn parse(unit: &Preprocessed, options: &ParseOptions<'_>) -> Parse {
     let mut parser = Parser::new(unit, options);
     parser.file();
+    parser.copy_captured_locals();
     Parse { tree: Arc::new(parser.tree), places: parser.places, bodies: parser.bodies, problems: parser.problems }
 }
 

@@ -203,7 +203,7 @@ impl Lowerer<'_> {
         let is_member = item.kind != ItemKind::Constructor
             && scope.parent(target.def).is_some_and(|parent| has_this(scope.kind(parent)));
         let style = if receiver.is_some() { CallStyle::Method } else { functions.base.static_style(is_member) };
-        let through_place = receiver.is_none_or(|receiver| self.is_mutable_base(receiver));
+        let through_place = receiver.is_none_or(|receiver| self.ir[receiver].is_place);
         if !through_place && item.decorations.attribute("mutating").is_some() {
             self.error(30050, at, format!("`{}` changes its object, which cannot be changed here", item.name.name));
         }

@@ -119,7 +119,7 @@ impl Lowerer<'_> {
         }
         let at = At { span, anchor: name.token };
         let receiver = self.receiver(target.def, base, at);
-        let through_place = receiver.is_none_or(|receiver| self.is_mutable_base(receiver));
+        let through_place = receiver.is_none_or(|receiver| self.ir[receiver].is_place);
         let (kind, is_place) = match (kind, receiver) {
             (ItemKind::Property, _) => (NodeKind::Property(target), self.has_setter(&found, through_place)),
             (_, Some(_)) => (NodeKind::Field(target), through_place && self.is_assignable(target.def)),
@@ -160,7 +160,7 @@ impl Lowerer<'_> {
             return Some(base);
         }
         let span = Span { start: at.span.start, end: at.span.start };
-        if self.has_instance() || self.is_unevaluated {
+        if base == Base::Bare && self.has_instance() || self.is_unevaluated {
             return Some(self.this(span, false));
         }
         let name = self.scope.item(member).name.name;
@@ -193,11 +193,6 @@ impl Lowerer<'_> {
         let writes = item.kind == ItemKind::Constructor || item.kind == ItemKind::Accessor && item.name.name != "get";
         let is_place = has("mutating") || has("__ref") || writes && !has("nonmutating") || self.part == Part::Header;
         self.place(NodeKind::This, ty.unwrap_or(Ty::error()), span, &[], is_place)
-    }
-
-    /// A class is a reference, so its members can be assigned through any value.
-    pub(super) fn is_mutable_base(&self, base: NodeId) -> bool {
-        self.ir[base].is_place || self.scope.kind_of(self.ty(base)) == Some(ItemKind::Class)
     }
 
     /// Whether a property or subscript can be assigned, through any of its declarations.

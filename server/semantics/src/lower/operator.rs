@@ -179,24 +179,8 @@ impl Lowerer<'_> {
         let (left, right) = (self.ty(then), self.ty(otherwise));
         let scope = self.scope;
         let joined = scope.join((left, false), (right, false)).filter(|ty| !matches!(ty.kind(), TyKind::Undecided));
-        let converted = || {
-            [(left, right), (right, left)].into_iter().find(|(from, to)| {
-                let is_absent =
-                    from.is(Known::NullPtr) || from.is(Known::None) || matches!(from.kind(), TyKind::Undecided);
-                is_absent && from != to
-            })
-        };
-        match joined.or_else(|| converted().map(|(_, to)| to)).filter(|_| self.ty(condition).shape().1 == Shape::Scalar)
-        {
+        match joined.filter(|_| self.ty(condition).shape().1 == Shape::Scalar) {
             Some(ty) => {
-                let ty = if (left.is(Known::None) || right.is(Known::None))
-                    && !ty.is(Known::Optional)
-                    && !ty.is(Known::None)
-                {
-                    Known::Optional.of(&[ty])
-                } else {
-                    ty
-                };
                 let operands = [self.coerce(condition, Ty::bool()), self.coerce(then, ty), self.coerce(otherwise, ty)];
                 self.node(NodeKind::Select, ty, at, &operands)
             }

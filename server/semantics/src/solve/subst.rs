@@ -196,6 +196,8 @@ impl Scope<'_> {
             | (TyKind::Each(_), TyKind::Each(_))
             | (TyKind::Expand(_), TyKind::Expand(_))
             | (TyKind::Conjunction(_), TyKind::Conjunction(_)) => pairwise(),
+            (TyKind::Operation(..), TyKind::Param(_)) => left.walk().any(|part| part == right),
+            (TyKind::Param(_), TyKind::Operation(..)) => right.walk().any(|part| part == left),
             _ => is_opaque_value(left) && is_opaque_value(right),
         };
         is_alike || self.declared_equal(left, right) || self.declared_equal(right, left)
