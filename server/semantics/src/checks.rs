@@ -1,16 +1,291 @@
-//! Rules that the program must obey beyond having types.
+//! Rules that the program must obey beyond having types, one family to a file.
+//!
+//! A module's declarations are checked by one query, which reads no body; each body has a query of its own.
+//! Where a rule cannot be sure that the compiler would object, it says nothing.
 
+mod attributes;
+mod conformance;
+mod constexpr;
+mod contents;
+mod cycles;
+mod derivatives;
+mod differentiation;
+mod entry_point;
+mod expressions;
+mod flow;
+mod functions;
+mod generics;
 mod imports;
+mod inheritance;
+mod loops;
+mod modifiers;
+mod qualifiers;
+mod redeclaration;
+mod statements;
+mod system_values;
+mod variables;
+mod visibility;
 
+use capabilities::Stage;
+use rustc_hash::FxHashMap;
+use syntax::ast::{Attribute, Code, Decorations, ExprId, ExprKind, Item, ItemKind, Literal, Modifiers};
+use syntax::{Name, Severity, Span};
+
+use self::contents::Contents;
 use crate::db::Db;
-use crate::def::ModuleId;
-use crate::diagnostic::Diagnostic;
+use crate::def::{Def, DefKey, ModuleId};
+use crate::diagnostic::{Diagnostic, Part, Site};
+use crate::ir::{Ir, NodeId, NodeKind};
+use crate::scope::Scope;
+use crate::ty::Ty;
+use crate::unit::Unit;
 
 pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnostic> {
-    let imports = module.primary_unit().into_iter().flat_map(|unit| imports::check(db, unit));
-    let own = module.defs(db).flat_map(|def| {
-        let body = def.body(db).map(|_| def.body_ir(db));
-        std::iter::once(def.header_ir(db)).chain(body).flat_map(|ir| &ir.diagnostics)
-    });
-    imports.chain(own).collect()
+    let mut found = Vec::new();
+    if let Some(primary) = module.primary_unit() {
+        found.extend(imports::check(db, primary));
+        found.extend(declarations(db, primary));
+    }
+    for def in module.defs(db) {
+        found.extend(&def.header_ir(db).diagnostics);
+        if def.body(db).is_some() {
+            found.extend(&def.body_ir(db).diagnostics);
+            found.extend(body(db, DefKey::new(db, def)));
+        }
+    }
+    found
+}
+
+impl Def {
+    /// What is wrong with this function as an entry point of that stage, on any target.
+    pub fn entry_point_diagnostics(self, db: &dyn Db, stage: Stage) -> &[Diagnostic] {
+        as_entry_point(db, DefKey::new(db, self), stage)
+    }
+}
+
+#[salsa::tracked(returns(ref))]
+fn declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
+    let module = ModuleId::Source(primary);
+    let mut found = Found::default();
+    redeclaration::check(db, module, &mut found.diagnostics);
+    cycles::check(db, module, &mut found.diagnostics);
+    for def in module.defs(db).filter(|def| !def.item(db).has_errors) {
+        let mut checker = Checker::of_header(db, def, &mut found);
+        modifiers::check_header(&mut checker);
+        attributes::check_header(&mut checker);
+        generics::check(&mut checker);
+        variables::check_header(&mut checker);
+        functions::check(&mut checker);
+        derivatives::check(&mut checker);
+        inheritance::check(&mut checker);
+        conformance::check(&mut checker);
+        visibility::check(&mut checker);
+        expressions::check(&mut checker);
+    }
+    found.diagnostics
+}
+
+#[salsa::tracked(returns(ref))]
+fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
+    let def = key.def(db);
+    let mut found = Found::default();
+    let Some(body) = def.body(db).filter(|body| !body.has_errors && !def.is_builtin()) else { return Vec::new() };
+    let ir = def.body_ir(db);
+    let Some(root) = ir.root.filter(|_| !def.item(db).has_errors) else { return Vec::new() };
+    let mut checker = Checker { part: Part::Body, code: &body.code, ..Checker::new(db, def, ir, &mut found) };
+    modifiers::check_body(&mut checker);
+    attributes::check_body(&mut checker);
+    variables::check_body(&mut checker);
+    statements::check(&mut checker, root);
+    loops::check(&mut checker);
+    expressions::check(&mut checker);
+    qualifiers::check(&mut checker);
+
+    // As in the compiler, values are followed only through code that is otherwise sound.
+    let mut earlier = ir.diagnostics.iter().chain(&checker.found.diagnostics);
+    if !ir.is_partial && earlier.all(|diagnostic| diagnostic.severity != Severity::Error) {
+        flow::check(&mut checker, root);
+        constexpr::check(&mut checker);
+        differentiation::check(&mut checker, root);
+    }
+    found.diagnostics
+}
+
+#[salsa::tracked(returns(ref))]
+fn as_entry_point(db: &dyn Db, key: DefKey, stage: Stage) -> Vec<Diagnostic> {
+    let def = key.def(db);
+    let mut found = Found::default();
+    if !def.item(db).has_errors {
+        let mut checker = Checker::of_header(db, def, &mut found);
+        entry_point::check(&mut checker, stage);
+        system_values::check(&mut checker, stage);
+    }
+    found.diagnostics
+}
+
+/// What one query has found so far.
+#[derive(Default)]
+struct Found {
+    diagnostics: Vec<Diagnostic>,
+    contents: FxHashMap<Def, Contents>,
+}
+
+/// One header or body under examination.
+struct Checker<'a> {
+    scope: Scope<'a>,
+    def: Def,
+    item: &'a Item,
+    part: Part,
+    code: &'a Code,
+    ir: &'a Ir,
+    found: &'a mut Found,
+}
+
+/// Something that a fault can be reported on.
+trait Subject {
+    fn site(self, checker: &Checker<'_>) -> Site;
+}
+
+impl Subject for Span {
+    fn site(self, checker: &Checker<'_>) -> Site {
+        Site::new(checker.def, checker.part, self)
+    }
+}
+
+impl Subject for NodeId {
+    fn site(self, checker: &Checker<'_>) -> Site {
+        Site { anchor: checker.ir[self].anchor, ..checker.ir[self].span.site(checker) }
+    }
+}
+
+impl Subject for ExprId {
+    fn site(self, checker: &Checker<'_>) -> Site {
+        checker.code[self].span.site(checker)
+    }
+}
+
+impl Subject for &Attribute {
+    fn site(self, checker: &Checker<'_>) -> Site {
+        self.name_span.site(checker)
+    }
+}
+
+impl Subject for Def {
+    fn site(self, checker: &Checker<'_>) -> Site {
+        self.name_site(checker.scope.db)
+    }
+}
+
+impl Subject for Site {
+    fn site(self, _: &Checker<'_>) -> Site {
+        self
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(db: &'a dyn Db, def: Def, ir: &'a Ir, found: &'a mut Found) -> Checker<'a> {
+        let scope = Scope::of(db, def);
+        let item = scope.item(def);
+        Checker { scope, def, item, part: Part::Header, code: &item.code, ir, found }
+    }
+
+    fn of_header(db: &'a dyn Db, def: Def, found: &'a mut Found) -> Checker<'a> {
+        Checker::new(db, def, def.header_ir(db), found)
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        self.found.diagnostics.push(diagnostic);
+    }
+
+    fn error(&mut self, code: u32, subject: impl Subject, message: impl Into<String>) {
+        self.report(Diagnostic::error(code, subject.site(self), message));
+    }
+
+    fn warning(&mut self, code: u32, subject: impl Subject, message: impl Into<String>) {
+        self.report(Diagnostic::warning(code, subject.site(self), message));
+    }
+
+    fn name(&self) -> Name {
+        self.item.name.name
+    }
+
+    fn name_of(&self, def: Def) -> Name {
+        self.scope.item(def).name.name
+    }
+
+    fn show(&self, ty: Ty) -> String {
+        ty.display(self.scope.db).to_string()
+    }
+
+    fn has(&self, modifiers: Modifiers) -> bool {
+        self.item.decorations.modifiers.intersects(modifiers)
+    }
+
+    fn attribute(&self, name: &str) -> Option<&'a Attribute> {
+        self.item.decorations.attribute(name)
+    }
+
+    fn parent_kind(&self) -> Option<ItemKind> {
+        self.scope.parent(self.def).map(|parent| self.scope.kind(parent))
+    }
+
+    fn is_global(&self) -> bool {
+        is_global(self.scope, self.def)
+    }
+
+    /// The value of an expression in the header, if it is a known integer.
+    fn integer(&self, expr: ExprId) -> Option<i64> {
+        let span = self.code[expr].span;
+        let node = self.ir.ids().filter(|node| self.ir[*node].span == span).last()?;
+        self.scope.fold(self.ir, node)?.as_int()
+    }
+
+    fn string(&self, expr: ExprId) -> Option<Name> {
+        match self.code[expr].kind {
+            ExprKind::Literal(Literal::String(text)) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Each argument of a call, with the position of its parameter; the receiver is left out.
+    fn arguments(&self, call: NodeId) -> impl Iterator<Item = (usize, NodeId)> + use<'a> {
+        let skipped = usize::from(self.receiver(call).is_some());
+        self.ir.operands(call)[skipped..].iter().copied().enumerate()
+    }
+
+    fn receiver(&self, call: NodeId) -> Option<NodeId> {
+        let (NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee)) = self.ir[call].kind else { return None };
+        self.ir.operands(call).first().copied().filter(|_| callee.style == crate::ir::CallStyle::Method)
+    }
+
+    /// A place, then the places that it is a part of: `a.b[i]`, `a.b`, `a`.
+    fn wholes(&self, place: NodeId) -> impl Iterator<Item = NodeId> + use<'a> {
+        let ir = self.ir;
+        std::iter::successors(Some(place), move |node| match ir[*node].kind {
+            NodeKind::Field(_) | NodeKind::Swizzle(_) | NodeKind::Index | NodeKind::Convert { .. } => {
+                ir.operands(*node).first().copied()
+            }
+            _ => None,
+        })
+    }
+
+    fn whole(&self, place: NodeId) -> NodeId {
+        self.wholes(place).last().unwrap_or(place)
+    }
+}
+
+fn is_global(scope: Scope<'_>, def: Def) -> bool {
+    scope.parent(def).is_none_or(|parent| scope.kind(parent) == ItemKind::Namespace)
+}
+
+fn any_attribute<'a>(decorations: &'a Decorations, names: &[&str]) -> Option<&'a Attribute> {
+    decorations.attributes.first().and_then(|_| names.iter().find_map(|name| decorations.attribute(name)))
+}
+
+/// The word that an expression consists of.
+fn word(code: &Code, expr: ExprId) -> Option<Name> {
+    match code[expr].kind {
+        ExprKind::Name(name) => Some(name),
+        _ => None,
+    }
 }

@@ -22,6 +22,12 @@ const MOST_TYPES: usize = 10_000;
 
 pub(super) fn check(report: &mut Report<'_>, module: ModuleId) {
     let entry_points = entry_point::find(report.db, module, report.build, &mut report.findings);
+    for EntryPoint { def, stage } in &entry_points {
+        // The compiler counts its rules for system values among those for capabilities.
+        let is_ignored = |code| report.build.ignore_capabilities && matches!(code, 30701 | 30702 | 49999);
+        let diagnostics = def.entry_point_diagnostics(report.db, *stage).iter().filter(|it| !is_ignored(it.code));
+        diagnostics.collect_vec().into_iter().for_each(|diagnostic| report.diagnostic(diagnostic));
+    }
     if report.build.ignore_capabilities || report.build.targets.is_empty() {
         return;
     }

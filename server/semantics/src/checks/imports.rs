@@ -1,9 +1,11 @@
-//! References to other files that lead nowhere, or in a circle.
+//! References to other files that lead nowhere, in a circle, or to the wrong sort of file.
+
+use syntax::ast::ItemKind;
 
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
-use crate::layout::file_names;
+use crate::layout::{Import, file_names};
 use crate::unit::Unit;
 
 #[salsa::tracked(returns(ref))]
@@ -13,7 +15,9 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
         let item = def.item(db);
         Site::new(def, Part::Header, item.value.map_or(item.name.span(), |name| item.code[name].span))
     };
-    let missing = module.imports(db).iter().filter(|import| import.is_missing() && import.kind != syntax::ast::ItemKind::Implementing && !import.def.item(db).has_errors);
+    let missing = module.imports(db).iter().filter(|import| {
+        import.is_missing() && import.kind != ItemKind::Implementing && !import.def.item(db).has_errors
+    });
     let missing = missing.filter_map(|import| {
         let path = file_names(import.def.item(db)).into_iter().next()?;
         let message = format!("cannot find `{path}` beside this file or in the search paths");
@@ -22,5 +26,37 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let cyclic = module.data(db).cyclic_imports.iter().map(|import| {
         Diagnostic::error(38200, site(*import), format!("`{}` imports this module, directly or not", import.name(db)))
     });
-    missing.chain(cyclic).collect()
+    let misplaced = module.imports(db).iter().filter_map(|import| {
+        let (code, message) = wrong_file(db, primary, import)?;
+        Some(Diagnostic::error(code, site(import.def), message))
+    });
+    missing.chain(cyclic).chain(misplaced).collect()
+}
+
+/// A module has one primary file, and each file that it includes begins with `implementing`.
+fn wrong_file(db: &dyn Db, primary: Unit, import: &Import) -> Option<(u32, String)> {
+    let name = import.def.name(db);
+    if import.kind == ItemKind::Implementing && import.def.origin(db)?.0 == primary {
+        return Some((30102, format!("this file is a part of `{name}`: compile or import that module instead")));
+    }
+    let included = import.file.filter(|file| import.kind == ItemKind::Include && *file != primary.file(db))?;
+    let first = |unit: Unit| unit.item_tree(db).items.first();
+    let header = first(Unit::new(db, included, primary.options(db))).filter(|item| !item.has_errors)?;
+    let own = first(primary).filter(|item| item.kind == ItemKind::Module);
+    match header.kind {
+        ItemKind::Module => Some((30501, format!("`{name}` is a module of its own: use `import`"))),
+        ItemKind::Implementing => {
+            let (theirs, own) = (header.name.name, own?.name.name);
+            let stems = [own.as_str(), db.path(primary.file(db)).as_str()].map(stem);
+            (!stems.contains(&stem(&theirs)))
+                .then(|| (30502, format!("`{name}` is a part of `{theirs}`, not of `{own}`")))
+        }
+        _ => Some((30500, format!("`{name}` must begin with `implementing` to be included"))),
+    }
+}
+
+/// What all the spellings of a module's name have in common.
+fn stem(name: &str) -> String {
+    let last = name.trim_end_matches(".slang").rsplit(['/', '\\', '.']).next();
+    last.unwrap_or_default().replace('-', "_").to_lowercase()
 }

@@ -1,0 +1,165 @@
+//! Attributes that are unknown, stand in the wrong place or have the wrong arguments.
+
+use syntax::Name;
+use syntax::ast::{Attribute, AttributeStyle, ExprKind, ItemKind, Literal, StmtKind};
+
+use super::contents::own_fields;
+use super::{Checker, word};
+use crate::db::Db;
+use crate::def::{Def, ModuleId};
+use crate::diagnostic::{Diagnostic, Part, Remedy};
+use crate::known::Known;
+use crate::unit::Unit;
+
+/// The classes of syntax that something belongs to, as `__attributeTarget` names them.
+type Classes = &'static [&'static str];
+
+const VARIABLE: Classes = &["VarDeclBase", "Decl", "DeclBase"];
+const LARGEST_ANY_VALUE: i64 = 0x7FFF;
+
+pub(super) fn check_header(checker: &mut Checker<'_>) {
+    use ItemKind::*;
+    let item = checker.item;
+    let classes: Classes = match item.kind {
+        Variable => VARIABLE,
+        Function | FunctionExtension | AssociatedFunction => &["FuncDecl", "FunctionDeclBase", "Decl", "DeclBase"],
+        Constructor => &["FunctionDeclBase", "Decl", "DeclBase"],
+        Accessor => &["AccessorDecl", "FunctionDeclBase", "Decl", "DeclBase"],
+        Struct => &["StructDecl", "AggTypeDecl", "Decl", "DeclBase"],
+        Buffer => &["VarDeclBase", "StructDecl", "AggTypeDecl", "Decl", "DeclBase"],
+        Enum => &["EnumDecl", "AggTypeDecl", "Decl", "DeclBase"],
+        Interface => &["InterfaceDecl", "AggTypeDecl", "Decl", "DeclBase"],
+        Class | AssociatedType | GlobalTypeParam => &["AggTypeDecl", "Decl", "DeclBase"],
+        Module => &["ModuleDecl", "Decl", "DeclBase"],
+        _ => &["Decl", "DeclBase"],
+    };
+    check_all(checker, &item.decorations.attributes, classes);
+    for param in &item.params {
+        check_all(checker, &param.decorations.attributes, VARIABLE);
+    }
+}
+
+pub(super) fn check_body(checker: &mut Checker<'_>) {
+    for statement in &checker.code.stmts {
+        let classes: Classes = match &statement.kind {
+            StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => &["LoopStmt"],
+            StmtKind::If { .. } => &["IfStmt"],
+            StmtKind::Switch { .. } => &["SwitchStmt"],
+            StmtKind::Expr(_) | StmtKind::Return(_) => &[],
+            _ => continue,
+        };
+        check_all(checker, &statement.attributes, classes);
+    }
+}
+
+fn check_all(checker: &mut Checker<'_>, attributes: &[Attribute], classes: Classes) {
+    for attribute in attributes.iter().filter(|attribute| attribute.style == AttributeStyle::Bracket) {
+        match checker.scope.builtin_syntax(&attribute.name, ItemKind::AttributeSyntax) {
+            Some(declaration) => check_builtin(checker, attribute, declaration, classes),
+            None => check_user_defined(checker, attribute),
+        }
+    }
+}
+
+fn check_builtin(checker: &mut Checker<'_>, attribute: &Attribute, declaration: Def, classes: Classes) {
+    let (declaration, name) = (checker.scope.item(declaration), attribute.name);
+    let required = declaration.params.iter().filter(|param| param.default.is_none()).count();
+    let targets = declaration.decorations.attributes.iter().filter(|it| it.name == "__attributeTarget");
+    let mut targets = targets.filter_map(|target| word(&declaration.code, *target.args.first()?));
+    let is_outside_struct = !matches!(checker.parent_kind(), Some(ItemKind::Struct | ItemKind::Buffer));
+    if attribute.args.len() < required {
+        let missing = declaration.params[attribute.args.len()].name.name;
+        checker.error(31001, attribute, format!("`[{name}]` lacks its argument `{missing}`"));
+    } else if !targets.any(|target| classes.contains(&target.as_str())) || name == "vk_offset" && is_outside_struct {
+        checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
+    } else if declaration.params.is_empty() && !attribute.args.is_empty() && name != "OverloadRank" {
+        checker.error(39999, attribute, format!("`[{name}]` takes no arguments"));
+    } else if checker.part == Part::Header && !attribute.args.is_empty() {
+        check_values(checker, attribute);
+    }
+}
+
+fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let (name, first) = (attribute.name, attribute.args[0]);
+    let is_outside = |is_valid: fn(i64) -> bool| checker.integer(first).is_some_and(|value| !is_valid(value));
+    let is_guid = |text: Name| {
+        let digits = text.replace('-', "");
+        digits.len() == 32 && digits.chars().all(|digit| digit.is_ascii_hexdigit())
+    };
+    let (code, message) = match name.as_str() {
+        "numthreads" | "NumThreads"
+            if attribute.args.iter().any(|size| checker.integer(*size).is_some_and(|size| size < 1)) =>
+        {
+            (31102, "a thread group needs at least one thread on each axis".to_owned())
+        }
+        "WaveSize" if is_outside(|size| matches!(size, 4 | 8 | 16 | 32 | 64 | 128)) => {
+            (31103, "a wave's size is a power of two from 4 to 128".to_owned())
+        }
+        "anyValueSize" if is_outside(|size| size <= LARGEST_ANY_VALUE) => {
+            (31121, format!("the size can be {LARGEST_ANY_VALUE} bytes at most"))
+        }
+        "RemovedSince" if is_outside(|version| (-1..=9999).contains(&version)) => {
+            (31209, "the version must be a year, or -1 for every version".to_owned())
+        }
+        "COM" if checker.string(first).is_some_and(|text| !is_guid(text)) => {
+            (31123, "a GUID has 32 hexadecimal digits".to_owned())
+        }
+        "domain" | "outputtopology" | "partitioning" | "patchconstantfunc" if checker.string(first).is_none() => {
+            (31005, format!("`[{name}]` takes one string"))
+        }
+        "__AttributeUsage" if !checker.scope.identity(checker.def).args.is_empty() => {
+            (31125, "a generic struct cannot be an attribute".to_owned())
+        }
+        _ => return,
+    };
+    checker.error(code, attribute, message);
+}
+
+fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let (scope, name) = (checker.scope, attribute.name);
+    let Some(declaration) = scope.lookup(Name::new(&format!("{name}Attribute"))).first().copied() else {
+        return unknown(checker, attribute);
+    };
+    if scope.kind(declaration.def) != ItemKind::Struct {
+        return;
+    }
+    if scope.item(declaration.def).decorations.attribute("__AttributeUsage").is_none() {
+        return unknown(checker, attribute);
+    }
+    let fields: Vec<_> = own_fields(scope, declaration.def).collect();
+    if fields.len() != attribute.args.len() {
+        let code = if fields.len() > attribute.args.len() { 31001 } else { 39999 };
+        return checker.error(code, attribute, format!("`[{name}]` takes {} arguments", fields.len()));
+    }
+    for (&(field, ty), &arg) in fields.iter().zip(&attribute.args) {
+        let is_mismatch = match checker.code[arg].kind {
+            ExprKind::Literal(Literal::String(_)) => ty.as_scalar().is_some_and(|scalar| scalar.is_float()),
+            ExprKind::Literal(Literal::Int(..) | Literal::Float(..)) => ty.is(Known::String),
+            _ => false,
+        };
+        if is_mismatch {
+            checker.error(30019, arg, format!("`{}` takes a `{}`", checker.name_of(field), checker.show(ty)));
+        }
+    }
+}
+
+fn unknown(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let (module, name) = (checker.scope.module, attribute.name);
+    let mut units = [module.id].into_iter().chain(module.visible.iter().copied()).filter_map(ModuleId::primary_unit);
+    if module.is_incomplete || units.any(|unit| declared_attributes(checker.scope.db, unit).contains(&name)) {
+        return;
+    }
+    let site = super::Subject::site(attribute, checker);
+    let warning = Diagnostic::warning(31000, site, format!("there is no attribute `{name}`; it is ignored"));
+    let lower = Name::new(&name.to_lowercase());
+    let is_miscased = site.span.end == site.span.start + 1
+        && checker.scope.builtin_syntax(&lower, ItemKind::AttributeSyntax).is_some();
+    checker.report(Diagnostic { remedy: is_miscased.then_some(Remedy::Respell(lower)), ..warning });
+}
+
+/// The names of a module's `attribute_syntax` declarations.
+#[salsa::tracked(returns(ref))]
+fn declared_attributes(db: &dyn Db, primary: Unit) -> Vec<Name> {
+    let items = ModuleId::Source(primary).units(db).flat_map(|unit| &unit.item_tree(db).items);
+    items.filter(|item| item.kind == ItemKind::AttributeSyntax).map(|item| item.name.name).collect()
+}

@@ -1,0 +1,281 @@
+//! Whether a type has all that its interfaces require.
+//!
+//! The compiler bridges a member to a requirement with a call, so any member will do that the requirement's
+//! arguments fit and whose result converts.
+
+use rustc_hash::FxHashSet;
+use syntax::ast::{ExprId, ItemKind, Modifiers};
+
+use super::derivatives::Modes;
+use super::inheritance::written_bases;
+use super::{Checker, Subject};
+use crate::def::{Def, DefRef};
+use crate::diagnostic::{Diagnostic, Part, Remedy, Site};
+use crate::scope::Scope;
+use crate::solve::Direction;
+use crate::ty::{Ty, TyKind};
+
+/// An interface can inherit from itself with ever new arguments.
+const MAX_INTERFACES: usize = 256;
+
+/// One interface of one type.
+#[derive(Clone, Copy)]
+struct Conformance {
+    this: Ty,
+    interface: Ty,
+    /// The base that brought it in.
+    written: ExprId,
+}
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let (scope, item) = (checker.scope, checker.item);
+    if !matches!(item.kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::Extension) || !item.has_body
+    {
+        return;
+    }
+    let Some(this) = scope.self_type(checker.def).filter(|this| !this.has_errors()) else { return };
+    let is_uncertain = || {
+        scope.module.is_incomplete
+            || scope.has_unknown_base(this)
+            || scope.is_interface(this)
+            || scope.pointee(this).is_some()
+    };
+    check_overrides(checker, this);
+    if item.bases.is_empty() || checker.has(Modifiers::EXTERN) || is_uncertain() {
+        return;
+    }
+    let mut seen = FxHashSet::default();
+    for (written, base) in written_bases(checker) {
+        let mut pending = vec![base];
+        while let Some(interface) = pending.pop().filter(|_| seen.len() < MAX_INTERFACES) {
+            match *interface.kind() {
+                TyKind::Conjunction(parts) => pending.extend(parts.iter()),
+                TyKind::Named(named)
+                    if scope.is_interface(interface) && !interface.has_errors() && seen.insert(interface) =>
+                {
+                    let args = named.args.iter().copied().chain([this]).collect();
+                    for def in scope.children(named.def).filter(|def| !scope.item(*def).has_errors) {
+                        check_requirement(checker, Conformance { this, interface, written }, DefRef { def, args });
+                    }
+                    pending.extend(scope.bases(named.def).into_iter().map(|base| scope.subst(base, &args)));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn check_overrides(checker: &mut Checker<'_>, this: Ty) {
+    let scope = checker.scope;
+    let overrides = |def: &Def| {
+        scope.kind(*def) == ItemKind::Function && scope.item(*def).decorations.modifiers.contains(Modifiers::OVERRIDE)
+    };
+    for member in scope.children(checker.def).filter(overrides) {
+        let name = checker.name_of(member);
+        let is_required = scope.members_named(this, name).iter().any(|other| scope.is_requirement(other.def));
+        if !is_required && checker.item.kind != ItemKind::Extension && !scope.has_unknown_base(this) {
+            checker.error(30854, member, format!("no interface of `{}` has a `{name}` to override", checker.name()));
+        }
+    }
+}
+
+fn has_default(scope: Scope<'_>, requirement: Def) -> bool {
+    match scope.kind(requirement) {
+        ItemKind::Property | ItemKind::Subscript => {
+            scope.children(requirement).any(|accessor| scope.item(accessor).has_body)
+        }
+        _ => scope.item(requirement).has_body,
+    }
+}
+
+fn check_requirement(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRef) {
+    let (scope, this) = (checker.scope, conformance.this);
+    let item = scope.item(requirement.def);
+    let mut members = scope.members_named(this, item.name.name).to_vec();
+    members.retain(|member| !scope.is_requirement(member.def));
+    let is_synthesised = item.decorations.attribute("__builtin_requirement").is_some()
+        || item.kind == ItemKind::Subscript && this.as_named().is_some_and(|named| named.def.is_builtin());
+    if members.iter().any(|member| scope.item(member.def).has_errors) || checker.scope.item(checker.def).has_errors {
+        return;
+    }
+    let is_met = match (item.kind, &members[..]) {
+        (ItemKind::InterfaceConstraint, _) => return check_bounds(checker, conformance, requirement),
+        (ItemKind::Constructor, _) => is_synthesised || constructs(scope, this, requirement),
+        (ItemKind::Empty | ItemKind::AssociatedFunction, _) => true,
+        (_, []) => is_synthesised || has_default(scope, requirement.def),
+        (ItemKind::AssociatedType, [member, ..]) if crate::module::is_type(scope.kind(member.def)) => {
+            return check_bounds(checker, conformance, requirement);
+        }
+        (ItemKind::Variable, _) => members.iter().any(|member| {
+            scope.kind(member.def) == ItemKind::Variable && scope.module_of(member.def).is_static(member.def)
+        }),
+        (ItemKind::Property, _) => members.iter().any(|member| stands_for_property(scope, *member, requirement)),
+        (ItemKind::Subscript, _) => {
+            is_synthesised || scope.implementation(requirement).is_some() || has_default(scope, requirement.def)
+        }
+        (ItemKind::Function, _) => return check_method(checker, conformance, requirement, &members),
+        _ => true,
+    };
+    if !is_met {
+        unmet(checker, conformance, requirement, &members, "");
+    }
+}
+
+fn unmet(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRef, members: &[DefRef], reason: &str) {
+    let (this, interface) = (checker.show(conformance.this), checker.show(conformance.interface));
+    let wanted = checker.scope.display_signature(requirement);
+    let error = match members {
+        [only] if only.def.module == checker.def.module => Diagnostic::error(
+            38105,
+            only.def.site(checker),
+            format!("this does not match `{wanted}`, which `{interface}` requires{reason}"),
+        ),
+        _ => Diagnostic {
+            remedy: Some(Remedy::Implement(requirement)),
+            ..Diagnostic::error(
+                38100,
+                conformance.written.site(checker),
+                format!("`{this}` lacks `{wanted}`, which `{interface}` requires"),
+            )
+        },
+    };
+    report(checker, error, requirement);
+}
+
+fn report(checker: &mut Checker<'_>, error: Diagnostic, requirement: DefRef) {
+    checker.report(error.with_note(requirement.def.site(checker), "the requirement"));
+}
+
+fn check_bounds(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRef) {
+    let scope = checker.scope;
+    let subject = (scope.kind(requirement.def) == ItemKind::AssociatedType).then(|| scope.type_of(requirement));
+    let inherited = scope
+        .bases(requirement.def)
+        .into_iter()
+        .filter_map(|base| Some((subject?, scope.subst(base, &requirement.args))));
+    let written = scope.constraints(requirement.def).map(|bound| scope.subst_bound(bound, &requirement.args));
+    let unsatisfied = written.filter(|bound| !bound.is_optional && scope.satisfaction_cost(*bound).is_none());
+    let mut faults = inherited
+        .filter(|(ty, bound)| !scope.conforms(*ty, *bound))
+        .chain(unsatisfied.map(|bound| (bound.subject, bound.bound)));
+    if let Some((ty, bound)) = faults.find(|(ty, bound)| !ty.has_errors() && !bound.has_errors()) {
+        let message = format!(
+            "`{}` requires that `{}` be a `{}`",
+            checker.show(conformance.interface),
+            checker.show(ty),
+            checker.show(bound)
+        );
+        report(checker, Diagnostic::error(38029, conformance.written.site(checker), message), requirement);
+    }
+}
+
+fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
+    let signature = scope.signature_of(requirement);
+    let is_plain_struct =
+        this.as_named().is_some_and(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct);
+    let fills_fields = signature.params.len() <= 1
+        && this.as_named().is_some_and(|named| scope.has_synthesised_constructor(named.def));
+    !is_plain_struct
+        || fills_fields
+        || signature.params.iter().any(|param| param.ty == this || param.ty.has_errors())
+        || scope.implementation(requirement).is_some()
+}
+
+fn stands_for_property(scope: Scope<'_>, member: DefRef, requirement: DefRef) -> bool {
+    let writes = |def: Def| scope.children(def).any(|accessor| scope.item(accessor).name.name != "get");
+    let converts = || scope.converts_implicitly(scope.type_of(member), scope.type_of(requirement));
+    has_default(scope, requirement.def)
+        || match scope.kind(member.def) {
+            ItemKind::Property => converts() && (writes(member.def) || !writes(requirement.def)),
+            ItemKind::Function => false,
+            _ => converts(),
+        }
+}
+
+fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRef, members: &[DefRef]) {
+    let scope = checker.scope;
+    let (item, wanted) = (scope.item(requirement.def), scope.signature_of(requirement));
+    let is_static = |def: Def| scope.module_of(def).is_static(def);
+    let is_unknown = |target: &DefRef| {
+        let signature = scope.signature_of(*target);
+        scope.kind(target.def) != ItemKind::Function || signature.function_type().has_errors()
+    };
+    // An instance method can meet a static requirement, whose first argument is then its receiver.
+    let takes_receiver =
+        is_static(requirement.def) && !wanted.params.is_empty() && !members.iter().any(|member| is_static(member.def));
+    let is_enum_operator = scope.kind_of(conformance.this) == Some(ItemKind::Enum) && requirement.def.is_builtin();
+    if members.iter().chain([&requirement]).any(is_unknown) || takes_receiver || is_enum_operator {
+        return;
+    }
+    let Some(chosen) = scope.implementation(requirement) else {
+        if !item.has_body {
+            unmet(checker, conformance, requirement, members, "");
+        }
+        return;
+    };
+    let types = |target: DefRef| scope.signature_of(target).params.iter().map(|param| param.ty).collect::<Vec<_>>();
+    let has_twin = members
+        .iter()
+        .any(|other| other.def != chosen.def && (types(*other) == types(chosen) || !item.generics.is_empty()));
+    if has_twin || chosen.def.module != checker.def.module {
+        return;
+    }
+    let (member, given) = (scope.item(chosen.def), scope.signature_of(chosen));
+    let mutates = |decorations: &syntax::ast::Decorations| decorations.attribute("mutating").is_some();
+    let fits = |given: Direction, wanted: Direction| {
+        given == wanted || !given.writes() && !wanted.writes() || wanted == Direction::InOut
+    };
+    let misdirected =
+        given.params.iter().zip(&wanted.params).position(|(given, wanted)| !fits(given.direction, wanted.direction));
+    let has_wrong_result =
+        item.generics.is_empty() && !wanted.result.is_void() && !scope.converts_implicitly(given.result, wanted.result);
+    let reason = if is_static(requirement.def) && !is_static(chosen.def) {
+        Some(": it must be `static`")
+    } else if mutates(&member.decorations)
+        && !mutates(&item.decorations)
+        && item.decorations.attribute("__ref").is_none()
+    {
+        Some(": it cannot be `[mutating]`")
+    } else {
+        (member.throws.is_some() && item.throws.is_none()).then_some(": it cannot throw")
+    };
+    let (name, interface) = (member.name.name, checker.show(conformance.interface));
+    if item.has_body {
+        let is_own = scope.parent(chosen.def) == Some(checker.def);
+        let is_match = reason.is_none()
+            && misdirected.is_none()
+            && !has_wrong_result
+            && item.generics.len() == member.generics.len();
+        if is_own && is_match && !member.decorations.modifiers.contains(Modifiers::OVERRIDE) {
+            let message = format!("`{name}` replaces the default in `{interface}`, so it must be marked `override`");
+            report(checker, Diagnostic::error(30853, chosen.def.site(checker), message), requirement);
+        }
+    } else if let Some(reason) = reason {
+        unmet(checker, conformance, requirement, members, reason);
+    } else if has_wrong_result {
+        let message = format!(
+            "`{interface}` requires that `{name}` return `{}`, not `{}`",
+            checker.show(wanted.result),
+            checker.show(given.result)
+        );
+        report(checker, Diagnostic::error(38106, chosen.def.site(checker), message), requirement);
+    } else if let Some(param) =
+        misdirected.and_then(|position| member.params.get(position)).filter(|_| item.generics.is_empty())
+    {
+        let message = format!("`{}` is not passed in the direction that `{interface}` requires", param.name.name);
+        report(
+            checker,
+            Diagnostic::error(38108, Site::new(chosen.def, Part::Header, param.name.span()), message),
+            requirement,
+        );
+    } else if !Modes::of(scope, chosen.def).covers(Modes::marked(item)) {
+        let is_exact =
+            given.function_type() == wanted.function_type() && is_static(chosen.def) == is_static(requirement.def);
+        let message = format!("`{interface}` requires that `{name}` be differentiable");
+        report(
+            checker,
+            Diagnostic::error(if is_exact { 38110 } else { 38105 }, chosen.def.site(checker), message),
+            requirement,
+        );
+    }
+}

@@ -1,0 +1,117 @@
+//! Types that contain themselves, and constants that depend on themselves.
+
+use rustc_hash::FxHashMap;
+use syntax::ast::{ItemKind, Modifiers};
+
+use super::contents::{Handle, first_argument, innermost, own_fields};
+use crate::db::Db;
+use crate::def::{Def, ModuleId};
+use crate::diagnostic::Diagnostic;
+use crate::ir::NodeKind;
+use crate::memo::with_stack;
+use crate::scope::Scope;
+use crate::ty::Ty;
+
+pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) {
+    let scope = Scope::of_module(db, module);
+    let mut walk = Walk { scope, is_open: FxHashMap::default(), path: Vec::new(), found };
+    module.defs(db).for_each(|def| walk.visit(def));
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Step {
+    Field,
+    /// Into the elements of the structured buffer that this field is.
+    Buffer(Def),
+    Value {
+        is_same_instance: bool,
+    },
+    Base,
+}
+
+/// A search in depth, which reports each step that leads back onto its own path.
+struct Walk<'a> {
+    scope: Scope<'a>,
+    /// The position on the path, until the declaration is finished.
+    is_open: FxHashMap<Def, Option<usize>>,
+    path: Vec<Step>,
+    found: &'a mut Vec<Diagnostic>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, def: Def) {
+        let steps = if self.is_open.contains_key(&def) { Vec::new() } else { self.steps(def) };
+        if steps.is_empty() {
+            return;
+        }
+        self.is_open.insert(def, Some(self.path.len()));
+        for (step, next) in steps.into_iter().filter(|(_, next)| next.module == def.module) {
+            self.path.push(step);
+            match self.is_open.get(&next) {
+                Some(Some(start)) => self.report(next, *start),
+                Some(None) => {}
+                None => with_stack(|| self.visit(next)),
+            }
+            self.path.pop();
+        }
+        self.is_open.insert(def, None);
+    }
+
+    fn steps(&self, def: Def) -> Vec<(Step, Def)> {
+        let (scope, item) = (self.scope, self.scope.item(def));
+        let is_constant = |def: Def| {
+            scope.kind(def) == ItemKind::EnumCase || scope.item(def).decorations.modifiers.contains(Modifiers::CONST)
+        };
+        let bases = || scope.bases(def).into_iter().filter_map(Ty::as_named).map(|base| (Step::Base, base.def));
+        match item.kind {
+            ItemKind::Struct => {
+                let held = |(field, ty): (Def, Ty)| {
+                    let (step, ty) = match Handle::of(scope, innermost(ty)) {
+                        Some(Handle::Structured { .. }) => {
+                            (Step::Buffer(field), innermost(first_argument(innermost(ty))))
+                        }
+                        _ => (Step::Field, innermost(ty)),
+                    };
+                    // An instance with other arguments may end the recursion.
+                    let named = ty.as_named().filter(|named| named.args == scope.identity(named.def).args)?;
+                    (scope.kind(named.def) == ItemKind::Struct).then_some((step, named.def))
+                };
+                own_fields(scope, def).filter_map(held).chain(bases()).collect()
+            }
+            ItemKind::Interface => bases().collect(),
+            ItemKind::Variable | ItemKind::EnumCase if item.value.is_some() && is_constant(def) => {
+                let ir = def.header_ir(scope.db);
+                let is_unconditional =
+                    ir.nodes.iter().all(|node| !matches!(node.kind, NodeKind::Select | NodeKind::Measure(..)));
+                let used = |node: &crate::ir::Node| match node.kind {
+                    NodeKind::Variable(target) if is_unconditional && is_constant(target.def) => Some((
+                        Step::Value { is_same_instance: target.args == scope.identity(target.def).args },
+                        target.def,
+                    )),
+                    _ => None,
+                };
+                ir.nodes.iter().filter_map(used).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn report(&mut self, def: Def, start: usize) {
+        let (cycle, name) = (&self.path[start..], self.scope.item(def).name.name);
+        let buffer = cycle.iter().find_map(|step| if let Step::Buffer(field) = step { Some(*field) } else { None });
+        let (code, culprit, message) = match (buffer, cycle[0]) {
+            (Some(field), _) => {
+                (38205, field, format!("a structured buffer cannot hold `{name}`, which contains itself"))
+            }
+            (_, Step::Value { is_same_instance: true }) => {
+                (39999, def, format!("the value of `{name}` depends on itself"))
+            }
+            (_, Step::Value { .. }) => {
+                (39998, def, format!("the value of `{name}` depends on ever new instances of itself"))
+            }
+            _ if cycle.iter().all(|step| *step == Step::Base) => (39999, def, format!("`{name}` inherits from itself")),
+            _ => (41001, def, format!("`{name}` contains itself, so it has no size")),
+        };
+        self.found.push(Diagnostic::error(code, culprit.name_site(self.scope.db), message));
+    }
+}

@@ -1,0 +1,263 @@
+//! What declarations say about their derivatives.
+
+use rustc_hash::FxHashMap;
+use syntax::Name;
+use syntax::ast::{Attribute, Code, ExprId, ExprKind, Item, ItemKind, Keyword, Modifiers};
+
+use super::contents::own_fields;
+use super::{Checker, any_attribute};
+use crate::db::Db;
+use crate::def::{Def, DefRef, ModuleId, Visibility};
+use crate::ir::Symbol;
+use crate::known::Known;
+use crate::scope::Scope;
+use crate::solve::Direction;
+use crate::ty::Ty;
+use crate::unit::Unit;
+
+/// The directions in which a function can be differentiated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Modes {
+    pub(super) forward: bool,
+    pub(super) backward: bool,
+}
+
+impl Modes {
+    const BOTH: Modes = Modes { forward: true, backward: true };
+
+    fn of_attributes(item: &Item, modes: fn(&str) -> (bool, bool)) -> Modes {
+        let each = item.decorations.attributes.iter().map(|attribute| modes(&attribute.name));
+        each.fold(Modes::default(), |all, (forward, backward)| all.union(Modes { forward, backward }))
+    }
+
+    /// Those that the compiler is asked to derive.
+    pub(super) fn marked(item: &Item) -> Modes {
+        Modes::of_attributes(item, |name| match name {
+            "Differentiable" | "BackwardDifferentiable" => (true, true),
+            name => (name == "ForwardDifferentiable", false),
+        })
+    }
+
+    /// Those that the user provides, or may: a derivative elsewhere counts for every function of its target's name.
+    pub(super) fn provided(scope: Scope<'_>, def: Def) -> Modes {
+        let item = scope.item(def);
+        let own = Modes::of_attributes(item, |name| match name {
+            "TreatAsDifferentiable" | "MaybeDifferentiable" | "PrimalSubstitute" => (true, true),
+            name => (matches!(name, "ForwardDerivative" | "HasTrivialForwardDerivative"), name == "BackwardDerivative"),
+        });
+        let modules = [def.module, scope.module.id].into_iter().chain(scope.module.visible.iter().copied());
+        let attached = modules.filter_map(|module| attached(scope.db, module.primary_unit()?).get(&item.name.name));
+        attached.fold(own, |all, modes| all.union(*modes))
+    }
+
+    /// Never fewer than it has. Built-ins are given the benefit of the doubt.
+    pub(super) fn of(scope: Scope<'_>, def: Def) -> Modes {
+        let marked = Modes::marked(scope.item(def));
+        let is_treated = scope
+            .parent(def)
+            .is_some_and(|parent| scope.item(parent).decorations.attribute("TreatAsDifferentiable").is_some());
+        if def.is_builtin() || is_treated || marked == Modes::BOTH {
+            return Modes::BOTH;
+        }
+        let definition = scope.definition(def);
+        marked
+            .union(Modes::marked(scope.item(definition)))
+            .union(Modes::provided(scope, def))
+            .union(Modes::provided(scope, definition))
+    }
+
+    fn union(self, other: Modes) -> Modes {
+        Modes { forward: self.forward || other.forward, backward: self.backward || other.backward }
+    }
+
+    pub(super) fn covers(self, other: Modes) -> bool {
+        self.union(other) == self
+    }
+
+    pub(super) fn is_none(self) -> bool {
+        self == Modes::default()
+    }
+}
+
+/// The derivatives that a module attaches to other functions, by the names of those.
+#[salsa::tracked(returns(ref))]
+fn attached(db: &dyn Db, primary: Unit) -> FxHashMap<Name, Modes> {
+    let mut found: FxHashMap<Name, Modes> = FxHashMap::default();
+    let mut add = |name: Option<Name>, forward: bool, backward: bool| {
+        let modes = found.entry(name.unwrap_or_default()).or_default();
+        *modes = modes.union(Modes { forward, backward });
+    };
+    for item in ModuleId::Source(primary).units(db).flat_map(|unit| &unit.item_tree(db).items) {
+        for attribute in &item.decorations.attributes {
+            let target = || function_name(&item.code, *attribute.args.first()?);
+            match attribute.name.as_str() {
+                "ForwardDerivativeOf" => add(target(), true, false),
+                "BackwardDerivativeOf" => add(target(), false, true),
+                "PrimalSubstituteOf" => add(target(), true, true),
+                _ => {}
+            }
+        }
+        if item.kind == ItemKind::FunctionExtension && primary.options(db).get(db).experimental {
+            add(item.value.and_then(|target| function_name(&item.code, target)), true, true);
+        }
+    }
+    found
+}
+
+fn function_name(code: &Code, mut expr: ExprId) -> Option<Name> {
+    loop {
+        expr = match &code[expr].kind {
+            ExprKind::Name(name) => return Some(*name),
+            ExprKind::GlobalName(name) | ExprKind::Member { member: name, .. } => return Some(name.name),
+            ExprKind::Generic { base, .. } | ExprKind::Paren(base) => *base,
+            ExprKind::Keyword { keyword: Keyword::FwdDiff | Keyword::BwdDiff | Keyword::Apply, args } => {
+                *args.first()?
+            }
+            _ => return None,
+        };
+    }
+}
+
+pub(super) fn is_differentiable(scope: Scope<'_>, ty: Ty) -> bool {
+    !ty.has_errors() && scope.conforms(ty, Known::IDifferentiable.of(&[]))
+}
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    if checker.item.kind == ItemKind::Struct && !checker.item.bases.is_empty() {
+        check_differential(checker);
+    }
+    let is_requirement = checker.scope.is_requirement(checker.def);
+    for attribute in &checker.item.decorations.attributes {
+        match attribute.name.as_str() {
+            "MaybeDifferentiable"
+                if !checker.def.ancestors(checker.scope.db).any(|def| checker.scope.is_requirement(def)) =>
+            {
+                checker.error(30314, attribute, "only an interface's member can be `[MaybeDifferentiable]`");
+            }
+            "TreatAsDifferentiable" if is_requirement => {
+                checker.error(30313, attribute, "an interface's member cannot be `[TreatAsDifferentiable]`");
+            }
+            "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" if is_requirement => {
+                checker.error(31152, attribute, "an interface's member cannot have a custom derivative or substitute");
+            }
+            "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" | "PrimalSubstituteOf" => {
+                check_custom(checker, attribute)
+            }
+            _ => {}
+        }
+    }
+    if !Modes::marked(checker.item).is_none() {
+        check_parameters(checker);
+    }
+}
+
+/// The function that an attribute names, unless there are several of that name.
+fn named_function(checker: &Checker<'_>, attribute: &Attribute) -> Option<DefRef> {
+    let (scope, argument) = (checker.scope, *attribute.args.first()?);
+    let [only] = scope.lookup(super::word(checker.code, argument)?)[..] else { return None };
+    let is_referred =
+        checker.ir.references.iter().any(|it| matches!(it.symbol, Symbol::Def(target) if target.def == only.def));
+    Some(only).filter(|only| is_referred && scope.kind(only.def) == ItemKind::Function)
+}
+
+fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let (scope, def) = (checker.scope, checker.def);
+    let Some(other) = named_function(checker, attribute) else { return };
+    let name = checker.name_of(other.def);
+    let is_static = |def: Def| scope.module_of(def).is_static(def);
+    let is_hidden = || {
+        let is_imported = other.def.module != def.module && !other.def.is_builtin();
+        let mut exported = def.module.imports(scope.db).iter().filter(|import| import.is_exported);
+        is_imported && def.visibility(scope.db) == Visibility::Public && exported.next().is_none()
+    };
+    if attribute.name.starts_with("Primal") {
+        let (primal, substitute) = if attribute.name.ends_with("Of") { (other.def, def) } else { (def, other.def) };
+        if Modes::of(scope, substitute).is_none() && !Modes::marked(scope.item(primal)).is_none() {
+            checker.error(
+                31158,
+                attribute,
+                format!("`{}` is differentiable, so its substitute must be too", checker.name_of(primal)),
+            );
+        }
+    } else if scope.is_requirement(other.def) {
+        checker.error(31153, attribute, format!("`{name}` is an interface's member, so it cannot be a derivative"));
+    } else if is_static(def) && !is_static(other.def) {
+        checker.error(
+            31156,
+            attribute,
+            format!("`{name}` must be `static`, like the function that it is the derivative of"),
+        );
+    } else if is_hidden() {
+        checker.error(
+            31162,
+            attribute,
+            format!("this function is public, so the module of `{name}` needs an `__exported import`"),
+        );
+    } else if checker.is_global() && scope.identity(def).args.is_empty() && scope.identity(other.def).args.is_empty() {
+        check_signature(checker, attribute, other.def);
+    }
+}
+
+fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, derivative: Def) {
+    let scope = checker.scope;
+    let direction = if attribute.name.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
+    let (wanted, given) = (scope.derivative_signature(checker.def, &[direction], false), scope.signature(derivative));
+    if wanted.function_type().has_errors()
+        || given.function_type().has_errors()
+        || wanted.params.len() != given.params.len()
+    {
+        return;
+    }
+    let mut pairs = wanted.params.iter().zip(&given.params);
+    if let Some((wanted, given)) = pairs.find(|(wanted, given)| !scope.converts_implicitly(wanted.ty, given.ty)) {
+        let message = format!(
+            "`{}` of `{}` must be a `{}`, not a `{}`",
+            given.name,
+            checker.name_of(derivative),
+            checker.show(wanted.ty),
+            checker.show(given.ty)
+        );
+        checker.error(30019, attribute, message);
+    }
+}
+
+fn check_parameters(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let is_kernel = any_attribute(&checker.item.decorations, &["CudaKernel", "CUDAKernel"]).is_some();
+    for (written, param) in checker.item.params.iter().zip(&scope.signature(checker.def).params) {
+        let is_restricted = is_kernel || param.direction == Direction::ConstRef;
+        if is_restricted && !param.no_diff && is_differentiable(scope, param.ty) {
+            let (code, what) =
+                if is_kernel { (31214, "a kernel's parameter") } else { (38034, "a `__constref` parameter") };
+            checker.error(code, written.name.span(), format!("{what} cannot carry a derivative; mark it `no_diff`"));
+        }
+    }
+}
+
+/// A struct that names its own `Differential` must say where each field's derivative goes.
+fn check_differential(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let is_named = scope.children(checker.def).any(|member| checker.name_of(member) == "Differential");
+    let Some(this) = scope.self_type(checker.def).filter(|this| is_named && is_differentiable(scope, *this)) else {
+        return;
+    };
+    if scope.differential(this).is_none_or(|differential| differential == this || differential.has_errors()) {
+        return;
+    }
+    for (field, ty) in own_fields(scope, checker.def) {
+        let decorations = &scope.item(field).decorations;
+        if !decorations.modifiers.contains(Modifiers::NO_DIFF)
+            && decorations.attribute("DerivativeMember").is_none()
+            && is_differentiable(scope, ty)
+        {
+            checker.error(
+                30121,
+                field,
+                format!(
+                    "`{}` needs `no_diff`, or a `[DerivativeMember]` that names its derivative",
+                    checker.name_of(field)
+                ),
+            );
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! What each stage asks of an entry point's attributes and signature.
+
+use capabilities::Stage;
+use rustc_hash::FxHashSet;
+use syntax::Span;
+use syntax::ast::{ItemKind, Modifiers, Scalar};
+
+use super::contents::{Handle, first_argument, innermost};
+use super::{Checker, any_attribute};
+use crate::known::Known;
+use crate::solve::Signature;
+use crate::ty::{Shape, Ty};
+
+/// A generic struct can hold ever new instances of itself.
+pub(super) const MAX_TYPES: usize = 4096;
+
+pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
+    let (def, signature) = (checker.def, checker.scope.signature(checker.def));
+    let contents = checker.contents(signature.result);
+    if contents.has_resource || contents.has_unsized {
+        checker.error(38011, def, "an entry point cannot return a resource, or an array with no length");
+    } else if signature.result.as_array().is_some() {
+        checker.error(38012, def, "an entry point cannot return an array; put it in a struct");
+    }
+    if !signature.function_type().has_errors() {
+        check_stage(checker, stage, &signature);
+    }
+    check_derivative_group(checker);
+    check_varying(checker, stage, signature.result, checker.item.name.span());
+    for (written, param) in checker.item.params.iter().zip(&signature.params) {
+        if written.decorations.modifiers.contains(Modifiers::UNIFORM) {
+            continue;
+        }
+        let is_plain = param.ty.element_scalar().is_some() && written.decorations.semantics().next().is_none();
+        if is_plain && matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection) {
+            let message =
+                format!("`{}` has no semantic, so it is taken as `uniform`; say so if that is meant", param.name);
+            checker.warning(38040, written.name.span(), message);
+        } else if matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection | Stage::Amplification)
+            && written.decorations.semantics().next().is_none()
+        {
+            continue;
+        }
+        check_varying(checker, stage, param.ty, written.name.span());
+    }
+}
+
+fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
+    let (scope, def) = (checker.scope, checker.def);
+    let takes = |handle| signature.params.iter().any(|param| Handle::of(scope, param.ty) == Some(handle));
+    match stage {
+        Stage::Geometry => {
+            if !takes(Handle::Stream) {
+                checker.error(
+                    38045,
+                    def,
+                    "a geometry shader needs a `PointStream`, `LineStream` or `TriangleStream` parameter",
+                );
+            }
+            if checker.attribute("maxvertexcount").is_none() {
+                checker.error(38046, def, "a geometry shader needs `[maxvertexcount]`");
+            }
+        }
+        Stage::Mesh => {
+            if checker.attribute("outputtopology").is_none() {
+                checker.error(38047, def, "a mesh shader needs `[outputtopology]`");
+            }
+            if !takes(Handle::Vertices) || !takes(Handle::Indices) {
+                checker.error(38048, def, "a mesh shader needs outputs for both vertices and indices");
+            }
+        }
+        Stage::Hull => {
+            let Some(&written) = checker.attribute("patchconstantfunc").and_then(|it| it.args.first()) else { return };
+            let Some(name) = checker.string(written).filter(|name| !name.contains(['.', ':', '<'])) else { return };
+            if !scope.module.is_incomplete
+                && scope.lookup(name).iter().all(|it| scope.kind(it.def) != ItemKind::Function)
+            {
+                checker.error(31006, written, format!("there is no function `{name}`"));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn check_derivative_group(checker: &mut Checker<'_>) {
+    let Some(threads) = any_attribute(&checker.item.decorations, &["numthreads", "NumThreads"]) else { return };
+    let (is_quad, is_linear) =
+        (checker.attribute("DerivativeGroupQuad").is_some(), checker.attribute("DerivativeGroupLinear").is_some());
+    let size = |axis: usize| threads.args.get(axis).map_or(Some(1), |size| checker.integer(*size));
+    let (Some(x), Some(y), Some(z)) = (size(0), size(1), size(2)) else { return };
+    if is_quad && is_linear {
+        checker.error(31212, checker.def, "derivatives are taken either in quads or in lines, not both");
+    } else if is_quad && (x % 2 != 0 || y % 2 != 0) {
+        checker.error(31210, checker.def, "derivatives in quads need an even number of threads in x and in y");
+    } else if is_linear && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0 {
+        checker.error(31211, checker.def, "derivatives in lines need a multiple of four threads");
+    }
+}
+
+fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
+    let scope = checker.scope;
+    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES).map(innermost) {
+        if ty.has_errors() || !seen.insert(ty) {
+            continue;
+        }
+        if let Some(reason) = why_not_varying(checker, stage, ty) {
+            return checker.error(38050, at, format!("`{}` cannot pass between stages: {reason}", checker.show(ty)));
+        }
+        match Handle::of(scope, ty) {
+            Some(handle) if handle == Handle::Stream || handle.is_mesh_output() => pending.push(first_argument(ty)),
+            None if !ty.is_builtin() => pending.extend(scope.fields(ty).into_iter().map(|(_, ty)| ty)),
+            _ => {}
+        }
+    }
+}
+
+fn why_not_varying(checker: &Checker<'_>, stage: Stage, ty: Ty) -> Option<&'static str> {
+    use Stage::*;
+    let is_rasterised = matches!(stage, Vertex | Hull | Domain | Geometry | Fragment | Mesh);
+    let is_outside =
+        |count: Ty, range: std::ops::RangeInclusive<i64>| count.as_int().is_some_and(|count| !range.contains(&count));
+    let is_index = |ty: Ty| match ty.shape() {
+        (element, Shape::Vector(count)) => element.as_scalar() == Some(Scalar::UInt) && !is_outside(count, 2..=3),
+        _ => ty.as_scalar() == Some(Scalar::UInt),
+    };
+    let is_cooperative = || {
+        ty.as_named().is_some_and(|named| {
+            named.def.is_builtin() && matches!(checker.name_of(named.def).as_str(), "CoopVec" | "CoopMat")
+        })
+    };
+    Some(match (Handle::of(checker.scope, ty), ty.shape().1) {
+        (Some(Handle::Stream), _) if stage != Geometry => "only a geometry shader has streams",
+        (Some(handle), _) if handle.is_mesh_output() && stage != Mesh => "only a mesh shader has such outputs",
+        (Some(Handle::Indices), _) if !is_index(first_argument(ty)) => "indices are `uint`, `uint2` or `uint3`",
+        (_, Shape::Matrix { rows, columns, .. })
+            if is_rasterised && (is_outside(rows, 1..=4) || is_outside(columns, 1..=4)) =>
+        {
+            "a matrix has from one to four rows and columns"
+        }
+        _ if [Known::DifferentialPair, Known::DifferentialPtrPair, Known::Atomic].iter().any(|known| ty.is(*known))
+            || is_rasterised && is_cooperative() =>
+        {
+            "it is not plain data"
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,174 @@
+//! Expressions that have a type and yet are not allowed, and uses of what is deprecated.
+
+use syntax::Span;
+use syntax::ast::{ExprKind, ItemKind, Keyword, Literal};
+
+use super::derivatives::Modes;
+use super::{Checker, any_attribute};
+use crate::def::Def;
+use crate::diagnostic::Part;
+use crate::ir::{Callee, NodeId, NodeKind, Symbol};
+use crate::ty::{Ty, TyKind};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let ir = checker.ir;
+    for reference in &ir.references {
+        match reference.symbol {
+            Symbol::Def(target)
+                if checker.scope.kind(target.def) != ItemKind::Constructor && !reference.ty.is_error() =>
+            {
+                check_retired(checker, target.def, Span::token(reference.token));
+            }
+            _ => {}
+        }
+    }
+    for node in ir.ids().filter(|node| !ir[*node].ty.has_errors()) {
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Call(callee), _) => check_call(checker, node, callee),
+            (NodeKind::Is(ty), _) => check_test(checker, node, ty),
+            (NodeKind::As(ty), _) if checker.scope.is_interface(ty) => {
+                checker.error(30302, node, "`as` gives a concrete type, not an interface");
+            }
+            (NodeKind::As(ty), _) => check_test(checker, node, ty),
+            (NodeKind::Keyword(keyword), &[operand]) => check_keyword(checker, node, keyword, operand),
+            _ => {}
+        }
+    }
+}
+
+fn check_retired(checker: &mut Checker<'_>, def: Def, at: Span) {
+    let item = checker.scope.item(def);
+    if any_attribute(&item.decorations, &["RemovedSince", "deprecated"]).is_none() {
+        return;
+    }
+    let literals =
+        |name| item.decorations.attribute(name).map(|attribute| attribute.args.iter().map(|arg| &item.code[*arg].kind));
+    let advice = |name| {
+        let text = literals(name)?
+            .find_map(|kind| if let ExprKind::Literal(Literal::String(text)) = kind { Some(text) } else { None })?;
+        Some(format!(": {text}"))
+    };
+    let is_removed = literals("RemovedSince").and_then(|mut args| args.next()).is_some_and(|version| match version {
+        ExprKind::Literal(Literal::Int(version, _)) => {
+            *version <= u64::from(checker.scope.module.language_version) || (*version as i64) < 0
+        }
+        ExprKind::Prefix { op, .. } => op.name == "-",
+        _ => false,
+    });
+    let what = if item.kind == ItemKind::Constructor {
+        "this constructor".to_owned()
+    } else {
+        format!("`{}`", item.name.name)
+    };
+    if is_removed {
+        checker.error(
+            31207,
+            at,
+            format!(
+                "{what} was removed from this version of the language{}",
+                advice("RemovedSince").unwrap_or_default()
+            ),
+        );
+    } else if item.decorations.attribute("deprecated").is_some() {
+        checker.warning(31200, at, format!("{what} is deprecated{}", advice("deprecated").unwrap_or_default()));
+    }
+}
+
+fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
+    let (scope, ir, def) = (checker.scope, checker.ir, callee.target.def);
+    let item = scope.item(def);
+    if item.kind == ItemKind::Constructor && !ir[node].span.is_empty() {
+        check_retired(checker, def, ir[node].span);
+    }
+    if !def.is_builtin() {
+        return;
+    }
+    match (item.name.name.as_str(), ir.operands(node)) {
+        ("?:", &[condition, _, _]) if ir[ir.written(condition)].ty.shape().1 != crate::Shape::Scalar => {
+            let message = "with a vector as its condition `?:` evaluates both sides; use `select`";
+            if Modes::marked(checker.item).is_none() {
+                checker.warning(30056, node, message)
+            } else {
+                checker.error(30055, node, message)
+            }
+        }
+        ("GetAttributeAtVertex", &[attribute, _]) => {
+            let decorations = match ir[attribute].kind {
+                NodeKind::Field(target) | NodeKind::Variable(target) => &scope.item(target.def).decorations,
+                NodeKind::Local(local) => match ir[local].kind {
+                    crate::ir::LocalKind::Param(owner, position) => {
+                        &scope.item(owner).params[position as usize].decorations
+                    }
+                    _ => return,
+                },
+                _ => return,
+            };
+            if any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none() {
+                checker.error(
+                    39027,
+                    attribute,
+                    "only a `nointerpolation` or `pervertex` input can be read at a vertex",
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The type on the left of `is` or `as`; the error type if that is not plain to see.
+pub(super) fn tested_type(checker: &Checker<'_>, test: NodeId) -> Ty {
+    let ir = checker.ir;
+    let named = || {
+        let first = ir.references.iter().find(|reference| reference.token == ir[test].span.start)?;
+        let is_whole = ir.member_accesses.iter().all(|access| access.operator != first.token + 1);
+        Some(first.ty).filter(|ty| is_whole && matches!(ty.kind(), TyKind::Param(_)))
+    };
+    ir.operands(test).first().map(|value| ir[*value].ty).or_else(named).unwrap_or(Ty::error())
+}
+
+fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
+    let (scope, given) = (checker.scope, tested_type(checker, node));
+    if given.has_errors() || wanted.has_errors() || scope.conforms(given, wanted) {
+        return;
+    }
+    let is_concrete =
+        |ty: Ty| !ty.has_params() && (ty.as_scalar().is_some() || scope.kind_of(ty) == Some(ItemKind::Struct));
+    if scope.is_interface(wanted) {
+        checker.error(30301, node, "`is` tests for an interface only under a `where optional` constraint");
+    } else if is_concrete(given) && is_concrete(wanted) && !scope.conforms(wanted, given) {
+        checker.error(30304, node, format!("a `{}` is never a `{}`", checker.show(given), checker.show(wanted)));
+    }
+}
+
+fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, operand: NodeId) {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let is_variable = matches!(
+        ir[operand].kind,
+        NodeKind::Local(_) | NodeKind::Variable(_) | NodeKind::Field(_) | NodeKind::Literal(_)
+    );
+    let is_about_derivatives = |def: Def| {
+        scope
+            .item(def)
+            .decorations
+            .attributes
+            .iter()
+            .any(|it| it.name.contains("Differentiable") || it.name.contains("Derivative"))
+    };
+    match keyword {
+        Keyword::NoDiff if is_variable => checker.error(
+            38031,
+            node,
+            "`no_diff` applies to a call or a subscript; `detach` drops a value's derivative",
+        ),
+        Keyword::NoDiff if checker.part == Part::Body && !scope.enclosing().any(is_about_derivatives) => {
+            checker.error(38033, node, "`no_diff` means nothing outside a differentiable function");
+        }
+        Keyword::New if scope.kind_of(ir[operand].ty) != Some(ItemKind::Class) => {
+            checker.error(30065, node, "`new` makes only classes")
+        }
+        Keyword::FloatAsInt if matches!(ir[operand].kind, NodeKind::Call(callee) if !callee.target.def.is_builtin()) => {
+            checker.error(30085, node, "`__floatAsInt` needs a constant; `asint` takes any value");
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,126 @@
+//! Generic parameters and their constraints.
+
+use syntax::ast::{Constraint, ConstraintKind, ExprId, ExprKind, ItemKind, Keyword};
+
+use super::{Checker, word};
+use crate::ir::Symbol;
+use crate::solve::Bound;
+use crate::ty::{Ty, TyKind};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    check_parameters(checker);
+    let bounds: Vec<Bound> = checker.scope.constraints(checker.def).collect();
+    if bounds.len() != checker.item.constraints.len() {
+        return;
+    }
+    for (written, bound) in checker.item.constraints.iter().zip(&bounds) {
+        if !bound.subject.has_errors() && !bound.bound.has_errors() {
+            check_constraint(checker, written, *bound);
+        }
+    }
+    if checker.item.kind == ItemKind::Extension {
+        check_inferable(checker, &bounds);
+    }
+}
+
+fn check_parameters(checker: &mut Checker<'_>) {
+    let (scope, params) = (checker.scope, &checker.item.generics);
+    let mut follows_pack = false;
+    for (position, param) in params.iter().enumerate() {
+        let (name, at) = (param.name.name, param.name.span());
+        if follows_pack && !param.is_pack {
+            checker.error(30522, at, format!("`{name}` must come before the packs"));
+        }
+        follows_pack |= param.is_pack;
+        if let Some(default) = param.default.filter(|default| mentions_from(checker, *default, position)) {
+            checker.error(30122, default, format!("the default of `{name}` can use only the parameters before it"));
+        }
+        if !param.is_value {
+            let mut outer = scope.enclosing().skip(1).flat_map(|def| &scope.item(def).generics);
+            if outer.any(|outer| !outer.is_value && outer.name.name == name) {
+                checker.warning(30515, at, format!("`{name}` hides a generic parameter of an enclosing declaration"));
+            }
+            continue;
+        }
+        let ty = scope.value_parameter_type(checker.def, position);
+        if param.ty.is_none() && param.default.is_none() {
+            checker.error(30625, at, format!("`{name}` needs a type"));
+        } else if ty.as_scalar().is_some_and(|scalar| scalar.is_float()) || scope.kind_of(ty) == Some(ItemKind::Struct)
+        {
+            checker.error(
+                30624,
+                at,
+                format!("a generic value is an integer, a `bool` or an enum, not a `{}`", checker.show(ty)),
+            );
+        }
+    }
+}
+
+/// Whether the expression names the declaration's parameter at that position, or a later one.
+fn mentions_from(checker: &Checker<'_>, expr: ExprId, first: usize) -> bool {
+    let span = checker.code[expr].span;
+    checker.ir.references.iter().any(|reference| {
+        span.contains(reference.token)
+            && matches!(reference.symbol, Symbol::GenericParam(owner, position) if owner == checker.def && position as usize >= first)
+    })
+}
+
+fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Bound) {
+    let scope = checker.scope;
+    let counted = match &checker.code[written.subject].kind {
+        ExprKind::Keyword { keyword: Keyword::CountOf, args } => args.first().copied(),
+        _ => None,
+    };
+    let is_this = matches!(bound.subject.kind(), TyKind::Param(param) if param.name == "This");
+    match (bound.kind, counted) {
+        _ if is_this && checker.item.kind == ItemKind::InterfaceConstraint => {
+            checker.error(30427, written.subject, "to constrain `This`, let the interface inherit");
+        }
+        (ConstraintKind::NonEmpty, _) => check_own_pack(checker, written.subject, [30413, 30416]),
+        (ConstraintKind::Equals, Some(pack)) => check_own_pack(checker, pack, [30430, 30431]),
+        (ConstraintKind::Equals, None) if scope.is_interface(bound.bound) => {
+            checker.error(
+                30404,
+                written.bound.unwrap_or(written.subject),
+                "a type cannot equal an interface; `:` asks that it conform",
+            );
+        }
+        (ConstraintKind::Conforms, _) if !bound.subject.has_params() && !checker.item.generics.is_empty() => {
+            let message = format!(
+                "`{}` does not depend on a generic parameter, so it cannot be constrained",
+                checker.show(bound.subject)
+            );
+            checker.error(30402, written.subject, message);
+        }
+        _ => {}
+    }
+}
+
+/// The codes are those for no pack at all, and for the pack of another declaration.
+fn check_own_pack(checker: &mut Checker<'_>, pack: ExprId, codes: [u32; 2]) {
+    let (scope, name) = (checker.scope, word(checker.code, pack));
+    let declares = |def| scope.item(def).generics.iter().any(|param| param.is_pack && Some(param.name.name) == name);
+    if !declares(checker.def) && !checker.item.generics.is_empty() {
+        let code = codes[usize::from(scope.enclosing().any(declares))];
+        checker.error(code, pack, "expected a pack that this declaration introduces");
+    }
+}
+
+/// An extension's arguments come from the type that it is applied to.
+fn check_inferable(checker: &mut Checker<'_>, bounds: &[Bound]) {
+    let scope = checker.scope;
+    let target = scope.type_of(scope.identity(checker.def));
+    let sources: Vec<Ty> = bounds.iter().map(|bound| bound.bound).chain([target]).collect();
+    if sources.iter().any(|ty| ty.has_errors()) {
+        return;
+    }
+    for (written, param) in checker.item.generics.iter().zip(scope.own_params(checker.def)) {
+        if !sources.iter().any(|ty| ty.walk().any(|part| part == *param)) {
+            checker.error(
+                30855,
+                written.name.span(),
+                format!("the extended type does not determine `{}`", written.name.name),
+            );
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What a type may inherit from, and what an extension may extend.
+
+use syntax::ast::{ExprId, ItemKind, Modifiers, Scalar};
+
+use super::Checker;
+use crate::ty::{Ty, TyKind};
+
+/// From this version on structs do not inherit, and `dyn` restricts an interface.
+const STRICT_VERSION: u32 = 2026;
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    if !crate::module::has_this(checker.item.kind) {
+        return;
+    }
+    for (position, (written, base)) in written_bases(checker).into_iter().enumerate() {
+        if checker.scope.is_interface(base) {
+            check_interface_base(checker, written, base);
+        } else if !base.has_errors() && !matches!(base.kind(), TyKind::Conjunction(_)) {
+            check_concrete_base(checker, written, base, position == 0);
+        }
+    }
+    match checker.item.kind {
+        ItemKind::Extension => check_extension(checker),
+        ItemKind::Interface => check_interface(checker),
+        _ => {}
+    }
+}
+
+/// Empty if one of them depends on itself.
+pub(super) fn written_bases(checker: &Checker<'_>) -> Vec<(ExprId, Ty)> {
+    let (written, bases) = (&checker.item.bases, checker.scope.bases(checker.def));
+    if written.len() == bases.len() { written.iter().copied().zip(bases).collect() } else { Vec::new() }
+}
+
+fn check_concrete_base(checker: &mut Checker<'_>, written: ExprId, base: Ty, is_first: bool) {
+    let (def, shown) = (checker.def, checker.show(base));
+    let kind = base.as_scalar().map(|_| ItemKind::Struct).or(checker.scope.kind_of(base));
+    let is_strict = checker.scope.module.language_version >= STRICT_VERSION;
+    let not_an_interface = format!("`{shown}` is not an interface");
+    let not_first = format!("`{shown}` must come before the interfaces");
+    match (checker.item.kind, kind) {
+        (ItemKind::Interface, _) => checker.error(30810, def, not_an_interface),
+        (ItemKind::Extension, _) => checker.error(30813, written, not_an_interface),
+        (ItemKind::Struct, Some(ItemKind::Struct)) if is_strict => {
+            checker.error(30811, def, format!("a struct cannot inherit in Slang 2026; make `{shown}` a field"));
+        }
+        (ItemKind::Struct, Some(ItemKind::Struct)) if is_first => {
+            checker.warning(
+                30816,
+                written,
+                format!("Slang 2026 will not let a struct inherit; make `{shown}` a field"),
+            );
+        }
+        (ItemKind::Struct, Some(ItemKind::Struct)) => checker.error(30820, written, not_first),
+        (ItemKind::Struct, _) => checker.error(30811, def, not_an_interface),
+        (ItemKind::Class, Some(ItemKind::Class)) if is_first => {}
+        (ItemKind::Class, Some(ItemKind::Class)) => checker.error(30822, written, not_first),
+        (ItemKind::Class, _) => checker.error(30814, def, format!("`{shown}` is neither a class nor an interface")),
+        (_, Some(ItemKind::Struct)) if !is_first => checker.error(30821, written, not_first),
+        (_, Some(ItemKind::Struct)) => {
+            if !base.as_scalar().is_some_and(|scalar| scalar.is_integer() || scalar == Scalar::Bool) {
+                checker.error(32000, written, format!("an enum's values are integers, not `{shown}`"));
+            }
+        }
+        _ => checker.error(30812, def, format!("`{shown}` is neither an integer type nor an interface")),
+    }
+}
+
+fn check_interface_base(checker: &mut Checker<'_>, written: ExprId, base: Ty) {
+    let Some(interface) = base.as_named().map(|named| named.def) else { return };
+    let (decorations, name) = (&checker.scope.item(interface).decorations, checker.name_of(interface));
+    let is_com = decorations.attribute("COM").is_some();
+    let is_dyn = decorations.modifiers.contains(Modifiers::DYN);
+    match checker.item.kind {
+        _ if interface.module != checker.def.module && decorations.attribute("sealed").is_some() => {
+            checker.error(30830, written, format!("`{name}` is sealed: only its own module's types conform to it"));
+        }
+        ItemKind::Interface if is_com && checker.attribute("COM").is_none() => {
+            checker.error(31126, written, format!("`{name}` is a COM interface, so this must be one too"));
+        }
+        ItemKind::Struct if is_com => {
+            checker.error(31124, written, format!("only a class can conform to the COM interface `{name}`"))
+        }
+        _ if !restricts_dyn(checker) => {}
+        ItemKind::Interface if checker.has(Modifiers::DYN) && !is_dyn => {
+            checker.error(
+                33077,
+                written,
+                format!("a `dyn` interface cannot inherit from `{name}`, which is not `dyn`"),
+            );
+        }
+        ItemKind::Extension if is_dyn => {
+            checker.error(33078, written, format!("an extension cannot add the `dyn` interface `{name}`"))
+        }
+        ItemKind::Struct if is_dyn && !checker.item.generics.is_empty() => {
+            checker.error(33082, written, format!("a generic type cannot conform to the `dyn` interface `{name}`"));
+        }
+        _ => {}
+    }
+}
+
+fn restricts_dyn(checker: &Checker<'_>) -> bool {
+    let db = checker.scope.db;
+    let is_lifted = || checker.def.module.primary_unit().is_some_and(|unit| unit.options(db).get(db).experimental);
+    checker.scope.module.language_version >= STRICT_VERSION && !is_lifted()
+}
+
+fn check_extension(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let target = scope.type_of(scope.identity(checker.def));
+    if let Some(written) = checker.item.ty.filter(|_| scope.is_interface(target)) {
+        let shown = checker.show(target);
+        checker.error(
+            30852,
+            written,
+            format!("an interface cannot be extended; `extension<T : {shown}> T` extends the types that conform"),
+        );
+    }
+    for member in scope.children(checker.def) {
+        let item = scope.item(member);
+        if item.kind == ItemKind::Constructor && item.has_body && item.params.is_empty() && item.generics.is_empty() {
+            checker.error(30851, member, "an extension cannot add a constructor with no parameters");
+        } else if item.kind == ItemKind::Variable
+            && item.decorations.modifiers & (Modifiers::EXTERN | Modifiers::STATIC) == Modifiers::EXTERN
+            && scope.members_named(target, item.name.name).len() == 1
+        {
+            checker.error(
+                31143,
+                member,
+                format!("`{}` has no field `{}` for this to stand for", checker.show(target), item.name.name),
+            );
+        }
+    }
+}
+
+fn check_interface(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let is_dyn = checker.has(Modifiers::DYN) && restricts_dyn(checker);
+    if is_dyn && !checker.item.generics.is_empty() {
+        checker.error(33072, checker.def, "a `dyn` interface cannot be generic");
+    }
+    for member in scope.children(checker.def) {
+        let item = scope.item(member);
+        let (code, what) = match item.kind {
+            ItemKind::AssociatedType if checker.attribute("COM").is_some() => {
+                checker.error(31122, member, "a COM interface cannot have an associated type");
+                continue;
+            }
+            _ if !is_dyn => continue,
+            ItemKind::AssociatedType => (33073, "an associated type"),
+            ItemKind::Function if !item.generics.is_empty() => (33074, "a generic method"),
+            ItemKind::Function if item.decorations.attribute("mutating").is_some() => (33075, "a mutating method"),
+            ItemKind::Function if !super::derivatives::Modes::marked(item).is_none() => {
+                (33076, "a differentiable method")
+            }
+            _ => continue,
+        };
+        checker.error(code, member, format!("a `dyn` interface cannot have {what}"));
+    }
+}

@@ -1,0 +1,81 @@
+//! Conditions that assign, and `for` loops whose three parts do not agree.
+
+use syntax::ast::{ExprKind, StmtKind};
+
+use super::Checker;
+use crate::ir::{LocalId, NodeId, NodeKind};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    for statement in &checker.code.stmts {
+        if let StmtKind::If { condition, .. }
+        | StmtKind::While { condition, .. }
+        | StmtKind::DoWhile { condition, .. }
+        | StmtKind::For { condition: Some(condition), .. } = statement.kind
+            && let ExprKind::Assign { op, .. } = checker.code[condition].kind
+        {
+            let site = crate::Site { anchor: op, ..super::Subject::site(condition, checker) };
+            checker.error(30057, site, "this assigns; write `==` to compare, or put it in parentheses");
+        }
+    }
+    for node in checker.ir.ids().filter(|node| checker.ir[*node].kind == NodeKind::Loop) {
+        check_counting(checker, node);
+    }
+}
+
+fn local(checker: &Checker<'_>, node: NodeId) -> Option<LocalId> {
+    match checker.ir[node].kind {
+        NodeKind::Local(local) => Some(local),
+        _ => None,
+    }
+}
+
+fn check_counting(checker: &mut Checker<'_>, node: NodeId) -> Option<()> {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let &[start, condition, step, _] = ir.operands(node) else { return None };
+    let counter = match ir[start].kind {
+        NodeKind::Declare(counter) => counter,
+        NodeKind::Assign => local(checker, ir.operands(start)[0])?,
+        _ => return None,
+    };
+    let (NodeKind::Operator(comparison), &[left, right]) = (ir[condition].kind, ir.operands(condition)) else {
+        return None;
+    };
+    let NodeKind::Call(callee) = ir[step].kind else { return None };
+    let sign = match checker.name_of(callee.target.def).as_str() {
+        "++" | "+=" => 1,
+        "--" | "-=" => -1,
+        _ => return None,
+    };
+    let (tested, stepped) = (local(checker, left)?, local(checker, *ir.operands(step).first()?)?);
+    if !matches!(comparison.as_str(), "<" | "<=" | ">" | ">=")
+        || !ir[tested].is_mutable
+        || ir.written(right) != right && local(checker, ir.written(right)) == Some(counter)
+        || local(checker, right) == Some(counter)
+    {
+        return None;
+    }
+    let name = ir[counter].name;
+    if stepped != counter {
+        if tested == counter {
+            checker.warning(
+                30507,
+                step,
+                format!("this loop starts and tests `{name}`, but steps `{}`", ir[stepped].name),
+            );
+        }
+        return None;
+    }
+    let amount = ir.operands(step).get(1).map_or(Some(1), |amount| scope.fold(ir, *amount)?.as_int())?.signum() * sign;
+    if tested != counter {
+        checker.warning(
+            30508,
+            condition,
+            format!("this loop starts and steps `{name}`, but tests `{}`", ir[tested].name),
+        );
+    } else if amount == 0 {
+        checker.warning(30512, step, format!("this leaves `{name}` as it is"));
+    } else if amount > 0 && comparison == ">" || amount < 0 && comparison == "<" {
+        checker.warning(30511, step, format!("this takes `{name}` away from the loop's end"));
+    }
+    None
+}

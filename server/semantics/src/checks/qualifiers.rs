@@ -1,0 +1,94 @@
+//! Uses of memory against its qualifiers, and reads of a mesh shader's outputs.
+
+use syntax::ast::{Decorations, ItemKind};
+
+use super::Checker;
+use super::contents::Handle;
+use crate::ir::{LocalKind, NodeId, NodeKind};
+
+pub(super) const MEMORY: &[&str] = &["readonly", "writeonly", "coherent", "globallycoherent", "restrict"];
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let ir = checker.ir;
+    for node in ir.ids() {
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Assign, &[_, value]) | (NodeKind::Declare(_), &[value]) => {
+                check_read(checker, ir.written(value))
+            }
+            (NodeKind::Call(callee), _) if !callee.target.def.is_builtin() => {
+                check_call(checker, node, callee.target.def)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn declaration<'a>(checker: &Checker<'a>, node: NodeId) -> Option<&'a Decorations> {
+    match checker.ir[node].kind {
+        NodeKind::Variable(target) | NodeKind::Field(target) => Some(&checker.scope.item(target.def).decorations),
+        NodeKind::Local(local) => match checker.ir[local].kind {
+            LocalKind::Param(owner, position) => {
+                Some(&checker.scope.item(owner).params.get(position as usize)?.decorations)
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+fn check_read(checker: &mut Checker<'_>, value: NodeId) {
+    let ir = checker.ir;
+    if !checker.scope.module.sees_glsl
+        || !matches!(ir[value].kind, NodeKind::Field(_))
+        || Handle::of(checker.scope, ir[value].ty).is_some()
+    {
+        return;
+    }
+    let bases = std::iter::successors(Some(value), |node| {
+        ir.operands(*node).first().copied().filter(|_| matches!(ir[*node].kind, NodeKind::Field(_) | NodeKind::Deref))
+    });
+    if bases
+        .filter_map(|node| declaration(checker, node))
+        .any(|decorations| decorations.attribute("writeonly").is_some())
+    {
+        checker.error(30119, value, "this is `writeonly`, so it cannot be read");
+    }
+}
+
+fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let item = scope.item(callee);
+    for ((_, argument), param) in checker.arguments(call).zip(&item.params) {
+        let Some(given) =
+            declaration(checker, argument).filter(|_| Handle::of(scope, ir[argument].ty) == Some(Handle::Texture))
+        else {
+            continue;
+        };
+        let is_dropped = |name: &&str| given.attribute(name).is_some() && param.decorations.attribute(name).is_none();
+        if let Some(dropped) = ["readonly", "writeonly"]
+            .into_iter()
+            .find(is_dropped)
+            .filter(|_| !matches!(ir[argument].kind, NodeKind::Field(_)))
+        {
+            checker.error(
+                30048,
+                argument,
+                format!("this is `{dropped}`, so the parameter `{}` must be too", param.name.name),
+            );
+        }
+    }
+    let Some(receiver) = checker
+        .receiver(call)
+        .filter(|_| item.kind == ItemKind::Function && item.decorations.attribute("mutating").is_some())
+    else {
+        return;
+    };
+    let mut element = checker.whole(receiver);
+    if ir[element].kind == NodeKind::Deref {
+        element = ir.operands(element)[0];
+    }
+    if checker.receiver(element).and_then(|output| Handle::of(scope, ir[output].ty)).is_some_and(Handle::is_mesh_output)
+    {
+        checker.error(54005, call, "a mesh shader's output can only be written, and a `[mutating]` method may read it");
+    }
+}

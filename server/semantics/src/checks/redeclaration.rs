@@ -1,0 +1,95 @@
+//! Two declarations of one name in one scope.
+
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use syntax::Name;
+use syntax::ast::{Ident, Item, ItemKind, Modifiers};
+
+use super::any_attribute;
+use crate::db::Db;
+use crate::def::{Def, ModuleId};
+use crate::diagnostic::{Diagnostic, Part, Site};
+use crate::module::{declares_name, is_callable};
+use crate::scope::Scope;
+use crate::ty::{List, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Container {
+    /// Each file of a module is a scope of its own here, though a namespace may be opened in it many times.
+    Namespace(Option<crate::Unit>, Name),
+    Declaration(Def),
+}
+
+pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) {
+    let scope = Scope::of_module(db, module);
+    let mut first: FxHashMap<(Container, Name), Def> = FxHashMap::default();
+    let mut overloads: FxHashMap<(Container, Name, List), SmallVec<[Def; 1]>> = FxHashMap::default();
+    for def in module.defs(db) {
+        let item = scope.item(def);
+        let name = item.name.name;
+        if item.has_errors || !declares_name(item.kind) || name.is_empty() {
+            continue;
+        }
+        found.extend(repeated(def, item.params.iter().map(|param| param.name)));
+        found.extend(repeated(def, item.generics.iter().map(|param| param.name)));
+        let unit = def.origin(db).map(|(unit, _)| unit);
+        let container = match scope.parent(def) {
+            None => Container::Namespace(unit, Name::default()),
+            Some(parent) if scope.kind(parent) == ItemKind::Namespace => {
+                Container::Namespace(unit, scope.namespace_path(parent))
+            }
+            // The types of one body may stand in different blocks.
+            Some(parent) if is_callable(scope.kind(parent)) || scope.kind(parent) == ItemKind::Accessor => continue,
+            Some(parent) => Container::Declaration(parent),
+        };
+        let earlier = *first.entry((container, name)).or_insert(def);
+        let is_repeatable = |kind| is_callable(kind) || kind == ItemKind::Namespace;
+        if earlier != def && !(is_repeatable(item.kind) && item.kind == scope.kind(earlier)) {
+            let error = Diagnostic::error(30200, def.name_site(db), format!("`{name}` is already declared"));
+            found.push(error.with_note(earlier.name_site(db), "the earlier declaration"));
+        } else if item.kind == ItemKind::Function {
+            let signature = scope.signature(def);
+            let key = signature
+                .params
+                .iter()
+                .map(|param| if param.ty.has_params() { Ty::void() } else { param.ty })
+                .collect();
+            let alike = overloads.entry((container, name, key)).or_default();
+            found.extend(alike.iter().find_map(|earlier| conflict(scope, *earlier, def)));
+            alike.push(def);
+        }
+    }
+}
+
+fn repeated(def: Def, names: impl Iterator<Item = Ident>) -> Option<Diagnostic> {
+    let name =
+        itertools::Itertools::duplicates_by(names.filter(|name| !name.name.is_empty()), |name| name.name).next()?;
+    Some(Diagnostic::error(
+        30200,
+        Site::new(def, Part::Header, name.span()),
+        format!("there is already a parameter `{}`", name.name),
+    ))
+}
+
+fn conflict(scope: Scope<'_>, earlier: Def, later: Def) -> Option<Diagnostic> {
+    let (old, new) = (scope.item(earlier), scope.item(later));
+    let is_special = |item: &Item| {
+        item.decorations.modifiers.contains(Modifiers::EXTERN)
+            || any_attribute(&item.decorations, &["__specialized_for_target", "__target_intrinsic"]).is_some()
+    };
+    if is_special(old) || is_special(new) || !scope.redeclares(earlier, later) {
+        return None;
+    }
+    let old_result = scope.subst(scope.signature(earlier).result, &scope.identity(later).args);
+    let (name, new_result) = (new.name.name, scope.signature(later).result);
+    let (code, message) =
+        if !scope.same_type(old_result, new_result) && !old_result.has_errors() && !new_result.has_errors() {
+            (30202, format!("`{name}` was declared with these parameters and another result"))
+        } else if old.has_body && new.has_body {
+            (30201, format!("`{name}` is already defined with these parameters"))
+        } else {
+            return None;
+        };
+    let error = Diagnostic::error(code, later.name_site(scope.db), message);
+    Some(error.with_note(earlier.name_site(scope.db), "the earlier declaration"))
+}

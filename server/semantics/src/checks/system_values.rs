@@ -1,0 +1,164 @@
+//! `SV_` semantics on an entry point's inputs and outputs, against the core module's `semantic` declarations.
+
+use capabilities::{Capability, Stage};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+use syntax::ast::{Attribute, Decorations, Item, ItemKind, Modifiers, Scalar};
+
+use super::contents::{Handle, first_argument, is_unsized_array};
+use super::entry_point::MAX_TYPES;
+use super::{Checker, Subject, word};
+use crate::diagnostic::Site;
+use crate::solve::Direction;
+use crate::ty::{Shape, Ty};
+
+/// A parameter, a result or a field of one, with a system value's semantic.
+#[derive(Clone, Copy)]
+struct Varying<'a> {
+    semantic: &'a Attribute,
+    site: Site,
+    ty: Ty,
+    is_output: bool,
+    /// It is a part of a mesh shader's vertices or indices.
+    is_per_vertex: bool,
+}
+
+impl Varying<'_> {
+    /// In lower case, without its index.
+    fn name(&self) -> String {
+        self.semantic.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase()
+    }
+}
+
+pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
+    let signature = checker.scope.signature(checker.def);
+    let mut varyings = Vec::new();
+    for (written, param) in checker.item.params.iter().zip(&signature.params) {
+        let directions: &[bool] = match param.direction {
+            Direction::InOut if written.decorations.modifiers.contains(Modifiers::INOUT) => &[false, true],
+            Direction::Out | Direction::InOut => &[true],
+            _ => &[false],
+        };
+        for is_output in directions {
+            gather(
+                checker,
+                &written.decorations,
+                written.name.span().site(checker),
+                param.ty,
+                *is_output,
+                &mut varyings,
+            );
+        }
+    }
+    gather(checker, &checker.item.decorations, checker.def.site(checker), signature.result, true, &mut varyings);
+    let varyings: Vec<_> = varyings.into_iter().unique_by(|it| (it.site, it.is_output)).collect();
+    for varying in &varyings {
+        check_varying(checker, stage, *varying);
+    }
+    let mut depths = varyings.iter().filter(|it| it.is_output && it.name().starts_with("sv_depth"));
+    if let Some(second) = depths.nth(1).filter(|_| stage == Stage::Fragment) {
+        let site = Site::new(second.site.def, second.site.part, second.semantic.name_span);
+        checker.error(30705, site, "a fragment shader can write only one depth");
+    }
+}
+
+fn gather<'a>(
+    checker: &Checker<'a>,
+    decorations: &'a Decorations,
+    site: Site,
+    ty: Ty,
+    is_output: bool,
+    found: &mut Vec<Varying<'a>>,
+) {
+    let scope = checker.scope;
+    let handle = Handle::of(scope, ty).filter(|handle| *handle == Handle::Stream || handle.is_mesh_output());
+    let is_per_vertex = matches!(handle, Some(Handle::Vertices | Handle::Indices));
+    let (ty, is_output) = if handle.is_some() { (first_argument(ty), true) } else { (ty, is_output) };
+    let (mut pending, mut seen) = (vec![(decorations, site, ty)], FxHashSet::default());
+    while let Some((decorations, site, ty)) = pending.pop().filter(|_| seen.len() < MAX_TYPES) {
+        let is_system_value =
+            |semantic: &&Attribute| semantic.name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("sv_"));
+        found.extend(decorations.semantics().next().filter(is_system_value).map(|semantic| Varying {
+            semantic,
+            site,
+            ty,
+            is_output,
+            is_per_vertex,
+        }));
+        if let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin() && seen.insert(ty)) {
+            let fields = super::contents::own_fields(scope, named.def).collect_vec().into_iter().rev();
+            pending.extend(fields.map(|(field, ty)| (&scope.item(field).decorations, field.site(checker), ty)));
+        }
+    }
+}
+
+fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying<'_>) {
+    let (scope, name, written) = (checker.scope, varying.name(), varying.semantic.name);
+    let Varying { site, ty, is_output, .. } = varying;
+    let is_thread_id = |(element, shape): (Ty, Shape)| {
+        matches!(element.as_scalar(), Some(Scalar::Int | Scalar::UInt)) && count(shape).is_some_and(|count| count <= 3)
+    };
+    if name == "sv_dispatchthreadid"
+        && stage == Stage::Compute
+        && site.def == checker.def
+        && !ty.has_errors()
+        && !is_thread_id(ty.shape())
+    {
+        return checker.error(38024, site, format!("`{written}` is an `int` or `uint`, or a vector of up to three"));
+    }
+    let per_primitive =
+        ["sv_cullprimitive", "sv_primitiveid", "sv_rendertargetarrayindex", "sv_viewportarrayindex", "sv_shadingrate"];
+    if varying.is_per_vertex && per_primitive.contains(&name.as_str()) {
+        return checker.error(30703, site, format!("`{written}` belongs to a primitive, not to a vertex"));
+    }
+    let Some(declaration) = scope.builtin_syntax(&name, ItemKind::Semantic) else {
+        return checker.error(49999, site, format!("there is no system value `{written}`"));
+    };
+    if scope.children(declaration).next().is_none() {
+        return;
+    }
+    let applies = |item: &Item| (item.name.name == "set") == is_output && allows(item, stage);
+    let accessors = scope.children(declaration).filter(|accessor| applies(scope.item(*accessor)));
+    let types: Vec<Ty> = accessors.filter_map(|accessor| scope.written_type(accessor)).unique().collect();
+    let is_certain = !ty.has_errors()
+        && !ty.has_params()
+        && ty.as_named().is_none_or(|named| checker.name_of(named.def) != "Conditional");
+    if types.is_empty() {
+        let direction = if is_output { "an output" } else { "an input" };
+        checker.error(30702, site, format!("`{written}` cannot be {direction} of the {stage} stage"));
+    } else if is_certain && !types.iter().any(|wanted| agrees(*wanted, ty)) {
+        let wanted = types.iter().map(|ty| format!("`{}`", checker.show(*ty))).join(" or ");
+        checker.error(30701, site, format!("`{written}` is {wanted}, not `{}`", checker.show(ty)));
+    }
+}
+
+fn allows(accessor: &Item, stage: Stage) -> bool {
+    let mut requirements =
+        accessor.decorations.attributes.iter().filter(|attribute| attribute.name == "require").peekable();
+    let admits = |requirement: &Attribute| {
+        let mut named = requirement.args.iter().filter_map(|name| Capability::named(&word(&accessor.code, *name)?));
+        named.all(|capability| !capability.set().is_incompatible_with(stage.set()))
+    };
+    requirements.peek().is_none() || requirements.any(admits)
+}
+
+fn count(shape: Shape) -> Option<i64> {
+    match shape {
+        Shape::Scalar => Some(1),
+        Shape::Vector(count) => count.as_int(),
+        Shape::Matrix { .. } => None,
+    }
+}
+
+/// Width and sign do not matter.
+fn agrees(wanted: Ty, given: Ty) -> bool {
+    let class = |ty: Ty| {
+        Some((ty.element_scalar().map(|scalar| (scalar.is_float(), scalar.is_integer()))?, count(ty.shape().1)?))
+    };
+    match (wanted.as_array(), given.as_array()) {
+        (Some((element, length)), Some((given, given_length))) => {
+            (is_unsized_array(wanted) || length == given_length) && class(element) == class(given)
+        }
+        _ => class(wanted).is_some() && class(wanted) == class(given),
+    }
+}

@@ -1,0 +1,295 @@
+//! Variables: their types, initialisers and bindings.
+
+use syntax::Span;
+use syntax::ast::{AttributeStyle, ExprId, ExprKind, ItemKind, Literal, Modifiers, Scalar, StmtKind};
+
+use super::contents::{Handle, first_argument, innermost, is_unsized_array, own_fields};
+use super::{Checker, any_attribute, is_global, word};
+use crate::ir::{NodeId, NodeKind};
+use crate::known::Known;
+use crate::ty::Ty;
+
+pub(super) const SPECIALISATION: &[&str] =
+    &["SpecializationConstant", "vk_specialization_constant", "vk_constant_id", "constant_id"];
+const CONSTANT: Modifiers = Modifiers::CONST.union(Modifiers::CONSTEXPR);
+
+pub(super) fn check_header(checker: &mut Checker<'_>) {
+    match checker.item.kind {
+        ItemKind::Variable => {
+            let ty = checker.scope.type_of(checker.scope.identity(checker.def));
+            check_type(checker, ty, checker.item.name.span());
+            check_pointer(checker, checker.item.decorations.modifiers, checker.item.ty, checker.item.name.span());
+            check_storage(checker, ty);
+            check_initialiser(checker);
+            check_binding(checker, ty);
+            check_bit_field(checker, ty);
+        }
+        ItemKind::Struct | ItemKind::Class => check_fields(checker),
+        _ => {}
+    }
+}
+
+pub(super) fn check_body(checker: &mut Checker<'_>) {
+    for node in &checker.ir.nodes {
+        let NodeKind::Declare(local) = node.kind else { continue };
+        let local = &checker.ir[local];
+        check_type(checker, local.ty, Span::token(local.token));
+        if checker.contents(local.ty).has_unsized {
+            checker.error(30071, Span::token(local.token), format!("the size of `{}` is not known", local.name));
+        }
+    }
+    for statement in &checker.code.stmts {
+        let StmtKind::Variables(locals) = &statement.kind else { continue };
+        for local in locals {
+            let modifiers = local.decorations.modifiers;
+            check_pointer(checker, modifiers, local.ty, local.name.span());
+            if modifiers.contains(Modifiers::STATIC | Modifiers::CONST) && local.value.is_none() {
+                checker.error(31225, local.name.span(), format!("the constant `{}` needs a value", local.name.name));
+            }
+        }
+    }
+}
+
+/// What holds for the type of any variable or parameter.
+pub(super) fn check_type(checker: &mut Checker<'_>, ty: Ty, name: Span) {
+    let element = innermost(ty);
+    if ty.is_void() {
+        checker.error(30009, name, "nothing can have the type `void`");
+    } else if ty.as_array().is_some_and(|(element, _)| checker.contents(element).has_unaddressable) {
+        checker.error(
+            30028,
+            name,
+            "an array's elements can hold neither a `ParameterBlock` nor an array with no length",
+        );
+    } else if matches!(Handle::of(checker.scope, element), Some(Handle::Structured { .. }))
+        && checker.contents(first_argument(element)).has_unaddressable
+    {
+        checker.error(
+            30031,
+            name,
+            "a structured buffer's elements can hold neither a `ParameterBlock` nor an array with no length",
+        );
+    } else if ty.args_of(Known::Optional).is_some_and(|args| checker.contents(args[0]).has_resource) {
+        checker.error(
+            30902,
+            name,
+            format!("`{}` cannot be optional, because it is or holds a resource", checker.show(first_argument(ty))),
+        );
+    }
+}
+
+fn check_pointer(checker: &mut Checker<'_>, modifiers: Modifiers, ty: Option<ExprId>, name: Span) {
+    if modifiers.contains(Modifiers::CONSTEXPR)
+        && ty.is_some_and(|ty| matches!(checker.code[ty].kind, ExprKind::PointerType(_)))
+    {
+        checker.error(20017, name, "a pointer declared with `*` cannot be constant");
+    }
+}
+
+fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
+    let (def, name) = (checker.def, checker.name());
+    let (is_static, is_const) = (checker.has(Modifiers::STATIC), checker.has(CONSTANT));
+    let contents = checker.contents(ty);
+    match checker.parent_kind() {
+        Some(ItemKind::Extension) if checker.has(Modifiers::EXTERN) && !is_static => {}
+        Some(ItemKind::Extension | ItemKind::Interface) if !is_static => {
+            checker.error(
+                31400,
+                def,
+                format!("`{name}` must be `static`: only a struct or class can add to an instance's data"),
+            );
+        }
+        Some(ItemKind::Interface) if !is_const => {
+            checker.error(30303, def, "an interface's variable must be `static const`")
+        }
+        Some(ItemKind::Interface) if ty.as_scalar().is_some_and(Scalar::is_float) => {
+            checker.error(30306, def, "an interface's constant must be an integer or a `bool`");
+        }
+        Some(ItemKind::Struct | ItemKind::Class) if ty.is(Known::Ref) => {
+            checker.error(30030, def, "a field cannot be a reference")
+        }
+        _ if checker.has(Modifiers::EXTERN | Modifiers::EXPORT) && is_const != is_static => {
+            checker.error(31223, def, "an `extern` or `export` variable is either `static const` or neither");
+        }
+        _ if is_static && contents.has_unsized && !checker.has(Modifiers::EXTERN) => {
+            checker.error(30071, def, format!("the size of `{name}` is not known"));
+        }
+        _ if is_static && contents.has_resource && checker.is_global() && !checker.has(CONSTANT | Modifiers::LET) => {
+            checker.error(
+                30076,
+                def,
+                format!("`{name}` is or holds a resource, so it must be `static const` or a shader parameter"),
+            );
+        }
+        _ => {}
+    }
+}
+
+fn check_initialiser(checker: &mut Checker<'_>) {
+    let (def, name) = (checker.def, checker.name());
+    let is_constant = checker.has(Modifiers::STATIC) && checker.has(CONSTANT);
+    let is_requirement = checker.scope.is_requirement(def);
+    let Some(value) = checker.ir.root else {
+        if is_constant && !is_requirement && !checker.has(Modifiers::EXTERN) {
+            checker.error(31225, def, format!("the constant `{name}` needs a value"));
+        }
+        return;
+    };
+    let is_parameter = checker.has(CONSTANT | Modifiers::UNIFORM)
+        && !checker.has(Modifiers::STATIC)
+        && any_attribute(&checker.item.decorations, SPECIALISATION).is_none();
+    if is_requirement {
+        checker.error(30623, def, "an interface's constant takes its value from each type that conforms");
+    } else if checker.has(Modifiers::GROUPSHARED) {
+        checker.error(30623, def, "a `groupshared` variable cannot have an initialiser");
+    } else if checker.is_global() && is_parameter && !checker.scope.module.is_glsl {
+        checker.error(
+            31224,
+            def,
+            format!("`{name}` is a shader parameter, which the host sets; a constant is `static const`"),
+        );
+    } else if checker.is_global()
+        && is_constant
+        && !checker.ir.is_partial
+        && checker.scope.fold(checker.ir, value).is_none()
+        && needs_running(checker, value)
+    {
+        checker.error(31226, def, format!("the value of the constant `{name}` is not known at compile time"));
+    }
+}
+
+/// It reads a variable or calls a function of the user's.
+fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let mut pending = vec![value];
+    while let Some(node) = pending.pop() {
+        match ir[node].kind {
+            NodeKind::Variable(target) if scope.kind(target.def) == ItemKind::Variable && !target.def.is_builtin() => {
+                let decorations = &scope.item(target.def).decorations;
+                let is_in_buffer =
+                    scope.parent(target.def).is_some_and(|parent| scope.kind(parent) == ItemKind::Buffer);
+                if (is_global(scope, target.def) || is_in_buffer)
+                    && !decorations.modifiers.intersects(CONSTANT | Modifiers::LET)
+                    && any_attribute(decorations, SPECIALISATION).is_none()
+                {
+                    return true;
+                }
+            }
+            NodeKind::Call(callee) => {
+                let item = scope.item(callee.target.def);
+                let is_pure =
+                    any_attribute(&item.decorations, &["__readNone", "__intrinsic_op", "__target_intrinsic"]).is_some();
+                if item.kind == ItemKind::Function && !callee.target.def.is_builtin() && !is_pure {
+                    return true;
+                }
+                pending.extend(ir.operands(node));
+            }
+            NodeKind::Measure(..) | NodeKind::Lambda | NodeKind::Keyword(_) | NodeKind::Select => {}
+            _ => pending.extend(ir.operands(node)),
+        }
+    }
+    false
+}
+
+fn check_binding(checker: &mut Checker<'_>, ty: Ty) {
+    let (scope, decorations) = (checker.scope, &checker.item.decorations);
+    let specialised = any_attribute(decorations, SPECIALISATION);
+    let pushed = any_attribute(decorations, &["vk_push_constant", "push_constant"]);
+    if let Some(attribute) = specialised.filter(|_| scope.kind_of(ty) == Some(ItemKind::Struct)) {
+        checker.error(31218, attribute, "a specialisation constant must be a scalar or an enum");
+    } else if specialised.is_some() && pushed.is_some() {
+        checker.error(31220, checker.def, "a variable cannot be both a push constant and a specialisation constant");
+    } else if specialised.or(pushed).is_some() && checker.has(Modifiers::STATIC) {
+        checker.error(31219, checker.def, "the host sets this variable, so it cannot be `static`");
+    }
+    for register in decorations.semantics().filter(|semantic| semantic.name == "register") {
+        let Some((&slot, written)) = register.args.first().and_then(|slot| Some((slot, word(checker.code, *slot)?)))
+        else {
+            continue;
+        };
+        let classes = register_classes(checker, innermost(ty));
+        if let Some(class) = classes.first().filter(|_| !written.starts_with(classes)) {
+            checker.error(
+                31222,
+                slot,
+                format!("a `{}` goes in a `{class}` register, not in `{written}`", checker.show(ty)),
+            );
+        }
+    }
+}
+
+/// Empty if any will do.
+fn register_classes(checker: &Checker<'_>, ty: Ty) -> &'static [char] {
+    const ACCESS: usize = 5;
+    const IS_COMBINED: usize = 7;
+    let argument = |position: usize| ty.as_named()?.args.get(position)?.as_int();
+    match Handle::of(checker.scope, ty) {
+        Some(Handle::Texture) => match (argument(ACCESS), argument(IS_COMBINED)) {
+            (Some(0), Some(0)) => &['t'],
+            (Some(0), _) => &['t', 's'],
+            (Some(_), Some(0)) => &['u'],
+            _ => &[],
+        },
+        Some(Handle::Structured { is_writable } | Handle::Bytes { is_writable }) => {
+            if is_writable {
+                &['u']
+            } else {
+                &['t']
+            }
+        }
+        Some(Handle::Sampler) => &['s'],
+        Some(Handle::ConstantBuffer) => &['b'],
+        _ => &[],
+    }
+}
+
+fn check_bit_field(checker: &mut Checker<'_>, ty: Ty) {
+    let Some(width) = checker.item.decorations.attributes.iter().find(|it| it.style == AttributeStyle::BitWidth) else {
+        return;
+    };
+    let Some(ExprKind::Literal(Literal::Int(width, _))) = width.args.first().map(|width| &checker.code[*width].kind)
+    else {
+        return;
+    };
+    match ty.as_scalar() {
+        Some(scalar) if scalar.is_integer() && *width > u64::from(scalar.bits()) => {
+            checker.error(31300, checker.def, format!("`{}` has only {} bits", scalar.name(), scalar.bits()));
+        }
+        Some(scalar) if !scalar.is_float() => {}
+        _ if ty.has_errors() => {}
+        _ => checker.error(31301, checker.def, format!("a bit field must be an integer, not a `{}`", checker.show(ty))),
+    }
+}
+
+fn check_fields(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let fields: Vec<_> = own_fields(scope, checker.def).collect();
+    for &(field, ty) in fields.iter().rev().skip(1) {
+        if is_unsized_array(ty) || checker.contents(ty).has_unsized {
+            checker.error(
+                30070,
+                field,
+                format!("the size of `{}` is not known, so it must be the last field", checker.name_of(field)),
+            );
+        }
+    }
+    if checker.attribute("raypayload").is_none() {
+        return;
+    }
+    for (field, _) in fields {
+        let item = scope.item(field);
+        let mut accesses =
+            item.decorations.semantics().filter(|it| matches!(it.name.as_str(), "read" | "write")).peekable();
+        if accesses.peek().is_none() {
+            checker.error(40000, field, "a ray payload's field needs `: read(…)` or `: write(…)`");
+        }
+        for stage in accesses.flat_map(|access| &access.args) {
+            if word(&item.code, *stage)
+                .is_some_and(|stage| !matches!(stage.as_str(), "caller" | "anyhit" | "closesthit" | "miss"))
+            {
+                let site = crate::Site::new(field, crate::Part::Header, item.code[*stage].span);
+                checker.error(40001, site, "expected `caller`, `anyhit`, `closesthit` or `miss`");
+            }
+        }
+    }
+}
