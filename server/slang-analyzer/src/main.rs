@@ -4,7 +4,7 @@
 //! their findings through the same `project`, so they cannot disagree.
 
 // The server is the only user of the code that follows a changing project.
-#![cfg_attr(not(feature = "lsp"), allow(dead_code))]
+#![cfg_attr(not(feature = "lsp"), allow(dead_code, unused_imports))]
 
 mod cli;
 #[cfg(feature = "lsp")]
