@@ -8,6 +8,7 @@ mod backend;
 mod client;
 mod diagnostics;
 mod documents;
+mod extensions;
 mod features;
 mod formatting;
 mod handlers;
@@ -33,7 +34,7 @@ pub(crate) fn serve() -> anyhow::Result<bool> {
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let was_shut_down = runtime.block_on(async {
-        let (service, socket) = LspService::new(backend::Backend::new);
+        let (service, socket) = extensions::register(LspService::build(backend::Backend::new)).finish();
         transport::serve(service, socket).await
     });
     runtime.shutdown_background();

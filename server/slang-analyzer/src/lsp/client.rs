@@ -67,6 +67,9 @@ pub(super) fn outbox(client: Client, features: ClientFeatures) -> Outbox {
 }
 
 async fn refresh(client: Client, features: ClientFeatures) {
+    if features.follows_project {
+        client.send_notification::<super::extensions::ProjectChanged>(()).await;
+    }
     if features.refreshes_tokens {
         _ = client.semantic_tokens_refresh().await;
     }

@@ -21,6 +21,7 @@ pub(super) struct ClientFeatures {
     pub(super) refreshes_tokens: bool,
     pub(super) refreshes_hints: bool,
     pub(super) refreshes_lenses: bool,
+    pub(super) follows_project: bool,
 }
 
 impl ClientFeatures {
@@ -43,6 +44,7 @@ impl ClientFeatures {
             refreshes_tokens: has("/workspace/semanticTokens/refreshSupport"),
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
+            follows_project: has("/experimental/projectChanged"),
         }
     }
 

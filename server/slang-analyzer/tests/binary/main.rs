@@ -7,6 +7,8 @@ mod client;
 #[cfg(feature = "lsp")]
 mod editors;
 #[cfg(feature = "lsp")]
+mod extensions;
+#[cfg(feature = "lsp")]
 mod features;
 mod fixes;
 mod folder;

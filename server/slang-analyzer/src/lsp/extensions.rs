@@ -1,0 +1,82 @@
+//! Requests beyond the protocol, for an editor's status item and portability view. docs/editors.md describes them.
+
+mod matrix;
+
+use capabilities::Target;
+use capabilities::vulkan::Device;
+use itertools::Itertools;
+use portability::TargetRequest;
+use serde::{Deserialize, Serialize};
+use tower_lsp::LspServiceBuilder;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::TextDocumentIdentifier;
+use tower_lsp::lsp_types::notification::Notification;
+
+use super::backend::Backend;
+use super::requests::Policy;
+use super::snapshot::View;
+
+pub(super) fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder<Backend> {
+    service
+        .custom_method("slang-analyzer/targets", Backend::targets)
+        .custom_method("slang-analyzer/portability", Backend::portability)
+}
+
+/// Earlier answers may be stale, since settings or files on disk have changed.
+pub(super) enum ProjectChanged {}
+
+impl Notification for ProjectChanged {
+    type Params = ();
+    const METHOD: &str = "slang-analyzer/projectChanged";
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TargetsParams {
+    text_document: TextDocumentIdentifier,
+}
+
+#[derive(Serialize)]
+struct Targets {
+    /// What the document is checked against.
+    active: Vec<TargetInfo>,
+    /// What the `slang-analyzer.targets` setting may name: the project's targets, then the plain ones.
+    available: Vec<TargetInfo>,
+    devices: &'static [&'static str],
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+struct TargetInfo {
+    name: String,
+    target: &'static str,
+    device: Option<String>,
+}
+
+impl TargetInfo {
+    fn new(request: &TargetRequest) -> TargetInfo {
+        let device = request.device.as_ref().map(|device| device.name().to_owned());
+        TargetInfo { name: request.label().to_owned(), target: request.target.name(), device }
+    }
+}
+
+impl Backend {
+    async fn targets(&self, params: TargetsParams) -> Result<Option<Targets>> {
+        self.in_document(Policy::Latest, params.text_document.uri, |view| Some(targets(view))).await
+    }
+
+    async fn portability(&self, params: matrix::Params) -> Result<matrix::Matrix> {
+        self.answer(Policy::Workspace, None, move |snapshot| Ok(matrix::matrix(snapshot, &params))).await
+    }
+}
+
+fn targets(view: &View<'_>) -> Targets {
+    let snapshot = view.snapshot();
+    let settings = snapshot.project.settings_file(snapshot.db(), view.path());
+    let plain = Target::ALL.map(TargetRequest::new);
+    let available = settings.iter().flat_map(|settings| settings.targets()).chain(&plain);
+    Targets {
+        active: view.context.configuration.build.targets.iter().map(TargetInfo::new).collect(),
+        available: available.unique_by(|request| request.label()).map(TargetInfo::new).collect(),
+        devices: &Device::NAMES,
+    }
+}
