@@ -38,9 +38,15 @@ impl CapabilitySet {
         if self.groups().is_empty() {
             return Vec::new();
         }
-        if let Some(names) = names_for_all_targets(self) {
-            return with_targets(targets_of(self), &names);
-        }
+        // On one target, an alias for some unrelated feature often has the same atoms by chance.
+        let plain = (targets_of(self).len() == 1).then(|| self.attributes_by_target());
+        plain
+            .filter(|plain| plain.len() == 1 && RequireAttribute::declared_by(plain) == self)
+            .or_else(|| Some(with_targets(targets_of(self), &names_for_all_targets(self)?)))
+            .unwrap_or_else(|| self.attributes_by_target())
+    }
+
+    fn attributes_by_target(self) -> Vec<RequireAttribute> {
         let mut rows: Vec<(AtomSet, Vec<Capability>)> = Vec::new();
         for &group in self.groups() {
             for (stage_name, stages) in stage_names(group) {

@@ -7,7 +7,7 @@
 use capabilities::{Capability, CapabilitySet, SwitchKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, DefRef, Part, Scope, Site, Ty, TyKind, Visibility};
+use semantics::{Db, Def, DefKey, DefRef, Known, Part, Scope, Site, Ty, TyKind, Visibility};
 use syntax::ast::{ItemKind, Keyword};
 use syntax::{Name, Span};
 
@@ -173,6 +173,9 @@ impl Collector<'_> {
                 );
             }
             NodeKind::Convert { via: None, is_explicit } => {
+                if operands.iter().any(|&value| self.is_builtin_cast(ir[value].ty, ty)) {
+                    return;
+                }
                 if is_explicit {
                     self.ty(ty, site);
                 }
@@ -211,6 +214,15 @@ impl Collector<'_> {
             | NodeKind::Keyword(Keyword::Each | Keyword::Expand) => {}
             _ => self.nodes(operands),
         }
+    }
+
+    /// The compiler does not look below a cast between an enum and an integer, or between matrix layouts.
+    fn is_builtin_cast(&self, from: Ty, to: Ty) -> bool {
+        let without_layout = |ty: Ty| ty.args_of(Known::Matrix).map(|args| &args[..3]);
+        from != to
+            && (self.scope.enum_tag(from) == Some(to)
+                || self.scope.enum_tag(to).is_some()
+                || without_layout(from).is_some_and(|matrix| Some(matrix) == without_layout(to)))
     }
 
     /// Operands whose members are taken, or which are passed on as they are.

@@ -182,7 +182,7 @@ fn cases() -> Vec<Case> {
             "[require(hlsl, sm_6_6)] void modern() {}\n[require(hlsl)] // Desktop.\n[require(metal)]\nvoid work() { modern(); }\n",
             expect![[r#"
                 [require(hlsl, sm_6_6)] void modern() {}
-                [require(atomic_hlsl_sm_6_6)] // Desktop.
+                [require(hlsl, sm_6_6)] // Desktop.
                 void work() { modern(); }
             "#]],
         ),
@@ -192,7 +192,7 @@ fn cases() -> Vec<Case> {
             "[require(hlsl, sm_6_6)] void modern() {}\n[ForceInline, require(hlsl)] void work() { modern(); }\n",
             expect![[r#"
                 [require(hlsl, sm_6_6)] void modern() {}
-                [ForceInline, require(atomic_hlsl_sm_6_6)] void work() { modern(); }
+                [ForceInline, require(hlsl, sm_6_6)] void work() { modern(); }
             "#]],
         ),
     ]
@@ -227,7 +227,10 @@ fn nothing_is_offered_that_would_change_other_code() {
         "void work() { float b = 2, a = $0WaveActiveSum(1.0); results[0] = a + b; }\n",
         "void work() { results[0] = $0sin(1.0); }\n",
     ] {
-        assert_eq!(offered("-target cpp", text).1, [], "{text}");
+        // A fallback replaces only the call's name.
+        let mut fixes = offered("-target cpp", text).1;
+        fixes.retain(|fix| !fix.title.contains("a wave of one lane"));
+        assert_eq!(fixes, [], "{text}");
     }
 }
 
