@@ -1,6 +1,6 @@
 //! Where a declaration or a capability is available, in words.
 
-use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, StageSet, Target};
+use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, Stage, StageSet, Target};
 use itertools::Itertools;
 use portability::{Build, Explanation, Limit, TargetRequest};
 use semantics::{Db, Def};
@@ -103,17 +103,21 @@ impl Subject<'_> {
         if let Some(missing) = (StageSet::ALL - stages).first() {
             answer += &self.cause(Limit::Stage(target, missing));
         }
-        let exceeded = build.targets.iter().filter(|request| request.target == target && self.exceeds(request));
-        for request in exceeded {
-            answer += &format!("; needs more than is configured for {}", request.label());
-        }
+        let requests = build.targets.iter().filter(|request| request.target == target);
+        answer.extend(requests.filter_map(|request| self.excess(request)));
         answer + &by_stage("requires", &self.set.describe(target), |stages, names| self.names(target, stages, names))
     }
 
-    fn exceeds(&self, request: &TargetRequest) -> bool {
-        let fit = |stage| request.provides().check_entry_point(stage, self.set, CapabilitySet::EMPTY);
-        let fits = self.set.stages(request.target).iter().map(fit).collect_vec();
-        !fits.contains(&EntryPointFit::Fits) && fits.iter().any(|fit| matches!(fit, EntryPointFit::Exceeds(_)))
+    fn excess(&self, request: &TargetRequest) -> Option<String> {
+        let (available, provided) = (self.set.stages(request.target), request.provides());
+        let fit = |stage| provided.check_entry_point(stage, self.set, CapabilitySet::EMPTY);
+        let exceeded: StageSet =
+            available.iter().filter(|stage| matches!(fit(*stage), EntryPointFit::Exceeds(_))).collect();
+        // The other stages raise the profile by themselves, so that they fit says little.
+        let is_partly =
+            [Stage::Vertex, Stage::Fragment, Stage::Compute].iter().any(|it| (available - exceeded).contains(*it));
+        let stages = if is_partly { format!(" in {exceeded}") } else { String::new() };
+        (!exceeded.is_empty()).then(|| format!("; needs more than is configured for {}{stages}", request.label()))
     }
 
     /// Some names, those with the same cause together.

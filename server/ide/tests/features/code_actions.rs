@@ -89,22 +89,52 @@ struct Square : ISh$0ape<float>
 {
     int done() { return 1; }
 }",
-        expect![[r#""#]],
+        expect![[r#"
+            Add the 5 missing members
+            //- /main.slang
+            interface IShape<T>
+            {
+                associatedtype Hit;
+                static const int sides;
+                property size : T { get; set; }
+                [mutating] void grow(T by);
+                bool meets<let N : int>(This other, out Hit hit);
+                int done();
+            }
+            struct Square : IShape<float>
+            {
+                int done() { return 1; }
+
+                typealias Hit = int;
+
+                static const int sides = 0;
+
+                property size : float
+                {
+                    get { return 0; }
+                    set {}
+                }
+
+                [mutating]
+                void grow(float by)
+                {
+                }
+
+                bool meets<let N : int>(Square other, out Hit hit)
+                {
+                    return false;
+                }
+            }
+        "#]],
     );
 }
 
+/// What the rewrites say and do is tested where they are made.
 #[test]
-fn half_atomic_on_the_call() {
-    check(
-        "RWByteAddressBuffer b;
-void f(half v) { half old; b.Interlocked$0AddF16(0, v, old); }",
-        expect![[r#"
-    Use `InterlockedAddF16Emulated`: needs paired fp16 atomics (AtomicFloat16VectorNV) instead of AtomicFloat16AddEXT, and turns a neighbouring -0 into +0
-    Keep `InterlockedAddF16` where the build requests `spvAtomicFloat16AddEXT`, and emulate it elsewhere
-    Skip the statement that calls `InterlockedAddF16` on glsl, metal, wgsl and cpp
-    //- /main.slang
-    RWByteAddressBuffer b;
-    void f(half v) { half old; b.InterlockedAddF16Emulated(0, v, old); }
-"#]],
-    );
+fn rewrite_on_a_call_without_a_finding() {
+    let mut project =
+        Project::new("RWByteAddressBuffer b;\nvoid f(half v) { half old; b.Interlocked$0AddF16(0, v, old); }");
+    let actions = project.document().code_actions(TextRange::empty(project.offset), &[]);
+    assert_eq!(actions[0].fixes, None);
+    assert!(project.apply(&actions[0].edits).contains("b.InterlockedAddF16Emulated(0, v, old);"));
 }

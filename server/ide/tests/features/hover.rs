@@ -364,3 +364,14 @@ struct S$0 {}",
 fn nothing_in_a_comment() {
     check("int a; // a$0", expect![[r#""#]]);
 }
+
+#[test]
+fn profile_that_provides_too_little() {
+    let mut project = Project::new("//targets hlsl\nfloat f$0(float a) { return WaveActiveSum(a); }");
+    let mut says_so = |profile: &str| {
+        project.build.targets[0].profile = profile.parse().ok();
+        project.document().hover(project.offset).unwrap().plain.contains("needs more than is configured for hlsl")
+    };
+    assert!(says_so("sm_5_0"));
+    assert!(!says_so("sm_6_0"));
+}

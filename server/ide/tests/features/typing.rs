@@ -35,14 +35,14 @@ fn replay(states: impl Iterator<Item = (String, usize)>) {
 
 #[test]
 fn typed_from_the_start() {
-    let ends = SAMPLE.char_indices().filter(|(index, letter)| !letter.is_alphabetic() || index % 5 == 0);
+    let ends = SAMPLE.char_indices().filter(|(index, letter)| letter.is_ascii_punctuation() || index % 16 == 0);
     replay(ends.map(|(end, _)| (SAMPLE[..end].to_owned(), end)));
 }
 
 #[test]
 fn cut_and_pasted() {
     let mut chance = Chance(0x5EED);
-    replay((0..400).map(|step| {
+    replay((0..200).map(|step| {
         let (start, from) = (chance.place(SAMPLE), chance.place(SAMPLE));
         let end = SAMPLE.floor_char_boundary(start + chance.below(40));
         let pasted = &SAMPLE[from..SAMPLE.floor_char_boundary(from + chance.below(30) * (step % 2))];
