@@ -1,0 +1,70 @@
+// The server's extensions to the Language Server Protocol. docs/editors.md describes them.
+
+import {
+  type Location,
+  NotificationType,
+  RequestType,
+  type TextDocumentIdentifier,
+  type TextDocumentPositionParams,
+  type WorkspaceEdit,
+} from "vscode-languageclient";
+
+export interface Target {
+  name: string;
+  target: string;
+  device: string | null;
+}
+
+export interface Targets {
+  active: Target[];
+  available: Target[];
+  devices: string[];
+}
+
+export interface EntryPoint {
+  name: string;
+  stage: string;
+  location: Location;
+  cells: Cell[];
+}
+
+export interface Cell {
+  target: Target;
+  verdict: "runs" | "warns" | "fails" | "unknown";
+  problems: Problem[];
+}
+
+export interface Problem {
+  code: string;
+  message: string;
+  location: Location | null;
+  chain: { message: string; location: Location | null }[];
+  fixes: { title: string; edit: WorkspaceEdit }[];
+}
+
+export type OutputKind = "code" | "compilerIr" | "analyzerIr";
+
+export interface OutputParams extends TextDocumentPositionParams {
+  target?: string;
+  kind: OutputKind;
+}
+
+export interface Output {
+  text: string;
+  languageId: string;
+  title: string;
+}
+
+export const targets = new RequestType<{ textDocument: TextDocumentIdentifier }, Targets | null, void>(
+  "slang-analyzer/targets",
+);
+
+export const portability = new RequestType<
+  { textDocument?: TextDocumentIdentifier },
+  { entryPoints: EntryPoint[] },
+  void
+>("slang-analyzer/portability");
+
+export const generatedCode = new RequestType<OutputParams, Output | null, void>("slang-analyzer/generatedCode");
+
+export const projectChanged = new NotificationType<null>("slang-analyzer/projectChanged");

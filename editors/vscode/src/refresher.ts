@@ -1,0 +1,27 @@
+import type * as vscode from "vscode";
+
+const PAUSE_MS = 150;
+
+/** Runs an update once changes pause, and never two at once, so an old answer cannot overwrite a newer one. */
+export class Refresher implements vscode.Disposable {
+  private timer: NodeJS.Timeout | undefined;
+  private running = Promise.resolve();
+
+  constructor(
+    private readonly update: () => Promise<void>,
+    private readonly log: vscode.OutputChannel,
+  ) {}
+
+  readonly schedule = (): void => {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => {
+      this.running = this.running.then(this.update).catch((error: unknown) => {
+        this.log.appendLine(String(error));
+      });
+    }, PAUSE_MS);
+  };
+
+  dispose(): void {
+    clearTimeout(this.timer);
+  }
+}

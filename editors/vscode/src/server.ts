@@ -1,0 +1,140 @@
+import { existsSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import * as vscode from "vscode";
+import {
+  DidChangeConfigurationNotification,
+  LanguageClient,
+  type LanguageClientOptions,
+  State,
+} from "vscode-languageclient/node";
+import * as protocol from "./protocol";
+import * as settings from "./settings";
+
+/** The one command of the server that runs no other program. */
+const SHOW_REASONS = "slang-analyzer.showReasons";
+
+/** The language server's process, across restarts. */
+export class Server {
+  readonly log = vscode.window.createOutputChannel("slang-analyzer");
+  private readonly changed = new vscode.EventEmitter<void>();
+  /** It started or stopped, or its settings or files changed. */
+  readonly onDidChange = this.changed.event;
+  private current: LanguageClient | undefined;
+  private transitions = Promise.resolve();
+  private isRestarting = false;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    context.subscriptions.push(this.log, this.changed);
+  }
+
+  /** Undefined unless it is running. */
+  get client(): LanguageClient | undefined {
+    return this.current?.isRunning() ? this.current : undefined;
+  }
+
+  get isStarting(): boolean {
+    return this.isRestarting || this.current?.state === State.Starting;
+  }
+
+  runningClient(): LanguageClient {
+    if (!this.client) throw new Error("The server is not running.");
+    return this.client;
+  }
+
+  restart(): Promise<void> {
+    return this.inTurn(async () => {
+      this.isRestarting = true;
+      try {
+        await this.shutDown();
+        await this.start();
+      } finally {
+        this.isRestarting = false;
+        this.changed.fire();
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    return this.inTurn(() => this.shutDown());
+  }
+
+  targets(document: vscode.TextDocument): Promise<protocol.Targets | null> {
+    const client = this.runningClient();
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    return client.sendRequest(protocol.targets, { textDocument });
+  }
+
+  private inTurn(transition: () => Promise<void>): Promise<void> {
+    const result = this.transitions.then(transition);
+    this.transitions = result.catch(() => undefined);
+    return result;
+  }
+
+  private async shutDown(): Promise<void> {
+    const client = this.client;
+    this.current = undefined;
+    // The client kills a server that does not answer.
+    await client?.dispose().catch((error: unknown) => {
+      this.log.appendLine(`The server did not stop by itself: ${String(error)}`);
+    });
+  }
+
+  private async start(): Promise<void> {
+    const command = this.program();
+    this.log.appendLine(`Starting ${command}`);
+    const env = { ...process.env, SLANG_ANALYZER_LOG: settings.own().get<string>("server.logLevel") };
+    const client = new LanguageClient("slang-analyzer", { command, options: { env } }, this.clientOptions());
+    client.registerFeature({
+      fillClientCapabilities: (capabilities) => (capabilities.experimental = { projectChanged: true }),
+      getState: () => ({ kind: "static" }),
+      initialize: () => undefined,
+      clear: () => undefined,
+    });
+    const announce = () => {
+      this.changed.fire();
+    };
+    client.onDidChangeState(announce);
+    client.onNotification(protocol.projectChanged, announce);
+    this.current = client;
+    await client.start();
+  }
+
+  private program(): string {
+    const chosen = settings.own().get<string>("server.path");
+    if (!chosen) {
+      return this.context.asAbsolutePath(`dist/slang-analyzer${process.platform === "win32" ? ".exe" : ""}`);
+    }
+    // The server starts in the workspace, where a relative path would name a file of the project.
+    if (!isAbsolute(chosen)) throw new Error(`slang-analyzer.server.path must be absolute, and is ${chosen}.`);
+    if (!existsSync(chosen)) throw new Error(`slang-analyzer.server.path names ${chosen}, which does not exist.`);
+    return chosen;
+  }
+
+  private clientOptions(): LanguageClientOptions {
+    return {
+      documentSelector: [
+        { language: "slang", scheme: "file" },
+        { language: "slang", scheme: "untitled" },
+        { pattern: "**/slang-analyzer.toml", scheme: "file" },
+      ],
+      outputChannel: this.log,
+      middleware: {
+        executeCommand: (command, args, next): unknown => {
+          if (command !== SHOW_REASONS) requireTrust();
+          return next(command, args);
+        },
+        workspace: {
+          configuration: ({ items }) => items.map((item) => settings.section(item.section ?? "")),
+          // With no values attached, the server asks for them, and so gets only those that may be passed on.
+          didChangeConfiguration: async () => {
+            await this.client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
+          },
+        },
+      },
+    };
+  }
+}
+
+export function requireTrust(): void {
+  if (!vscode.workspace.isTrusted) throw new Error("The compiler runs only in a workspace that you trust.");
+}

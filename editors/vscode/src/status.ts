@@ -1,0 +1,72 @@
+import * as vscode from "vscode";
+import type { Target } from "./protocol";
+import { Refresher } from "./refresher";
+import type { Server } from "./server";
+import { shaderEditor } from "./shader";
+import { withoutIcons } from "./text";
+
+const LINKS = {
+  Portability: "slang-analyzer.showPortability",
+  Logs: "slang-analyzer.showLogs",
+  Restart: "slang-analyzer.restart",
+};
+
+/** Shows the targets and device of the shader at hand, or that the server is down. */
+export function showStatus(context: vscode.ExtensionContext, server: Server): void {
+  const targets = statusItem("targets", "Slang Targets", 2);
+  const device = statusItem("device", "Slang Device", 1);
+  device.command = "slang-analyzer.selectDevice";
+  device.tooltip = "Select the Vulkan device";
+
+  async function update(): Promise<void> {
+    const document = shaderEditor()?.document;
+    const active = document && server.client && (await server.targets(document))?.active;
+    const isDown = !server.client && !server.isStarting;
+    targets.backgroundColor = isDown ? new vscode.ThemeColor("statusBarItem.errorBackground") : undefined;
+    if (active) {
+      targets.text = `$(target) ${listed(active.map(({ name }) => name)) || "no target"}`;
+      targets.tooltip = tooltip(active);
+      targets.command = "slang-analyzer.selectTargets";
+    } else {
+      targets.text = `${isDown ? "$(error)" : "$(loading~spin)"} slang-analyzer`;
+      targets.tooltip = isDown ? "The server is not running. Click to start it." : "Starting";
+      targets.command = isDown ? "slang-analyzer.restart" : "slang-analyzer.showLogs";
+    }
+    const vulkan = active?.filter(({ target }) => target === "spirv") ?? [];
+    device.text = `$(chip) ${listed(vulkan.flatMap((target) => target.device ?? [])) || "no device"}`;
+    targets[document ? "show" : "hide"]();
+    device[vulkan.length > 0 ? "show" : "hide"]();
+  }
+
+  const refresher = new Refresher(update, server.log);
+  context.subscriptions.push(
+    targets,
+    device,
+    refresher,
+    server.onDidChange(refresher.schedule),
+    vscode.window.onDidChangeActiveTextEditor(refresher.schedule),
+    vscode.window.onDidChangeVisibleTextEditors(refresher.schedule),
+    vscode.workspace.onDidOpenTextDocument(refresher.schedule),
+  );
+}
+
+function statusItem(id: string, name: string, priority: number): vscode.StatusBarItem {
+  const item = vscode.window.createStatusBarItem(id, vscode.StatusBarAlignment.Left, priority);
+  item.name = name;
+  return item;
+}
+
+function listed(names: string[]): string {
+  return withoutIcons([...new Set(names)].join(", "));
+}
+
+function tooltip(active: Target[]): vscode.MarkdownString {
+  const text = new vscode.MarkdownString();
+  if (active.length === 0) text.appendText("With no target, only what is wrong on every target is reported.\n");
+  for (const { name, target, device } of active) {
+    text.appendText(`${name === target ? name : `${name}: ${target}`}${device ? ` on ${device}` : ""}\n`);
+  }
+  text.isTrusted = { enabledCommands: Object.values(LINKS) };
+  const links = Object.entries(LINKS).map(([title, command]) => `[${title}](command:${command})`);
+  return text.appendMarkdown(`---\n\n${links.join(" · ")}`);
+}

@@ -1,0 +1,140 @@
+// The packaged extension in VS Code, on a copy of the example project. Each step goes on from the one before.
+
+import { createVSIX } from "@vscode/vsce";
+import assert from "node:assert/strict";
+import { cp, mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CodeServer, required, writeJson } from "./code-server";
+import { Workbench } from "./workbench";
+
+const STATUS = ".statusbar-item";
+const LINE = ".view-line";
+const LENS = ".codelens-decoration";
+const NOTIFICATION = ".notification-list-item";
+
+const steps: Record<string, (window: Workbench) => Promise<void>> = {
+  async "reports the target diagnostic, even in Restricted Mode"(window) {
+    await window.see(STATUS, "Restricted Mode");
+    await window.see(".squiggly-error");
+    await window.hover("void glare", "glare", "cannot run on metal or web");
+  },
+
+  async "notices the official extension once the workspace is trusted"(window) {
+    await window.click(STATUS, "Restricted Mode");
+    await window.click(".workspace-trust-editor .monaco-button", /^Trust(Ctrl|$)/);
+    await window.see(NOTIFICATION, "The official Slang extension is enabled too");
+    await window.click(`${NOTIFICATION} .monaco-button`, "Don't Show Again");
+    await window.command("View: Close Editor");
+  },
+
+  async "shows the capability hover"(window) {
+    const hover = await window.hover("deposit(pixel", "deposit", "unavailable");
+    assert.match(hover, /void\sdeposit\(uint2\scell,\shalf\senergy\)/);
+    assert.match(hover, /wgsl.*unavailable.*InterlockedAddF16/);
+  },
+
+  async "leads from a cell of the portability view to the cause"(window) {
+    await window.command("Slang: Show Portability");
+    const view = window.portability;
+    await view.getByLabel("tonemap on web: runs").waitFor();
+    await view.getByLabel("meter on web: fails").click();
+    await window.see(".tab.active", "histogram.slang");
+    await view.getByLabel("glare on metal: fails").click();
+    await window.see(".tab.active", "glare.slang");
+    await window.see(STATUS, "Ln 11,");
+    await view.getByRole("listitem").filter({ hasText: "deposit calls InterlockedAddF16" }).waitFor();
+
+    await window.hover("deposit(pixel", "deposit", "unavailable");
+    await window.screenshot("vscode");
+  },
+
+  async "switches the target from the status item"(window) {
+    await window.click(STATUS, "vulkan, d3d12, metal, web");
+    await window.pick(/^d3d12$/);
+    await window.pick(/^web$/);
+    await window.click(".quick-input-action .monaco-button", "OK");
+    await window.see(STATUS, "vulkan, metal");
+    await window.hover("void glare", "glare", "cannot run on metal:");
+    await window.portability.getByLabel("glare on web").waitFor({ state: "detached" });
+  },
+
+  async "applies a fix from the portability view"(window) {
+    await window.portability.getByRole("button", { name: "compare-exchange" }).click();
+    await window.portability.getByLabel(/glare on metal: (runs|warning)/).waitFor();
+    await window.see(LENS, "runs on vulkan, metal");
+    await window.command("File: Revert File");
+    await window.portability.getByLabel("glare on metal: fails").waitFor();
+  },
+
+  async "applies the fp16 fallback from the light bulb"(window) {
+    const [menu, title] = [".action-widget .monaco-list-row", "Use `InterlockedAddF16Emulated`"];
+    await window.summon(["grid.InterlockedAddF16", "InterlockedAddF16"], ["Control+."], menu, title);
+    // The menu ignores the pointer until it has moved.
+    await (await window.see(menu, title)).hover({ force: true });
+    await window.click(menu, title);
+    await window.see(LINE, "grid.InterlockedAddF16Emulated(");
+  },
+
+  async "restarts the server and shows its log"(window) {
+    await window.command("Slang: Restart Server");
+    await window.command("Slang: Show Logs");
+    await window.see(".output-view .view-lines", /Starting\s.*Starting\s.*Starting\s/s);
+    await window.hover("deposit(pixel", "deposit", "Emulated");
+  },
+};
+
+/** An empty extension with the official one's identifier, which stays off until the workspace is trusted. */
+async function standInForOfficialExtension(home: string): Promise<string> {
+  const [cwd, packagePath] = [join(home, "stand-in"), join(home, "stand-in.vsix")];
+  await writeJson(join(cwd, "empty.js"), 0);
+  await writeJson(join(cwd, "package.json"), {
+    publisher: "shader-slang",
+    name: "slang-language-extension",
+    version: "0.0.0",
+    engines: { vscode: "^1.91.0" },
+    main: "empty.js",
+    files: ["empty.js"],
+    activationEvents: ["onLanguage:slang"],
+  });
+  await createVSIX({ cwd, packagePath, dependencies: false, allowMissingRepository: true, skipLicense: true });
+  return packagePath;
+}
+
+void test("VS Code", async (context) => {
+  const home = await mkdtemp(join(tmpdir(), "slang-analyzer-"));
+  const project = join(home, "exposure");
+  const server = new CodeServer(home);
+  let window: Workbench | undefined;
+  try {
+    await cp(join(__dirname, "../../../examples/exposure"), project, { recursive: true });
+    // The server would not start if a project could choose it.
+    await writeJson(join(project, ".vscode/settings.json"), { "slang-analyzer.server.path": "/no/such/program" });
+    await server.configure({
+      "chat.disableAIFeatures": true,
+      "editor.minimap.enabled": false,
+      "files.autoSave": "off",
+      "security.workspace.trust.banner": "never",
+      "security.workspace.trust.startupPrompt": "never",
+      "workbench.colorTheme": "Dark Modern",
+      "workbench.secondarySideBar.defaultVisibility": "hidden",
+      "workbench.startupEditor": "none",
+    });
+    await server.install(required("VSIX"));
+    await server.install(await standInForOfficialExtension(home));
+    const opened = (window = await Workbench.open(await server.start(), project, "shaders/passes/glare.slang"));
+
+    for (const [name, step] of Object.entries(steps)) {
+      await step(opened).catch(async (cause: unknown) => {
+        await opened.screenshot("vscode-failure");
+        throw new Error(`in the step "${name}"; see vscode-failure.png in ${required("SCREENSHOTS")}`, { cause });
+      });
+      context.diagnostic(name);
+    }
+  } finally {
+    await window?.close();
+    await server.stop();
+    await rm(home, { recursive: true, force: true, maxRetries: 5 });
+  }
+});

@@ -1,0 +1,106 @@
+// VS Code's window, used as a person would use it.
+
+import { join } from "node:path";
+import { type Browser, chromium, type FrameLocator, type Locator, type Page } from "playwright-core";
+import { required } from "./code-server";
+
+/** Only a test that fails waits this long. */
+const PATIENCE_MS = 120_000;
+/** How long a keystroke's effect is awaited before it is typed again. A busy window drops some. */
+const ATTEMPT_MS = 10_000;
+
+export class Workbench {
+  private constructor(
+    private readonly browser: Browser,
+    readonly page: Page,
+  ) {}
+
+  static async open(server: URL, folder: string, file: string): Promise<Workbench> {
+    const browser = await chromium.launch({
+      executablePath: required("CHROMIUM"),
+      args: ["--disable-gpu", "--disable-quic"],
+    });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 });
+    page.setDefaultTimeout(PATIENCE_MS);
+    await page.route(
+      ({ hostname }) => hostname !== server.hostname,
+      (route) => route.abort(),
+    );
+    const payload = JSON.stringify([["openFile", `vscode-remote://${server.host}${join(folder, file)}`]]);
+    await page.goto(`${server.origin}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    return new Workbench(browser, page);
+  }
+
+  close(): Promise<void> {
+    return this.browser.close();
+  }
+
+  /** Waits for a visible element with that text. */
+  async see(selector: string, text: string | RegExp = "", timeout = PATIENCE_MS): Promise<Locator> {
+    const element = this.page.locator(selector).filter({ hasText: text, visible: true }).first();
+    await element.waitFor({ timeout });
+    return element;
+  }
+
+  async click(selector: string, text: string | RegExp): Promise<void> {
+    await (await this.see(selector, text)).click();
+  }
+
+  pick(label: string | RegExp): Promise<void> {
+    return this.click(".quick-input-list .monaco-list-row .label-name", label);
+  }
+
+  async command(title: string): Promise<void> {
+    await this.retry(async () => {
+      await this.type(`>${title}`);
+      await this.see(".quick-input-list .label-name", title, ATTEMPT_MS);
+    });
+    await this.pick(title);
+  }
+
+  /** Types into the palette. */
+  async type(text: string): Promise<void> {
+    await this.page.keyboard.press("F1");
+    await (await this.see(".quick-input-box input", "", ATTEMPT_MS)).fill(text);
+  }
+
+  /** Clicks a word in the line of the first editor that has some text. */
+  async goTo(line: string, word: string): Promise<void> {
+    await this.page.keyboard.press("Escape");
+    const row = await this.see(".editor-instance .view-line", line);
+    await row.locator("span span").filter({ hasText: word }).first().click();
+  }
+
+  /** Presses keys on a word until something shows, and returns its text. */
+  async summon(at: [line: string, word: string], keys: string[], selector: string, text: string): Promise<string> {
+    return this.retry(async () => {
+      await this.goTo(...at);
+      for (const key of keys) await this.page.keyboard.press(key);
+      return (await this.see(selector, text, ATTEMPT_MS)).innerText();
+    });
+  }
+
+  hover(line: string, word: string, text: string): Promise<string> {
+    return this.summon([line, word], ["Control+K", "Control+I"], ".monaco-hover", text);
+  }
+
+  get portability(): FrameLocator {
+    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  }
+
+  async screenshot(name: string): Promise<void> {
+    await this.page.screenshot({ path: join(required("SCREENSHOTS"), `${name}.png`) });
+  }
+
+  private async retry<T>(attempt: () => Promise<T>): Promise<T> {
+    const deadline = Date.now() + PATIENCE_MS;
+    for (;;) {
+      try {
+        return await attempt();
+      } catch (error) {
+        if (Date.now() > deadline) throw error;
+        await this.page.keyboard.press("Escape");
+      }
+    }
+  }
+}
