@@ -3,6 +3,8 @@
 //! Such a test is marked `#[ignore = "run by cargo xtask external"]`, takes its program's path
 //! from an environment variable, and fails if the variable is missing.
 
+mod editors;
+
 use xshell::{Shell, cmd};
 
 use crate::{generate, project_root, toolchain};
@@ -18,6 +20,7 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));
     shell.set_var("VULKAN_LOADER", toolchain::VULKAN_LOADER.install()?.join("lib/libvulkan.so.1"));
     shell.set_var("VK_DRIVER_FILES", toolchain::LAVAPIPE.install()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"));
+    editors::install(&shell)?;
     let cargo = shell.var("CARGO")?;
     Ok(cmd!(shell, "{cargo} test --workspace --no-fail-fast -- --ignored {filter...}").run()?)
 }

@@ -25,8 +25,8 @@ pub(crate) const SPIRV_HEADERS: CondaPackage = CondaPackage { name: "spirv-heade
 pub(crate) const VULKAN_HEADERS: CondaPackage = CondaPackage { name: "libvulkan-headers", version: "1.4.341.0" };
 
 pub(crate) struct CondaPackage {
-    name: &'static str,
-    version: &'static str,
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
 }
 
 impl fmt::Display for CondaPackage {

@@ -12,6 +12,10 @@ mod extensions;
 mod features;
 mod fixes;
 mod folder;
+#[cfg(feature = "lsp")]
+mod installing;
+#[cfg(feature = "lsp")]
+mod outside;
 mod projects;
 #[cfg(feature = "lsp")]
 mod protocol;
