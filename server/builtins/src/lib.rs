@@ -112,6 +112,12 @@ impl BuiltinModule {
         Some(index.set_index(id).map(|set| *sets[set].get_or_init(|| parse(set))).unwrap_or_default())
     }
 
+    /// The JSON of [`Record::steps`], which is empty if there are none. None for a module in source form.
+    pub fn steps(&self, id: ItemId) -> Option<&'static [u8]> {
+        let Storage::Packed { index, .. } = &self.0 else { return None };
+        Some(index.steps(id))
+    }
+
     pub fn source(&self) -> Option<&Source> {
         match &self.0 {
             Storage::Packed { .. } => None,

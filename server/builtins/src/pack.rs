@@ -13,8 +13,10 @@ use super::record::Record;
 pub(crate) struct Packed<'a> {
     /// Each item, encoded alone.
     items: &'a [u8],
-    /// For each item: its offset, and the index of its set plus one.
+    /// For each item: its offset, the index of its set plus one, and the bounds of its steps.
     item_table: &'a [u8],
+    /// JSON, held as bytes so that opening does not validate it.
+    steps: &'a [u8],
     names: &'a str,
     /// For each top-level item, in order of name: the bounds of its name, and its index.
     root_table: &'a [u8],
@@ -32,17 +34,22 @@ fn number(cell: [u8; 4]) -> usize {
 
 impl<'a> Packed<'a> {
     pub(crate) fn item_count(&self) -> usize {
-        rows::<2>(self.item_table).len()
+        rows::<4>(self.item_table).len()
     }
 
     pub(crate) fn decode(&self, id: ItemId) -> Item {
-        let [offset, _] = rows(self.item_table)[id.0 as usize];
+        let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
         postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
     }
 
     pub(crate) fn set_index(&self, id: ItemId) -> Option<usize> {
-        let [_, set] = rows(self.item_table)[id.0 as usize];
+        let [_, set, _, _] = rows(self.item_table)[id.0 as usize];
         number(set).checked_sub(1)
+    }
+
+    pub(crate) fn steps(&self, id: ItemId) -> &'a [u8] {
+        let [_, _, start, end] = rows(self.item_table)[id.0 as usize];
+        &self.steps[number(start)..number(end)]
     }
 
     fn root(&self, [start, end, id]: [[u8; 4]; 3]) -> (&'a str, ItemId) {
@@ -60,7 +67,8 @@ impl<'a> Packed<'a> {
 pub fn pack(records: &str, sets: &str) -> Result<Vec<u8>, Box<dyn Error>> {
     let sets: BTreeMap<&str, &str> = sets.lines().filter_map(|line| line.split_once(' ')).collect();
     let keys: Vec<&str> = sets.keys().copied().collect();
-    let mut items: Vec<(Item, usize)> = Vec::new();
+    let mut items: Vec<(Item, [usize; 3])> = Vec::new();
+    let mut steps = Vec::new();
     let mut ancestors: Vec<ItemId> = Vec::new();
     for line in records.lines() {
         let record: Record = serde_json::from_str(line)?;
@@ -74,7 +82,11 @@ pub fn pack(records: &str, sets: &str) -> Result<Vec<u8>, Box<dyn Error>> {
             Some(key) => 1 + keys.binary_search(&key.as_str()).map_err(|_| format!("no set has the key {key}"))?,
             None => 0,
         };
-        items.push((item, set));
+        let start = steps.len();
+        if !record.steps.is_empty() {
+            serde_json::to_writer(&mut steps, &record.steps)?;
+        }
+        items.push((item, [set, start, steps.len()]));
         ancestors.push(id);
     }
 
@@ -82,8 +94,8 @@ pub fn pack(records: &str, sets: &str) -> Result<Vec<u8>, Box<dyn Error>> {
     let push =
         |table: &mut Vec<u8>, row: &[usize]| table.extend(row.iter().flat_map(|cell| (*cell as u32).to_le_bytes()));
     let mut roots = Vec::new();
-    for (index, (item, set)) in items.iter().enumerate() {
-        push(&mut item_table, &[encoded.len(), *set]);
+    for (index, (item, [set, start, end])) in items.iter().enumerate() {
+        push(&mut item_table, &[encoded.len(), *set, *start, *end]);
         encoded = postcard::to_extend(item, encoded)?;
         if is_top_level(item, |id| &items[id.0 as usize].0) {
             roots.push((item.name.name, index));
@@ -99,6 +111,7 @@ pub fn pack(records: &str, sets: &str) -> Result<Vec<u8>, Box<dyn Error>> {
     Ok(postcard::to_stdvec(&Packed {
         items: &encoded,
         item_table: &item_table,
+        steps: &steps,
         names: &names,
         root_table: &root_table,
         sets,

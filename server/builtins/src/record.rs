@@ -39,6 +39,8 @@ sparse_records! {
         has_body: bool,
         /// The key of its capability set in the table of sets.
         requires: Option<String>,
+        /// What it does that matters to code generation, in the terms of the `portability` crate.
+        steps: Vec<serde_json::Value>,
     }
 
     struct GenericRecord {
@@ -120,6 +122,7 @@ impl Record {
             attributes: attributes(&item.decorations),
             has_body: item.has_body,
             requires: None,
+            steps: Vec::new(),
         }
     }
 

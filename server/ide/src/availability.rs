@@ -3,7 +3,7 @@
 use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, Stage, StageSet, Target};
 use itertools::Itertools;
 use portability::{Build, Explanation, Limit, TargetRequest};
-use semantics::{Db, Def};
+use semantics::{Db, Def, DefRef};
 
 use crate::markup::quoted_list;
 
@@ -18,6 +18,33 @@ pub(crate) fn of_declaration(db: &dyn Db, def: Def, build: &Build) -> String {
         text.push_str("\n\nPartial answer: some code that it reaches has errors, so it may require more.");
     }
     text
+}
+
+/// What the SPIR-V for a function declares and a device must have, where that is more than every module's.
+pub(crate) fn of_generated_code(db: &dyn Db, function: DefRef, build: &Build) -> Option<String> {
+    let (def, usual) = (function.def, TargetRequest::new(Target::Spirv));
+    if !portability::requires(db, def).is_available_on(Target::Spirv) {
+        return None;
+    }
+    if def.is_builtin() && def.name(db) == "abort" && !def.item(db).params.is_empty() {
+        return Some(portability::ABORT_NOTE.to_owned());
+    }
+    let request = build.targets.iter().find(|request| request.target == Target::Spirv).unwrap_or(&usual);
+    let entry_points = if def.is_builtin() { Vec::new() } else { portability::entry_points(db, def.module, build) };
+    let emits = match entry_points.iter().find(|entry| entry.def == def) {
+        Some(entry) => portability::emits(db, def, Some(entry.stage), request),
+        None => portability::emits_of_call(db, function, request),
+    }?;
+    let mut text = format!(
+        "Its SPIR-V declares {}{}.",
+        if emits.is_partial { "at least " } else { "" },
+        emits.notable_capabilities()?
+    );
+    let features = emits.vulkan();
+    if !features.is_empty() {
+        text += &format!(" A device needs {}.", features.iter().map(|feature| format!("`{feature}`")).join(", "));
+    }
+    Some(text)
 }
 
 /// A bullet for the stages that read a system value, and one for those that write it.

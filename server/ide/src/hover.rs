@@ -98,6 +98,7 @@ fn declaration(document: Document<'_>, named: &Named<'_>, target: DefRef, markup
     if shows_availability(db, def) {
         markup.rule();
         markup.text(&availability::of_declaration(db, def, document.build));
+        availability::of_generated_code(db, target, document.build).iter().for_each(|text| markup.text(text));
     }
 }
 

@@ -33,6 +33,7 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
             conformance::check(&mut report, def);
         }
     }
+    crate::rules::replace_unknown_attributes(db, module, &mut report.findings);
     if is_root {
         entry_points::check(&mut report, module);
     }

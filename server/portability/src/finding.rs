@@ -19,7 +19,15 @@ impl Code {
     pub const INCOMPATIBLE_CAPABILITY: Code = Code::Rule("incompatible-capability");
 
     /// The name of every rule, by which the settings may set its level.
-    pub const RULES: &[&str] = &["incompatible-capability"];
+    pub const RULES: &[&str] = &[
+        "cuda-surface-format",
+        "device-lacks-feature",
+        "dxc-attribute-ignored",
+        "implicit-derivatives",
+        "incompatible-capability",
+        "undeclared-spirv-capability",
+        "unsupported-on-target",
+    ];
 
     /// Whether a user means this code by `text`: `E41012`, `41012` or a rule's name.
     pub fn is_named(self, text: &str) -> bool {

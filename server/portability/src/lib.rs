@@ -9,6 +9,8 @@
 //! | Is that only a lower bound? | [`is_partial`]`(db, Def) -> bool` |
 //! | Why has it a limit? | [`explain`]`(db, Def, `[`Limit`]`) -> Option<`[`Explanation`]`>` |
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
+//! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
+//! | What does a finding's code mean? | [`Rule::named`] |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
 //!
 //! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of
@@ -27,6 +29,7 @@ mod needs;
 mod report;
 mod request;
 mod requires;
+mod rules;
 mod wording;
 
 pub use check::check_module;
@@ -34,7 +37,8 @@ pub use entry_point::{EntryPoint, entry_points};
 pub use explain::{Cause, Explanation, Limit, Step, explain};
 pub use finding::{Code, Edit, Finding, Fix, Note};
 pub use fixes::actions;
-pub use needs::{Needed, Needs, Trace, needs};
+pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
 pub use report::{Function, functions};
 pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};
 pub use requires::{is_partial, requires};
+pub use rules::{ABORT_NOTE, RULES, Rule};

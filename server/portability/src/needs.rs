@@ -1,11 +1,39 @@
 //! What the code generated for a function really uses, as opposed to what the compiler's check requires.
+//!
+//! A declaration's IR is reduced to its [`summary`], a list of [`step`]s; the [`index`] holds those of the built-ins.
+//! An [`instance`] runs them for some generic arguments and one target, which leaves effects and calls. A [`reach`]
+//! follows the calls from one function. [`spirv`] and the rules then read its effects.
 
-use capabilities::Stage;
-use capabilities::vulkan::Need;
+mod index;
+pub(crate) mod instance;
+pub(crate) mod interface;
+pub(crate) mod liveness;
+mod primitive;
+pub(crate) mod reach;
+pub(crate) mod spirv;
+pub(crate) mod step;
+pub(crate) mod summary;
+mod term;
+pub(crate) mod texture;
+pub(crate) mod types;
+
+use std::sync::LazyLock;
+
+use capabilities::vulkan::{Device, Enabler, Lack, Need, SpirvCapability};
+use capabilities::{Stage, Target};
+use itertools::Itertools;
 use semantics::ir::NodeId;
 use semantics::{Db, Def, DefRef, Site};
 
+pub use self::index::builtin_steps;
+use self::reach::Reach;
 use crate::request::TargetRequest;
+use crate::wording::quoted;
+
+/// How many specialisations are followed from one function.
+const MOST_INSTANCES: usize = 20_000;
+/// How many parts a generic argument may have, for its specialisation to be followed.
+const LARGEST_TYPE: usize = 256;
 
 /// What a function, with all that it reaches, needs of a Vulkan device. Empty on targets other than SPIR-V.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,7 +62,71 @@ pub struct Trace {
     pub builtin: Option<DefRef>,
 }
 
+/// [`Needs`] without their causes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Emits {
+    /// In order, each once.
+    pub needs: Vec<Need>,
+    pub is_partial: bool,
+}
+
 /// `stage` is that of an entry point, whose parameters are then the shader's inputs and outputs.
-pub fn needs(_db: &dyn Db, _def: Def, _stage: Option<Stage>, _request: &TargetRequest) -> Needs {
-    Needs { list: Vec::new(), is_partial: true }
+pub fn needs(db: &dyn Db, def: Def, stage: Option<Stage>, request: &TargetRequest) -> Needs {
+    if request.target != Target::Spirv {
+        return Needs::default();
+    }
+    let reach = Reach::new(db, def, stage, request);
+    let whole = || Trace { calls: Vec::new(), site: def.name_site(db), node: None, builtin: None };
+    let list =
+        spirv::needs(&reach).into_iter().unique_by(|(need, cause)| (need.clone(), cause.map(|it| it.found.place)));
+    let list = list.map(|(need, cause)| Needed { need, trace: cause.map_or_else(whole, |cause| reach.trace(cause)) });
+    Needs { list: list.collect(), is_partial: reach.is_partial }
+}
+
+/// As [`needs`], but cheaper. None on targets other than SPIR-V.
+pub fn emits(db: &dyn Db, def: Def, stage: Option<Stage>, request: &TargetRequest) -> Option<Emits> {
+    (request.target == Target::Spirv).then(|| Emits::new(&Reach::new(db, def, stage, request)))
+}
+
+/// As [`emits`], for a function with the generic arguments of one call. It may be a built-in.
+pub fn emits_of_call(db: &dyn Db, function: DefRef, request: &TargetRequest) -> Option<Emits> {
+    (request.target == Target::Spirv).then(|| Emits::new(&Reach::specialised(db, function, None, request)))
+}
+
+impl Emits {
+    fn new(reach: &Reach<'_>) -> Emits {
+        let needs = spirv::needs(reach).into_iter().map(|(need, _)| need).sorted().dedup().collect();
+        Emits { needs, is_partial: reach.is_partial }
+    }
+
+    pub fn capabilities(&self) -> impl Iterator<Item = SpirvCapability> {
+        self.needs.iter().filter_map(|need| if let Need::Capability(it, _) = need { Some(*it) } else { None }).dedup()
+    }
+
+    /// Its capabilities as a phrase of Markdown, but for `Shader`, which every module has.
+    pub fn notable_capabilities(&self) -> Option<String> {
+        let names = self.capabilities().filter(|it| it.name() != "Shader").map(quoted).join(", ");
+        (!names.is_empty()).then_some(names)
+    }
+
+    /// What a device must have beyond Vulkan 1.0. Each displays as its alternatives.
+    pub fn vulkan(&self) -> Vec<Lack> {
+        static LEAST: LazyLock<Device> = LazyLock::new(|| Device::named("vulkan-1.0").expect("it is a known name"));
+        // A capability's feature comes with its extension.
+        let is_implied = |name: &str| self.capabilities().any(|it| it.extensions().any(|own| own == name));
+        let own = self.needs.iter().filter(|need| !matches!(need, Need::Extension(name) if is_implied(name)));
+        let version = self.needs.iter().find(|need| matches!(need, Need::SpirvVersion(_)));
+        let least = version.and_then(|need| match need.enablers().first()? {
+            Enabler::Version(version) => Device::named(&format!("vulkan-{version}")).ok(),
+            _ => None,
+        });
+        let beyond = |need: &Need| {
+            if Some(need) == version { &*LEAST } else { least.as_ref().unwrap_or(&LEAST) }.check(need).err()
+        };
+        own.filter_map(beyond).filter(|lack| !lack.enablers.is_empty()).unique().collect()
+    }
+
+    pub fn extensions(&self) -> impl Iterator<Item = &str> {
+        self.needs.iter().filter_map(|need| if let Need::Extension(name) = need { Some(name.as_str()) } else { None })
+    }
 }

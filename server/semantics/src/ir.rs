@@ -146,7 +146,7 @@ pub enum NodeKind {
     Aggregate,
     /// [body]; the parameters are locals.
     Lambda,
-    /// [value, or none if a type is tested]
+    /// [value]; if a type is tested, an absent value of that type.
     Is(Ty),
     /// [value]
     As(Ty),

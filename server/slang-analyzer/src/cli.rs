@@ -39,6 +39,11 @@ enum Command {
     /// Report what each function and entry point requires on each target
     #[command(after_help = slangc_flags::HELP)]
     Caps(CapsArguments),
+    /// Explain a rule, with an example
+    Explain {
+        /// Such as `implicit-derivatives` or `E41400`
+        code: String,
+    },
     /// Write a slang-analyzer.toml from what is found in a folder
     Init {
         #[arg(default_value = ".")]
@@ -118,6 +123,8 @@ enum CapsFormat {
     Concise,
     Json,
     Markdown,
+    /// The Vulkan Profiles file of what the entry points need on spirv
+    VulkanProfile,
 }
 
 /// How a command that could run ended.
@@ -155,6 +162,7 @@ fn run() -> anyhow::Result<Outcome> {
     match command_line.command {
         Some(Command::Check(arguments)) => check::run(&arguments, flags),
         Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
+        Some(Command::Explain { code }) => explain(&code),
         Some(Command::Init { folder }) => init::run(folder),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -163,6 +171,12 @@ fn run() -> anyhow::Result<Outcome> {
         }
         Some(Command::Lsp(_)) | None => serve(),
     }
+}
+
+fn explain(code: &str) -> anyhow::Result<Outcome> {
+    let known = || portability::RULES.iter().map(|rule| rule.name).join(", ");
+    let rule = portability::Rule::named(code).with_context(|| format!("no rule is called `{code}`; there are {}", known()))?;
+    print(&rule.to_string()).map(|()| Outcome::Clean)
 }
 
 #[cfg(feature = "lsp")]

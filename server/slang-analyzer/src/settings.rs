@@ -1,11 +1,13 @@
 //! What the user asks for. Each source of settings gives a [`Layer`], and a file's layers are stacked.
 
+mod device;
 mod file;
 mod format;
 mod requests;
 mod slangd;
 
 use camino::Utf8PathBuf;
+pub(crate) use device::set_device;
 pub(crate) use file::SettingsFile;
 pub(crate) use format::Level;
 use itertools::Itertools;

@@ -1,4 +1,4 @@
-//! The index of the built-in modules: their declarations, and the capability sets that we infer for them.
+//! The index of the built-in modules: their declarations, with the capability sets and the steps that we infer.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -22,10 +22,11 @@ pub(super) fn generate(compiler: &Compiler) -> anyhow::Result<Vec<GeneratedFile>
     let db = load(compiler)?;
     let mut sets = BTreeMap::new();
     let mut files = Vec::new();
+    let mut steps = portability::builtin_steps(&db)?;
     for (name, module) in MODULES {
         let mut text = String::new();
         for (def, depth) in declarations(&db, module) {
-            let mut record = record(def.item(&db), depth);
+            let mut record = Record { steps: steps.remove(&def).unwrap_or_default(), ..record(def.item(&db), depth) };
             let set = portability::requires(&db, def);
             if !set.is_empty() {
                 let key = key(set);

@@ -50,9 +50,17 @@ pub(super) fn check(report: &mut Report<'_>, module: ModuleId) {
                 }
             }
         }
+        let is_available = |request: &&TargetRequest| unavailable.iter().all(|it| !it.2.contains(request));
+        late_faults(report, entry_point, &report.build.targets.iter().filter(is_available).collect_vec());
         for (why, is_stage, requests) in unavailable {
             cannot_run(report, entry_point, why, is_stage, &requests);
         }
+    }
+}
+
+fn late_faults(report: &mut Report<'_>, entry_point: EntryPoint, requests: &[&TargetRequest]) {
+    for (site, finding) in crate::rules::check(report.db, report.build, entry_point, requests) {
+        report.add(site, finding);
     }
 }
 

@@ -55,6 +55,7 @@ impl Lowerer<'_> {
             ExprKind::Is { value, ty } => {
                 let value = match self.term(*value, Want::Anything) {
                     Term::Value(value) => Some(value),
+                    Term::Type(subject) => Some(self.node(NodeKind::Absent, subject, span, &[])),
                     _ => None,
                 };
                 let ty = self.type_at(*ty);

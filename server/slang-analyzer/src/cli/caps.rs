@@ -4,9 +4,10 @@ mod table;
 
 use std::collections::BTreeMap;
 
+use capabilities::vulkan::{SpirvCapability, write_profile};
 use capabilities::{RequiresRecord, Stage, Target};
 use itertools::Itertools;
-use portability::Function;
+use portability::{Emits, Function, TargetRequest};
 use serde::Serialize;
 use syntax::{Name, Severity};
 
@@ -20,6 +21,8 @@ use super::{CapsArguments, CapsFormat, Outcome, counted, has_colours, log, paral
 struct Entry {
     function: Function,
     targets: Vec<Target>,
+    /// For the first request of spirv, where the function is available on that.
+    emits: Option<Emits>,
 }
 
 pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
@@ -43,6 +46,7 @@ pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Resu
         CapsFormat::Markdown => tables().iter().map(table::Table::markdown).join("\n"),
         CapsFormat::Concise => tables().iter().map(table::Table::concise).join(""),
         CapsFormat::Json => json(&sources, &entries),
+        CapsFormat::VulkanProfile => vulkan_profile(&entries)?,
     })?;
 
     // That a target is unavailable is the answer here, and no fault.
@@ -68,7 +72,26 @@ fn entries(db: &dyn semantics::Db, task: &Task) -> Vec<Entry> {
         task.named.contains(&function.location.file) || (function.stage.is_some() && task.is_whole())
     };
     let functions = portability::functions(db, task.context.module, &build).into_iter().filter(is_listed);
-    functions.map(|function| Entry { function, targets: targets.clone() }).collect()
+    let spirv = match build.targets.as_slice() {
+        [] => Some(TargetRequest::new(Target::Spirv)),
+        requests => requests.iter().find(|request| request.target == Target::Spirv).cloned(),
+    };
+    let entry = |function: Function| {
+        let request = spirv.as_ref().filter(|_| function.requires.is_available_on(Target::Spirv));
+        let emits = request.and_then(|request| portability::emits(db, function.def, function.stage, request));
+        Entry { function, targets: targets.clone(), emits }
+    };
+    functions.map(entry).collect()
+}
+
+fn vulkan_profile(entries: &[Entry]) -> anyhow::Result<String> {
+    let entry_points = entries.iter().filter(|entry| entry.function.stage.is_some());
+    let emitted = entry_points.filter_map(|entry| Some((entry.function.name, entry.emits.as_ref()?))).collect_vec();
+    anyhow::ensure!(!emitted.is_empty(), "there is no profile to write: no entry point runs on spirv");
+    for (name, _) in emitted.iter().filter(|(_, emits)| emits.is_partial) {
+        log(&format!("warning: `{name}` may need more, since not all that it reaches is known"));
+    }
+    Ok(write_profile("VP_SLANG_shaders", emitted.iter().flat_map(|(_, emits)| &emits.needs)))
 }
 
 #[derive(Serialize)]
@@ -85,18 +108,42 @@ struct FunctionRecord<'a> {
     line: usize,
     stage: Option<Stage>,
     partial: bool,
-    targets: BTreeMap<Target, Option<TargetRecord>>,
+    targets: BTreeMap<Target, Option<TargetRecord<'a>>>,
 }
 
 #[derive(Serialize)]
-struct TargetRecord {
+struct TargetRecord<'a> {
     requires: Vec<RequiresRecord>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    emits: Option<EmitsRecord<'a>>,
+}
+
+#[derive(Serialize)]
+struct EmitsRecord<'a> {
+    capabilities: Vec<SpirvCapability>,
+    extensions: Vec<&'a str>,
+    vulkan: Vec<String>,
+    partial: bool,
+}
+
+impl<'a> EmitsRecord<'a> {
+    fn new(emits: &'a Emits) -> Self {
+        EmitsRecord {
+            capabilities: emits.capabilities().collect(),
+            extensions: emits.extensions().collect(),
+            vulkan: emits.vulkan().iter().map(ToString::to_string).collect(),
+            partial: emits.is_partial,
+        }
+    }
 }
 
 fn json<'a>(sources: &Sources<'_>, entries: &'a [Entry]) -> String {
-    let record = |Entry { function, targets }: &'a Entry| {
+    let record = |Entry { function, targets, emits }: &'a Entry| {
         let place = sources.place(function.location);
-        let on = |&target| (target, function.requires.requires(target).map(|requires| TargetRecord { requires }));
+        let on = |&target| {
+            let emits = emits.as_ref().filter(|_| target == Target::Spirv).map(EmitsRecord::new);
+            (target, function.requires.requires(target).map(|requires| TargetRecord { requires, emits }))
+        };
         FunctionRecord {
             name: function.name,
             container: function.container.as_deref(),

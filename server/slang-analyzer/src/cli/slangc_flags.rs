@@ -5,7 +5,8 @@ use camino::Utf8Path;
 use capabilities::{Capability, Profile, Stage, Target};
 use portability::{NamedEntryPoint, TargetRequest};
 
-use crate::settings::{Layer, closest, parse_define, parse_language_version};
+use crate::settings::{Layer, closest, parse_define, parse_language_version, set_device};
+use crate::source::{decode, read_bytes};
 
 pub(super) const HELP: &str = "\
 slangc's flags, with one dash or two:
@@ -14,6 +15,8 @@ slangc's flags, with one dash or two:
   -target <TARGET>               hlsl, glsl, spirv, metal, wgsl, cuda or cpp; may be repeated
   -profile <PROFILE>             For the -target before it
   -capability <A[+B]>            For the -target before it
+  -device <DEVICE>               Ours, for the -target spirv before it: vulkan-1.0 to vulkan-1.4,
+                                 roadmap-2022, roadmap-2024, roadmap-2026 or a Vulkan Profiles file
   -entry <NAME>                  Check only this entry point; may be repeated
   -stage <STAGE>                 For the -entry before it
   -std <VERSION>                 2018, 2025 or 2026
@@ -23,7 +26,7 @@ slangc's flags, with one dash or two:
 Its flags for code generation are accepted, and ignored.";
 
 /// For suggestions.
-const MEANINGFUL: &str = "target profile capability entry stage std lang warnings-as-errors warnings-disable \
+const MEANINGFUL: &str = "target profile capability device entry stage std lang warnings-as-errors warnings-disable \
     allow-glsl experimental-feature unscoped-enum restrictive-capability-check ignore-capabilities";
 
 /// The flags that change no finding, by how many values they take.
@@ -110,6 +113,7 @@ impl Parser {
             "target" => self.targets.push(TargetRequest::new(value()?.parse()?)),
             "profile" => self.set_profile(&value()?)?,
             "capability" => self.add_capabilities(value()?.split('+'))?,
+            "device" => self.set_device(&value()?)?,
             "entry" => self.entry_points.push(NamedEntryPoint { name: value()?, stage: None }),
             "stage" => self.set_stage(value()?.parse()?),
             "std" => layer.language_version = Some(parse_language_version(&value()?).map_err(|fault| anyhow!(fault))?),
@@ -149,6 +153,12 @@ impl Parser {
             list.push(name.parse()?);
         }
         Ok(())
+    }
+
+    fn set_device(&mut self, name: &str) -> anyhow::Result<()> {
+        let request = self.targets.last_mut().context("`--device` must follow the `-target spirv` that it is for")?;
+        let read = || Ok(decode(&read_bytes(name.into()).map_err(|error| error.to_string())?).0.into_owned());
+        set_device(request, name, read).map_err(|fault| anyhow!(fault))
     }
 
     fn set_stage(&mut self, stage: Stage) {

@@ -7,12 +7,12 @@ use capabilities::{Capability, Target};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use itertools::Itertools;
 use portability::{Finding, NamedEntryPoint, TargetRequest};
-use semantics::Db;
+use semantics::{Contents, Db};
 use serde_spanned::Spanned;
 use syntax::FileId;
 
 use super::format::{Level, MacroValue, NamedTarget, Patterns, RuleName, Settings};
-use super::{Layer, invalid, requests, unknown};
+use super::{Layer, invalid, requests, set_device, unknown};
 
 pub(crate) struct SettingsFile {
     pub(crate) folder: Utf8PathBuf,
@@ -34,7 +34,7 @@ impl SettingsFile {
         let loader = Loader { file, folder: db.path(file).parent().unwrap_or(db.path(file)) };
 
         let tables = settings.targets.iter().sorted_by_key(|(name, _)| name.span().start).collect_vec();
-        let targets: Vec<_> = tables.iter().map(|(name, table)| loader.target(name, table)).try_collect()?;
+        let targets: Vec<_> = tables.iter().map(|(name, table)| loader.target(db, name, table)).try_collect()?;
         let values = tables.iter().map(|(_, table)| table.capabilities.as_slice()).collect_vec();
         let findings = requests::check(file, text, &targets, &values);
 
@@ -108,7 +108,7 @@ impl Loader<'_> {
         }
     }
 
-    fn target(&self, name: &Spanned<String>, table: &NamedTarget) -> Loaded<TargetRequest> {
+    fn target(&self, db: &dyn Db, name: &Spanned<String>, table: &NamedTarget) -> Loaded<TargetRequest> {
         let target = table.target.map_or_else(|| name.get_ref().parse::<Target>(), Ok).map_err(|error| {
             let message = match error.suggestion {
                 Some(_) => error.to_string(),
@@ -120,13 +120,22 @@ impl Loader<'_> {
         let capability = |value: &Spanned<String>| {
             value.get_ref().parse::<Capability>().map_err(|error| invalid(self.file, value.span(), error.to_string()))
         };
-        Ok(TargetRequest {
-            device: None,
+        let mut request = TargetRequest {
             name: Some(name.get_ref().clone()),
             profile: table.profile,
             capabilities: table.capabilities.iter().map(capability).try_collect()?,
             ..TargetRequest::new(target)
-        })
+        };
+        if let Some(device) = &table.device {
+            let read = || match db.contents(db.file(&self.folder.join(device.get_ref().replace('\\', "/")))) {
+                Contents::Text(text) => Ok(text.to_string()),
+                Contents::Missing => Err("there is no such file".to_owned()),
+                Contents::Unreadable(reason) => Err(reason.to_string()),
+            };
+            set_device(&mut request, device.get_ref(), read)
+                .map_err(|fault| invalid(self.file, device.span(), fault))?;
+        }
+        Ok(request)
     }
 
     fn choose(&self, names: &[Spanned<String>], targets: &[TargetRequest]) -> Loaded<Vec<TargetRequest>> {

@@ -66,6 +66,9 @@ pub(super) struct NamedTarget {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<schema::CapabilityName>"))]
     pub(super) capabilities: Vec<Spanned<String>>,
+    /// For spirv: `vulkan-1.0` to `vulkan-1.4`, a Roadmap profile such as `roadmap-2024`, or a Vulkan Profiles file.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub(super) device: Option<Spanned<String>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, StageSet, Target};
 use itertools::Itertools;
-use portability::{Function, Limit, TargetRequest, explain};
+use portability::{Emits, Function, Limit, TargetRequest, explain};
 use semantics::Db;
 use unicode_width::UnicodeWidthStr;
 
@@ -37,8 +37,8 @@ pub(super) fn tables(db: &dyn Db, sources: &Sources<'_>, entries: &[Entry]) -> V
     let table = |entries: &[Entry]| {
         let file = printable(&sources.get(entries[0].function.location.file).name);
         let mut table = Table { file, targets: entries[0].targets.clone(), rows: Vec::new(), notes: Vec::new() };
-        for Entry { function, .. } in entries {
-            table.add(db, function, sources.place(function.location).line);
+        for entry in entries {
+            table.add(db, entry, sources.place(entry.function.location).line);
         }
         table
     };
@@ -46,9 +46,12 @@ pub(super) fn tables(db: &dyn Db, sources: &Sources<'_>, entries: &[Entry]) -> V
 }
 
 impl Table {
-    fn add(&mut self, db: &dyn Db, function: &Function, line: usize) {
+    fn add(&mut self, db: &dyn Db, Entry { function, emits, .. }: &Entry, line: usize) {
         let cell = |&target: &Target| {
             let (is_available, note) = describe(db, function, target);
+            let emits = emits.as_ref().filter(|_| is_available && target == Target::Spirv);
+            let emits = emits.and_then(Emits::notable_capabilities).map(|names| format!("emits {names}"));
+            let note = note.into_iter().chain(emits).reduce(|required, emitted| format!("{required}; {emitted}"));
             let note = note.map(|note| {
                 let note = printable(&note);
                 self.notes.iter().position(|known| *known == note).unwrap_or_else(|| {

@@ -1,0 +1,462 @@
+//! One declaration, specialised for its generic arguments and for a target.
+
+use capabilities::{Capability, CaseChoice, Stage, Target, TargetCapabilities};
+use rustc_hash::FxHashSet;
+use semantics::{Db, Def, DefRef, Known, ModuleId, Scope, Ty, TyKind};
+use syntax::Name;
+use syntax::ast::{ItemKind, Keyword};
+
+use super::step::{Access, Case, Class, Direction, Effect, Place, Resource, Step, Value};
+use super::summary::summary;
+use super::types::{self, Kind};
+use super::{MOST_INSTANCES, index};
+use crate::requires::deeper;
+
+/// Tests call one another only a few levels deep.
+const DEEPEST_TEST: u32 = 8;
+
+/// What code is generated for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Context {
+    pub(crate) provides: TargetCapabilities,
+    /// None for a function that is looked at apart from any entry point.
+    pub(crate) stage: Option<Stage>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Instance {
+    pub(crate) target: DefRef,
+    /// The module in which the arguments were chosen, and whose extensions therefore apply to them.
+    viewer: ModuleId,
+    derivative: Option<Direction>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Use {
+    pub(crate) effect: Effect,
+    pub(crate) place: Place,
+    /// The built-in that is called there.
+    pub(crate) builtin: Option<DefRef>,
+    /// No condition on the way to it may yet be decided against it.
+    pub(crate) is_certain: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Call<T> {
+    pub(crate) callee: T,
+    pub(crate) place: Place,
+    pub(crate) is_certain: bool,
+}
+
+/// A requirement that is called on a value of an interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Dispatch {
+    pub(super) requirement: DefRef,
+    pub(super) interface: Ty,
+    access: Access,
+    derivative: Option<Direction>,
+}
+
+/// Built-ins are folded into their callers, so all that is called is the user's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Body {
+    pub(super) uses: Vec<Use>,
+    pub(super) calls: Vec<Call<Key>>,
+    pub(super) dispatches: Vec<Call<Dispatch>>,
+    pub(super) is_partial: bool,
+}
+
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+pub(crate) struct Key {
+    #[returns(copy)]
+    pub(crate) instance: Instance,
+    #[returns(copy)]
+    context: Context,
+}
+
+impl Instance {
+    pub(super) fn new(target: DefRef, viewer: ModuleId, derivative: Option<Direction>) -> Instance {
+        // Whatever the viewer cannot affect is shared by all viewers.
+        let is_shared =
+            target.args.is_empty() || target.def.is_builtin() && target.args.iter().all(|it| it.is_builtin());
+        let derivative = derivative.filter(|_| !target.def.is_builtin());
+        Instance { target, viewer: if is_shared { target.def.module } else { viewer }, derivative }
+    }
+}
+
+#[salsa::tracked(returns(ref))]
+pub(super) fn body(db: &dyn Db, key: Key) -> Body {
+    let instance = key.instance(db);
+    let mut run = Run::new(db, instance, key.context(db));
+    run.steps(summary(db, instance.target.def));
+    let mut body = run.body;
+    if !instance.target.def.is_builtin() {
+        body.is_partial |= instance.target.def.body_ir(db).is_partial;
+        return body;
+    }
+    // Built-ins may call each other in a circle, which queries must not.
+    let (mut pending, mut seen) = (std::mem::take(&mut body.calls), FxHashSet::from_iter([(key, true)]));
+    while let Some(call) = pending.pop() {
+        let callee = call.callee.instance(db);
+        if !callee.target.def.is_builtin() {
+            body.calls.push(call);
+        } else if seen.len() < MOST_INSTANCES && seen.insert((call.callee, call.is_certain)) {
+            let mut run = Run { is_certain: call.is_certain, body, ..Run::new(db, callee, key.context(db)) };
+            run.steps(summary(db, callee.target.def));
+            body = run.body;
+            pending.extend(body.calls.extract_if(.., |call| call.callee.instance(db).target.def.is_builtin()));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    body.uses.retain(|it| seen.insert((it.effect, it.is_certain)));
+    body
+}
+
+/// What a call on a value of an interface comes to when the value holds `concrete`.
+pub(super) fn dispatched(db: &dyn Db, viewer: ModuleId, context: Context, call: Call<Dispatch>, concrete: Ty) -> Body {
+    let Dispatch { requirement, interface, access, derivative } = call.callee;
+    let args =
+        requirement.args.iter().map(|&argument| if argument == interface { concrete } else { argument }).collect();
+    let mut run = Run::new(db, Instance { target: requirement, viewer, derivative }, context);
+    (run.place, run.is_certain) = (call.place, call.is_certain);
+    run.call(DefRef { args, ..requirement }, access, derivative);
+    run.body
+}
+
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+struct Requirement {
+    #[returns(copy)]
+    target: DefRef,
+    #[returns(copy)]
+    viewer: ModuleId,
+}
+
+/// Resolving overloads is too slow to repeat for each target.
+#[salsa::tracked(returns(copy))]
+fn implementation(db: &dyn Db, requirement: Requirement) -> Option<DefRef> {
+    Scope::of_module(db, requirement.viewer(db)).implementation(requirement.target(db))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Truth {
+    Known(bool),
+    /// It is decided later than here: at link time, by inlining or at run time.
+    Unknown,
+    /// It rests on a generic parameter that has no argument.
+    Open,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    Next,
+    Break,
+    Return(Truth),
+}
+
+struct Run<'db> {
+    scope: Scope<'db>,
+    instance: Instance,
+    context: Context,
+    body: Body,
+    place: Place,
+    is_certain: bool,
+    depth: u32,
+}
+
+impl<'db> Run<'db> {
+    fn new(db: &'db dyn Db, instance: Instance, context: Context) -> Self {
+        let (scope, place) =
+            (Scope::of_module(db, instance.viewer), Place { site: instance.target.def.name_site(db), node: None });
+        Run { scope, instance, context, body: Body::default(), place, is_certain: true, depth: 0 }
+    }
+
+    fn subst(&self, ty: Ty) -> Ty {
+        self.scope.subst(ty, &self.instance.target.args)
+    }
+
+    fn steps(&mut self, steps: &[Step]) -> Flow {
+        steps.iter().map(|step| self.step(step)).find(|flow| *flow != Flow::Next).unwrap_or(Flow::Next)
+    }
+
+    fn nested(&mut self, steps: &[Step]) -> Flow {
+        deeper(|| self.steps(steps))
+    }
+
+    fn step(&mut self, step: &Step) -> Flow {
+        let args = self.instance.target.args;
+        match *step {
+            Step::At(place) => self.place = place,
+            Step::Has(effect) => self.effect(effect),
+            Step::Call(target, access) => {
+                self.call(self.scope.subst_ref(target, &args), access, self.instance.derivative)
+            }
+            Step::Derivative(target, direction) => {
+                self.call(self.scope.subst_ref(target, &args), Access::Get, Some(direction))
+            }
+            Step::If(ref condition, ref then, ref otherwise) => return self.branch(condition, then, otherwise),
+            Step::Targets(ref cases) => return self.target_switch(cases),
+            Step::Stages(ref cases) => return self.stage_switch(cases),
+            Step::Assert(ref condition) if self.truth(condition) == Truth::Known(false) => {
+                self.add(Effect::FailedAssertion)
+            }
+            Step::Assert(_) => {}
+            Step::Breakable(ref steps) => return self.breakable(steps),
+            Step::Optional(ref steps) => _ = self.nested(steps),
+            Step::Break => return Flow::Break,
+            Step::Return(ref value) => return Flow::Return(self.truth(value)),
+        }
+        Flow::Next
+    }
+
+    fn breakable(&mut self, steps: &[Step]) -> Flow {
+        Some(self.nested(steps)).filter(|flow| *flow != Flow::Break).unwrap_or(Flow::Next)
+    }
+
+    fn branch(&mut self, condition: &Value, then: &[Step], otherwise: &[Step]) -> Flow {
+        match self.truth(condition) {
+            Truth::Known(is_true) => self.nested(if is_true { then } else { otherwise }),
+            Truth::Open => {
+                (self.body.is_partial, self.is_certain) = (true, false);
+                Flow::Next
+            }
+            Truth::Unknown => {
+                let was_certain = std::mem::replace(&mut self.is_certain, false);
+                let flows = [self.nested(then), self.nested(otherwise)];
+                self.is_certain = was_certain && flows == [Flow::Next; 2];
+                match flows {
+                    _ if flows.contains(&Flow::Next) => Flow::Next,
+                    [Flow::Return(_), Flow::Return(_)] => Flow::Return(Truth::Unknown),
+                    _ => Flow::Break,
+                }
+            }
+        }
+    }
+
+    fn target_switch(&mut self, cases: &[Case]) -> Flow {
+        let labels = || cases.iter().flat_map(|(labels, steps)| labels.iter().map(move |label| (*label, steps)));
+        let provides = self.context.provides;
+        let position = |name: &str| labels().position(|(label, _)| label == name);
+        let is_plain =
+            |label: Name| label == "default" || label == "llvm" || Target::ALL.iter().any(|it| label == it.name());
+        let choice = if labels().all(|(label, _)| is_plain(label)) {
+            position(provides.target().name())
+                .or_else(|| position("default"))
+                .map_or(CaseChoice::Missing, CaseChoice::Case)
+        } else if labels().any(|(label, _)| label != "default" && Capability::named(&label).is_none()) {
+            return Flow::Next;
+        } else {
+            provides.choose_case(labels().map(|(label, _)| Capability::named(&label).filter(|_| label != "default")))
+        };
+        let is_for_target =
+            |label: &Name| Capability::named(label).is_some_and(|it| it.set().is_available_on(provides.target()));
+        self.add(match choice {
+            CaseChoice::Case(index) => {
+                return labels().nth(index).map_or(Flow::Next, |(_, steps)| self.breakable(steps));
+            }
+            CaseChoice::Missing => Effect::NoCase,
+            CaseChoice::Unsatisfied => {
+                labels().map(|it| it.0).find(is_for_target).map_or(Effect::NoCase, Effect::UnrequestedCase)
+            }
+        });
+        Flow::Return(Truth::Unknown)
+    }
+
+    fn stage_switch(&mut self, cases: &[Case]) -> Flow {
+        let Some(stage) = self.context.stage else {
+            (self.body.is_partial, self.is_certain) = (true, false);
+            return Flow::Next;
+        };
+        let is_own = |label: &Name| Capability::named(label).and_then(Capability::stage_label) == Some(stage);
+        let own = cases.iter().find(|case| case.0.iter().any(is_own));
+        let case = own.or_else(|| cases.iter().find(|case| case.0.iter().any(|label| *label == "default")));
+        case.map_or(Flow::Next, |case| self.breakable(&case.1))
+    }
+
+    fn truth(&self, value: &Value) -> Truth {
+        let about = |types: &[Ty], test: &dyn Fn() -> bool| match types {
+            _ if types.iter().any(|ty| ty.has_params()) => Truth::Open,
+            [subject, ..] if self.scope.is_interface(*subject) => Truth::Unknown,
+            _ if types.iter().any(|ty| {
+                !matches!(ty.kind(), TyKind::Scalar(_) | TyKind::Named(_) | TyKind::Int(_)) || ty.has_errors()
+            }) =>
+            {
+                Truth::Unknown
+            }
+            _ => Truth::Known(test()),
+        };
+        let joined = |parts: &[Value], decisive: bool| {
+            let parts: Vec<Truth> = parts.iter().map(|part| deeper(|| self.truth(part))).collect();
+            [Truth::Known(decisive), Truth::Open, Truth::Unknown]
+                .into_iter()
+                .find(|it| parts.contains(it))
+                .unwrap_or(Truth::Known(!decisive))
+        };
+        match *value {
+            Value::Unknown => Truth::Unknown,
+            Value::Constant(value) => {
+                let value = self.subst(value);
+                about(&[value], &|| value.as_int() != Some(0))
+            }
+            Value::Is(subject, tested) => {
+                let (subject, tested) = (self.subst(subject), self.subst(tested));
+                about(&[subject, tested], &|| subject == tested || self.scope.conforms(subject, tested))
+            }
+            Value::InClass(subject, class) => {
+                let subject = self.subst(subject);
+                about(&[subject], &|| is_in_class(self.scope.db, subject, class))
+            }
+            Value::Result(function) if self.depth < DEEPEST_TEST => {
+                let target = self.scope.subst_ref(function, &self.instance.target.args);
+                let mut run = Run {
+                    depth: self.depth + 1,
+                    ..Run::new(self.scope.db, Instance { target, ..self.instance }, self.context)
+                };
+                match run.steps(summary(self.scope.db, target.def)) {
+                    Flow::Return(truth) if run.is_certain => truth,
+                    _ => Truth::Unknown,
+                }
+            }
+            Value::Result(_) => Truth::Unknown,
+            Value::Not(ref inner) => match deeper(|| self.truth(inner)) {
+                Truth::Known(is_true) => Truth::Known(!is_true),
+                other => other,
+            },
+            Value::All(ref parts) => joined(parts, false),
+            Value::Any(ref parts) => joined(parts, true),
+        }
+    }
+
+    fn add(&mut self, effect: Effect) {
+        self.body.uses.push(Use { effect, place: self.place, builtin: None, is_certain: self.is_certain });
+    }
+
+    fn effect(&mut self, effect: Effect) {
+        let scope = self.scope;
+        let effects = match effect {
+            Effect::Type(ty) => types::notable_parts(scope, self.subst(ty)).iter().copied().map(Effect::Type).collect(),
+            Effect::Buffered(ty) => {
+                types::stored(scope, self.subst(ty), capabilities::vulkan::StorageClass::StorageBuffer)
+            }
+            Effect::Resource(resource) => types::declared(scope, Resource { ty: self.subst(resource.ty), ..resource }),
+            Effect::Atomic(operation, ty) => vec![Effect::Atomic(operation, self.subst(ty))],
+            Effect::Abort(ty) => vec![Effect::Abort(self.subst(ty))],
+            Effect::Transcendental(ty) => vec![Effect::Transcendental(self.subst(ty))],
+            Effect::NonUniform(ty) => vec![Effect::NonUniform(self.subst(ty))],
+            Effect::Erased(ty) => vec![Effect::Erased(self.subst(ty))],
+            Effect::Chosen(ty) => vec![Effect::Chosen(self.subst(ty))],
+            other => vec![other],
+        };
+        effects.into_iter().for_each(|effect| self.add(effect));
+    }
+
+    fn call(&mut self, target: DefRef, access: Access, derivative: Option<Direction>) {
+        let (db, scope) = (self.scope.db, self.scope);
+        if scope.is_unspecialised(target) || !target.args.iter().all(|it| types::is_bounded(*it)) {
+            self.body.is_partial = true;
+            return;
+        }
+        let Some(target) = self.resolve(target, access, derivative) else { return };
+        let own = derivative.map(|direction| own_derivatives(scope, target, direction)).unwrap_or_default();
+        let (runs, derivative) = match (target.def.kind(db), derivative) {
+            (ItemKind::Property | ItemKind::Subscript, _) => (accessors(db, target.def, access), derivative),
+            _ if own.is_empty() => (vec![scope.definition(target.def)], derivative),
+            (_, Some(Direction::Forward)) => (own, None),
+            _ => ([own, vec![scope.definition(target.def)]].concat(), None),
+        };
+        for def in runs.into_iter().filter(|def| !index::is_inert(*def)) {
+            self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, derivative), target);
+        }
+    }
+
+    /// The declaration that does the work of a requirement; none if it is not known here.
+    fn resolve(&mut self, target: DefRef, access: Access, derivative: Option<Direction>) -> Option<DefRef> {
+        let (db, scope) = (self.scope.db, self.scope);
+        let Some(interface) = target.def.parent(db).filter(|parent| parent.kind(db) == ItemKind::Interface) else {
+            return Some(target);
+        };
+        let this = *target.args.get(
+            scope.own_params(interface).len() + interface.parent(db).map_or(0, |it| scope.identity(it).args.len()),
+        )?;
+        if scope.is_interface(this) {
+            let callee = Dispatch { requirement: target, interface: this, access, derivative };
+            self.body.dispatches.push(Call { callee, place: self.place, is_certain: self.is_certain });
+            return None;
+        }
+        if matches!(this.kind(), TyKind::Param(_) | TyKind::Associated(_) | TyKind::Each(_) | TyKind::Error) {
+            self.body.is_partial = true;
+            return None;
+        }
+        let has_default = || target.def.body(db).is_some() || target.def.is_builtin();
+        implementation(db, Requirement::new(db, target, self.instance.viewer))
+            .or_else(|| has_default().then_some(target))
+    }
+
+    fn enter(&mut self, callee: Instance, named: DefRef) {
+        let (db, place, is_certain) = (self.scope.db, self.place, self.is_certain);
+        let key = Key::new(db, callee, self.context);
+        let is_in_builtin = self.place.site.def.is_builtin();
+        if is_in_builtin || !callee.target.def.is_builtin() {
+            return self.body.calls.push(Call { callee: key, place, is_certain });
+        }
+        let inner = body(db, key);
+        let uses = inner.uses.iter().map(|it| Use {
+            place,
+            builtin: Some(named),
+            is_certain: is_certain && it.is_certain,
+            ..*it
+        });
+        self.body.uses.extend(uses);
+        self.body.calls.extend(inner.calls.iter().map(|it| it.made_at(place, is_certain)));
+        self.body.dispatches.extend(inner.dispatches.iter().map(|it| it.made_at(place, is_certain)));
+        self.body.is_partial |= inner.is_partial;
+    }
+}
+
+impl<T: Copy> Call<T> {
+    fn made_at(&self, place: Place, is_certain: bool) -> Self {
+        Call { callee: self.callee, place, is_certain: is_certain && self.is_certain }
+    }
+}
+
+fn accessors(db: &dyn Db, owner: Def, access: Access) -> Vec<Def> {
+    let named = |name: &str| owner.children(db).find(|accessor| accessor.name(db) == name);
+    let (get, set, reference) = (named("get"), named("set"), named("ref"));
+    let chosen = match access {
+        Access::Get => [get.or(reference), None],
+        Access::Set => [set.or(reference).or(get), None],
+        Access::Ref if reference.is_some() => [reference, None],
+        Access::Update if set.is_none() && reference.is_some() => [reference, None],
+        Access::Update | Access::Ref => [get.or(reference), set],
+    };
+    chosen.into_iter().flatten().collect()
+}
+
+/// The user's own derivatives of a function, which take its generic arguments.
+fn own_derivatives(scope: Scope<'_>, function: DefRef, direction: Direction) -> Vec<Def> {
+    if function.def.is_builtin() {
+        return Vec::new();
+    }
+    let keyword = if direction == Direction::Forward { Keyword::FwdDiff } else { Keyword::BwdDiff };
+    let all = scope.derivatives(function.def, keyword).into_iter();
+    all.filter(|derivative| scope.identity(*derivative).args.len() == function.args.len()).collect()
+}
+
+fn is_in_class(db: &dyn Db, ty: Ty, class: Class) -> bool {
+    let Some(scalar) = ty.element_scalar() else {
+        return match class {
+            Class::Vector => ty.is(Known::Vector),
+            _ => {
+                class == Class::PackedFloat && matches!(Kind::of(db, ty.shape().0), Some(Kind::BFloat16 | Kind::Float8))
+            }
+        };
+    };
+    match class {
+        Class::Bool => scalar == syntax::ast::Scalar::Bool,
+        Class::Integer => scalar.is_integer(),
+        Class::Signed => scalar.is_signed(),
+        Class::Unsigned => scalar.is_integer() && !scalar.is_signed(),
+        Class::Float | Class::PackedFloat => scalar.is_float(),
+        Class::Half => scalar == syntax::ast::Scalar::Half,
+        Class::Vector => ty.is(Known::Vector),
+    }
+}

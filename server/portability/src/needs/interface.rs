@@ -1,0 +1,151 @@
+//! What an entry point's parameters and result bring in.
+
+use capabilities::Stage;
+use capabilities::vulkan::StorageClass;
+use rustc_hash::FxHashSet;
+use semantics::ir::{LocalId, NodeId, NodeKind};
+use semantics::{Db, Def, Part, Scope, Site, Ty};
+use syntax::Name;
+use syntax::ast::{Decorations, ItemKind, Modifiers};
+
+use super::instance::Use;
+use super::liveness::Liveness;
+use super::step::{Effect, Operation, Place, Resource, Varying};
+use super::summary::system_value;
+use super::types::{self, Kind};
+use crate::requires::declared::argument_name;
+
+/// A struct that contains itself, or doubles at each level, is looked into this far.
+const MOST_VARYINGS: usize = 1024;
+
+/// The function that a hull shader names in `[patchconstantfunc]`.
+pub(super) fn patch_function(db: &dyn Db, entry_point: Def) -> Option<Def> {
+    let item = entry_point.item(db);
+    let name = argument_name(item, *item.decorations.attribute("patchconstantfunc")?.args.first()?)?;
+    entry_point.module.defs(db).find(|def| def.kind(db) == ItemKind::Function && def.name(db) == name)
+}
+
+pub(super) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {
+    collect(db, Key::new(db, function, stage))
+}
+
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+struct Key {
+    #[returns(copy)]
+    function: Def,
+    #[returns(copy)]
+    stage: Stage,
+}
+
+pub(crate) fn is_ray_tracing(stage: Stage) -> bool {
+    use Stage::*;
+    matches!(stage, RayGeneration | Intersection | AnyHit | ClosestHit | Miss | Callable)
+}
+
+#[salsa::tracked(returns(deref))]
+fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
+    let (def, stage) = (key.function(db), key.stage(db));
+    let (scope, item, ir) = (Scope::of(db, def), def.item(db), def.body_ir(db));
+    let (signature, liveness) = (scope.signature(def), Liveness::new(scope, ir));
+    let mut interface = Interface { scope, stage, uses: Vec::new() };
+    let is_read = |index: usize| index < ir.locals.len() && liveness.is_read(LocalId(index as u32));
+    let is_uniform = |index: &usize| {
+        let ty = signature.params[*index].ty;
+        let is_varying = system_value(&item.params[*index].decorations).is_some();
+        let has_no_varyings = stage == Stage::Compute && !is_varying;
+        has_no_varyings
+            || item.params[*index].decorations.modifiers.contains(Modifiers::UNIFORM)
+            || types::is_resource(scope, ty)
+    };
+    let count = signature.params.len().min(item.params.len());
+    let is_data = |index: &usize| !types::is_resource(scope, signature.params[*index].ty);
+    let reads_data = (0..count).filter(is_uniform).filter(is_data).any(is_read);
+
+    for (index, (param, written)) in signature.params.iter().zip(&item.params).enumerate() {
+        let site = Site::new(def, Part::Header, written.name.span());
+        let has_system_values =
+            || scope.fields(param.ty).iter().any(|(field, _)| system_value(&field.def.item(db).decorations).is_some());
+        if is_uniform(&index) && !has_system_values() {
+            let storage = if is_ray_tracing(stage) { StorageClass::StorageBuffer } else { StorageClass::PushConstant };
+            let data = types::stored(scope, param.ty, storage).into_iter().filter(|_| reads_data);
+            let resource = types::declared(scope, Resource::declared(item, &written.decorations, param.ty));
+            interface.add(site, data.chain(resource.into_iter().filter(|_| is_read(index))));
+        } else if written.decorations.attribute("payload").is_none() {
+            let is_output = param.direction.writes()
+                || ["vertices", "indices", "primitives"].iter().any(|it| written.decorations.attribute(it).is_some());
+            let read = match is_read(index) {
+                _ if is_output => Read::All,
+                true => fields_read(ir, &liveness, LocalId(index as u32)),
+                false => Read::Fields(FxHashSet::default()),
+            };
+            interface.varying(site, &written.decorations, param.ty, is_output, &read);
+        }
+    }
+    if !signature.result.is_void() {
+        interface.varying(def.name_site(db), &item.decorations, signature.result, true, &Read::All);
+    }
+    interface.uses
+}
+
+/// How much of an input is read.
+enum Read {
+    All,
+    Fields(FxHashSet<Name>),
+}
+
+fn fields_read(ir: &semantics::ir::Ir, liveness: &Liveness<'_>, param: LocalId) -> Read {
+    let is_param = |node: &NodeId| ir[*node].kind == NodeKind::Local(param);
+    let mut names = FxHashSet::default();
+    for user in ir.ids().filter(|&node| liveness.is_live(node) && ir.operands(node).iter().any(is_param)) {
+        let NodeKind::Field(field) = ir[user].kind else { return Read::All };
+        names.insert(field.def.name(liveness.db()));
+    }
+    Read::Fields(names)
+}
+
+struct Interface<'db> {
+    scope: Scope<'db>,
+    stage: Stage,
+    uses: Vec<Use>,
+}
+
+impl Interface<'_> {
+    fn add(&mut self, site: Site, effects: impl IntoIterator<Item = Effect>) {
+        let place = Place { site, node: None };
+        self.uses.extend(effects.into_iter().map(|effect| Use { effect, place, builtin: None, is_certain: true }));
+    }
+
+    fn varying(&mut self, site: Site, decorations: &Decorations, ty: Ty, is_output: bool, read: &Read) {
+        let (scope, db) = (self.scope, self.scope.db);
+        let is_used = !matches!(read, Read::Fields(names) if names.is_empty());
+        let mut pending = vec![(site, decorations, ty, is_used, read)];
+        for _ in 0..MOST_VARYINGS {
+            let Some((site, decorations, ty, is_used, read)) = pending.pop() else { break };
+            let inner =
+                types::without_arrays(if Kind::of(db, ty) == Some(Kind::Stream) { types::element(ty) } else { ty });
+            let system_value = system_value(decorations);
+            let is_struct = inner.as_named().is_some_and(|named| !named.def.is_builtin())
+                && scope.kind_of(inner) == Some(ItemKind::Struct);
+            if is_struct && system_value.is_none() && !is_ray_tracing(self.stage) {
+                for (field, ty) in scope.fields(inner).into_iter().rev() {
+                    let is_used =
+                        is_used && !matches!(read, Read::Fields(names) if !names.contains(&field.def.name(db)));
+                    pending.push((field.def.name_site(db), &field.def.item(db).decorations, ty, is_used, &Read::All));
+                }
+                continue;
+            }
+            if types::is_resource(scope, ty) {
+                continue;
+            }
+            self.add(site, [Effect::Varying(Varying { system_value, is_output, is_used })]);
+            if is_used && is_ray_tracing(self.stage) {
+                self.add(site, types::notable_parts(scope, ty).iter().copied().map(Effect::Type));
+            } else if is_used && system_value.is_none_or(|name| name == "sv_target") {
+                self.add(site, types::stored(scope, ty, StorageClass::InputOutput));
+            }
+            if is_used && decorations.attribute("pervertex").is_some() {
+                self.add(site, [Effect::Operation(Operation::PerVertexInput)]);
+            }
+        }
+    }
+}

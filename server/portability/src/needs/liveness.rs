@@ -1,0 +1,195 @@
+//! Which nodes of a body survive the removal of dead code, and the folding of constants.
+
+use semantics::Scope;
+use semantics::ir::{Callee, Ir, LocalId, LocalKind, NodeId, NodeKind};
+use syntax::ast::{ItemKind, Keyword, Modifiers};
+
+use crate::requires::deeper;
+
+pub(crate) struct Liveness<'db> {
+    scope: Scope<'db>,
+    ir: &'db Ir,
+    nodes: Vec<Life>,
+    locals: Vec<Local>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Life {
+    is_visited: bool,
+    is_live: bool,
+    is_constant: bool,
+}
+
+#[derive(Clone, Default)]
+struct Local {
+    is_read: bool,
+    /// Its initialiser and the assignments to it, which matter only once it is read.
+    stores: Vec<NodeId>,
+    initialiser: Option<NodeId>,
+    is_changed: bool,
+}
+
+impl<'db> Liveness<'db> {
+    pub(crate) fn new(scope: Scope<'db>, ir: &'db Ir) -> Self {
+        let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
+        let mut this = Liveness { scope, ir, nodes, locals };
+        ir.ids().for_each(|node| this.note_stores(node));
+        for node in ir.ids() {
+            this.nodes[node.0 as usize].is_constant = this.folds(node);
+        }
+        if let Some(root) = ir.root {
+            this.mark(root, true);
+        }
+        this
+    }
+
+    pub(crate) fn db(&self) -> &'db dyn semantics::Db {
+        self.scope.db
+    }
+
+    pub(crate) fn is_live(&self, node: NodeId) -> bool {
+        self.nodes[node.0 as usize].is_live
+    }
+
+    pub(crate) fn is_constant(&self, node: NodeId) -> bool {
+        self.nodes[node.0 as usize].is_constant
+    }
+
+    pub(crate) fn is_read(&self, local: LocalId) -> bool {
+        self.locals[local.0 as usize].is_read
+    }
+
+    /// The value that a node names, through the locals that are given one value only.
+    pub(crate) fn source(&self, mut node: NodeId) -> NodeId {
+        loop {
+            node = self.ir.written(node);
+            let NodeKind::Local(local) = self.ir[node].kind else { return node };
+            match self.only_value(local).filter(|value| *value < node) {
+                Some(value) => node = value,
+                None => return node,
+            }
+        }
+    }
+
+    pub(crate) fn only_value(&self, local: LocalId) -> Option<NodeId> {
+        let local = &self.locals[local.0 as usize];
+        local.initialiser.filter(|_| !local.is_changed)
+    }
+
+    fn note_stores(&mut self, node: NodeId) {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        let changed: Vec<NodeId> = match ir[node].kind {
+            NodeKind::Declare(local) => {
+                self.locals[local.0 as usize].initialiser = operands.first().copied();
+                self.locals[local.0 as usize].stores.push(node);
+                return;
+            }
+            NodeKind::Assign => {
+                if let Some(local) = self.assigned_variable(node) {
+                    self.locals[local.0 as usize].stores.push(node);
+                }
+                operands.iter().copied().take(1).collect()
+            }
+            NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee) => {
+                let accesses = super::summary::accesses(self.scope, callee);
+                operands.iter().zip(accesses).filter(|it| it.1 != super::step::Access::Get).map(|it| *it.0).collect()
+            }
+            NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => operands.to_vec(),
+            _ => return,
+        };
+        for target in changed {
+            if let NodeKind::Local(local) = ir[root(ir, target)].kind {
+                self.locals[local.0 as usize].is_changed = true;
+            }
+        }
+    }
+
+    /// The variable of the body that an assignment changes, if it changes nothing else.
+    fn assigned_variable(&self, assignment: NodeId) -> Option<LocalId> {
+        let NodeKind::Local(local) = self.ir[root(self.ir, *self.ir.operands(assignment).first()?)].kind else {
+            return None;
+        };
+        let is_shared = self.ir[local].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+        (self.ir[local].kind == LocalKind::Variable && !is_shared).then_some(local)
+    }
+
+    /// Operands precede their users, so theirs is known.
+    fn folds(&self, node: NodeId) -> bool {
+        let all = || self.ir.operands(node).iter().all(|operand| self.is_constant(*operand));
+        match self.ir[node].kind {
+            NodeKind::Literal(_) | NodeKind::GenericValue(_) | NodeKind::Measure(..) => true,
+            NodeKind::Local(local) => self.only_value(local).is_some_and(|value| self.is_constant(value)),
+            NodeKind::Variable(variable) => {
+                let item = self.scope.item(variable.def);
+                let is_constant = item.decorations.modifiers.contains(Modifiers::CONST | Modifiers::STATIC);
+                item.kind == ItemKind::EnumCase || is_constant
+            }
+            NodeKind::Operator(_) | NodeKind::Select | NodeKind::Aggregate | NodeKind::Convert { via: None, .. } => {
+                all()
+            }
+            NodeKind::Convert { via: Some(target), .. } | NodeKind::Call(Callee { target, .. }) => {
+                let (item, is_numeric) = (self.scope.item(target.def), self.ir[node].ty.element_scalar().is_some());
+                target.def.is_builtin() && is_numeric && item.kind == ItemKind::Constructor && all()
+            }
+            _ => false,
+        }
+    }
+
+    fn mark(&mut self, node: NodeId, is_used: bool) {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        let is_live = is_used || !self.is_removable(node);
+        let life = &mut self.nodes[node.0 as usize];
+        if life.is_live || life.is_visited && !is_live {
+            return;
+        }
+        (life.is_visited, life.is_live) = (true, is_live);
+        if let (NodeKind::Local(local), true) = (ir[node].kind, is_live) {
+            self.locals[local.0 as usize].is_read = true;
+            for store in std::mem::take(&mut self.locals[local.0 as usize].stores) {
+                deeper(|| self.mark(store, true));
+            }
+        }
+        for (position, &operand) in operands.iter().enumerate() {
+            let is_statement = match ir[node].kind {
+                NodeKind::Block | NodeKind::Labelled(_) | NodeKind::Defer => true,
+                NodeKind::If | NodeKind::IfLet(_) => position > 0,
+                NodeKind::Loop => position != 1,
+                _ => false,
+            };
+            deeper(|| self.mark(operand, is_live && !is_statement));
+        }
+    }
+
+    fn is_removable(&self, node: NodeId) -> bool {
+        use NodeKind::*;
+        match self.ir[node].kind {
+            Assign => self.assigned_variable(node).is_some(),
+            Call(callee) => {
+                let item = self.scope.item(callee.target.def);
+                let is_marked =
+                    ["__readNone", "__NoSideEffect"].iter().any(|it| item.decorations.attribute(it).is_some());
+                let only_reads = || {
+                    item.params.iter().all(|param| {
+                        !param.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT | Modifiers::REF)
+                    })
+                };
+                let is_pure = is_marked || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
+                callee.target.def.is_builtin() && is_pure && !self.ir[node].ty.is_void() && only_reads()
+            }
+            Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),
+            Declare(_) | Literal(_) | GenericValue(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_)
+            | Index | Deref | Operator(_) | Select | Construct | Aggregate | Is(_) | As(_) | Measure(..) => true,
+            _ => false,
+        }
+    }
+}
+
+/// The value that a node is a field, element or swizzle of.
+pub(crate) fn root(ir: &Ir, mut node: NodeId) -> NodeId {
+    while let (NodeKind::Field(_) | NodeKind::Index | NodeKind::Swizzle(_), [base, ..]) =
+        (ir[node].kind, ir.operands(node))
+    {
+        node = *base;
+    }
+    node
+}

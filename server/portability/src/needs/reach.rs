@@ -1,0 +1,196 @@
+//! All that a function reaches on one target, and the way to each part.
+
+use capabilities::Stage;
+use capabilities::vulkan::StorageClass;
+use rustc_hash::FxHashSet;
+use semantics::{Db, Def, DefKey, DefRef, ModuleId, Scope, Ty};
+
+use super::instance::{Body, Call, Context, Dispatch, Instance, Key, Use, body, dispatched};
+use super::step::{Effect, Operation, Place};
+use super::summary::{is_uniform, resource};
+use super::{MOST_INSTANCES, Trace, interface, types};
+use crate::request::TargetRequest;
+
+pub(crate) struct Reach<'db> {
+    pub(crate) db: &'db dyn Db,
+    pub(crate) root: Def,
+    pub(crate) context: Context,
+    /// Nearest first, so that each is reached by a shortest chain of calls.
+    pub(crate) visits: Vec<Visit>,
+    pub(crate) uses: Vec<Reached>,
+    pub(crate) is_partial: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Visit {
+    pub(crate) key: Key,
+    /// The index of the caller, and the place of its call.
+    caller: Option<(usize, Place)>,
+    is_certain: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Reached {
+    pub(crate) found: Use,
+    /// The index of the visit that has it.
+    pub(crate) visit: usize,
+}
+
+impl<'db> Reach<'db> {
+    pub(crate) fn new(db: &'db dyn Db, root: Def, stage: Option<Stage>, request: &TargetRequest) -> Self {
+        Reach::specialised(db, Scope::of(db, root).identity(root), stage, request)
+    }
+
+    pub(super) fn specialised(db: &'db dyn Db, called: DefRef, stage: Option<Stage>, request: &TargetRequest) -> Self {
+        let root = called.def;
+        let context = Context { provides: request.provides(), stage };
+        let reach = Reach { db, root, context, visits: Vec::new(), uses: Vec::new(), is_partial: false };
+        let mut walk = Walk {
+            reach,
+            seen: FxHashSet::default(),
+            dispatches: Vec::new(),
+            erased: Vec::new(),
+            tried: FxHashSet::default(),
+        };
+        for function in [root].into_iter().chain(stage.and_then(|_| interface::patch_function(db, root))) {
+            let scope = Scope::of(db, function);
+            let is_given = function == root && !scope.is_unspecialised(called);
+            let args = if is_given { called.args } else { scope.identity(function).args };
+            let target = DefRef { def: scope.definition(function), args };
+            let visit = walk.reach.visits.len();
+            walk.visit(Key::new(db, Instance::new(target, root.module, None), context), None, true);
+            let uses = stage.iter().flat_map(|stage| interface::uses(db, function, *stage));
+            walk.reach.uses.extend(uses.map(|&found| Reached { found, visit: visit.min(walk.reach.visits.len() - 1) }));
+        }
+        walk.run();
+        walk.reach.gather_uniforms();
+        walk.reach
+    }
+
+    pub(crate) fn scope(&self) -> Scope<'db> {
+        Scope::of_module(self.db, self.root.module)
+    }
+
+    pub(crate) fn function(&self, visit: usize) -> DefRef {
+        self.visits[visit].key.instance(self.db).target
+    }
+
+    /// The user's functions that a visit calls, with the place of each call.
+    pub(crate) fn calls(&self, visit: usize) -> impl Iterator<Item = (Def, Place)> {
+        body(self.db, self.visits[visit].key)
+            .calls
+            .iter()
+            .map(|call| (call.callee.instance(self.db).target.def, call.place))
+    }
+
+    pub(crate) fn trace(&self, reached: Reached) -> Trace {
+        let Use { place, builtin, .. } = reached.found;
+        Trace { builtin, ..self.trace_to(reached.visit, place) }
+    }
+
+    pub(crate) fn trace_to(&self, mut visit: usize, place: Place) -> Trace {
+        let mut calls = Vec::new();
+        while let Some((caller, call)) = self.visits[visit].caller {
+            calls.push((call.site, self.function(visit).def));
+            visit = caller;
+        }
+        calls.reverse();
+        Trace { calls, site: place.site, node: place.node, builtin: None }
+    }
+
+    /// The compiler gathers the ordinary data of all global parameters into one buffer.
+    fn gather_uniforms(&mut self) {
+        if !self.uses.iter().any(|it| it.found.effect == Effect::Operation(Operation::GlobalUniforms)) {
+            return;
+        }
+        for module in self.root.module.with_dependencies(self.db) {
+            let uses = uniforms(self.db, DefKey::new(self.db, Def { module, index: 0 }));
+            self.uses.extend(uses.iter().map(|&found| Reached { found, visit: 0 }));
+        }
+    }
+}
+
+#[salsa::tracked(returns(deref))]
+fn uniforms(db: &dyn Db, module: DefKey) -> Vec<Use> {
+    let module: ModuleId = module.def(db).module;
+    let scope = Scope::of_module(db, module);
+    let uses_of = |def: Def| {
+        let (ty, place) = (scope.type_of(scope.identity(def)), Place { site: def.name_site(db), node: None });
+        let is_gathered = !resource(def.item(db), ty).is_push_constant;
+        let effects = if is_gathered { types::stored(scope, ty, StorageClass::Uniform) } else { Vec::new() };
+        effects.into_iter().map(move |effect| Use { effect, place, builtin: None, is_certain: true })
+    };
+    module.defs(db).filter(|def| is_uniform(db, *def)).flat_map(uses_of).collect()
+}
+
+struct Walk<'db> {
+    reach: Reach<'db>,
+    seen: FxHashSet<(Key, bool)>,
+    /// Each with the index of its visit.
+    dispatches: Vec<(Call<Dispatch>, usize)>,
+    /// The types that become values of an interface, and so may be dispatched to.
+    erased: Vec<Ty>,
+    tried: FxHashSet<(Dispatch, Ty)>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, key: Key, caller: Option<(usize, Place)>, is_certain: bool) {
+        if self.reach.visits.len() >= MOST_INSTANCES {
+            self.reach.is_partial = true;
+        } else if !self.seen.contains(&(key, true)) && self.seen.insert((key, is_certain)) {
+            self.reach.visits.push(Visit { key, caller, is_certain });
+        }
+    }
+
+    fn run(&mut self) {
+        let (db, mut next) = (self.reach.db, 0);
+        while next < self.reach.visits.len() {
+            while let Some(visit) = self.reach.visits.get(next) {
+                self.take(next, body(db, visit.key));
+                next += 1;
+            }
+            self.dispatch();
+        }
+        let has_no_callee = |(call, _): &(Call<Dispatch>, usize)| {
+            !self.erased.iter().any(|ty| self.reach.scope().conforms(*ty, call.callee.interface))
+        };
+        self.reach.is_partial |= self.dispatches.iter().any(has_no_callee);
+    }
+
+    fn take(&mut self, visit: usize, body: &Body) {
+        let is_certain = self.reach.visits[visit].is_certain;
+        self.reach.is_partial |= body.is_partial;
+        for &found in &body.uses {
+            match found.effect {
+                Effect::Erased(ty)
+                    if self.erased.contains(&ty) || self.reach.scope().is_interface(ty) || ty.has_params() => {}
+                Effect::Erased(ty) => self.erased.push(ty),
+                Effect::Operation(Operation::DynamicObject) => self.reach.is_partial = true,
+                _ => self
+                    .reach
+                    .uses
+                    .push(Reached { found: Use { is_certain: is_certain && found.is_certain, ..found }, visit }),
+            }
+        }
+        for call in &body.calls {
+            self.visit(call.callee, Some((visit, call.place)), is_certain && call.is_certain);
+        }
+        self.dispatches.extend(body.dispatches.iter().map(|call| (*call, visit)));
+    }
+
+    /// The compiler may prove that a type never reaches a call, so nothing found this way is certain unless it is
+    /// the only candidate.
+    fn dispatch(&mut self) {
+        let (db, scope) = (self.reach.db, self.reach.scope());
+        for (call, visit) in self.dispatches.clone() {
+            let candidates: Vec<Ty> =
+                self.erased.iter().copied().filter(|ty| scope.conforms(*ty, call.callee.interface)).collect();
+            let call = Call { is_certain: call.is_certain && candidates.len() == 1, ..call };
+            for concrete in candidates {
+                if self.tried.insert((call.callee, concrete)) {
+                    self.take(visit, &dispatched(db, self.reach.root.module, self.reach.context, call, concrete));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! What a declaration does that matters to code generation, in terms of its generic parameters.
+//!
+//! The user's declarations and the built-ins have this one form. The index holds the built-ins' share.
+
+use capabilities::vulkan::StorageClass;
+use semantics::ir::NodeId;
+use semantics::{DefRef, Site, Ty};
+use serde::{Deserialize, Serialize};
+use syntax::Name;
+use syntax::ast::Scalar;
+
+use super::term;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Step {
+    Call(#[serde(with = "term::reference")] DefRef, Access),
+    If(Value, Vec<Step>, Vec<Step>),
+    /// `__target_switch`: the labels of each case, `default` among them, and its steps.
+    Targets(Vec<Case>),
+    /// `__stage_switch`.
+    Stages(Vec<Case>),
+    Assert(Value),
+    /// What a `Break` leaves.
+    Breakable(Vec<Step>),
+    /// Steps that are generated but may be passed over, so that no exit from them is final.
+    Optional(Vec<Step>),
+    Break,
+    /// The value is kept for the built-ins that conditions call.
+    Return(Value),
+    /// Where the steps that follow stand, in the user's code.
+    #[serde(skip)]
+    At(Place),
+    #[serde(skip)]
+    Derivative(DefRef, Direction),
+    #[serde(untagged)]
+    Has(Effect),
+}
+
+pub(crate) type Case = (Vec<Name>, Vec<Step>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Place {
+    pub(crate) site: Site,
+    /// None for a declaration.
+    pub(crate) node: Option<NodeId>,
+}
+
+/// Which accessors of a property or subscript run. A function is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Access {
+    Get,
+    Set,
+    Update,
+    Ref,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Direction {
+    Forward,
+    Backward,
+}
+
+/// A condition, which specialisation may decide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Value {
+    Unknown,
+    Constant(#[serde(with = "term")] Ty),
+    Is(#[serde(with = "term")] Ty, #[serde(with = "term")] Ty),
+    InClass(#[serde(with = "term")] Ty, Class),
+    Result(#[serde(with = "term::reference")] DefRef),
+    Not(Box<Value>),
+    All(Vec<Value>),
+    Any(Vec<Value>),
+}
+
+/// A class of types that the built-ins test for. A vector or matrix is in its element's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Class {
+    Bool,
+    Integer,
+    Signed,
+    Unsigned,
+    Float,
+    PackedFloat,
+    Half,
+    Vector,
+}
+
+/// Something in the generated code that a target or a device may not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Effect {
+    /// A value of this type exists. Specialisation leaves one for each notable type in it.
+    Type(#[serde(with = "term")] Ty),
+    /// A value is kept in a buffer. Specialisation leaves [`Effect::Stored`].
+    Buffered(#[serde(with = "term")] Ty),
+    Resource(Resource),
+    Atomic(AtomicOperation, #[serde(with = "term")] Ty),
+    Operation(Operation),
+    /// The arguments of `abort`, as a pack.
+    Abort(#[serde(with = "term")] Ty),
+    /// A function of this type that the Khronos targets have for 16 and 32 bits only, such as the sine.
+    Transcendental(#[serde(with = "term")] Ty),
+    Varying(Varying),
+    /// `OpCapability` in inline SPIR-V.
+    Capability(Name),
+    /// `OpExtension` in inline SPIR-V.
+    Extension(Name),
+    /// `__requireCapability`.
+    Requirement(Name),
+    /// An instruction that the user wrote, and that needs a capability.
+    #[serde(skip)]
+    Instruction(Name),
+    #[serde(skip)]
+    Stored(Scalar, StorageClass),
+    /// A resource of this type is chosen by an index that is marked as not uniform.
+    #[serde(skip)]
+    NonUniform(Ty),
+    /// A value of this type becomes a value of an interface.
+    #[serde(skip)]
+    Erased(Ty),
+    /// Which resource of this type a value holds is decided at run time.
+    #[serde(skip)]
+    Chosen(Ty),
+    /// A `__target_switch` has no case for the target.
+    #[serde(skip)]
+    NoCase,
+    /// A `__target_switch` has cases for the target, such as this one, but none is requested.
+    #[serde(skip)]
+    UnrequestedCase(Name),
+    #[serde(skip)]
+    FailedAssertion,
+}
+
+/// The declaration of a shader parameter, or of a field that may be part of one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Resource {
+    /// With its arrays.
+    #[serde(with = "term")]
+    pub(crate) ty: Ty,
+    #[serde(skip)]
+    pub(crate) format: Option<Name>,
+    #[serde(skip)]
+    pub(crate) is_push_constant: bool,
+}
+
+/// An input or output of a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Varying {
+    /// In lower case and without its index, if it is a system value.
+    pub(crate) system_value: Option<Name>,
+    pub(crate) is_output: bool,
+    /// SPIR-V leaves out the inputs that nothing reads.
+    pub(crate) is_used: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum AtomicOperation {
+    Load,
+    Store,
+    Exchange,
+    CompareExchange,
+    Add,
+    Subtract,
+    MinMax,
+    Bitwise,
+    Step,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Operation {
+    /// The stage must have derivatives, which in a compute shader means derivative groups.
+    Derivatives,
+    /// A SPIR-V instruction that takes derivatives.
+    DerivativeInstruction,
+    QuadDerivatives,
+    MaximalReconvergence,
+    Interlock,
+    GatherOffset,
+    PerVertexInput,
+    NonUniformIndex,
+    DescriptorHeap,
+    BindlessHandle,
+    MatrixMap,
+    CooperativeTraining,
+    TexelPointer,
+    MeshOutputPart,
+    Append,
+    Print,
+    DynamicObject,
+    Discard,
+    InlineSpirv,
+    /// The built-in has no code for this combination of target and types.
+    Unimplemented,
+    /// The built-in has no body, and is passed on by name.
+    PassedOn,
+    /// A function with no body, which is meant to be a SPIR-V instruction by DXC's attribute.
+    DxcInstruction,
+    AddressOfLocal,
+    MatrixDivision,
+    /// Ordinary data among the global parameters is read, which brings in all of it.
+    GlobalUniforms,
+}
+
+impl Resource {
+    pub(crate) fn of_type(ty: Ty) -> Resource {
+        Resource { ty, format: None, is_push_constant: false }
+    }
+}
+
+impl Step {
+    /// The lists of steps directly inside this one.
+    pub(crate) fn blocks_mut(&mut self) -> Vec<&mut Vec<Step>> {
+        match self {
+            Step::If(_, then, otherwise) => vec![then, otherwise],
+            Step::Targets(cases) | Step::Stages(cases) => cases.iter_mut().map(|case| &mut case.1).collect(),
+            Step::Breakable(steps) | Step::Optional(steps) => vec![steps],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the test holds for this step, or for any inside it.
+    pub(crate) fn any(&self, test: &impl Fn(&Step) -> bool) -> bool {
+        let any = |steps: &[Step]| steps.iter().any(|step| crate::requires::deeper(|| step.any(test)));
+        test(self)
+            || match self {
+                Step::If(_, then, otherwise) => any(then) || any(otherwise),
+                Step::Targets(cases) | Step::Stages(cases) => cases.iter().any(|case| any(&case.1)),
+                Step::Breakable(steps) | Step::Optional(steps) => any(steps),
+                _ => false,
+            }
+    }
+}

@@ -1,0 +1,121 @@
+//! From a declaration's IR to its steps. Nothing here depends on the target or on generic arguments.
+
+mod assembly;
+mod control;
+mod declaration;
+mod expression;
+
+use rustc_hash::FxHashSet;
+use semantics::ir::{CallStyle, Callee, Ir, NodeId};
+use semantics::{Db, Def, DefKey, Direction, Part, Scope, Site, Ty};
+use syntax::ast::ItemKind;
+
+pub(crate) use self::declaration::{integer_argument, is_uniform, resource, system_value};
+use super::liveness::Liveness;
+use super::step::{Access, Effect, Place, Step};
+use super::{index, primitive};
+
+pub(super) fn summary(db: &dyn Db, def: Def) -> &[Step] {
+    summarise(db, DefKey::new(db, def))
+}
+
+#[salsa::tracked(returns(deref))]
+fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
+    let def = key.def(db);
+    let scope = Scope::of(db, def);
+    if def.is_builtin()
+        && let Some(steps) = index::recorded(def).or_else(|| primitive::steps(scope, def))
+    {
+        return steps;
+    }
+    let part = if def.kind(db) == ItemKind::Variable { Part::Header } else { Part::Body };
+    let ir = def.ir(db, part);
+    let liveness = Liveness::new(scope, ir);
+    let mut builder = Builder {
+        scope,
+        def,
+        part,
+        ir,
+        liveness,
+        block: Block::default(),
+        is_for_spirv: false,
+        known_types: FxHashSet::default(),
+    };
+    builder.declaration();
+    if let Some(root) = ir.root {
+        builder.statement(root);
+    }
+    builder.block.steps
+}
+
+struct Builder<'db> {
+    scope: Scope<'db>,
+    def: Def,
+    part: Part,
+    ir: &'db Ir,
+    liveness: Liveness<'db>,
+    block: Block,
+    /// Inside a case that only SPIR-V takes.
+    is_for_spirv: bool,
+    /// Those that need no noting.
+    known_types: FxHashSet<Ty>,
+}
+
+#[derive(Default)]
+struct Block {
+    steps: Vec<Step>,
+    /// A type is noted where it first appears.
+    types: FxHashSet<Ty>,
+}
+
+impl Builder<'_> {
+    fn place(&self, node: NodeId) -> Place {
+        let site = Site { def: self.def, part: self.part, span: self.ir[node].span, anchor: self.ir[node].anchor };
+        Place { site, node: Some(node) }
+    }
+
+    fn push_at(&mut self, place: Place, step: Step) {
+        if !self.def.is_builtin() {
+            self.block.steps.push(Step::At(place));
+        }
+        self.block.steps.push(step);
+    }
+
+    fn push(&mut self, node: NodeId, step: Step) {
+        self.push_at(self.place(node), step);
+    }
+
+    fn effect(&mut self, node: NodeId, effect: Effect) {
+        self.push(node, Step::Has(effect));
+    }
+
+    /// The steps that `fill` adds, apart from those so far.
+    fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> Vec<Step> {
+        let outer = std::mem::take(&mut self.block);
+        crate::requires::deeper(|| fill(self));
+        std::mem::replace(&mut self.block, outer).steps
+    }
+}
+
+/// How a call uses each of its operands. It never ends.
+pub(super) fn accesses(scope: Scope<'_>, callee: Callee) -> impl Iterator<Item = Access> {
+    let item = scope.item(callee.target.def);
+    let has = |name| item.decorations.attribute(name).is_some();
+    let receiver = match () {
+        () if has("__ref") => Access::Ref,
+        () if has("mutating") => Access::Update,
+        () => Access::Get,
+    };
+    let signature = scope.signature(callee.target.def);
+    let params = (0..signature.params.len()).map(move |index| match signature.params[index].direction {
+        Direction::In | Direction::ConstRef => Access::Get,
+        Direction::Out => Access::Set,
+        Direction::InOut => Access::Update,
+        Direction::Ref => Access::Ref,
+    });
+    (callee.style == CallStyle::Method)
+        .then_some(receiver)
+        .into_iter()
+        .chain(params)
+        .chain(std::iter::repeat(Access::Get))
+}

@@ -1,0 +1,249 @@
+//! The calls that an expression makes, the declarations that it uses and the types that it has.
+
+use semantics::ir::{CallStyle, Callee, LocalKind, NodeId, NodeKind};
+use semantics::{DefRef, Known, List, Shape, Ty};
+use syntax::ast::{ItemKind, Keyword, Modifiers};
+
+use super::{Builder, accesses, resource};
+use crate::needs::liveness::root;
+use crate::needs::primitive::is_builtin_named;
+use crate::needs::step::{Access, Direction, Effect, Operation, Step};
+use crate::needs::{index, term, types};
+use crate::requires::deeper;
+
+impl Builder<'_> {
+    pub(super) fn operands(&mut self, node: NodeId) {
+        self.ir.operands(node).iter().for_each(|&operand| self.expression(operand, Access::Get));
+    }
+
+    pub(super) fn expression(&mut self, node: NodeId, access: Access) {
+        let is_folded = self.liveness.is_constant(node) && self.ir[node].ty.as_scalar().is_some();
+        match self.ir[node].kind {
+            _ if is_folded => {}
+            NodeKind::Lambda => self.statement(node),
+            _ if self.liveness.is_live(node) => deeper(|| self.live_expression(node, access)),
+            _ => deeper(|| self.operands(node)),
+        }
+    }
+
+    fn live_expression(&mut self, node: NodeId, access: Access) {
+        let (ir, ty) = (self.ir, self.ir[node].ty);
+        let of_whole = if access == Access::Set { Access::Update } else { access };
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Declare(local), values) => {
+                self.operands(node);
+                if !self.liveness.only_value(local).is_some_and(|value| self.liveness.is_constant(value)) {
+                    self.ty(node, ir[local].ty);
+                }
+                if values.is_empty() {
+                    self.field_initialisers(node, ir[local].ty, 0);
+                }
+            }
+            (NodeKind::Variable(variable), _) => self.call(node, variable, Access::Get),
+            (NodeKind::Field(field), &[base]) => {
+                self.expression(base, of_whole);
+                if !self.def.is_builtin() && (ty.has_params() || types::is_resource(self.scope, ty)) {
+                    self.effect(node, Effect::Resource(resource(self.scope.item(field.def), ty)));
+                }
+            }
+            (NodeKind::Property(property), operands) => {
+                operands.iter().for_each(|&base| self.expression(base, self.receiver_access(base, access)));
+                self.call(node, property, access);
+            }
+            (NodeKind::Swizzle(_), &[base]) => self.expression(base, of_whole),
+            (NodeKind::Index, &[base, index]) => {
+                self.expression(base, of_whole);
+                self.expression(index, Access::Get);
+                self.indexed(node, index);
+            }
+            (NodeKind::Deref, &[base]) => {
+                self.expression(base, Access::Get);
+                self.opened_handle(node, base);
+            }
+            (NodeKind::Assign, &[target, value]) => {
+                self.expression(value, Access::Get);
+                self.expression(target, Access::Set);
+            }
+            (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
+            (NodeKind::Call(callee), _) => self.invocation(node, callee, access),
+            (NodeKind::Function(callee), _) => {
+                self.operands(node);
+                self.call(node, callee.target, Access::Get);
+            }
+            (NodeKind::DerivativeCall(keyword, callee), _) => {
+                self.operands(node);
+                let direction = if keyword == Keyword::FwdDiff { Direction::Forward } else { Direction::Backward };
+                let step = Step::Derivative(callee.target, direction);
+                self.push(node, if self.def.is_builtin() { Step::Call(callee.target, Access::Get) } else { step });
+            }
+            (NodeKind::Convert { via, .. }, &[value]) => {
+                self.operands(node);
+                if self.scope.is_interface(ty) && !self.def.is_builtin() {
+                    self.effect(node, Effect::Erased(ir[value].ty));
+                }
+                if ir[value].ty.args_of(Known::DescriptorHandle).is_some_and(|args| args[0] == ty) {
+                    self.opened_handle(node, value);
+                } else if let Some(via) = via {
+                    self.call(node, via, Access::Get);
+                }
+            }
+            (NodeKind::Construct | NodeKind::Aggregate, given) => {
+                self.operands(node);
+                self.field_initialisers(node, ty, given.len());
+            }
+            (NodeKind::Operator(operator), operands) => {
+                self.operands(node);
+                self.division(node, &operator, operands);
+            }
+            (NodeKind::Keyword(Keyword::GetAddress), &[place]) => {
+                self.expression(place, Access::Ref);
+                if !self.def.is_builtin() && self.is_in_local(place) {
+                    self.effect(node, Effect::Operation(Operation::AddressOfLocal));
+                }
+            }
+            (NodeKind::SpirvAsm, _) => self.assembly(node),
+            (NodeKind::Is(_) | NodeKind::Measure(..), _) => return,
+            _ => self.operands(node),
+        }
+        self.ty(node, ty);
+    }
+
+    /// A setter changes its receiver, unless that is a resource or a pointer.
+    fn receiver_access(&self, receiver: NodeId, access: Access) -> Access {
+        let ty = self.ir[receiver].ty;
+        let is_handle = ty.is(Known::Ptr) || types::is_resource(self.scope, ty);
+        if access == Access::Get || is_handle { Access::Get } else { Access::Update }
+    }
+
+    fn invocation(&mut self, node: NodeId, callee: Callee, access: Access) {
+        let (ir, operands, def) = (self.ir, self.ir.operands(node), callee.target.def);
+        if let (true, [condition, ..]) = (is_builtin_named(self.scope, def, "static_assert"), operands) {
+            return self.push(node, Step::Assert(self.condition(*condition)));
+        }
+        let item = self.scope.item(def);
+        let is_subscript = item.kind == ItemKind::Subscript;
+        for (position, (&operand, own)) in operands.iter().zip(accesses(self.scope, callee)).enumerate() {
+            let is_receiver = is_subscript && position == 0 && callee.style == CallStyle::Method;
+            self.expression(operand, if is_receiver { self.receiver_access(operand, access) } else { own });
+            if self.liveness.is_constant(operand)
+                && item.decorations.attribute("__intrinsic_op").is_none()
+                && !def.is_builtin()
+            {
+                self.ty(operand, ir[operand].ty);
+            }
+        }
+        self.call(node, callee.target, if is_subscript { access } else { Access::Get });
+        match operands {
+            [_, index] if is_subscript => self.indexed(node, *index),
+            _ if def.is_builtin() => self.division(node, &item.name.name, operands),
+            _ => {}
+        }
+    }
+
+    pub(super) fn call(&mut self, node: NodeId, target: DefRef, access: Access) {
+        let (db, def) = (self.scope.db, target.def);
+        let is_requirement = def.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
+        let is_silent = if is_requirement {
+            self.is_arithmetic(target)
+        } else {
+            index::is_inert(def)
+                && (!matches!(def.kind(db), ItemKind::Subscript | ItemKind::Property)
+                    || def.children(db).all(index::is_inert))
+        };
+        if !is_silent {
+            self.push(node, Step::Call(target, access));
+        }
+    }
+
+    /// Whether only the built-in scalars can meet a requirement, which they do by the compiler's own operations.
+    fn is_arithmetic(&self, requirement: DefRef) -> bool {
+        let own = self.scope.own_params(requirement.def).len();
+        let this = requirement.args.len().checked_sub(own + 1).map(|position| requirement.args[position]);
+        let is_sealed = |ty: Ty| {
+            ty.as_named()
+                .is_some_and(|it| it.def.is_builtin() && self.scope.item(it.def).name.name.starts_with("__Builtin"))
+        };
+        requirement.def.is_builtin()
+            && this.is_some_and(|this| self.scope.facets(this).iter().any(|facet| is_sealed(facet.ty)))
+    }
+
+    pub(super) fn ty(&mut self, node: NodeId, ty: Ty) {
+        let is_notable = match self.def.is_builtin() {
+            true => types::is_notable_in_builtin(self.scope, ty),
+            false => ty.has_params() || !types::notable_parts(self.scope, ty).is_empty(),
+        };
+        if is_notable && !self.known_types.contains(&ty) && self.block.types.insert(ty) {
+            self.effect(node, Effect::Type(ty));
+        }
+    }
+
+    pub(super) fn field_initialisers(&mut self, node: NodeId, ty: Ty, given: usize) {
+        if ty.as_named().is_none_or(|named| named.def.is_builtin()) {
+            return;
+        }
+        for (field, _) in self.scope.fields(ty).into_iter().skip(given) {
+            if self.scope.item(field.def).value.is_some() {
+                self.push(node, Step::Call(field, Access::Get));
+            }
+        }
+    }
+
+    fn select(&mut self, node: NodeId, [condition, then, otherwise]: [NodeId; 3]) {
+        self.branch(
+            condition,
+            |this| this.expression(then, Access::Get),
+            |this| this.expression(otherwise, Access::Get),
+        );
+        let (ir, ty) = (self.ir, self.ir[node].ty);
+        let is_open =
+            self.condition(condition) == crate::needs::step::Value::Unknown && !self.liveness.is_constant(condition);
+        let differ = matches!((ir[ir.written(then)].kind, ir[ir.written(otherwise)].kind), (NodeKind::Variable(a), NodeKind::Variable(b)) if a != b);
+        if !self.def.is_builtin() && is_open && differ && types::is_resource(self.scope, ty) {
+            self.effect(node, Effect::Chosen(ty));
+        }
+    }
+
+    fn division(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {
+        if let ("/" | "/=", &[_, divisor], false) = (operator, operands, self.def.is_builtin())
+            && matches!(self.ir[self.ir.written(divisor)].ty.shape().1, Shape::Matrix { .. })
+        {
+            self.effect(node, Effect::Operation(Operation::MatrixDivision));
+        }
+    }
+
+    fn is_in_local(&self, place: NodeId) -> bool {
+        let NodeKind::Local(local) = self.ir[root(self.ir, place)].kind else { return false };
+        let local = &self.ir[local];
+        local.kind == LocalKind::Variable && !local.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED)
+    }
+
+    fn indexed(&mut self, node: NodeId, index: NodeId) {
+        let ty = self.ir[node].ty;
+        if !self.def.is_builtin()
+            && (ty.has_params() || types::is_resource(self.scope, ty))
+            && self.is_non_uniform(index)
+        {
+            self.effect(node, Effect::NonUniform(ty));
+        }
+    }
+
+    /// Whether a value is computed from one that is marked as not uniform.
+    fn is_non_uniform(&self, value: NodeId) -> bool {
+        let is_mark = |node: NodeId| {
+            let NodeKind::Call(callee) = self.ir[node].kind else { return false };
+            callee.target.def.is_builtin()
+                && crate::needs::summary::summary(self.scope.db, callee.target.def)
+                    == [Step::Has(Effect::Operation(Operation::NonUniformIndex))]
+        };
+        self.ir.descendants(self.liveness.source(value)).any(|node| is_mark(self.liveness.source(node)))
+    }
+
+    /// Using a `DescriptorHandle` as its resource calls a built-in that fetches it.
+    fn opened_handle(&mut self, node: NodeId, handle: NodeId) {
+        let Some(&[ty, ..]) = self.ir[handle].ty.args_of(Known::DescriptorHandle) else { return };
+        if let Some(def) = term::find("getDescriptorFromHandle") {
+            self.call(node, DefRef { def, args: List::new(&[ty]) }, Access::Get);
+        }
+        self.indexed(node, handle);
+    }
+}

@@ -1,0 +1,206 @@
+//! Faults that the compiler's front end lets through, found in what each entry point reaches on each target.
+//!
+//! Each rule has one file, with the explanation and the example from which `explain` and the rules page are made.
+
+mod abort;
+mod cuda_surface_format;
+mod device_lacks_feature;
+mod dxc_attribute_ignored;
+mod implicit_derivatives;
+mod incompatible_capability;
+mod inline_spirv;
+mod late_errors;
+mod undeclared_spirv_capability;
+mod unsupported_on_target;
+
+use std::fmt;
+
+use capabilities::Target;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::{Db, Def, Site};
+use syntax::Severity;
+use syntax::ast::ItemKind;
+
+pub use self::abort::ABORT_NOTE;
+pub(crate) use self::dxc_attribute_ignored::replace_unknown_attributes;
+use crate::entry_point::EntryPoint;
+use crate::finding::{Code, Finding, Fix, Note};
+use crate::needs::Trace;
+use crate::needs::reach::{Reach, Reached};
+use crate::needs::step::Effect;
+use crate::request::{Build, TargetRequest};
+use crate::wording::{either, name_of, quoted};
+
+/// What is said of a kind of finding. It displays as Markdown.
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    /// The compiler's codes under which it also reports.
+    pub compiler_codes: &'static [u32],
+    pub explanation: &'static str,
+    /// A shader that `check` faults when it is given `flags`.
+    pub example: &'static str,
+    pub flags: &'static str,
+}
+
+pub const RULES: &[Rule] = &[
+    unsupported_on_target::RULE,
+    device_lacks_feature::RULE,
+    implicit_derivatives::RULE,
+    cuda_surface_format::RULE,
+    dxc_attribute_ignored::RULE,
+    undeclared_spirv_capability::RULE,
+    incompatible_capability::RULE,
+    abort::RULE,
+    late_errors::RULE,
+];
+
+impl Rule {
+    /// By its name, or by one of its compiler codes.
+    pub fn named(code: &str) -> Option<&'static Rule> {
+        RULES
+            .iter()
+            .find(|rule| rule.name == code || rule.compiler_codes.iter().any(|it| Code::Compiler(*it).is_named(code)))
+    }
+
+    const fn code(&self) -> Code {
+        Code::Rule(self.name)
+    }
+}
+
+impl fmt::Display for Rule {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Rule { name, explanation, example, flags, .. } = self;
+        write!(formatter, "## {name}\n\n{explanation}\n\nExample, with `{flags}`:\n\n```slang\n{example}```\n")
+    }
+}
+
+/// What a rule finds for one entry point and one target.
+struct Fault {
+    code: Code,
+    severity: Severity,
+    /// It completes "`run` cannot run on wgsl: ".
+    reason: String,
+    trace: Trace,
+    notes: Vec<(Site, String)>,
+    fixes: Vec<Fix>,
+}
+
+/// One entry point on one target.
+struct Checker<'a> {
+    db: &'a dyn Db,
+    build: &'a Build,
+    request: &'a TargetRequest,
+    target: Target,
+    entry_point: EntryPoint,
+    reach: &'a Reach<'a>,
+    faults: Vec<Fault>,
+}
+
+/// The findings for an entry point on the requests that the compiler's own check lets it run on. Each is given with
+/// its site, to be placed.
+pub(crate) fn check(
+    db: &dyn Db,
+    build: &Build,
+    entry_point: EntryPoint,
+    requests: &[&TargetRequest],
+) -> Vec<(Site, Finding)> {
+    let mut merged: Vec<(Fault, Vec<&TargetRequest>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for &request in requests {
+        let reach = &Reach::new(db, entry_point.def, Some(entry_point.stage), request);
+        let mut checker =
+            Checker { db, build, request, target: request.target, entry_point, reach, faults: Vec::new() };
+        checker.run();
+        for fault in checker.faults {
+            let position =
+                *positions.entry((fault.code, fault.trace.site, fault.reason.clone())).or_insert(merged.len());
+            match merged.get_mut(position) {
+                Some((_, requests)) => requests.push(request),
+                None => merged.push((fault, vec![request])),
+            }
+        }
+    }
+    merged
+        .into_iter()
+        .map(|(fault, requests)| (fault.trace.site, finding(db, entry_point.def, fault, &requests)))
+        .collect()
+}
+
+fn finding(db: &dyn Db, entry_point: Def, fault: Fault, requests: &[&TargetRequest]) -> Finding {
+    let name = |def| quoted(name_of(db, def));
+    let labels = either(requests.iter().map(|request| request.label()).unique());
+    let verdict = if fault.severity == Severity::Error { "cannot run" } else { "may not run" };
+    let message = format!("{} {verdict} on {labels}: {}", name(entry_point), fault.reason);
+    let calls = fault.trace.calls.iter().map(|&(site, callee)| {
+        let verb = if callee.kind(db) == ItemKind::Variable { "uses" } else { "calls" };
+        (site, format!("{} {verb} {}", name(site.def), name(callee)))
+    });
+    Finding {
+        entry_point: Some(entry_point.name(db)),
+        targets: requests.iter().map(|request| request.target).sorted_by_key(|target| target.name()).dedup().collect(),
+        related: calls
+            .chain(fault.notes)
+            .map(|(site, message)| Note { message, location: site.location(db) })
+            .collect(),
+        fixes: fault.fixes,
+        ..Finding::new(fault.code, fault.severity, message, None)
+    }
+}
+
+impl Checker<'_> {
+    fn run(&mut self) {
+        let mut seen = FxHashSet::default();
+        for &reached in self.reach.uses.iter().filter(|reached| reached.found.is_certain) {
+            // A type is at fault once, where it is first met; anything else at each of its places.
+            let place = (!matches!(reached.found.effect, Effect::Type(_))).then_some(reached.found.place);
+            if seen.insert((reached.found.effect, place)) {
+                let rules = [
+                    abort::check,
+                    implicit_derivatives::check,
+                    dxc_attribute_ignored::check,
+                    late_errors::check,
+                    unsupported_on_target::check,
+                ];
+                let before = self.faults.len();
+                for rule in rules {
+                    rule(self, reached);
+                    if self.faults.len() > before {
+                        break;
+                    }
+                }
+            }
+        }
+        unsupported_on_target::check_stage(self);
+        late_errors::check_attributes(self);
+        cuda_surface_format::check(self);
+        undeclared_spirv_capability::check(self);
+        device_lacks_feature::check(self);
+    }
+
+    fn fault(&mut self, code: Code, severity: Severity, trace: Trace, reason: String) -> &mut Fault {
+        self.faults.push(Fault { code, severity, reason, trace, notes: Vec::new(), fixes: Vec::new() });
+        self.faults.last_mut().expect("it was just added")
+    }
+
+    fn error(&mut self, code: Code, reached: Reached, reason: String) -> &mut Fault {
+        self.fault(code, Severity::Error, self.reach.trace(reached), reason)
+    }
+
+    /// A fault of the entry point's own declaration.
+    fn error_at(&mut self, code: Code, site: Site, reason: String) {
+        self.fault(code, Severity::Error, Trace { calls: Vec::new(), site, node: None, builtin: None }, reason);
+    }
+
+    /// What has the effect: the built-in that is called, or else the declaration around it.
+    fn culprit(&self, reached: Reached) -> String {
+        let def = reached.found.builtin.map_or(reached.found.place.site.def, |builtin| builtin.def);
+        match def.kind(self.db) {
+            ItemKind::Subscript | ItemKind::Constructor if def.is_builtin() => {
+                quoted(name_of(self.db, reached.found.place.site.def))
+            }
+            _ => quoted(name_of(self.db, def)),
+        }
+    }
+}

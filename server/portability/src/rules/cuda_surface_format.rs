@@ -1,0 +1,187 @@
+//! A texture's `[format]`, lost on the way to a CUDA surface access.
+
+use capabilities::Target;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::ir::{CallStyle, LocalKind, NodeId, NodeKind};
+use semantics::{Db, Def, Part, Scope, Site};
+use syntax::ast::{Decorations, Item, ItemKind};
+use syntax::{Severity, Span};
+
+use super::{Checker, Rule};
+use crate::finding::Fix;
+use crate::fixes::source::Written;
+use crate::needs::liveness::Liveness;
+use crate::needs::step::{Effect, Place, Resource};
+use crate::needs::texture::{Format, Texture};
+use crate::wording::{all, name_of, quoted};
+
+pub(super) const RULE: Rule = Rule {
+    name: "cuda-surface-format",
+    compiler_codes: &[],
+    explanation: "\
+CUDA addresses a surface in bytes, so the compiler multiplies the x coordinate by the size of a texel. It takes that
+size from `[format]`, but only where the access names the variable, a local copy of it or a field. Through a
+parameter, an array element, a return value or `?:` it silently uses the size of the element type, and the access
+corrupts memory.
+
+A format of the element's own size is not reported. For a parameter or a return value, a fix adds `[ForceInline]`.",
+    example: r#"[format("r16f")] RWTexture2D<float> heat;
+
+void warm(RWTexture2D<float> map, uint2 at) { map[at] = map[at] + 0.5; }
+
+[shader("compute")]
+[numthreads(8, 8, 1)]
+void run(uint3 id : SV_DispatchThreadID)
+{
+    warm(heat, id.xy);
+}
+"#,
+    flags: "-target cuda",
+};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Loss {
+    Parameter(Def),
+    Result(Def),
+    Element,
+    Selection,
+}
+
+/// A declaration whose format does not reach an access.
+struct Origin {
+    site: Site,
+    format: Format,
+    /// From the access outwards.
+    losses: Vec<Loss>,
+}
+
+/// The size of a texel as it is stored and as it is read, if those differ.
+fn sizes(db: &dyn Db, resource: Resource) -> Option<(Format, u32, u32)> {
+    let texture = Texture::of(db, resource).filter(|texture| texture.is_storage() && resource.format.is_some())?;
+    let (format, (scalar, count)) = (texture.format?, texture.channels()?);
+    Some((format, format.size()?, scalar.bits() / 8 * count)).filter(|(_, stored, read)| stored != read)
+}
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let (db, reach) = (checker.db, checker.reach);
+    let is_at_risk = |effect| matches!(effect, Effect::Resource(resource) if sizes(db, resource).is_some());
+    if checker.target != Target::Cuda || !reach.uses.iter().any(|reached| is_at_risk(reached.found.effect)) {
+        return;
+    }
+    let visits = (0..reach.visits.len()).unique_by(|&visit| reach.function(visit).def).collect_vec();
+    let mut callers: FxHashMap<Def, Vec<Place>> = FxHashMap::default();
+    for (callee, place) in visits.iter().flat_map(|&visit| reach.calls(visit)) {
+        callers.entry(callee).or_default().push(place);
+    }
+    for visit in visits {
+        let def = reach.function(visit).def;
+        let (ir, mut reported) = (def.body_ir(db), FxHashSet::default());
+        for node in ir.ids() {
+            let (NodeKind::Call(callee), &[receiver, ..]) = (ir[node].kind, ir.operands(node)) else { continue };
+            let function = callee.target.def;
+            let is_access =
+                function.kind(db) == ItemKind::Subscript || matches!(function.name(db).as_str(), "Load" | "Store");
+            if !function.is_builtin() || !is_access || !ir[receiver].ty.is(semantics::Known::Texture) {
+                continue;
+            }
+            for origin in origins(db, &callers, def, receiver).into_iter().filter(|origin| reported.insert(origin.site))
+            {
+                let site = Site { def, part: Part::Body, span: ir[node].span, anchor: ir[node].anchor };
+                let how = match origin.losses[0] {
+                    Loss::Parameter(function) => format!("a parameter of {}", quoted(name_of(db, function))),
+                    Loss::Result(function) => format!("the result of {}", quoted(name_of(db, function))),
+                    Loss::Element => "an array element".to_owned(),
+                    Loss::Selection => "`?:`".to_owned(),
+                };
+                let format = origin.format.0;
+                let reason =
+                    format!("the format `{format}` is lost through {how}, so this access has the wrong stride");
+                let trace = reach.trace_to(visit, Place { site, node: Some(node) });
+                let fault = checker.fault(RULE.code(), Severity::Error, trace, reason);
+                fault.notes.push((origin.site, format!("this is declared `{format}`")));
+                fault.fixes.extend(inline(db, &origin.losses));
+            }
+        }
+    }
+}
+
+fn is_inlined(item: &Item) -> bool {
+    ["ForceInline", "__unsafeForceInlineEarly"].iter().any(|name| item.decorations.attribute(name).is_some())
+}
+
+/// Follows a texture back to the declarations that it may come from.
+fn origins(db: &dyn Db, callers: &FxHashMap<Def, Vec<Place>>, def: Def, value: NodeId) -> Vec<Origin> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(def, value, Vec::new())]);
+    while let Some((def, value, losses)) = pending.pop() {
+        if !seen.insert((def, value, losses.is_empty())) {
+            continue;
+        }
+        let ir = def.body_ir(db);
+        let node = Liveness::new(Scope::of(db, def), ir).source(value);
+        let after = |loss: Option<Loss>| losses.iter().copied().chain(loss).collect_vec();
+        let mut declared = |item: &Item, decorations: &Decorations, site: Site| {
+            let sizes = sizes(db, Resource::declared(item, decorations, ir[node].ty)).filter(|_| !losses.is_empty());
+            found.extend(sizes.map(|(format, ..)| Origin { site, format, losses: losses.clone() }));
+        };
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Variable(it) | NodeKind::Field(it), _) => {
+                declared(it.def.item(db), &it.def.item(db).decorations, it.def.name_site(db))
+            }
+            (NodeKind::Index, &[array, _]) => pending.push((def, array, after(Some(Loss::Element)))),
+            (NodeKind::Select, &[condition, then, otherwise]) if Scope::of(db, def).fold(ir, condition).is_none() => {
+                pending.extend([then, otherwise].map(|arm| (def, arm, after(Some(Loss::Selection)))));
+            }
+            (NodeKind::Call(callee), _) if !callee.target.def.is_builtin() => {
+                let function = Scope::of(db, def).definition(callee.target.def);
+                let (body, loss) =
+                    (function.body_ir(db), (!is_inlined(function.item(db))).then_some(Loss::Result(function)));
+                let results =
+                    body.ids().filter(|&it| body[it].kind == NodeKind::Return).flat_map(|it| body.operands(it));
+                pending.extend(results.map(|&result| (function, result, after(loss))));
+            }
+            (NodeKind::Local(local), _) => {
+                let LocalKind::Param(owner, index) = ir[local].kind else { continue };
+                let (item, index) = (owner.item(db), index as usize);
+                let Some(param) = item.params.get(index) else { continue };
+                if Resource::declared(item, &param.decorations, ir[node].ty).format.is_some() {
+                    declared(item, &param.decorations, Site::new(owner, Part::Header, param.name.span()));
+                    continue;
+                }
+                let loss = (!is_inlined(def.item(db))).then_some(Loss::Parameter(def));
+                let arguments = callers
+                    .get(&def)
+                    .into_iter()
+                    .flatten()
+                    .filter_map(|call| Some((call.site.def, argument(db, *call, index)?)));
+                pending.extend(arguments.map(|(caller, argument)| (caller, argument, after(loss))));
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn argument(db: &dyn Db, call: Place, index: usize) -> Option<NodeId> {
+    let (ir, node) = (call.site.def.body_ir(db), call.node.filter(|_| call.site.part == Part::Body)?);
+    let NodeKind::Call(callee) = ir[node].kind else { return None };
+    let position = index + usize::from(callee.style == CallStyle::Method);
+    ir.operands(node).get(position).copied().filter(|_| !callee.target.def.is_builtin())
+}
+
+fn inline(db: &dyn Db, losses: &[Loss]) -> Option<Fix> {
+    let function = |loss: &Loss| if let Loss::Parameter(def) | Loss::Result(def) = *loss { Some(def) } else { None };
+    let functions = losses.iter().map(function).unique().collect::<Option<Vec<_>>>()?;
+    let edit = |def: &Def| {
+        let first = Written::at(db, Site::new(*def, Part::Header, Span::token(0)))?;
+        let starts_line = first.before().trim().is_empty();
+        let separator =
+            if starts_line { format!("{}{}", first.line_end(), first.indentation()) } else { " ".to_owned() };
+        Some(first.start().edit(format!("[ForceInline]{separator}")))
+    };
+    let title = format!(
+        "Mark {} `[ForceInline]`, which keeps the format",
+        all(functions.iter().map(|it| quoted(name_of(db, *it))))
+    );
+    Some(Fix { title, exact: true, edits: functions.iter().map(edit).collect::<Option<_>>()? })
+}

@@ -1,0 +1,74 @@
+//! What the SPIR-V needs, against what the named device has.
+
+use capabilities::Target;
+use capabilities::vulkan::{Device, Need};
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Checker, Rule};
+use crate::needs::reach::Reached;
+use crate::needs::spirv;
+use crate::needs::step::Effect;
+use crate::wording::all;
+
+pub(super) const RULE: Rule = Rule {
+    name: "device-lacks-feature",
+    compiler_codes: &[],
+    explanation: "\
+The SPIR-V that the compiler will generate declares a capability or an extension, or has a version, that the device
+of `--device` does not guarantee. The pipeline would fail to load there. The message names the Vulkan feature,
+extension or version that provides it.
+
+A call is reported at each of its places. A type or a declaration is reported once for each entry point.",
+    example: r#"RWByteAddressBuffer weights;
+
+[shader("compute")]
+[numthreads(64, 1, 1)]
+void run(uint3 id : SV_DispatchThreadID)
+{
+    weights.InterlockedAddF32(id.x * 4, 0.25);
+}
+"#,
+    flags: "-target spirv --device roadmap-2024",
+};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let Some(device) = checker.request.device.as_deref().filter(|_| checker.target == Target::Spirv) else { return };
+    let (mut verdicts, mut reported) = (FxHashMap::default(), FxHashSet::default());
+    let mut by_place: Vec<(Option<Reached>, Vec<Need>)> = Vec::new();
+    for (need, cause) in spirv::needs(checker.reach) {
+        let is_lacking = *verdicts.entry(need.clone()).or_insert_with(|| lacks(device, &need));
+        if !is_lacking || cause.is_some_and(|cause| !cause.found.is_certain) {
+            continue;
+        }
+        let place = cause.map(|cause| cause.found.place);
+        let is_call = cause.is_some_and(|it| {
+            it.found.builtin.is_some() && !matches!(it.found.effect, Effect::Type(_) | Effect::Stored(..))
+        });
+        if !reported.insert((need.clone(), place.filter(|_| is_call))) {
+            continue;
+        }
+        match by_place.iter_mut().find(|(other, _)| other.map(|it| it.found.place) == place) {
+            Some((_, needs)) => needs.push(need),
+            None => by_place.push((cause, vec![need])),
+        }
+    }
+    for (cause, mut needs) in by_place {
+        // A capability's feature comes with its extension, so naming both would say it twice.
+        if needs.iter().any(|need| matches!(need, Need::Capability(..))) {
+            needs.retain(|need| !matches!(need, Need::Extension(_)));
+        }
+        let lacks = all(needs.iter().filter_map(|need| device.check(need).err()).unique());
+        let culprit = cause.map_or_else(|| "it".to_owned(), |cause| checker.culprit(cause));
+        let reason = format!("{culprit} needs {}, and the device `{}` lacks {lacks}", all(&needs), device.name());
+        match cause {
+            Some(cause) => _ = checker.error(RULE.code(), cause, reason),
+            None => checker.error_at(RULE.code(), checker.entry_point.def.name_site(checker.db), reason),
+        }
+    }
+}
+
+/// An extension that the registry does not list proves nothing: it may be newer than our tables.
+fn lacks(device: &Device, need: &Need) -> bool {
+    device.check(need).is_err_and(|lack| !lack.enablers.is_empty() || !matches!(need, Need::Extension(_)))
+}

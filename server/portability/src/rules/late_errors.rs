@@ -1,0 +1,252 @@
+//! The errors that the compiler reports, with a place in the user's code, only when it generates code.
+
+use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
+use semantics::ir::NodeKind;
+use semantics::{Scope, Ty, TyKind};
+use syntax::Severity;
+use syntax::ast::{Attribute, Modifiers, Scalar};
+
+use super::{Checker, Rule, unsupported_on_target};
+use crate::finding::Code;
+use crate::needs::interface::is_ray_tracing;
+use crate::needs::reach::Reached;
+use crate::needs::spirv::has_linear_derivatives;
+use crate::needs::step::{AtomicOperation, Effect, Operation, Resource, Varying};
+use crate::needs::types::{self, Kind};
+use crate::requires::declared::{argument_name, attribute_site};
+use crate::wording::quoted;
+
+pub(super) const RULE: Rule = Rule {
+    name: "late-errors",
+    compiler_codes: &[
+        31160, 31210, 31211, 38204, 40006, 41011, 41400, 50060, 55202, 55204, 55205, 56004, 56102, 56104, 56105,
+    ],
+    explanation: "\
+The compiler finds these only when it generates code for a target. They are reported under its codes.
+
+| Code | Fault |
+|---|---|
+| E31160 | The address of a local variable is taken, on a target other than cpp and cuda |
+| E31210, E31211 | A compute shader takes derivatives, but its group cannot be split into quads |
+| E38204 | A structured buffer holds a resource |
+| E40006, E55202 | Metal or WGSL has no such system value |
+| E41011 | A `__target_switch` has cases for the target, but the build requests none of them |
+| E41012, E41013 | `__requireCapability` names more than the build requests |
+| E41400 | A `static_assert` fails once its generic arguments and its target are known |
+| E50060 | HLSL has no mesh output of points |
+| E55204 | The target has no such atomic or texture operation |
+| E55205 | `[numthreads]` has a specialisation constant, which only Vulkan and Metal allow |
+| E56004 | A resource is chosen at run time, on spirv, glsl or wgsl |
+| E56102 | Metal and WGSL cannot divide by a matrix |
+| E56104 | Metal cannot assign to part of a mesh output |
+| E56105 | WGSL has no arrays of buffers |",
+    example: r#"RWStructuredBuffer<float> sums;
+
+float halve<int N>(float values[N])
+{
+    static_assert(N % 2 == 0, "N must be even");
+    return values[N / 2];
+}
+
+[shader("compute")]
+[numthreads(1, 1, 1)]
+void run()
+{
+    float values[3] = { sums[0], sums[1], sums[2] };
+    sums[0] = halve(values);
+}
+"#,
+    flags: "-target spirv",
+};
+
+/// The system values that the compiler translates for both Metal and WGSL.
+const COMMON_VALUES: &str = "position coverage depth dispatchthreadid groupid groupindex groupthreadid instanceid \
+    vulkaninstanceid isfrontface sampleindex vertexid vulkanvertexid wavelanecount wavelaneindex waveindex target";
+/// Those that it knows WGSL to lack, and passes for Metal.
+const METAL_VALUES: &str = "clipdistance culldistance depthgreaterequal depthlessequal domainlocation innercoverage \
+    outputcontrolpointid pointsize pointcoord primitiveid rendertargetarrayindex stencilref tessfactor viewid \
+    viewportarrayindex startvertexlocation startinstancelocation";
+
+pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
+    if let Effect::Requirement(name) = reached.found.effect {
+        return requirement(checker, reached, &name);
+    }
+    let Some((code, reason)) = fault(checker, reached) else { return };
+    // The compiler places some of these inside its own modules, or nowhere.
+    let is_placed = match code {
+        41011 | 41400 | 40006 | 55202 => reached.found.builtin.is_none(),
+        31210 | 31211 => checker.target == Target::Spirv,
+        56105 => reached.found.place.node.is_none(),
+        _ => true,
+    };
+    checker.error(if is_placed { Code::Compiler(code) } else { unsupported_on_target::RULE.code() }, reached, reason);
+}
+
+fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
+    use Target::*;
+    let culprit = || checker.culprit(reached);
+    Some(match (reached.found.effect, checker.target) {
+        (Effect::UnrequestedCase(label), _) => {
+            let label = quoted(label.trim_start_matches('_'));
+            (41011, format!("{} has code only for capabilities that are not requested, such as {label}", culprit()))
+        }
+        (Effect::FailedAssertion, _) => (41400, failed_assertion(checker, reached)),
+        (Effect::Operation(Operation::Unimplemented), _) => {
+            (55204, format!("{} has no code for {}", culprit(), subject(checker, reached)))
+        }
+        (Effect::Operation(Operation::AddressOfLocal), Hlsl | Glsl | Spirv | Metal | Wgsl) => {
+            (31160, "a local variable has no address there".to_owned())
+        }
+        (Effect::Operation(Operation::MatrixDivision), Metal | Wgsl) => {
+            (56102, "it has no division by a matrix".to_owned())
+        }
+        (Effect::Operation(Operation::MeshOutputPart), Metal) => {
+            (56104, "a mesh output must be assigned as a whole".to_owned())
+        }
+        (Effect::Operation(Operation::Derivatives), Spirv | Glsl) => derivative_group(checker, reached)?,
+        (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
+            if matches!(Kind::of(checker.db, ty), Some(Kind::Texture | Kind::Sampler)) =>
+        {
+            (56004, format!("a {} cannot be chosen at run time", quoted(ty.display(checker.db))))
+        }
+        (Effect::Atomic(operation, ty), Hlsl | Metal) if lacks_atomic(checker.target, operation, ty) => {
+            (55204, format!("{} is not atomic for {} there", culprit(), quoted(ty.display(checker.db))))
+        }
+        (Effect::Resource(resource), Hlsl | Glsl | Spirv | Wgsl) => buffer(checker, resource)?,
+        (Effect::Varying(varying), Metal | Wgsl) if !is_ray_tracing(checker.entry_point.stage) => {
+            system_value(checker.target, varying)?
+        }
+        _ => return None,
+    })
+}
+
+/// The type that a built-in is called on, or its generic arguments.
+fn subject(checker: &Checker<'_>, reached: Reached) -> String {
+    let own_type = reached.found.builtin.and_then(|builtin| {
+        let scope = Scope::of(checker.db, builtin.def);
+        let first = || builtin.args.first().copied().filter(|first| first.as_int().is_none());
+        scope.self_type(builtin.def).map(|ty| checker.reach.scope().subst(ty, &builtin.args)).or_else(first)
+    });
+    own_type.map_or_else(|| format!("the {} stage", checker.entry_point.stage), |ty| quoted(ty.display(checker.db)))
+}
+
+fn failed_assertion(checker: &Checker<'_>, reached: Reached) -> String {
+    if reached.found.builtin.is_some() {
+        return format!("{} is not supported for {}", checker.culprit(reached), subject(checker, reached));
+    }
+    let place = reached.found.place;
+    let ir = place.site.def.ir(checker.db, place.site.part);
+    let text = place.node.into_iter().flat_map(|call| ir.operands(call).last()).find_map(|&text| {
+        match ir[ir.written(text)].kind {
+            NodeKind::Literal(syntax::ast::Literal::String(text)) => Some(format!(": {:?}", text.as_str())),
+            _ => None,
+        }
+    });
+    format!("a static assertion in {} fails{}", checker.culprit(reached), text.unwrap_or_default())
+}
+
+fn requirement(checker: &mut Checker<'_>, reached: Reached, name: &str) {
+    let required = CapabilitySet::all_of(Capability::named(name));
+    let fit = checker.request.provides().check_late_requirement(checker.entry_point.stage, required);
+    if fit == EntryPointFit::Fits || required.is_empty() || checker.build.ignore_capabilities {
+        return;
+    }
+    let (code, severity) =
+        if checker.build.restrictive_capability_check { (41013, Severity::Error) } else { (41012, Severity::Warning) };
+    let reason = format!("{} requires `{name}`, which is not requested", checker.culprit(reached));
+    let (trace, entry_point) = (checker.reach.trace(reached), checker.entry_point.def.name_site(checker.db));
+    let fault = checker.fault(Code::Compiler(code), severity, trace, reason);
+    fault.notes.push((std::mem::replace(&mut fault.trace.site, entry_point), format!("`{name}` is required here")));
+}
+
+fn lacks_atomic(target: Target, operation: AtomicOperation, ty: Ty) -> bool {
+    use AtomicOperation::*;
+    match (target, operation) {
+        (Target::Hlsl, Add | Subtract) => ty.as_scalar() == Some(Scalar::Float),
+        (Target::Metal, Load | Exchange | CompareExchange | MinMax) => ty.as_scalar().is_some_and(Scalar::is_float),
+        _ => false,
+    }
+}
+
+fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(u32, String)> {
+    let (db, ty) = (checker.db, types::without_arrays(resource.ty));
+    let kind = Kind::of(db, ty).filter(|kind| matches!(kind, Kind::StructuredBuffer | Kind::ByteBuffer))?;
+    let contents = types::parts(checker.reach.scope(), types::element(ty), false);
+    if let Some(held) = contents
+        .iter()
+        .find(|part| kind == Kind::StructuredBuffer && Kind::of(db, **part).is_some_and(Kind::is_resource))
+    {
+        return Some((38204, format!("a structured buffer cannot hold a {}", quoted(held.display(db)))));
+    }
+    (checker.target == Target::Wgsl && ty != resource.ty).then(|| (56105, "it has no arrays of buffers".to_owned()))
+}
+
+fn system_value(target: Target, varying: Varying) -> Option<(u32, String)> {
+    let name = varying.system_value?;
+    let is_in = |list: &str| list.split_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
+    let code = match target {
+        _ if is_in(COMMON_VALUES) => return None,
+        Target::Metal if is_in(METAL_VALUES) || is_in("barycentrics quadlaneindex cullprimitive") => return None,
+        _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => 55202,
+        _ => 40006,
+    };
+    Some((code, format!("it has no system value `{}`", name.to_uppercase())))
+}
+
+fn numthreads<'db>(checker: &Checker<'db>) -> Option<&'db Attribute> {
+    let decorations = &checker.entry_point.def.item(checker.db).decorations;
+    decorations.attribute("numthreads").or_else(|| decorations.attribute("NumThreads"))
+}
+
+/// The arguments of `[numthreads]`, folded where they can be.
+fn group_size(checker: &Checker<'_>) -> Option<Vec<Option<Ty>>> {
+    let (db, def) = (checker.db, checker.entry_point.def);
+    let (ir, code) = (def.header_ir(db), &def.item(db).code);
+    let fold = |span| Scope::of(db, def).fold(ir, ir.ids().filter(|&node| ir[node].span == span).last()?);
+    Some(numthreads(checker)?.args.iter().map(|&argument| fold(code[argument].span)).collect())
+}
+
+fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
+    let size = group_size(checker).filter(|_| checker.entry_point.stage == Stage::Compute)?;
+    let size = size.iter().map(|count| count.and_then(Ty::as_int)).collect::<Option<Vec<i64>>>()?;
+    let count = |axis: usize| size.get(axis).copied().unwrap_or(1);
+    let (code, demand) = match has_linear_derivatives(checker.db, checker.entry_point.def) {
+        true if (0..3).map(|axis| count(axis) % 4).product::<i64>() % 4 != 0 => {
+            (31211, "a multiple of 4 threads in a group")
+        }
+        false if count(0) % 2 != 0 || count(1) % 2 != 0 => (31210, "an even number of threads in x and in y"),
+        _ => return None,
+    };
+    Some((code, format!("{} takes derivatives, which needs {demand}", checker.culprit(reached))))
+}
+
+pub(super) fn check_attributes(checker: &mut Checker<'_>) {
+    let (db, def) = (checker.db, checker.entry_point.def);
+    let is_specialised =
+        |count: &Ty| matches!(count.kind(), TyKind::Constant(it) if !it.def.has(db, Modifiers::EXTERN));
+    if let (Target::Hlsl | Target::Wgsl | Target::Cpp, Some(attribute)) = (checker.target, numthreads(checker))
+        && group_size(checker).is_some_and(|size| size.iter().flatten().any(is_specialised))
+    {
+        let site = if checker.target == Target::Cpp { def.name_site(db) } else { attribute_site(def, attribute) };
+        checker.error_at(
+            Code::Compiler(55205),
+            site,
+            "the size of a group cannot be a specialisation constant".to_owned(),
+        );
+    }
+    let item = def.item(db);
+    if let (Target::Hlsl, Stage::Mesh, Some(attribute)) =
+        (checker.target, checker.entry_point.stage, item.decorations.attribute("outputtopology"))
+        && attribute
+            .args
+            .first()
+            .and_then(|&argument| argument_name(item, argument))
+            .is_some_and(|name| name == "point")
+    {
+        checker.error_at(
+            Code::Compiler(50060),
+            attribute_site(def, attribute),
+            "a mesh cannot be made of points".to_owned(),
+        );
+    }
+}
