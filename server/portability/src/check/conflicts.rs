@@ -19,8 +19,7 @@ pub(super) fn check(report: &mut Report<'_>, def: Def) {
     if (is_function(kind) || kind == ItemKind::Variable) && has_faults(db, DefKey::new(db, def)) {
         let uses = joined(db, def);
         conflicts(report, def, &uses, false);
-        // An invalid set that a conflict explains needs no second message.
-        if let Some(mismatch) = broken_promise(db, def, &uses).filter(|_| !has_conflicts(&uses)) {
+        if let Some(mismatch) = broken_promise(db, def, &uses) {
             mismatched(report, def, &uses, mismatch);
         }
     }
