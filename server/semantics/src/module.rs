@@ -255,6 +255,10 @@ impl Module {
         found
     }
 
+    pub(crate) fn declared_names(&self) -> impl Iterator<Item = Name> {
+        self.names.keys().map(|(_, name)| *name)
+    }
+
     /// The user's declarations in a namespace.
     pub(crate) fn all_in(&self, space: Name) -> impl Iterator<Item = Def> {
         let indices = self.names.iter().filter(|(key, _)| key.0 == space).flat_map(|(_, indices)| indices);

@@ -73,6 +73,7 @@ type Environment = Option<Def>;
 pub(crate) struct Caches {
     own_extensions: Lazy<Arc<facets::Extensions>>,
     visible_extensions: Lazy<Arc<facets::Extensions>>,
+    declarers: std::sync::OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
     names: Cache<(Name, Name), Candidates>,
     facets: Cache<(Ty, Environment), Arc<[Facet]>>,
     members: Cache<(Ty, Name, Environment), Candidates>,

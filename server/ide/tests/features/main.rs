@@ -4,6 +4,7 @@ mod annotations;
 mod code_actions;
 mod completion;
 mod hover;
+mod incremental;
 mod navigation;
 mod project;
 mod references;

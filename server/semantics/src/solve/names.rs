@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use syntax::Name;
 use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers};
 
@@ -108,6 +110,23 @@ impl<'db> Scope<'db> {
         own.into_iter().chain(self.module.visible.iter().map(move |id| id.data(self.db)))
     }
 
+    /// With very many imports, asking each for every name would take quadratic time.
+    fn modules_that_may_declare(self, name: Name) -> impl Iterator<Item = &'db crate::module::Module> {
+        const FEW_IMPORTS: usize = 64;
+        let index = || {
+            let mut declarers: FxHashMap<Name, Vec<ModuleId>> = FxHashMap::default();
+            for module in self.module.visible.iter().map(|id| id.data(self.db)) {
+                module.declared_names().unique().for_each(|name| declarers.entry(name).or_default().push(module.id));
+            }
+            declarers
+        };
+        let imported = match self.module.visible.len() {
+            ..=FEW_IMPORTS => &self.module.visible[..],
+            _ => self.module.caches.declarers.get_or_init(index).get(&name).map_or(&[][..], Vec::as_slice),
+        };
+        std::iter::once(self.module).chain(imported.iter().map(move |id| id.data(self.db)))
+    }
+
     /// Own declarations first, then imported ones, then built-ins.
     pub(crate) fn in_namespace(self, space: Name, name: Name) -> Candidates {
         self.module.caches.names.get((space, name), || {
@@ -116,7 +135,9 @@ impl<'db> Scope<'db> {
                 ModuleId::Source(_) => {
                     let spaces = self.with_used_namespaces(space).into_iter();
                     spaces
-                        .flat_map(|space| self.user_modules().flat_map(move |module| module.named(space, name)))
+                        .flat_map(|space| {
+                            self.modules_that_may_declare(name).flat_map(move |module| module.named(space, name))
+                        })
                         .collect()
                 }
                 _ => self.module.named(space, name).to_vec(),
@@ -149,7 +170,7 @@ impl<'db> Scope<'db> {
         let mut next = 0;
         while let Some(&space) = spaces.get(next) {
             // What an imported module opens at its top level stays its own affair.
-            let modules = self.user_modules().filter(|module| module.id == self.module.id || !space.is_empty());
+            let modules = self.user_modules().take(if space.is_empty() { 1 } else { usize::MAX });
             for (_, using) in modules.flat_map(|module| &module.usings).filter(|using| using.0 == space) {
                 let used = self.inside(*using).used_namespace(*using, &spaces);
                 spaces.extend(used.filter(|used| !spaces.contains(used)));
