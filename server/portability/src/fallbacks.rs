@@ -9,6 +9,7 @@ mod call;
 mod debugging;
 mod emulation;
 mod helper;
+mod paired_half;
 mod plan;
 mod sampling;
 mod typed_atomics;

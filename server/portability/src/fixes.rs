@@ -1,7 +1,6 @@
 //! Edits that make a shader more portable. Each is offered only if the result compiles.
 
 mod guard;
-pub(crate) mod half_atomics;
 mod require;
 pub(crate) mod source;
 

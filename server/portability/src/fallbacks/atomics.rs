@@ -6,9 +6,9 @@ use capabilities::vulkan::StorageClass;
 use super::Occasion;
 use super::call::Call;
 use super::emulation::Emulation;
+use super::paired_half;
 use super::plan::Reach;
 use crate::finding::Fix;
-use crate::fixes::half_atomics;
 
 const SCALAR_HALF: &str = "AtomicFloat16AddEXT";
 const PAIRED_HALF: &str = "AtomicFloat16VectorNV";
@@ -34,7 +34,7 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
 fn scalar_half(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
     let paired = Reach { avoids: Some(SCALAR_HALF), needs: &[PAIRED_HALF], storage: STORAGE, ..Reach::default() };
     let mut fixes = match paired.plan(occasion) {
-        Some(_) => half_atomics::fixes(call.db, call.user, call.node),
+        Some(_) => paired_half::fixes(call),
         None => Vec::new(),
     };
     let is_settled = !fixes.is_empty()

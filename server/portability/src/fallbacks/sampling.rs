@@ -15,6 +15,7 @@ use super::plan::Reach;
 use crate::entry_point::entry_points;
 use crate::finding::Fix;
 use crate::fixes::source::Written;
+use crate::request::TargetRequest;
 
 const FIRST_LEVEL: &str = "reads the first mip level";
 
@@ -76,22 +77,18 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
 
 /// Whether the stage that reaches the call has no derivatives on a target that matters.
 fn lacks_derivatives(occasion: Occasion<'_>) -> bool {
-    let mut requests = occasion.build.targets.iter();
-    match occasion.stage {
-        None | Some(Stage::Fragment) => false,
-        Some(Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node) => {
-            occasion.build.targets.is_empty()
-                || requests.any(|request| {
-                    let is_lacking = match request.target {
-                        Target::Spirv => request.device_has("ComputeDerivativeGroupQuadsKHR", None) != Some(true),
-                        Target::Wgsl | Target::Metal | Target::Glsl => true,
-                        Target::Hlsl | Target::Cuda | Target::Cpp => false,
-                    };
-                    is_lacking && occasion.failing.is_none_or(|failing| failing.contains(&request.target))
-                })
+    let Some(stage) = occasion.stage.filter(|&stage| stage != Stage::Fragment) else { return false };
+    let is_lacking = |request: &TargetRequest| match request.target {
+        Target::Spirv => {
+            stage != Stage::Compute || request.device_has("ComputeDerivativeGroupQuadsKHR", None) != Some(true)
         }
-        Some(_) => true,
-    }
+        Target::Hlsl => !matches!(stage, Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node),
+        Target::Wgsl => true,
+        // They read the first level of their own accord.
+        Target::Glsl | Target::Metal | Target::Cuda | Target::Cpp => false,
+    };
+    let matters = |request: &&TargetRequest| occasion.failing.is_none_or(|failing| failing.contains(&request.target));
+    occasion.build.targets.is_empty() || occasion.build.targets.iter().filter(matters).any(is_lacking)
 }
 
 /// In an entry point the call itself is changed. Elsewhere a fragment shader may share it, so the first choice is a

@@ -1,6 +1,6 @@
 //! Wave and quad operations, built from shuffles and ballots, or for the CPU's wave of one lane.
 
-use capabilities::Target::{Cpp, Hlsl, Metal, Wgsl};
+use capabilities::Target::{Cpp, Glsl, Hlsl, Metal, Wgsl};
 use syntax::ast::Scalar;
 
 use super::Occasion;
@@ -122,7 +122,9 @@ fn matching_lanes(ty: &str) -> Emulation {
     // A lane matches itself even if its value is not a number.
     let condition = " && ($lane == WaveGetLaneIndex() || all($other == $value))";
     let update = "$result[$lane / 32u] |= 1u << ($lane % 32u)";
-    lane_loop(PARTITIONED, ty, "WaveActiveBallot(true)", "uint4 $result = 0u", condition, update)
+    // The compiler's GLSL for it omits the extension.
+    let reach = Reach { mends: &[Glsl, Metal, Wgsl], ..PARTITIONED };
+    lane_loop(reach, ty, "WaveActiveBallot(true)", "uint4 $result = 0u", condition, update)
 }
 
 /// The lanes whose values a reduction combines.

@@ -1,11 +1,12 @@
 //! `InterlockedAddF16` needs a device feature that many lack, and its emulation needs another.
 
 use capabilities::{Capability, CapabilitySet};
-use semantics::ir::{NodeId, NodeKind};
-use semantics::{Db, Def, Part, Site, Visibility};
+use semantics::ir::NodeId;
+use semantics::{Db, Def, Visibility};
 
-use super::source::{Statement, Written};
+use super::call::Call;
 use crate::finding::Fix;
+use crate::fixes::source::{Statement, Written};
 use crate::requires::declared::{declared, own_require};
 
 const NATIVE: &str = "InterlockedAddF16";
@@ -13,13 +14,8 @@ const EMULATED: &str = "InterlockedAddF16Emulated";
 const NATIVE_CAPABILITY: &str = "spvAtomicFloat16AddEXT";
 const LOSS: &str = "(approximate: turns a neighbouring -0 into +0)";
 
-pub(crate) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
-    let NodeKind::Call(callee) = def.body_ir(db)[call].kind else { return Vec::new() };
-    let function = callee.target.def;
-    let is_native = function.is_builtin() && function.name(db) == NATIVE;
-    let Some(name) = is_native.then(|| Written::at(db, Site::new(def, Part::Body, callee.name))).flatten() else {
-        return Vec::new();
-    };
+pub(super) fn fixes(call: &Call<'_>) -> Vec<Fix> {
+    let name = call.written_name;
     let emulate = Fix {
         title: format!(
             "Use `{EMULATED}`, which needs paired fp16 atomics (AtomicFloat16VectorNV) instead of \
@@ -28,7 +24,7 @@ pub(crate) fn fixes(db: &dyn Db, def: Def, call: NodeId) -> Vec<Fix> {
         exact: false,
         edits: vec![name.edit(EMULATED)],
     };
-    [emulate].into_iter().chain(by_capability(db, def, call, name)).collect()
+    [emulate].into_iter().chain(by_capability(call.db, call.user, call.node, name)).collect()
 }
 
 fn by_capability(db: &dyn Db, def: Def, call: NodeId, name: Written<'_>) -> Option<Fix> {
