@@ -74,7 +74,7 @@ float4 run() : SV_Position { Tile tile; pick(); return ddx(1.0); }
 #[test]
 fn atoms_beyond_a_profile_are_traced() {
     let text = r#"[require(hlsl, sm_6_6)] void modern() {}
-void vendor() { __target_switch { case hlsl_nvapi: break; } }
+void vendor() { __target_switch { case hlsl_nvapi: break; default: break; } }
 [shader("compute")] [numthreads(1, 1, 1)]
 void run() { modern(); vendor(); }
 "#;
