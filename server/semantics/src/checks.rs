@@ -3,9 +3,11 @@
 //! A module's declarations are checked by one query, which reads no body; each body has a query of its own.
 //! Where a rule cannot be sure that the compiler would object, it says nothing.
 
+mod assembly;
 mod attributes;
 mod conformance;
 mod constexpr;
+mod constructors;
 mod contents;
 mod cycles;
 mod derivatives;
@@ -26,6 +28,8 @@ mod system_values;
 mod variables;
 mod visibility;
 
+use std::cell::OnceCell;
+
 use capabilities::Stage;
 use rustc_hash::FxHashMap;
 use syntax::ast::{Attribute, Code, Decorations, ExprId, ExprKind, Item, ItemKind, Literal, Modifiers};
@@ -35,7 +39,7 @@ use self::contents::Contents;
 use crate::db::Db;
 use crate::def::{Def, DefKey, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
-use crate::ir::{Ir, NodeId, NodeKind};
+use crate::ir::{Ir, LocalKind, NodeId, NodeKind};
 use crate::scope::Scope;
 use crate::ty::Ty;
 use crate::unit::Unit;
@@ -100,12 +104,14 @@ fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
     loops::check(&mut checker);
     expressions::check(&mut checker);
     qualifiers::check(&mut checker);
+    assembly::check(&mut checker);
 
     // As in the compiler, values are followed only through code that is otherwise sound.
     let mut earlier = ir.diagnostics.iter().chain(&checker.found.diagnostics);
     if !ir.is_partial && earlier.all(|diagnostic| diagnostic.severity != Severity::Error) {
         flow::check(&mut checker, root);
         constexpr::check(&mut checker);
+        constructors::check(&mut checker, root);
         differentiation::check(&mut checker, root);
     }
     found.diagnostics
@@ -138,6 +144,8 @@ struct Checker<'a> {
     part: Part,
     code: &'a Code,
     ir: &'a Ir,
+    /// The outermost node of each span.
+    nodes: OnceCell<FxHashMap<Span, NodeId>>,
     found: &'a mut Found,
 }
 
@@ -186,7 +194,7 @@ impl<'a> Checker<'a> {
     fn new(db: &'a dyn Db, def: Def, ir: &'a Ir, found: &'a mut Found) -> Checker<'a> {
         let scope = Scope::of(db, def);
         let item = scope.item(def);
-        Checker { scope, def, item, part: Part::Header, code: &item.code, ir, found }
+        Checker { scope, def, item, part: Part::Header, code: &item.code, ir, nodes: OnceCell::new(), found }
     }
 
     fn of_header(db: &'a dyn Db, def: Def, found: &'a mut Found) -> Checker<'a> {
@@ -233,11 +241,47 @@ impl<'a> Checker<'a> {
         is_global(self.scope, self.def)
     }
 
-    /// The value of an expression in the header, if it is a known integer.
+    fn node(&self, expr: ExprId) -> Option<NodeId> {
+        let nodes = self.nodes.get_or_init(|| self.ir.ids().map(|node| (self.ir[node].span, node)).collect());
+        nodes.get(&self.code[expr].span).copied()
+    }
+
     fn integer(&self, expr: ExprId) -> Option<i64> {
-        let span = self.code[expr].span;
-        let node = self.ir.ids().filter(|node| self.ir[*node].span == span).last()?;
+        self.constant(self.node(expr)?)
+    }
+
+    fn constant(&self, node: NodeId) -> Option<i64> {
         self.scope.fold(self.ir, node)?.as_int()
+    }
+
+    /// What adorns the variable or parameter that a node names.
+    fn decorations_of(&self, node: NodeId) -> Option<&'a Decorations> {
+        match self.ir[node].kind {
+            NodeKind::Variable(target) | NodeKind::Field(target) => Some(&self.scope.item(target.def).decorations),
+            NodeKind::Local(local) => match self.ir[local].kind {
+                LocalKind::Param(owner, position) => {
+                    Some(&self.scope.item(owner).params.get(position as usize)?.decorations)
+                }
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    /// Whether the node names a shader parameter, or a parameter that is not `constexpr`.
+    fn is_input(&self, node: NodeId) -> bool {
+        let Some(decorations) = self.decorations_of(node) else { return false };
+        match self.ir[node].kind {
+            NodeKind::Local(_) => !decorations.modifiers.contains(Modifiers::CONSTEXPR),
+            NodeKind::Variable(target) if !target.def.is_builtin() => {
+                let item = self.scope.item(target.def);
+                item.kind == ItemKind::Variable
+                    && item.value.is_none()
+                    && !decorations.modifiers.intersects(Modifiers::STATIC | Modifiers::CONST)
+                    && any_attribute(decorations, variables::SPECIALISATION).is_none()
+            }
+            _ => false,
+        }
     }
 
     fn string(&self, expr: ExprId) -> Option<Name> {

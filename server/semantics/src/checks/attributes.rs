@@ -7,7 +7,7 @@ use super::contents::own_fields;
 use super::{Checker, word};
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
-use crate::diagnostic::{Diagnostic, Part, Remedy};
+use crate::diagnostic::{Diagnostic, Remedy};
 use crate::known::Known;
 use crate::unit::Unit;
 
@@ -74,8 +74,32 @@ fn check_builtin(checker: &mut Checker<'_>, attribute: &Attribute, declaration: 
         checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
     } else if declaration.params.is_empty() && !attribute.args.is_empty() && name != "OverloadRank" {
         checker.error(39999, attribute, format!("`[{name}]` takes no arguments"));
-    } else if checker.part == Part::Header && !attribute.args.is_empty() {
+    } else if !attribute.args.is_empty() {
+        check_integers(checker, attribute);
         check_values(checker, attribute);
+    }
+}
+
+fn check_integers(checker: &mut Checker<'_>, attribute: &Attribute) {
+    const TAKE_INTEGERS: &[&str] = &[
+        "numthreads",
+        "NumThreads",
+        "WaveSize",
+        "maxvertexcount",
+        "instance",
+        "MaxIters",
+        "ForceUnroll",
+        "vk_binding",
+        "vk_location",
+        "vk_index",
+        "vk_constant_id",
+    ];
+    for &arg in attribute.args.iter().filter(|_| TAKE_INTEGERS.contains(&attribute.name.as_str())) {
+        if checker.string(arg).is_some() {
+            checker.error(30019, arg, "expected an integer, but this is a string");
+        } else if checker.node(arg).is_some_and(|node| checker.is_input(node)) {
+            checker.error(39999, arg, "expected an integer constant that is known at compile time");
+        }
     }
 }
 

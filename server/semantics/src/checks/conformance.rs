@@ -4,7 +4,7 @@
 //! arguments fit and whose result converts.
 
 use rustc_hash::FxHashSet;
-use syntax::ast::{ExprId, ItemKind, Modifiers};
+use syntax::ast::{ConstraintKind, ExprId, ItemKind, Modifiers};
 
 use super::derivatives::Modes;
 use super::inheritance::written_bases;
@@ -95,7 +95,8 @@ fn check_requirement(checker: &mut Checker<'_>, conformance: Conformance, requir
     members.retain(|member| !scope.is_requirement(member.def));
     let is_synthesised = item.decorations.attribute("__builtin_requirement").is_some()
         || item.kind == ItemKind::Subscript && this.as_named().is_some_and(|named| named.def.is_builtin());
-    if members.iter().any(|member| scope.item(member.def).has_errors) || checker.scope.item(checker.def).has_errors {
+    let is_doubtful = members.iter().any(|member| scope.item(member.def).has_errors);
+    if is_doubtful || !members.is_empty() && has_several_associated(scope, conformance) {
         return;
     }
     let is_met = match (item.kind, &members[..]) {
@@ -119,6 +120,13 @@ fn check_requirement(checker: &mut Checker<'_>, conformance: Conformance, requir
     if !is_met {
         unmet(checker, conformance, requirement, &members, "");
     }
+}
+
+/// The type conforms to one generic interface many times, and has an associated type for each.
+fn has_several_associated(scope: Scope<'_>, conformance: Conformance) -> bool {
+    let Some(interface) = conformance.interface.as_named().filter(|named| !named.args.is_empty()) else { return false };
+    scope.children(interface.def).any(|def| scope.kind(def) == ItemKind::AssociatedType)
+        && scope.facets(conformance.this).iter().filter(|facet| facet.owner.def == interface.def).count() > 1
 }
 
 fn unmet(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRef, members: &[DefRef], reason: &str) {
@@ -173,12 +181,11 @@ fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
     let signature = scope.signature_of(requirement);
     let is_plain_struct =
         this.as_named().is_some_and(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct);
-    let fills_fields = signature.params.len() <= 1
-        && this.as_named().is_some_and(|named| scope.has_synthesised_constructor(named.def));
+    // A constructor that the compiler synthesises meets no requirement.
+    let is_written = |chosen: DefRef| scope.kind(chosen.def) == ItemKind::Constructor;
     !is_plain_struct
-        || fills_fields
         || signature.params.iter().any(|param| param.ty == this || param.ty.has_errors())
-        || scope.implementation(requirement).is_some()
+        || scope.implementation(requirement).is_some_and(is_written)
 }
 
 fn stands_for_property(scope: Scope<'_>, member: DefRef, requirement: DefRef) -> bool {
@@ -198,7 +205,8 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
     let is_static = |def: Def| scope.module_of(def).is_static(def);
     let is_unknown = |target: &DefRef| {
         let signature = scope.signature_of(*target);
-        scope.kind(target.def) != ItemKind::Function || signature.function_type().has_errors()
+        let has_equations = scope.item(target.def).constraints.iter().any(|it| it.kind != ConstraintKind::Conforms);
+        scope.kind(target.def) != ItemKind::Function || has_equations || signature.function_type().has_errors()
     };
     // An instance method can meet a static requirement, whose first argument is then its receiver.
     let takes_receiver =
@@ -269,8 +277,9 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
             requirement,
         );
     } else if !Modes::of(scope, chosen.def).covers(Modes::marked(item)) {
-        let is_exact =
-            given.function_type() == wanted.function_type() && is_static(chosen.def) == is_static(requirement.def);
+        let is_exact = given.function_type() == wanted.function_type()
+            && is_static(chosen.def) == is_static(requirement.def)
+            && (is_static(chosen.def) || !Modes::of(scope, chosen.def).is_none());
         let message = format!("`{interface}` requires that `{name}` be differentiable");
         report(
             checker,

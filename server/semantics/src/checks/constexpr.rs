@@ -1,27 +1,39 @@
 //! Arguments that must be known at compile time.
 
+use rustc_hash::FxHashSet;
 use syntax::ast::{ItemKind, Modifiers};
 
-use super::variables::SPECIALISATION;
-use super::{Checker, any_attribute};
+use super::Checker;
 use crate::ir::{LocalKind, NodeId, NodeKind};
-use crate::ty::Ty;
+
+/// Why a value is certainly not known until the shader runs.
+#[derive(Clone, Copy)]
+enum Origin {
+    /// It is a parameter of the function or of the shader.
+    Input,
+    /// It derives from this operation on one, which is where the compiler reports it.
+    Operation(NodeId),
+}
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let (scope, ir) = (checker.scope, checker.ir);
-    let mut run_time = None;
+    let (mut origins, mut reported) = (None, FxHashSet::default());
     for node in ir.ids() {
         let NodeKind::Call(callee) = ir[node].kind else { continue };
         let item = scope.item(callee.target.def);
-        for ((_, argument), param) in checker.arguments(node).zip(&item.params) {
-            if param.decorations.modifiers.contains(Modifiers::CONSTEXPR)
-                && scope.fold(ir, argument).and_then(Ty::as_int).is_none()
-                && run_time.get_or_insert_with(|| run_time_values(checker))[argument.0 as usize]
-            {
-                let code = if callee.target.def.is_builtin() { 40012 } else { 40013 };
+        let pairs = checker.arguments(node).zip(&item.params);
+        for ((_, argument), param) in
+            pairs.filter(|(_, param)| param.decorations.modifiers.contains(Modifiers::CONSTEXPR))
+        {
+            let (code, culprit) = match origins.get_or_insert_with(|| origins_of_nodes(checker))[argument.0 as usize] {
+                Some(Origin::Input) => (40013, node),
+                Some(Origin::Operation(operation)) => (40012, operation),
+                None => continue,
+            };
+            if reported.insert(culprit) {
                 checker.error(
                     code,
-                    node,
+                    culprit,
                     format!("`{}` of `{}` must be known at compile time", param.name.name, item.name.name),
                 );
             }
@@ -29,58 +41,52 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
 }
 
-/// For each node, whether its value certainly comes from the host or the pipeline. A parameter of an ordinary function
-/// does not: the compiler passes the demand on to its callers.
-fn run_time_values(checker: &Checker<'_>) -> Vec<bool> {
+fn origins_of_nodes(checker: &Checker<'_>) -> Vec<Option<Origin>> {
     let (scope, ir) = (checker.scope, checker.ir);
-    let is_entry_point = any_attribute(&checker.item.decorations, &["shader", "numthreads"]).is_some();
-    let mut locals: Vec<bool> = ir
-        .locals
-        .iter()
-        .map(|local| {
-            is_entry_point
-                && matches!(local.kind, LocalKind::Param(..))
-                && !local.modifiers.contains(Modifiers::CONSTEXPR)
-        })
-        .collect();
-    let mut nodes = vec![false; ir.nodes.len()];
+    let mut locals: Vec<Option<Option<Origin>>> = vec![None; ir.locals.len()];
+    let mut nodes: Vec<Option<Origin>> = vec![None; ir.nodes.len()];
     for node in ir.ids() {
         let operands = ir.operands(node);
-        let any = |operands: &[NodeId]| operands.iter().any(|operand| nodes[operand.0 as usize]);
-        nodes[node.0 as usize] = match ir[node].kind {
-            NodeKind::Local(local) => locals[local.0 as usize],
-            NodeKind::Variable(target) if !target.def.is_builtin() => {
-                let item = scope.item(target.def);
-                item.kind == ItemKind::Variable
-                    && item.value.is_none()
-                    && !item.decorations.modifiers.intersects(Modifiers::STATIC | Modifiers::CONST)
-                    && any_attribute(&item.decorations, SPECIALISATION).is_none()
+        let first = |operands: &[NodeId]| operands.iter().find_map(|operand| nodes[operand.0 as usize]);
+        let derived = |operands: &[NodeId]| {
+            first(operands).map(|origin| if matches!(origin, Origin::Input) { Origin::Operation(node) } else { origin })
+        };
+        let input = || checker.is_input(node).then_some(Origin::Input);
+        let origin = match ir[node].kind {
+            NodeKind::Local(local) => locals[local.0 as usize].unwrap_or_else(input),
+            NodeKind::Variable(target)
+                if scope.parent(target.def).is_some_and(|it| scope.kind(it) == ItemKind::Buffer) =>
+            {
+                input().map(|_| Origin::Operation(node))
             }
+            NodeKind::Variable(_) => input(),
             NodeKind::Declare(local) => {
-                locals[local.0 as usize] = any(operands);
-                false
+                locals[local.0 as usize] = Some(first(operands));
+                None
             }
             NodeKind::Assign => {
                 if let NodeKind::Local(local) = ir[checker.whole(operands[0])].kind {
-                    locals[local.0 as usize] = false;
+                    locals[local.0 as usize] = Some(None);
                 }
-                false
+                None
             }
-            NodeKind::Call(callee) => {
-                callee.target.def.is_builtin()
-                    && scope.kind(callee.target.def) == ItemKind::Constructor
-                    && any(operands)
+            NodeKind::Call(callee)
+                if callee.target.def.is_builtin() && scope.kind(callee.target.def) == ItemKind::Constructor =>
+            {
+                derived(operands)
             }
-            // One part of something that was just put together may be a constant.
-            NodeKind::Field(_) | NodeKind::Swizzle(_) | NodeKind::Index => {
-                let whole = ir[checker.whole(node)].kind;
-                any(&operands[..1])
-                    && !matches!(whole, NodeKind::Call(_) | NodeKind::Aggregate)
-                    && !matches!(whole, NodeKind::Local(local) if ir[local].kind == LocalKind::Variable)
+            NodeKind::Field(_) | NodeKind::Swizzle(_) | NodeKind::Index => match ir[checker.whole(node)].kind {
+                // One part of something that was just put together may be a constant.
+                NodeKind::Call(_) | NodeKind::Aggregate => None,
+                NodeKind::Local(local) if ir[local].kind == LocalKind::Variable => None,
+                _ => derived(&operands[..1]),
+            },
+            NodeKind::Operator(_) | NodeKind::Convert { .. } | NodeKind::Deref | NodeKind::Aggregate => {
+                derived(operands)
             }
-            NodeKind::Operator(_) | NodeKind::Convert { .. } | NodeKind::Deref | NodeKind::Aggregate => any(operands),
-            _ => false,
+            _ => None,
         };
+        nodes[node.0 as usize] = origin;
     }
     nodes
 }

@@ -7,7 +7,7 @@ use super::contents::{Handle, first_argument, innermost, own_fields};
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::Diagnostic;
-use crate::ir::NodeKind;
+use crate::ir::{NodeKind, Symbol};
 use crate::memo::with_stack;
 use crate::scope::Scope;
 use crate::ty::Ty;
@@ -27,6 +27,8 @@ enum Step {
         is_same_instance: bool,
     },
     Base,
+    /// To what an alias's or an untyped variable's type is taken from.
+    Type,
 }
 
 /// A search in depth, which reports each step that leads back onto its own path.
@@ -48,7 +50,7 @@ impl Walk<'_> {
         for (step, next) in steps.into_iter().filter(|(_, next)| next.module == def.module) {
             self.path.push(step);
             match self.is_open.get(&next) {
-                Some(Some(start)) => self.report(next, *start),
+                Some(Some(start)) => self.report(def, *start),
                 Some(None) => {}
                 None => with_stack(|| self.visit(next)),
             }
@@ -62,7 +64,6 @@ impl Walk<'_> {
         let is_constant = |def: Def| {
             scope.kind(def) == ItemKind::EnumCase || scope.item(def).decorations.modifiers.contains(Modifiers::CONST)
         };
-        let bases = || scope.bases(def).into_iter().filter_map(Ty::as_named).map(|base| (Step::Base, base.def));
         match item.kind {
             ItemKind::Struct => {
                 let held = |(field, ty): (Def, Ty)| {
@@ -76,9 +77,21 @@ impl Walk<'_> {
                     let named = ty.as_named().filter(|named| named.args == scope.identity(named.def).args)?;
                     (scope.kind(named.def) == ItemKind::Struct).then_some((step, named.def))
                 };
-                own_fields(scope, def).filter_map(held).chain(bases()).collect()
+                let bases = scope.bases(def).into_iter().filter_map(Ty::as_named).map(|base| (Step::Base, base.def));
+                own_fields(scope, def).filter_map(held).chain(bases).collect()
             }
-            ItemKind::Interface => bases().collect(),
+            ItemKind::Alias | ItemKind::Variable if item.kind == ItemKind::Alias || item.ty.is_none() => {
+                let is_alike = |other: &Def| {
+                    *other != def
+                        && scope.kind(*other) == item.kind
+                        && scope.item(*other).ty.is_some() == item.ty.is_some()
+                };
+                let named = def.header_ir(scope.db).references.iter().filter_map(|reference| match reference.symbol {
+                    Symbol::Def(target) if reference.ty.has_errors() => Some(target.def),
+                    _ => None,
+                });
+                named.filter(is_alike).map(|other| (Step::Type, other)).collect()
+            }
             ItemKind::Variable | ItemKind::EnumCase if item.value.is_some() && is_constant(def) => {
                 let ir = def.header_ir(scope.db);
                 let is_unconditional =
@@ -109,6 +122,7 @@ impl Walk<'_> {
             (_, Step::Value { .. }) => {
                 (39998, def, format!("the value of `{name}` depends on ever new instances of itself"))
             }
+            (_, Step::Type) => (40002, def, format!("the type of `{name}` depends on itself")),
             _ if cycle.iter().all(|step| *step == Step::Base) => (39999, def, format!("`{name}` inherits from itself")),
             _ => (41001, def, format!("`{name}` contains itself, so it has no size")),
         };

@@ -202,22 +202,32 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, derivative:
     let scope = checker.scope;
     let direction = if attribute.name.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
     let (wanted, given) = (scope.derivative_signature(checker.def, &[direction], false), scope.signature(derivative));
+    let name = checker.name_of(derivative);
     if wanted.function_type().has_errors()
         || given.function_type().has_errors()
-        || wanted.params.len() != given.params.len()
+        || given.params.iter().any(|param| param.has_default)
     {
         return;
     }
-    let mut pairs = wanted.params.iter().zip(&given.params);
-    if let Some((wanted, given)) = pairs.find(|(wanted, given)| !scope.converts_implicitly(wanted.ty, given.ty)) {
-        let message = format!(
-            "`{}` of `{}` must be a `{}`, not a `{}`",
-            given.name,
-            checker.name_of(derivative),
-            checker.show(wanted.ty),
-            checker.show(given.ty)
+    if wanted.params.len() != given.params.len() {
+        return checker.error(
+            39999,
+            attribute,
+            format!("as this function's derivative, `{name}` must take {} parameters", wanted.params.len()),
         );
-        checker.error(30019, attribute, message);
+    }
+    for (wanted, given) in wanted.params.iter().zip(&given.params) {
+        if !scope.converts_implicitly(wanted.ty, given.ty) {
+            let message = format!(
+                "`{}` of `{name}` must be a `{}`, not a `{}`",
+                given.name,
+                checker.show(wanted.ty),
+                checker.show(given.ty)
+            );
+            return checker.error(30019, attribute, message);
+        } else if wanted.direction == Direction::InOut && given.direction == Direction::In {
+            return checker.error(31149, attribute, format!("`{}` of `{name}` must be `inout`", given.name));
+        }
     }
 }
 

@@ -11,6 +11,9 @@ use crate::ir::{LocalId, LocalKind, NodeId, NodeKind};
 use crate::memo::with_stack;
 use crate::solve::Direction;
 
+/// How much of an argument is searched for something that varies.
+const MAX_INSPECTED: usize = 64;
+
 pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
     let modes = Modes::marked(checker.item);
     if modes.is_none() || !Modes::provided(checker.scope, checker.def).is_none() {
@@ -138,7 +141,7 @@ fn check_loops(checker: &mut Checker<'_>) {
             matches!(ir[*last].kind, NodeKind::Break(_) | NodeKind::Return) || scope.fold(ir, condition).is_some();
         let is_counted = ir[node].kind == NodeKind::Loop
             && ir[ir.operands(node)[0]].kind != NodeKind::Absent
-            && ir.operands(condition).iter().any(|limit| scope.fold(ir, *limit).is_some());
+            && ir.operands(condition).iter().any(|limit| checker.constant(*limit).is_some());
         if !runs_once && !is_counted {
             checker.error(30510, node, "a loop in a differentiable function needs `[MaxIters(n)]` or `[ForceUnroll]`");
         }
@@ -210,6 +213,15 @@ impl Demand<'_, '_> {
         }
     }
 
+    /// A call whose arguments are all constants has no derivative to lose.
+    fn varies(&self, input: NodeId) -> bool {
+        let (checker, ir) = (&*self.checker, self.checker.ir);
+        let is_source =
+            |node: NodeId| self.carriers[node.0 as usize] || ir[node].kind == NodeKind::This || checker.is_input(node);
+        let mut parts = ir.descendants(input).take(MAX_INSPECTED);
+        is_differentiable(checker.scope, ir[input].ty) && parts.any(is_source)
+    }
+
     fn call(&mut self, node: NodeId, callee: Def, is_wanted: bool) {
         let (scope, ir) = (self.checker.scope, self.checker.ir);
         let item = scope.item(callee);
@@ -227,7 +239,7 @@ impl Demand<'_, '_> {
         let modes = Modes::of(scope, callee);
         let has_derivative = modes.backward || modes.forward && !self.modes.backward;
         let is_inlined = item.decorations.attribute("__unsafeForceInlineEarly").is_some();
-        if !has_derivative && !is_inlined && inputs.iter().any(|input| self.carriers[input.0 as usize]) {
+        if !has_derivative && !is_inlined && inputs.iter().any(|input| self.varies(*input)) {
             let which = if modes.forward { "backward derivative" } else { "derivative" };
             let message =
                 format!("`{}` has no {which}: mark it `[Differentiable]`, or call it with `no_diff`", item.name.name);

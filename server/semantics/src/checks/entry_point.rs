@@ -28,6 +28,16 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     check_derivative_group(checker);
     check_varying(checker, stage, signature.result, checker.item.name.span());
     for (written, param) in checker.item.params.iter().zip(&signature.params) {
+        let placement =
+            written.decorations.semantics().find(|it| matches!(it.name.as_str(), "register" | "packoffset"));
+        if let Some(ignored) = placement.or(any_attribute(&written.decorations, &["vk_push_constant", "push_constant"]))
+        {
+            checker.warning(
+                38010,
+                written.name.span(),
+                format!("`{}` is ignored on an entry point's parameter", ignored.name),
+            );
+        }
         if written.decorations.modifiers.contains(Modifiers::UNIFORM) {
             continue;
         }

@@ -3,11 +3,12 @@
 use syntax::Span;
 use syntax::ast::{ExprKind, ItemKind, Keyword, Literal};
 
+use super::contents::Handle;
 use super::derivatives::Modes;
 use super::{Checker, any_attribute};
 use crate::def::Def;
 use crate::diagnostic::Part;
-use crate::ir::{Callee, NodeId, NodeKind, Symbol};
+use crate::ir::{Callee, LocalKind, NodeId, NodeKind, Symbol};
 use crate::ty::{Ty, TyKind};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -31,6 +32,26 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             }
             (NodeKind::As(ty), _) => check_test(checker, node, ty),
             (NodeKind::Keyword(keyword), &[operand]) => check_keyword(checker, node, keyword, operand),
+            (NodeKind::Aggregate, []) if Handle::of(checker.scope, ir[node].ty).is_some() => {
+                checker.error(30513, node, format!("a `{}` cannot be made from `{{}}`", checker.show(ir[node].ty)));
+            }
+            (NodeKind::Measure(Keyword::CountOf, ty), _)
+                if ty.as_scalar().is_some() && !counts_constants(checker, node) =>
+            {
+                checker.error(30083, node, "`countof` needs an array, a tuple or a pack");
+            }
+            (NodeKind::Operator(operator), &[value, amount]) if operator == "<<" => {
+                check_shift(checker, node, value, amount)
+            }
+            (NodeKind::Declare(_) | NodeKind::Return, &[value]) | (NodeKind::Assign, &[_, value]) => {
+                if matches!(ir[ir.written(value)].kind, NodeKind::Operator(operator) if operator == ",") {
+                    checker.warning(
+                        41024,
+                        ir.written(value),
+                        "the comma yields only its right side; is a type's name missing before `(`?",
+                    );
+                }
+            }
             _ => {}
         }
     }
@@ -81,7 +102,7 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
         check_retired(checker, def, ir[node].span);
     }
     if !def.is_builtin() {
-        return;
+        return check_passing(checker, node, def);
     }
     match (item.name.name.as_str(), ir.operands(node)) {
         ("?:", &[condition, _, _]) if ir[ir.written(condition)].ty.shape().1 != crate::Shape::Scalar => {
@@ -93,17 +114,9 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
             }
         }
         ("GetAttributeAtVertex", &[attribute, _]) => {
-            let decorations = match ir[attribute].kind {
-                NodeKind::Field(target) | NodeKind::Variable(target) => &scope.item(target.def).decorations,
-                NodeKind::Local(local) => match ir[local].kind {
-                    crate::ir::LocalKind::Param(owner, position) => {
-                        &scope.item(owner).params[position as usize].decorations
-                    }
-                    _ => return,
-                },
-                _ => return,
-            };
-            if any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none() {
+            let is_interpolated =
+                |decorations| any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none();
+            if checker.decorations_of(attribute).is_some_and(is_interpolated) {
                 checker.error(
                     39027,
                     attribute,
@@ -170,5 +183,52 @@ fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, oper
             checker.error(30085, node, "`__floatAsInt` needs a constant; `asint` takes any value");
         }
         _ => {}
+    }
+}
+
+/// A pack of values has the type of one of them.
+fn counts_constants(checker: &Checker<'_>, measure: NodeId) -> bool {
+    checker
+        .ir
+        .operands(measure)
+        .iter()
+        .any(|value| !matches!(checker.ir[*value].kind, NodeKind::Local(_) | NodeKind::Literal(_)))
+}
+
+fn check_shift(checker: &mut Checker<'_>, node: NodeId, value: NodeId, amount: NodeId) {
+    let (ir, bits) = (checker.ir, checker.ir[value].ty.as_scalar().map(|scalar| scalar.bits()));
+    if let (Some(bits), NodeKind::Literal(Literal::Int(amount, _))) = (bits, ir[ir.written(amount)].kind)
+        && amount >= u64::from(bits)
+    {
+        checker.warning(41030, node, format!("this shifts a value of {bits} bits by {amount}"));
+    }
+}
+
+/// Changes that the caller is likely not to see as it expects.
+fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
+    let (ir, signature) = (checker.ir, checker.scope.signature(callee));
+    let mut passed = rustc_hash::FxHashMap::default();
+    for ((_, argument), param) in checker.arguments(call).zip(&signature.params) {
+        let NodeKind::Local(local) = ir[argument].kind else { continue };
+        let writes = param.direction.writes();
+        if let Some((first, _)) =
+            passed.insert(local, (argument, writes)).filter(|(_, first_writes)| writes || *first_writes)
+        {
+            checker.warning(30051, first, format!("`{}` is passed twice, and the call writes to it", ir[local].name));
+        }
+    }
+    if let Some(receiver) = checker.receiver(call)
+        && let NodeKind::Local(local) = ir[checker.whole(receiver)].kind
+        && matches!(ir[local].kind, LocalKind::Param(..))
+        && ir[local].is_mutable
+        && !crate::Direction::of(ir[local].modifiers).writes()
+        && checker.scope.kind_of(ir[local].ty) != Some(ItemKind::Class)
+        && checker.scope.item(callee).decorations.attribute("mutating").is_some()
+    {
+        checker.warning(
+            30068,
+            call,
+            format!("this changes a copy: the caller sees it only if `{}` is `inout`", ir[local].name),
+        );
     }
 }

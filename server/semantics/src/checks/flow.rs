@@ -1,13 +1,14 @@
-//! What follows from the order of statements: missing returns, dead code, and reads before any write.
+//! What follows from the order of statements: missing returns, dead code, reads before a write,
+//! and divisions by zero that are reached.
 //!
 //! One pass over the tree. As in the compiler, writing any part of a variable counts as writing it.
 
-use syntax::Name;
-use syntax::ast::{ItemKind, Keyword, Modifiers};
+use syntax::ast::{ItemKind, Keyword, Literal, Modifiers, Scalar};
+use syntax::{Name, Span};
 
 use super::Checker;
 use super::contents::{Handle, innermost};
-use crate::ir::{LocalId, LocalKind, NodeId, NodeKind};
+use crate::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
 use crate::memo::with_stack;
 use crate::solve::Direction;
 use crate::ty::Ty;
@@ -15,11 +16,40 @@ use crate::ty::Ty;
 /// A set of the variables that are followed. Those beyond its width are not, which keeps the pass linear.
 type Variables = u128;
 
-/// What has been written on some path to a point; none if no path leads there.
-type State = Option<Variables>;
+/// What has been written on the paths to a point.
+#[derive(Clone, Copy, Default)]
+struct Written {
+    on_some: Variables,
+    on_all: Variables,
+}
+
+impl Written {
+    fn with(self, variables: Variables) -> Written {
+        Written { on_some: self.on_some | variables, on_all: self.on_all | variables }
+    }
+}
+
+/// None if no path leads there.
+type State = Option<Written>;
 
 fn join(left: State, right: State) -> State {
-    left.zip(right).map(|(left, right)| left | right).or(left).or(right)
+    let both = |(left, right): (Written, Written)| Written {
+        on_some: left.on_some | right.on_some,
+        on_all: left.on_all & right.on_all,
+    };
+    left.zip(right).map(both).or(left).or(right)
+}
+
+/// A read, or a return that hands over an `out` parameter, which a write may not precede.
+struct Suspect {
+    node: NodeId,
+    local: LocalId,
+    is_certain: bool,
+}
+
+/// The closing brace of a body.
+pub(super) fn end_of(ir: &Ir, root: NodeId) -> Span {
+    Span::token(ir[root].span.end.saturating_sub(1))
 }
 
 /// A loop or a switch.
@@ -37,8 +67,7 @@ struct Flow<'a, 'db> {
     unused_bit: Variables,
     exits: Vec<Exit>,
     label: Option<Name>,
-    /// Reads and returns that no write precedes, unless a later turn of a loop shows one.
-    suspects: Vec<(NodeId, LocalId)>,
+    suspects: Vec<Suspect>,
     outputs: Vec<LocalId>,
 }
 
@@ -61,7 +90,7 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
     let bits = vec![0; ir.locals.len()];
     let mut flow = Flow {
         checker,
-        state: Some(0),
+        state: Some(Written::default()),
         bits,
         unused_bit: 1,
         exits: Vec::new(),
@@ -89,23 +118,23 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
             format!("`{}` can reach its end without returning a value", checker.name()),
         );
     }
-    for (node, local) in suspects {
+    for Suspect { node, local, is_certain } in suspects {
         let name = ir[local].name;
         match (ir[local].kind, ir[node].kind) {
-            (LocalKind::Variable, _) => {
+            (LocalKind::Variable, _) if is_certain => {
                 checker.warning(41016, node, format!("`{name}` is read before it is given a value"))
             }
+            (LocalKind::Variable, _) => {
+                checker.warning(41035, node, format!("on some paths `{name}` has no value here"))
+            }
+            _ if !is_certain => {}
             (_, NodeKind::Local(_)) => {
                 checker.warning(41015, node, format!("the `out` parameter `{name}` is read before it is given a value"))
             }
             (_, NodeKind::Return) => {
                 checker.warning(41018, node, format!("this returns without giving `{name}` a value"))
             }
-            _ => checker.warning(
-                41018,
-                checker.def,
-                format!("`{}` ends without giving `{name}` a value", checker.name()),
-            ),
+            _ => checker.warning(41018, end_of(ir, root), format!("this returns without giving `{name}` a value")),
         }
     }
 }
@@ -117,7 +146,9 @@ impl Flow<'_, '_> {
         let is_plain_struct = !local_ty.is_builtin()
             && Handle::of(scope, local_ty).is_none()
             && scope.fields(local_ty).iter().any(|(_, ty)| is_data(*ty));
-        if is_data(local_ty) || is_plain_struct {
+        if is_data(local_ty)
+            || is_plain_struct && !scope.conforms(local_ty, crate::Known::IDefaultInitializable.of(&[]))
+        {
             self.bits[local.0 as usize] = self.unused_bit;
             self.unused_bit <<= 1;
         }
@@ -126,8 +157,8 @@ impl Flow<'_, '_> {
 
     fn read(&mut self, node: NodeId, local: LocalId) {
         let bit = self.bits[local.0 as usize];
-        if bit != 0 && self.state.is_some_and(|written| written & bit == 0) {
-            self.suspects.push((node, local));
+        if let Some(written) = self.state.filter(|written| bit != 0 && written.on_all & bit == 0) {
+            self.suspects.push(Suspect { node, local, is_certain: written.on_some & bit == 0 });
         }
     }
 
@@ -142,7 +173,9 @@ impl Flow<'_, '_> {
         let ir = self.checker.ir;
         for part in self.checker.wholes(place) {
             match ir[part].kind {
-                NodeKind::Local(local) => self.state = self.state.map(|written| written | self.bits[local.0 as usize]),
+                NodeKind::Local(local) => {
+                    self.state = self.state.map(|written| written.with(self.bits[local.0 as usize]))
+                }
                 NodeKind::Index => self.visit(ir.operands(part)[1]),
                 NodeKind::Field(_) | NodeKind::Swizzle(_) | NodeKind::Convert { .. } => {}
                 _ => ir.operands(part).iter().for_each(|operand| with_stack(|| self.write(*operand))),
@@ -155,7 +188,7 @@ impl Flow<'_, '_> {
         if ir[condition].kind == NodeKind::Absent {
             return Some(true);
         }
-        Some(self.checker.scope.fold(ir, condition)?.as_int()? != 0)
+        Some(self.checker.constant(condition)? != 0)
     }
 
     fn visit(&mut self, node: NodeId) {
@@ -184,6 +217,12 @@ impl Flow<'_, '_> {
                 operands.iter().for_each(|operand| self.write(*operand));
             }
             (NodeKind::Measure(..) | NodeKind::Lambda | NodeKind::Is(_), _) => {}
+            (NodeKind::Operator(operator), &[left, right]) if matches!(operator.as_str(), "&&" | "||") => {
+                self.visit(left);
+                if self.truth(left) != Some(operator == "||") {
+                    self.visit(right);
+                }
+            }
             (NodeKind::Block, statements) => self.block(statements, None),
             (NodeKind::If | NodeKind::IfLet(_) | NodeKind::Select, &[condition, then, otherwise]) => {
                 self.visit(condition);
@@ -221,10 +260,20 @@ impl Flow<'_, '_> {
                 operands.iter().for_each(|operand| self.visit(*operand));
                 match kind {
                     NodeKind::Return => self.leave(node),
+                    NodeKind::Operator(operator) if matches!(operator.as_str(), "/" | "%") => self.check_division(node),
                     NodeKind::Throw | NodeKind::Discard => self.state = None,
                     _ => {}
                 }
             }
+        }
+    }
+
+    fn check_division(&mut self, node: NodeId) {
+        let ir = self.checker.ir;
+        let is_integer = ir[node].ty.as_scalar().is_some_and(Scalar::is_integer);
+        let is_zero = |divisor: &NodeId| matches!(ir[ir.written(*divisor)].kind, NodeKind::Literal(Literal::Int(0, _)));
+        if is_integer && self.state.is_some() && ir.operands(node).last().is_some_and(is_zero) {
+            self.checker.error(30002, node, "this divides an integer by zero");
         }
     }
 
@@ -258,7 +307,7 @@ impl Flow<'_, '_> {
                 self.state = join(self.state, dispatch);
             } else if kind == NodeKind::Block && ir.operands(statement).is_empty() {
                 continue;
-            } else if has_jumped && !matches!(kind, NodeKind::Break(_)) {
+            } else if has_jumped {
                 self.checker.warning(41000, statement, "this can never run");
             }
             self.visit(statement);
@@ -268,6 +317,7 @@ impl Flow<'_, '_> {
 
     fn repeat(&mut self, before: Option<NodeId>, body: NodeId, step: NodeId, after: Option<NodeId>) {
         let (first_suspect, outer) = (self.suspects.len(), self.unused_bit.wrapping_sub(1));
+        let before_loop = self.state.map_or(0, |written| written.on_some);
         self.exits.push(Exit { label: self.label.take(), is_loop: true, broken: None, continued: None });
         before.into_iter().for_each(|condition| self.visit(condition));
         let entered = self.state.filter(|_| before.is_some());
@@ -275,12 +325,14 @@ impl Flow<'_, '_> {
         let Some(exit) = self.exits.pop() else { return };
         self.state = join(self.state, exit.continued);
         self.visit(step);
-        let carried = self.state.unwrap_or(0) & outer;
-        let inside = self.suspects.split_off(first_suspect);
-        self.suspects.extend(inside.into_iter().filter(|(_, local)| self.bits[local.0 as usize] & carried == 0));
+        let carried = self.state.map_or(0, |written| written.on_some) & outer;
+        for suspect in &mut self.suspects[first_suspect..] {
+            suspect.is_certain &= self.bits[suspect.local.0 as usize] & carried == 0;
+        }
         let is_endless = before.or(after).is_some_and(|condition| self.truth(condition) == Some(true));
         let ended = join(entered, self.state).filter(|_| !is_endless);
-        self.state = join(ended, exit.broken).map(|written| written | carried);
+        // Like the compiler, we trust a loop to write what it can write.
+        self.state = join(ended, exit.broken).map(|written| written.with(carried | written.on_some & !before_loop));
     }
 
     fn switch(&mut self, value: NodeId, body: NodeId) {
@@ -291,7 +343,7 @@ impl Flow<'_, '_> {
         self.block(statements, dispatch);
         let has_default =
             statements.iter().any(|case| ir[*case].kind == NodeKind::Case && ir.operands(*case).is_empty());
-        let is_decided = has_default || self.checker.scope.fold(ir, value).and_then(Ty::as_int).is_some();
+        let is_decided = has_default || self.checker.constant(value).is_some();
         let broken = self.exits.pop().and_then(|exit| exit.broken);
         self.state = join(join(self.state, broken), dispatch.filter(|_| !is_decided));
     }

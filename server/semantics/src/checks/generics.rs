@@ -65,6 +65,13 @@ fn mentions_from(checker: &Checker<'_>, expr: ExprId, first: usize) -> bool {
     })
 }
 
+/// Whether a bound inside the angle brackets names a parameter that follows it.
+fn looks_ahead(checker: &Checker<'_>, written: &Constraint) -> bool {
+    let position =
+        checker.item.generics.iter().position(|param| param.name.span() == checker.code[written.subject].span);
+    position.zip(written.bound).is_some_and(|(position, bound)| mentions_from(checker, bound, position + 1))
+}
+
 fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Bound) {
     let scope = checker.scope;
     let counted = match &checker.code[written.subject].kind {
@@ -72,6 +79,8 @@ fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Boun
         _ => None,
     };
     let is_this = matches!(bound.subject.kind(), TyKind::Param(param) if param.name == "This");
+    let is_concrete = bound.bound.as_scalar().is_some()
+        || matches!(scope.kind_of(bound.bound), Some(ItemKind::Struct | ItemKind::Enum));
     match (bound.kind, counted) {
         _ if is_this && checker.item.kind == ItemKind::InterfaceConstraint => {
             checker.error(30427, written.subject, "to constrain `This`, let the interface inherit");
@@ -83,6 +92,20 @@ fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Boun
                 30404,
                 written.bound.unwrap_or(written.subject),
                 "a type cannot equal an interface; `:` asks that it conform",
+            );
+        }
+        (ConstraintKind::Conforms, _) if is_concrete => {
+            checker.error(
+                30401,
+                written.bound.unwrap_or(written.subject),
+                format!("`{}` is not an interface", checker.show(bound.bound)),
+            );
+        }
+        (ConstraintKind::Conforms, _) if looks_ahead(checker, written) => {
+            checker.error(
+                30117,
+                written.bound.unwrap_or(written.subject),
+                "this names a later parameter; reorder them, or use `where`",
             );
         }
         (ConstraintKind::Conforms, _) if !bound.subject.has_params() && !checker.item.generics.is_empty() => {

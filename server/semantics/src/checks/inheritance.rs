@@ -122,12 +122,11 @@ fn check_extension(checker: &mut Checker<'_>) {
             checker.error(30851, member, "an extension cannot add a constructor with no parameters");
         } else if item.kind == ItemKind::Variable
             && item.decorations.modifiers & (Modifiers::EXTERN | Modifiers::STATIC) == Modifiers::EXTERN
-            && scope.members_named(target, item.name.name).len() == 1
         {
             checker.error(
                 31143,
                 member,
-                format!("`{}` has no field `{}` for this to stand for", checker.show(target), item.name.name),
+                format!("an extension cannot declare a field of `{}`, even as `extern`", checker.show(target)),
             );
         }
     }

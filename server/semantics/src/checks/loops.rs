@@ -76,6 +76,12 @@ fn check_counting(checker: &mut Checker<'_>, node: NodeId) -> Option<()> {
         checker.warning(30512, step, format!("this leaves `{name}` as it is"));
     } else if amount > 0 && comparison == ">" || amount < 0 && comparison == "<" {
         checker.warning(30511, step, format!("this takes `{name}` away from the loop's end"));
+    } else {
+        let (first, limit) = (checker.constant(*ir.operands(start).last()?)?, checker.constant(right)?);
+        let is_literal = |node: NodeId| matches!(ir[ir.written(node)].kind, NodeKind::Literal(_));
+        if is_literal(right) && if comparison.starts_with('<') { first > limit } else { first < limit } {
+            checker.warning(30514, node, "this loop never runs");
+        }
     }
     None
 }

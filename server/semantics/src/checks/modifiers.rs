@@ -32,6 +32,10 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
         (ItemKind::Variable, Some(ItemKind::Struct | ItemKind::Buffer)) => Bearer::Field,
         (ItemKind::Variable, _) => Bearer::Member,
         (ItemKind::Buffer | ItemKind::Empty, _) => return,
+        // The modifiers of a type in a body are those of the variable that follows it.
+        (_, Some(parent)) if is_callable(parent) && item.kind != ItemKind::Accessor || parent == ItemKind::Accessor => {
+            return;
+        }
         (kind, _) => Bearer::Other(kind),
     };
     if let Some(modifier) = misplaced(checker, &item.decorations, bearer).filter(|_| !shares_modifiers(checker)) {
@@ -117,7 +121,9 @@ fn is_allowed(checker: &Checker<'_>, modifier: &str, decorations: &Decorations, 
         "__exported" => bearer == Other(ItemKind::Import),
         "const" | "static" | "constexpr" | "precise" => is_variable || is_function,
         "inline" | "__prefix" | "__postfix" => is_function,
-        "groupshared" => bearer == Global || is_variable && decorations.modifiers.contains(Modifiers::STATIC),
+        "groupshared" => {
+            matches!(bearer, Global | Parameter) || is_variable && decorations.modifiers.contains(Modifiers::STATIC)
+        }
         "dyn" => is_variable || bearer == Other(ItemKind::Interface),
         "override" => is_function && checker.parent_kind().is_some_and(|kind| kind != ItemKind::Namespace),
         _ => true,
@@ -144,7 +150,6 @@ fn check_combination(checker: &mut Checker<'_>, decorations: &Decorations, name:
             .attributes
             .iter()
             .filter(|it| it.style != AttributeStyle::Semantic && group.contains(&it.name.as_str()));
-        // The compiler holds attributes in the order written, and objects to the second.
         if let Some(second) = written.clone().nth(1) {
             conflict(written.map(|it| it.name.as_str()).collect(), second.name_span);
         }

@@ -1,10 +1,10 @@
 //! Uses of memory against its qualifiers, and reads of a mesh shader's outputs.
 
-use syntax::ast::{Decorations, ItemKind};
+use syntax::ast::ItemKind;
 
 use super::Checker;
 use super::contents::Handle;
-use crate::ir::{LocalKind, NodeId, NodeKind};
+use crate::ir::{NodeId, NodeKind};
 
 pub(super) const MEMORY: &[&str] = &["readonly", "writeonly", "coherent", "globallycoherent", "restrict"];
 
@@ -23,19 +23,6 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
 }
 
-fn declaration<'a>(checker: &Checker<'a>, node: NodeId) -> Option<&'a Decorations> {
-    match checker.ir[node].kind {
-        NodeKind::Variable(target) | NodeKind::Field(target) => Some(&checker.scope.item(target.def).decorations),
-        NodeKind::Local(local) => match checker.ir[local].kind {
-            LocalKind::Param(owner, position) => {
-                Some(&checker.scope.item(owner).params.get(position as usize)?.decorations)
-            }
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
 fn check_read(checker: &mut Checker<'_>, value: NodeId) {
     let ir = checker.ir;
     if !checker.scope.module.sees_glsl
@@ -48,7 +35,7 @@ fn check_read(checker: &mut Checker<'_>, value: NodeId) {
         ir.operands(*node).first().copied().filter(|_| matches!(ir[*node].kind, NodeKind::Field(_) | NodeKind::Deref))
     });
     if bases
-        .filter_map(|node| declaration(checker, node))
+        .filter_map(|node| checker.decorations_of(node))
         .any(|decorations| decorations.attribute("writeonly").is_some())
     {
         checker.error(30119, value, "this is `writeonly`, so it cannot be read");
@@ -60,7 +47,7 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
     let item = scope.item(callee);
     for ((_, argument), param) in checker.arguments(call).zip(&item.params) {
         let Some(given) =
-            declaration(checker, argument).filter(|_| Handle::of(scope, ir[argument].ty) == Some(Handle::Texture))
+            checker.decorations_of(argument).filter(|_| Handle::of(scope, ir[argument].ty) == Some(Handle::Texture))
         else {
             continue;
         };

@@ -130,6 +130,12 @@ impl Walk<'_, '_> {
             }
             NodeKind::Continue if context.continue_target == Reach::BeyondDefer => (30109, leaves_defer("continue")),
             NodeKind::Return if context.is_deferred => (30110, leaves_defer("return")),
+            NodeKind::Return
+                if context.is_in_lambda
+                    && self.checker.ir.operands(node).iter().any(|value| self.checker.ir.written(*value) != *value) =>
+            {
+                (30111, "every `return` of a lambda must give the same type".to_owned())
+            }
             NodeKind::Case if !context.is_in_switch => (39999, "this label needs an enclosing `switch`".to_owned()),
             _ => return,
         };

@@ -25,16 +25,24 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
             check_bit_field(checker, ty);
         }
         ItemKind::Struct | ItemKind::Class => check_fields(checker),
+        ItemKind::Buffer if checker.attribute("cbuffer").is_some() => {
+            check_register(checker, &['b'], "cbuffer");
+            check_constants(checker, checker.def);
+        }
         _ => {}
     }
 }
 
 pub(super) fn check_body(checker: &mut Checker<'_>) {
-    for node in &checker.ir.nodes {
-        let NodeKind::Declare(local) = node.kind else { continue };
+    for id in checker.ir.ids() {
+        let NodeKind::Declare(local) = checker.ir[id].kind else { continue };
         let local = &checker.ir[local];
-        check_type(checker, local.ty, Span::token(local.token));
-        if checker.contents(local.ty).has_unsized {
+        let has_value = !checker.ir.operands(id).is_empty();
+        // `let` takes any result, `void` included.
+        if !(has_value && local.ty.is_void()) {
+            check_type(checker, local.ty, Span::token(local.token));
+        }
+        if !has_value && checker.contents(local.ty).has_unsized {
             checker.error(30071, Span::token(local.token), format!("the size of `{}` is not known", local.name));
         }
     }
@@ -53,7 +61,7 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
 /// What holds for the type of any variable or parameter.
 pub(super) fn check_type(checker: &mut Checker<'_>, ty: Ty, name: Span) {
     let element = innermost(ty);
-    if ty.is_void() {
+    if element.is_void() {
         checker.error(30009, name, "nothing can have the type `void`");
     } else if ty.as_array().is_some_and(|(element, _)| checker.contents(element).has_unaddressable) {
         checker.error(
@@ -202,19 +210,43 @@ fn check_binding(checker: &mut Checker<'_>, ty: Ty) {
     } else if specialised.or(pushed).is_some() && checker.has(Modifiers::STATIC) {
         checker.error(31219, checker.def, "the host sets this variable, so it cannot be `static`");
     }
-    for register in decorations.semantics().filter(|semantic| semantic.name == "register") {
-        let Some((&slot, written)) = register.args.first().and_then(|slot| Some((slot, word(checker.code, *slot)?)))
+    if decorations.semantics().next().is_some() {
+        check_register(checker, register_classes(checker, innermost(ty)), &checker.show(ty));
+    }
+    if let Some(element) = ty.args_of(Known::ConstantBuffer).and_then(|args| args[0].as_named()) {
+        check_constants(checker, element.def);
+    }
+}
+
+fn check_register(checker: &mut Checker<'_>, classes: &[char], what: &str) {
+    for semantic in checker.item.decorations.semantics() {
+        let Some((&slot, written)) = semantic.args.first().and_then(|slot| Some((slot, word(checker.code, *slot)?)))
         else {
             continue;
         };
-        let classes = register_classes(checker, innermost(ty));
-        if let Some(class) = classes.first().filter(|_| !written.starts_with(classes)) {
-            checker.error(
-                31222,
-                slot,
-                format!("a `{}` goes in a `{class}` register, not in `{written}`", checker.show(ty)),
-            );
+        match (semantic.name.as_str(), classes) {
+            ("register", [class, ..]) if !written.starts_with(classes) => {
+                checker.error(31222, slot, format!("a `{what}` goes in a `{class}` register, not in `{written}`"));
+            }
+            ("packoffset", _) if !written.starts_with('c') => {
+                checker.error(39007, slot, "`packoffset` takes a `c` register")
+            }
+            _ => {}
         }
+    }
+}
+
+/// The fields of a constant buffer.
+fn check_constants(checker: &mut Checker<'_>, owner: crate::Def) {
+    let is_open_ended = |(field, ty): &(crate::Def, Ty)| {
+        field.module == checker.def.module && is_unsized_array(*ty) && innermost(*ty).element_scalar().is_some()
+    };
+    if let Some((field, _)) = own_fields(checker.scope, owner).last().filter(is_open_ended) {
+        checker.error(
+            31215,
+            field,
+            format!("`{}` is in a constant buffer, so it needs a length", checker.name_of(field)),
+        );
     }
 }
 
