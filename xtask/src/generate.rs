@@ -1,22 +1,20 @@
 //! Regenerates the committed tables. A generator only returns files; writing and checking are done here.
 
 pub(crate) mod builtins;
-mod capabilities;
-mod expansions;
 mod spirv;
 mod vulkan;
 
 use std::fs;
 
 use anyhow::{Context, ensure};
+use generator::{Compiler, EMBEDDED_VERSION};
 use itertools::Itertools;
 
-use crate::project_root;
-use crate::toolchain::Compiler;
+use crate::{project_root, toolchain};
 
 type Generator = fn(&Compiler) -> anyhow::Result<Vec<GeneratedFile>>;
 
-const GENERATORS: &[Generator] = &[capabilities::generate, spirv::generate, vulkan::generate, builtins::generate];
+const GENERATORS: &[Generator] = &[capability_tables, spirv::generate, vulkan::generate, builtins::generate];
 
 struct GeneratedFile {
     /// Relative to the project's root.
@@ -57,8 +55,16 @@ pub(crate) fn check() -> anyhow::Result<()> {
     Ok(())
 }
 
+fn capability_tables(compiler: &Compiler) -> anyhow::Result<Vec<GeneratedFile>> {
+    let origin = format!("Slang {EMBEDDED_VERSION}");
+    let file = |generator::capabilities::Table { name, layout, lines }| {
+        GeneratedFile::table(format!("server/capabilities/data/{name}.txt"), &origin, layout, lines)
+    };
+    Ok(generator::capabilities::tables(compiler, &toolchain::slangc_output)?.map(file).into())
+}
+
 fn stale_files() -> anyhow::Result<Vec<GeneratedFile>> {
-    let compiler = Compiler::load()?;
+    let compiler = toolchain::compiler()?;
     let files: Vec<_> = GENERATORS.iter().map(|generate| generate(&compiler)).flatten_ok().try_collect()?;
     Ok(files.into_iter().filter(|file| !file.is_current()).collect())
 }

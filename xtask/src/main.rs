@@ -1,11 +1,12 @@
 //! Development tasks, run as `cargo xtask <task>`.
 
+mod bench;
 mod conformance;
 mod external;
 mod generate;
 mod toolchain;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use camino::Utf8PathBuf;
 
@@ -29,6 +30,30 @@ xflags::xflags! {
             /// A macro, as NAME or NAME=VALUE.
             repeated -D, --define definition: String
         }
+        /// Time the product beside slangd and slangc, on a generated program.
+        cmd bench {
+            /// How many modules the program has; 100 by default.
+            optional --modules count: usize
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
+        /// Measure how time and memory grow with the program, the cores and the edits.
+        cmd scaling {
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
+        /// Replay a folder's shaders being typed, cut and pasted, and fail at a panic or a stray position.
+        cmd typing {
+            required folder: PathBuf
+            /// How many states of the text to try; 100,000 by default.
+            optional --states count: usize
+            /// Chooses the edits.
+            optional --seed number: u64
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
+        /// Serve the pinned release's language server on stdio.
+        cmd slangd {}
         /// Install the outside programs, and run every test that needs them.
         cmd external {
             /// Run only the tests whose name contains this.
@@ -43,6 +68,12 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Generate(Generate { check: false }) => generate::write(),
         XtaskCmd::Builtins(Builtins { sets }) => generate::builtins::check_modules(sets),
         XtaskCmd::Conformance(Conformance { folder, include, define }) => conformance::run(&folder, &include, &define),
+        XtaskCmd::Bench(Bench { modules, binary }) => bench::run(&bench::product(binary)?, modules.unwrap_or(100)),
+        XtaskCmd::Scaling(Scaling { binary }) => bench::scaling::run(&bench::product(binary)?),
+        XtaskCmd::Typing(Typing { folder, states, seed, binary }) => {
+            bench::typing::run(&bench::product(binary)?, &folder, states.unwrap_or(100_000), seed.unwrap_or(0))
+        }
+        XtaskCmd::Slangd(Slangd) => bench::slangd::serve(),
         XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),
     }
 }

@@ -1,19 +1,14 @@
 //! Outside programs at pinned versions, installed on first use into the user's cache folder.
 
-mod compiler;
-
-use std::ffi::OsStr;
 use std::fmt;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use generator::{Compiler, EMBEDDED_VERSION};
 use xshell::{Shell, cmd};
 
-pub(crate) use compiler::Compiler;
-
-pub(crate) const SLANG_VERSION: &str = "2026.14.1";
-/// The wheel in which Slang's makers ship that version.
+/// The wheel in which Slang's makers ship the embedded version.
 const SLANG_WHEEL: &str = "slangtorch==1.3.22";
 
 pub(crate) const NVIM: CondaPackage = CondaPackage { name: "nvim", version: "0.12.2" };
@@ -53,8 +48,12 @@ pub(crate) fn slangc() -> anyhow::Result<PathBuf> {
     Ok(slang_folder()?.join("slangc"))
 }
 
+pub(crate) fn compiler() -> anyhow::Result<Compiler> {
+    Compiler::load(&slang_folder()?.join(format!("libslang-compiler.so.0.{EMBEDDED_VERSION}")))
+}
+
 /// All that slangc prints, whether or not it succeeds.
-pub(crate) fn slangc_output(arguments: &[impl AsRef<OsStr>]) -> anyhow::Result<String> {
+pub(crate) fn slangc_output(arguments: &[&str]) -> anyhow::Result<String> {
     let output = Shell::new()?.cmd(slangc()?).args(arguments).quiet().ignore_status().output()?;
     Ok(String::from_utf8([output.stdout, output.stderr].concat())?)
 }
@@ -62,7 +61,7 @@ pub(crate) fn slangc_output(arguments: &[impl AsRef<OsStr>]) -> anyhow::Result<S
 /// The folder that holds slangc and its library.
 fn slang_folder() -> anyhow::Result<PathBuf> {
     const BINARIES: &str = "slangtorch/bin";
-    let prefix = install_once(&format!("slang-{SLANG_VERSION}"), |shell, prefix| {
+    let prefix = install_once(&format!("slang-{EMBEDDED_VERSION}"), |shell, prefix| {
         cmd!(shell, "python3 -m pip install --quiet --no-deps --only-binary :all: --target {prefix} {SLANG_WHEEL}")
             .run()
             .context("the compiler is installed with pip, which failed: it needs Python 3 on x86-64 Linux")?;

@@ -3,6 +3,7 @@
 //! Invariant: nothing here is kept by hand; `cargo xtask generate` writes `data/`.
 //! Internal to slang-analyzer.
 
+mod manual;
 mod pack;
 mod record;
 
@@ -10,6 +11,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use capabilities::CapabilitySet;
+pub use manual::{Manual, ManualEntry};
 use pack::Packed;
 pub use pack::pack;
 pub use record::Record;
@@ -40,7 +42,7 @@ pub fn install(library: Library) -> bool {
     LIBRARY.set(library).is_ok()
 }
 
-pub struct BuiltinModule(Storage);
+pub struct BuiltinModule(Storage, OnceLock<Manual>);
 
 enum Storage {
     Packed { index: Packed<'static>, items: Box<[OnceLock<Box<Item>>]>, sets: Box<[OnceLock<CapabilitySet>]> },
@@ -58,7 +60,7 @@ impl BuiltinModule {
         let index: Packed<'static> = postcard::from_bytes(bytes)?;
         let items = (0..index.item_count()).map(|_| OnceLock::new()).collect();
         let sets = index.sets.iter().map(|_| OnceLock::new()).collect();
-        Ok(BuiltinModule(Storage::Packed { index, items, sets }))
+        Ok(BuiltinModule(Storage::Packed { index, items, sets }, OnceLock::new()))
     }
 
     pub fn from_source(source: Source) -> BuiltinModule {
@@ -67,7 +69,7 @@ impl BuiltinModule {
         for (item, index) in tree.items.iter().zip(0..).filter(|(item, _)| pack::is_top_level(item, |id| &tree[id])) {
             roots.entry(item.name.name.as_str()).or_default().push(ItemId(index));
         }
-        BuiltinModule(Storage::Source { source: Box::new(source), roots })
+        BuiltinModule(Storage::Source { source: Box::new(source), roots }, OnceLock::new())
     }
 
     pub fn item_count(&self) -> usize {
@@ -116,6 +118,19 @@ impl BuiltinModule {
     pub fn steps(&self, id: ItemId) -> Option<&'static [u8]> {
         let Storage::Packed { index, .. } = &self.0 else { return None };
         Some(index.steps(id))
+    }
+
+    /// It changes no analysis, so it may arrive at any time. Returns false if it is of another index.
+    pub fn attach(&self, manual: Manual) -> bool {
+        let fits = manual.entries.len() == self.item_count();
+        if fits {
+            self.1.get_or_init(|| manual);
+        }
+        fits
+    }
+
+    pub fn manual(&self) -> Option<&Manual> {
+        self.1.get()
     }
 
     pub fn source(&self) -> Option<&Source> {

@@ -74,5 +74,6 @@ pub use profile::Profile;
 pub use set::CapabilitySet;
 pub use stage::{Stage, StageSet};
 pub use switch::{CaseFaults, Switch, SwitchKind};
+pub use table::install;
 pub use target::Target;
 pub use text::RequiresRecord;

@@ -9,15 +9,24 @@ use rustc_hash::FxHashMap;
 
 use crate::{Atom, AtomSet, CapabilitySet, Stage, Target};
 
+static TEXTS: OnceLock<[&str; 5]> = OnceLock::new();
+
 pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    Table::new(
-        include_str!("../data/atoms.txt"),
-        include_str!("../data/capabilities.txt"),
-        include_str!("../data/targets.txt"),
-        include_str!("../data/stages.txt"),
-        include_str!("../data/profiles.txt"),
-    )
+    Table::new(*TEXTS.get_or_init(|| {
+        [
+            include_str!("../data/atoms.txt"),
+            include_str!("../data/capabilities.txt"),
+            include_str!("../data/targets.txt"),
+            include_str!("../data/stages.txt"),
+            include_str!("../data/profiles.txt"),
+        ]
+    }))
 });
+
+/// Replaces the embedded atoms, capabilities, targets, stages and profiles. Returns false if they are already in use.
+pub fn install(texts: [&'static str; 5]) -> bool {
+    TEXTS.set(texts).is_ok()
+}
 
 pub(crate) struct Table {
     pub(crate) atoms: Vec<AtomFacts>,
@@ -46,13 +55,7 @@ pub(crate) struct CapabilityFacts {
 }
 
 impl Table {
-    fn new(
-        atom_text: &'static str,
-        capabilities: &'static str,
-        targets: &'static str,
-        stages: &'static str,
-        profiles: &'static str,
-    ) -> Self {
+    fn new([atom_text, capabilities, targets, stages, profiles]: [&'static str; 5]) -> Self {
         let mut atoms: Vec<AtomFacts> = Vec::with_capacity(AtomSet::CAPACITY);
         let mut atom_by_name = FxHashMap::<_, Atom>::with_capacity_and_hasher(AtomSet::CAPACITY, Default::default());
         for (name, parents) in records(atom_text) {

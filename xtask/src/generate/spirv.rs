@@ -7,7 +7,8 @@ use itertools::Itertools;
 use serde::Deserialize;
 
 use super::GeneratedFile;
-use crate::toolchain::{Compiler, SPIRV_HEADERS};
+use crate::toolchain::SPIRV_HEADERS;
+use generator::Compiler;
 
 #[derive(Deserialize)]
 struct Grammar {

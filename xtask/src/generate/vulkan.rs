@@ -8,7 +8,8 @@ use roxmltree::{Document, Node};
 use serde_json::{Value, json};
 
 use super::GeneratedFile;
-use crate::toolchain::{Compiler, VULKAN_HEADERS};
+use crate::toolchain::VULKAN_HEADERS;
+use generator::Compiler;
 
 /// What the pinned compiler emits for `abort`, which is newer than the newest packaged registry.
 const ENABLES_AFTER_THE_REGISTRY: [&str; 2] = [

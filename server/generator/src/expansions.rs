@@ -1,25 +1,26 @@
 //! What each capability name expands to, read from the IR of a module that requires them all.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::fs;
 
-use anyhow::Context;
-use xshell::{Shell, cmd};
+use anyhow::{Context, ensure};
 
-use crate::toolchain;
+use crate::Slangc;
 
 /// The ids of one target, one stage, and the atoms required there.
 pub(super) type Conjunction = BTreeSet<u32>;
 
-pub(super) fn expand<'a>(names: &[&'a str]) -> anyhow::Result<BTreeMap<&'a str, Vec<Conjunction>>> {
-    let shell = Shell::new()?;
-    let folder = shell.create_temp_dir()?;
-    shell.change_dir(folder.path());
+pub(super) fn expand<'a>(slangc: Slangc, names: &[&'a str]) -> anyhow::Result<BTreeMap<&'a str, Vec<Conjunction>>> {
+    let folder = tempfile::tempdir()?;
+    let source = folder.path().join("probes.slang");
+    let source = source.to_str().context("the temporary folder's path is not UTF-8")?;
     let probes = names.iter().map(|name| format!("public void probe_{name}() {{ __requireCapability({name}); }}\n"));
-    shell.write_file("probes.slang", probes.collect::<String>())?;
+    fs::write(source, probes.collect::<String>())?;
 
-    let slangc = toolchain::slangc()?;
-    cmd!(shell, "{slangc} probes.slang -o probes.slang-module").quiet().run()?;
-    let dump = toolchain::slangc_output(&["-dump-module".into(), folder.path().join("probes.slang-module")])?;
+    let compiled = format!("{source}-module");
+    let said = slangc(&[source, "-o", &compiled])?;
+    ensure!(fs::exists(&compiled)?, "the compiler refused the probes of its capabilities: {said}");
+    let dump = slangc(&["-dump-module", &compiled])?;
     let module = Module::parse(&dump);
     let expansion = |name| module.conjunctions(module.requirements.get(name)?);
     names

@@ -8,28 +8,32 @@ use std::fs;
 use anyhow::{Context, ensure};
 use itertools::Itertools;
 
-use super::GeneratedFile;
-use super::expansions::{self, Conjunction};
-use crate::toolchain::{self, Compiler, SLANG_VERSION};
+use crate::expansions::{self, Conjunction};
+use crate::{Compiler, Slangc};
 
-pub(super) fn generate(compiler: &Compiler) -> anyhow::Result<Vec<GeneratedFile>> {
+pub struct Table {
+    pub name: &'static str,
+    /// What each line holds.
+    pub layout: &'static str,
+    pub lines: Vec<String>,
+}
+
+/// In the order in which `capabilities::install` takes them.
+pub fn tables(compiler: &Compiler, slangc: Slangc) -> anyhow::Result<[Table; 5]> {
     let library = fs::read(compiler.library_path())?;
     let (mut capabilities, mut profiles) = (BTreeMap::new(), BTreeMap::new());
     for word in identifiers(&library) {
         capabilities.extend(compiler.find_capability(word)?.map(|id| (word, id)));
         profiles.extend(compiler.find_profile(word)?.map(|id| (word, id)));
     }
-    let stage_names = help_choices("stage")?;
-    let facts = Facts::new(&capabilities, &stage_names)?;
+    let stage_names = help_choices(slangc, "stage")?;
+    let facts = Facts::new(slangc, &capabilities, &stage_names)?;
 
-    let origin = format!("Slang {SLANG_VERSION}");
-    let table = |name, layout, lines| {
-        GeneratedFile::table(format!("server/capabilities/data/{name}.txt"), &origin, layout, lines)
-    };
-    Ok(vec![
+    let table = |name, layout, lines| Table { name, layout, lines };
+    Ok([
         table("atoms", "An atom, then those it directly implies. In the compiler's order.", facts.atom_lines()?),
         table("capabilities", "A name, then its set in text form. Sorted by name.", facts.capability_lines()?),
-        table("targets", "A target's atom, then the values of -target that select it.", facts.target_lines()?),
+        table("targets", "A target's atom, then the values of -target that select it.", facts.target_lines(slangc)?),
         table("stages", "A stage's atom, then the values of -stage that select it.", facts.stage_lines(&stage_names)),
         table(
             "profiles",
@@ -55,8 +59,8 @@ fn identifiers(library: &[u8]) -> HashSet<&str> {
 }
 
 /// The choices that `slangc -h CATEGORY` lists, each with all its spellings.
-fn help_choices(category: &str) -> anyhow::Result<Vec<Vec<String>>> {
-    let help = toolchain::slangc_output(&["-h", category])?;
+fn help_choices(slangc: Slangc, category: &str) -> anyhow::Result<Vec<Vec<String>>> {
+    let help = slangc(&["-h", category])?;
     let choices = help.lines().filter_map(|line| line.strip_prefix("  ")?.split(':').next());
     Ok(choices.map(|choice| choice.split(", ").map(|name| name.trim().to_owned()).collect()).collect())
 }
@@ -72,8 +76,8 @@ struct Facts<'a> {
 }
 
 impl<'a> Facts<'a> {
-    fn new(capabilities: &BTreeMap<&'a str, u32>, stage_names: &[Vec<String>]) -> anyhow::Result<Self> {
-        let expansions = expansions::expand(&capabilities.keys().copied().collect_vec())?;
+    fn new(slangc: Slangc, capabilities: &BTreeMap<&'a str, u32>, stage_names: &[Vec<String>]) -> anyhow::Result<Self> {
+        let expansions = expansions::expand(slangc, &capabilities.keys().copied().collect_vec())?;
         let used: Conjunction = expansions.values().flatten().flatten().copied().collect();
         let atoms: BTreeMap<_, _> =
             capabilities.iter().filter(|(_, id)| used.contains(id)).map(|(&name, &id)| (id, name)).collect();
@@ -143,7 +147,7 @@ impl<'a> Facts<'a> {
     }
 
     /// Compiles one entry point per target atom: a `-target` selects the atom whose entry point alone is accepted.
-    fn target_lines(&self) -> anyhow::Result<Vec<String>> {
+    fn target_lines(&self, slangc: Slangc) -> anyhow::Result<Vec<String>> {
         let targets = self.targets.iter().map(|id| self.atoms[id]).collect_vec();
         let probe = |target| {
             format!("[require({target})] [shader(\"compute\")] [numthreads(1, 1, 1)] void on_{target}() {{}}\n")
@@ -153,9 +157,9 @@ impl<'a> Facts<'a> {
         let path = file.path().to_str().context("the temporary folder's path is not UTF-8")?;
 
         let mut lines = targets.iter().map(|&target| target.to_owned()).collect_vec();
-        for names in help_choices("target")? {
+        for names in help_choices(slangc, "target")? {
             let flags = [path, "-target", &names[0], "-no-codegen", "-enable-machine-readable-diagnostics"];
-            let diagnostics = toolchain::slangc_output(&flags)?;
+            let diagnostics = slangc(&flags)?;
             let refused: BTreeSet<usize> = diagnostics
                 .lines()
                 .filter(|row| row.starts_with("E36107\t"))

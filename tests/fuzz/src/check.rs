@@ -1,0 +1,25 @@
+//! Checks any text for all targets. A line `//- /path` starts another file, so includes and imports are reached too.
+
+#![no_main]
+
+use capabilities::Target;
+use portability::{Build, TargetRequest, check_module};
+use semantics::fixture::Fixture;
+
+/// As on the product's threads.
+const STACK_SIZE: usize = 64 << 20;
+
+fn check(text: &str) {
+    let fixture = Fixture::new(text);
+    let db = fixture.db.upcast();
+    let build = Build { targets: Target::ALL.map(TargetRequest::new).to_vec(), ..Build::default() };
+    for finding in check_module(db, fixture.module(), &build, true) {
+        let notes = finding.related.iter().filter_map(|note| note.location);
+        for location in finding.location.into_iter().chain(notes) {
+            let range = std::ops::Range::<usize>::from(location.range);
+            assert!(db.text(location.file).get(range).is_some(), "{finding:?} is outside its text");
+        }
+    }
+}
+
+libfuzzer_sys::fuzz_target!(|text: &str| stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || check(text)));
