@@ -74,6 +74,8 @@ pub(crate) struct Caches {
     own_extensions: Lazy<Arc<facets::Extensions>>,
     visible_extensions: Lazy<Arc<facets::Extensions>>,
     declarers: std::sync::OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
+    used_namespaces: Cache<Name, Arc<[Name]>>,
+    own_differentials: Cache<Def, bool>,
     names: Cache<(Name, Name), Candidates>,
     facets: Cache<(Ty, Environment), Arc<[Facet]>>,
     members: Cache<(Ty, Name, Environment), Candidates>,

@@ -6,6 +6,7 @@ mod intern;
 use syntax::Name;
 use syntax::ast::{Keyword, Scalar};
 
+pub(crate) use self::intern::MAX_SIZE;
 pub use self::intern::{List, Ty};
 use crate::def::{Def, DefRef};
 use crate::known::Known;

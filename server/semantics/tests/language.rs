@@ -65,6 +65,15 @@ fn claim(db: &dyn Db, location: Location, text: String) -> Claim {
     (location.file, db.text(location.file)[..location.range.start().into()].matches('\n').count() + 1, text)
 }
 
+/// The stage that a function's `[shader]` names.
+fn stage(db: &dyn Db, def: semantics::Def) -> Option<capabilities::Stage> {
+    let item = def.item(db);
+    match item.code[*item.decorations.attribute("shader")?.args.first()?].kind {
+        syntax::ast::ExprKind::Literal(syntax::ast::Literal::String(name)) => capabilities::Stage::named(&name),
+        _ => None,
+    }
+}
+
 impl Example {
     fn expected(&self) -> BTreeSet<Claim> {
         let mut claims = BTreeSet::new();
@@ -98,7 +107,8 @@ impl Example {
             {
                 finding(problem.severity, problem.code, problem.location, &problem.message);
             }
-            for it in module.diagnostics(db) {
+            let entry_points = module.defs(db).filter_map(|def| Some(def.entry_point_diagnostics(db, stage(db, def)?)));
+            for it in module.diagnostics(db).into_iter().chain(entry_points.flatten()) {
                 finding(it.severity, it.code, it.site.reported_location(db).unwrap(), &it.message);
             }
         }

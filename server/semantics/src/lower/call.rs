@@ -80,10 +80,10 @@ impl Lowerer<'_> {
                 let name = self.ir.references.last().map_or(callee_span.start, |last| last.token);
                 let name =
                     if matches!(term, Term::Type(_)) && name + 1 == callee_span.end { name } else { callee_span.start };
-                let ty = self.to_type(term, callee_span);
+                let ty = self.expect_type(term, callee_span);
                 return self.construct(ty, args, Span::token(name), at);
             }
-            term => self.to_value(term, callee_span),
+            term => self.expect_value(term, callee_span),
         };
         let ty = self.ty(callee);
         let operands = |args: &[NodeId]| [&[callee], args].concat();
@@ -302,7 +302,7 @@ impl Lowerer<'_> {
         if let (Term::Functions(_) | Term::Value(_), ExprKind::Paren(_)) = (&term, &self.code[operand].kind) {
             return self.call_term(term, self.span(ty), &[value], At { span, anchor: self.span(operand).start });
         }
-        let ty = self.to_type(term, self.span(ty));
+        let ty = self.expect_type(term, self.span(ty));
         self.construct(ty, &[value], Span::default(), span.into())
     }
 

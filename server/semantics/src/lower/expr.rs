@@ -72,7 +72,7 @@ impl Lowerer<'_> {
 
     pub(super) fn value(&mut self, expr: ExprId) -> NodeId {
         let term = self.term(expr, Want::Anything);
-        self.to_value(term, self.span(expr))
+        self.expect_value(term, self.span(expr))
     }
 
     pub(super) fn converted(&mut self, expr: ExprId, ty: Ty) -> NodeId {
@@ -80,7 +80,7 @@ impl Lowerer<'_> {
         self.coerce(value, ty)
     }
 
-    pub(super) fn to_value(&mut self, term: Term, span: Span) -> NodeId {
+    pub(super) fn expect_value(&mut self, term: Term, span: Span) -> NodeId {
         let what = match term {
             Term::Value(node) => return node,
             Term::Type(ty) if ty.has_errors() => return self.error_node(span, &[]),
@@ -150,10 +150,12 @@ impl Lowerer<'_> {
             terms.first().map_or(want == Want::Type, |first| !matches!(first, Term::Value(_) | Term::Functions(_)));
         let spans = parts.iter().map(|part| self.code[*part].span);
         if is_type {
-            let types: Vec<Ty> = terms.into_iter().zip(spans).map(|(term, span)| self.to_type(term, span)).collect();
+            let types: Vec<Ty> =
+                terms.into_iter().zip(spans).map(|(term, span)| self.expect_type(term, span)).collect();
             return Term::Type(Known::Tuple.of(&[Ty::pack(&types)]));
         }
-        let values: Vec<NodeId> = terms.into_iter().zip(spans).map(|(term, span)| self.to_value(term, span)).collect();
+        let values: Vec<NodeId> =
+            terms.into_iter().zip(spans).map(|(term, span)| self.expect_value(term, span)).collect();
         let ty = Known::Tuple.of(&[Ty::pack(&values.iter().map(|value| self.ty(*value)).collect::<List>())]);
         Term::Value(self.node(NodeKind::Aggregate, ty, span, &values))
     }

@@ -93,7 +93,7 @@ impl Lowerer<'_> {
         };
         let inner = match value {
             Some(value) => self.ty(value),
-            None => self.to_type(term, self.span(operand)),
+            None => self.expect_type(term, self.span(operand)),
         };
         let is_value_pack = value
             .is_some_and(|value| self.scope.fold(&self.ir, value).is_some_and(|pack| pack.walk().any(Ty::is_pack)));
@@ -138,7 +138,7 @@ impl Lowerer<'_> {
                 let pack = self.scope.fold(&self.ir, value).filter(|pack| pack.is_pack());
                 (pack.unwrap_or(self.ty(value)), Some(value))
             }
-            term => (self.to_type(term, self.span(args[0])), None),
+            term => (self.expect_type(term, self.span(args[0])), None),
         };
         self.is_unevaluated = outer;
         args[1..].iter().for_each(|layout| _ = self.type_at(*layout));
@@ -191,7 +191,7 @@ impl Lowerer<'_> {
         };
         let operand = |(term, arg): (Term, &ExprId)| match term {
             Term::Value(value) => self.constant_pack(value).unwrap_or(self.ty(value)),
-            term => self.to_type(term, self.span(*arg)),
+            term => self.expect_type(term, self.span(*arg)),
         };
         let operands: Vec<Ty> = terms.into_iter().zip(args).map(operand).collect();
         let result = self.scope.query(keyword, &operands);

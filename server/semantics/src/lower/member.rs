@@ -14,7 +14,7 @@ impl Lowerer<'_> {
         let base_span = self.span(base);
         let base_want = if access == Access::Static { Want::Type } else { want };
         let term = match self.term(base, base_want) {
-            generic @ Term::Generic(..) => Term::Type(self.to_type(generic, base_span)),
+            generic @ Term::Generic(..) => Term::Type(self.expect_type(generic, base_span)),
             term => term,
         };
         let recorded = match term {
@@ -29,7 +29,7 @@ impl Lowerer<'_> {
             Term::Type(ty) => self.static_member(ty, member, span),
             Term::Functions(functions) => self.function_member(functions, member),
             term => {
-                let base = self.to_value(term, base_span);
+                let base = self.expect_value(term, base_span);
                 self.instance_member(base, member, access, span)
             }
         }
@@ -129,11 +129,11 @@ impl Lowerer<'_> {
         let mut base = match self.term(base, want) {
             Term::Type(ty) if ty.is_error() && want != Want::Type => self.error_node(base_span, &[]),
             term @ (Term::Type(_) | Term::Generic(..)) => {
-                let element = self.to_type(term, base_span);
+                let element = self.expect_type(term, base_span);
                 let length = args.first().map_or(Ty::int(UNSIZED), |length| self.array_length(*length));
                 return Term::Type(if element.is_error() { element } else { Ty::array(element, length) });
             }
-            term => self.to_value(term, base_span),
+            term => self.expect_value(term, base_span),
         };
         let args = self.arguments(args);
         let written = self.ty(base);

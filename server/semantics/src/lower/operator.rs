@@ -86,16 +86,16 @@ impl Lowerer<'_> {
             && matches!(self.code[left].kind, ExprKind::Paren(_))
             && ["+", "-", "*", "&"].contains(&op.name.as_str())
         {
-            let ty = self.to_type(term, self.span(left));
+            let ty = self.expect_type(term, self.span(left));
             let operand = self.value(right);
             let operand = self.unary_value(op, operand, Span { start: op.token, ..span }, true);
             return Term::Value(self.construct(ty, &[operand], Span::default(), span.into()));
         }
         if is_type && op.name == "&" {
-            let parts = [self.to_type(term, self.span(left)), self.type_at(right)];
+            let parts = [self.expect_type(term, self.span(left)), self.type_at(right)];
             return Term::Type(Ty::new(TyKind::Conjunction(List::new(&parts))));
         }
-        let left = self.to_value(term, self.span(left));
+        let left = self.expect_value(term, self.span(left));
         let right = self.value(right);
         Term::Value(self.binary_values(op, left, right, span))
     }

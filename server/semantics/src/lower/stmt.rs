@@ -28,7 +28,7 @@ impl Lowerer<'_> {
     fn discarded(&mut self, expr: ExprId) -> NodeId {
         match self.term(expr, Want::Anything) {
             Term::Type(ty) if !ty.is_error() => self.absent(self.span(expr)),
-            term => self.to_value(term, self.span(expr)),
+            term => self.expect_value(term, self.span(expr)),
         }
     }
 

@@ -13,10 +13,10 @@ use crate::ty::{List, Ty, TyKind};
 impl Lowerer<'_> {
     pub(super) fn type_at(&mut self, expr: ExprId) -> Ty {
         let term = self.term(expr, Want::Type);
-        self.to_type(term, self.span(expr))
+        self.expect_type(term, self.span(expr))
     }
 
-    pub(super) fn to_type(&mut self, term: Term, span: Span) -> Ty {
+    pub(super) fn expect_type(&mut self, term: Term, span: Span) -> Ty {
         let what = match term {
             Term::Type(ty) => return ty,
             Term::Generic(candidates, name) => return self.specialise_type(&candidates, None, name, span),
@@ -78,10 +78,10 @@ impl Lowerer<'_> {
         match self.term(expr, if prefers_type { Want::Type } else { Want::Anything }) {
             Term::Value(node) => self.constant(node),
             Term::Functions(functions) => {
-                let node = self.to_value(Term::Functions(functions), self.span(expr));
+                let node = self.expect_value(Term::Functions(functions), self.span(expr));
                 Some(self.ty(node)).filter(|ty| !matches!(ty.kind(), TyKind::Undecided)).unwrap_or(Ty::error())
             }
-            term => self.to_type(term, self.span(expr)),
+            term => self.expect_type(term, self.span(expr)),
         }
     }
 
@@ -135,6 +135,9 @@ impl Lowerer<'_> {
             return Ty::error();
         };
         let ty = scope.type_of(target);
+        if ty.is_error() && !target.args.is_empty() && scope.kind(target.def) == ItemKind::Struct {
+            self.error(39997, span, format!("this type has more than the limit of {} parts", crate::ty::MAX_SIZE));
+        }
         self.refer(name.start, Symbol::Def(target), ty);
         if let Some(bound) = (!self.is_resolving).then(|| unmet(target)).flatten() {
             self.generic_failure(target, Failure::Unsatisfied(bound), span.into(), true);

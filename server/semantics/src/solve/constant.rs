@@ -133,7 +133,7 @@ impl Scope<'_> {
         let apply =
             |operator: Name| Some(operation(operator, &operands.iter().map(folded).collect::<Option<Vec<_>>>()?));
         let scalar = self.enum_tag(node.ty).unwrap_or(node.ty).as_scalar();
-        if scalar.is_some_and(Scalar::is_float) {
+        if scalar.is_some_and(Scalar::is_float) || node.ty.shape().1 != Shape::Scalar {
             return None;
         }
         let value = match node.kind {

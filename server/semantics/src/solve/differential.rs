@@ -54,9 +54,11 @@ impl Scope<'_> {
     pub(super) fn is_own_differential(self, ty: Ty) -> bool {
         let Some(named) = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Struct) else { return false };
         let inside = self.inside(named.def);
-        let fields = inside.fields(Ty::new(TyKind::Named(inside.identity(named.def))));
-        self.item(named.def).has_body
-            && fields.iter().all(|(field, ty)| !self.is_no_diff(field.def) && inside.differential(*ty) == Some(*ty))
+        inside.module.caches.own_differentials.get(named.def, || {
+            let fields = inside.fields(Ty::new(TyKind::Named(inside.identity(named.def))));
+            self.item(named.def).has_body
+                && fields.iter().all(|(field, ty)| !self.is_no_diff(field.def) && inside.differential(*ty) == Some(*ty))
+        })
     }
 
     fn is_no_diff(self, def: Def) -> bool {

@@ -188,7 +188,10 @@ impl<'db> Inference<'db> {
             let value = value.or_else(|| Some(scope.subst(scope.generic_default(def, position)?, &self.args())));
             let value = value.or_else(|| written.is_pack.then(|| Ty::pack(&[])));
             self.slots[index].value = Some(value.ok_or(Failure::Uninferred(written.name.name))?);
-            if !written.is_value && !written.is_pack && !bounds.iter().any(|bound| bound.subject == *own) {
+            if !written.is_value
+                && !written.is_pack
+                && !bounds.iter().any(|bound| bound.subject.walk().any(|part| part == *own))
+            {
                 total += cost::UNCONSTRAINED_PARAM;
             }
         }

@@ -133,9 +133,10 @@ impl<'db> Scope<'db> {
             let unapplied = |def: Def| DefRef { def, args: List::default() };
             let mut found: Vec<Def> = match self.module.id {
                 ModuleId::Source(_) => {
-                    let spaces = self.with_used_namespaces(space).into_iter();
+                    let spaces = self.with_used_namespaces(space);
                     spaces
-                        .flat_map(|space| {
+                        .iter()
+                        .flat_map(|&space| {
                             self.modules_that_may_declare(name).flat_map(move |module| module.named(space, name))
                         })
                         .collect()
@@ -151,8 +152,8 @@ impl<'db> Scope<'db> {
                 ModuleId::Core => Candidates::default(),
                 ModuleId::Glsl => Scope::of_module(self.db, ModuleId::Core).in_namespace(space, name),
                 ModuleId::Source(_) => {
-                    let spaces = self.with_used_namespaces(space).into_iter();
-                    let mut levels = spaces.map(|space| self.library().in_namespace(space, name));
+                    let spaces = self.with_used_namespaces(space);
+                    let mut levels = spaces.iter().map(|&space| self.library().in_namespace(space, name));
                     levels.find(|level| !level.is_empty()).unwrap_or_default()
                 }
             };
@@ -165,7 +166,11 @@ impl<'db> Scope<'db> {
     }
 
     /// A namespace, and those that `using` opens in it.
-    fn with_used_namespaces(self, space: Name) -> Vec<Name> {
+    fn with_used_namespaces(self, space: Name) -> Arc<[Name]> {
+        self.module.caches.used_namespaces.get(space, || self.follow_usings(space).into())
+    }
+
+    fn follow_usings(self, space: Name) -> Vec<Name> {
         let mut spaces = vec![space];
         let mut next = 0;
         while let Some(&space) = spaces.get(next) {
@@ -208,8 +213,8 @@ impl<'db> Scope<'db> {
     }
 
     fn all_in(self, space: Name) -> Vec<DefRef> {
-        let spaces = self.with_used_namespaces(space).into_iter();
-        let defs = spaces.flat_map(|space| self.user_modules().flat_map(move |module| module.all_in(space)));
+        let spaces = self.with_used_namespaces(space);
+        let defs = spaces.iter().flat_map(|&space| self.user_modules().flat_map(move |module| module.all_in(space)));
         defs.filter(|def| self.is_visible(*def)).map(|def| DefRef { def, args: List::default() }).collect()
     }
 

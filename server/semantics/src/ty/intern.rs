@@ -10,7 +10,7 @@ use syntax::ast::Scalar;
 use super::TyKind;
 
 /// Types that nest deeper or grow larger are errors, which bounds every walk over a type.
-const MAX_SIZE: u32 = 2_000;
+pub(crate) const MAX_SIZE: u32 = 2_000;
 
 #[derive(Clone, Copy)]
 pub struct Ty(&'static Interned);
