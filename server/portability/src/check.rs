@@ -36,6 +36,14 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
     crate::rules::replace_unknown_attributes(db, module, &mut report.findings);
     if is_root {
         entry_points::check(&mut report, module);
+    } else if !build.targets.is_empty() {
+        // The compiler checks an imported module's marked entry points too, whichever one it was asked for.
+        let build = Build { entry_points: Vec::new(), extra_entry_points: Vec::new(), ..build.clone() };
+        let mut imported = Report { db, build: &build, findings: Vec::new() };
+        entry_points::check(&mut imported, module);
+        report
+            .findings
+            .extend(imported.findings.into_iter().filter(|finding| matches!(finding.code, Code::Compiler(_))));
     }
     let mut findings: Vec<_> =
         report.findings.into_iter().filter_map(|finding| build.warnings.apply(finding)).collect();

@@ -31,9 +31,9 @@ use crate::request::TargetRequest;
 use crate::wording::quoted;
 
 /// How many specialisations are followed from one function.
-const MOST_INSTANCES: usize = 20_000;
+pub(crate) const MOST_INSTANCES: usize = 50_000;
 /// How many parts a generic argument may have, for its specialisation to be followed.
-const LARGEST_TYPE: usize = 256;
+pub(crate) const LARGEST_TYPE: usize = 256;
 
 /// What a function, with all that it reaches, needs of a Vulkan device. Empty on targets other than SPIR-V.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -10,6 +10,7 @@ mod implicit_derivatives;
 mod incompatible_capability;
 mod inline_spirv;
 mod late_errors;
+mod specialisation_limit;
 mod undeclared_spirv_capability;
 mod unsupported_on_target;
 
@@ -52,6 +53,7 @@ pub const RULES: &[Rule] = &[
     dxc_attribute_ignored::RULE,
     undeclared_spirv_capability::RULE,
     incompatible_capability::RULE,
+    specialisation_limit::RULE,
     abort::RULE,
     late_errors::RULE,
 ];
@@ -177,6 +179,7 @@ impl Checker<'_> {
         cuda_surface_format::check(self);
         undeclared_spirv_capability::check(self);
         device_lacks_feature::check(self);
+        specialisation_limit::check(self);
     }
 
     fn fault(&mut self, code: Code, severity: Severity, trace: Trace, reason: String) -> &mut Fault {

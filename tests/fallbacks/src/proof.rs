@@ -30,6 +30,8 @@ pub struct Proof {
     pub targets: Vec<Target>,
     /// The SPIR-V capabilities of the device that the fix is asked for.
     pub(crate) device: Vec<&'static str>,
+    /// The fix is asked for with no device instead.
+    pub(crate) is_for_any_device: bool,
     /// The SPIR-V capability that the fix removes.
     pub avoids: Option<&'static str>,
     /// The `-capability` with which the fixed shader declares it again.
@@ -114,7 +116,7 @@ impl Proof {
         }
         let device = Arc::new(Device::from_profile(&write_profile("proof", &needs))?);
         let request = |&target: &Target| TargetRequest {
-            device: (target == Target::Spirv).then(|| device.clone()),
+            device: (target == Target::Spirv && !self.is_for_any_device).then(|| device.clone()),
             ..TargetRequest::new(target)
         };
         Ok(Build { targets: self.targets.iter().map(request).collect(), ..Build::default() })

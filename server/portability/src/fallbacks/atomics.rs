@@ -1,7 +1,8 @@
-//! Atomic additions on a byte-address buffer, built from those on integers.
+//! Atomic additions that a device lacks, built from other atomics.
 
 use capabilities::Target;
 use capabilities::vulkan::StorageClass;
+use syntax::ast::Scalar;
 
 use super::Occasion;
 use super::call::Call;
@@ -16,7 +17,7 @@ const STORAGE: Option<StorageClass> = Some(StorageClass::StorageBuffer);
 
 pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
     if !call.is_method_of("RWByteAddressBuffer") {
-        return Vec::new();
+        return plain_float(call).and_then(|emulation| emulation.fix(call, occasion)).into_iter().collect();
     }
     let emulation = match (call.name, call.arity()) {
         ("InterlockedAddF16", _) => return scalar_half(call, occasion),
@@ -80,6 +81,10 @@ return;";
     exchange_loop(reach, statements.to_owned())
 }
 
+fn float_addition() -> Reach {
+    Reach { avoids: Some("AtomicFloat32AddEXT"), label: Some("spvAtomicFloat32AddEXT"), ..Reach::default() }
+}
+
 fn float(reports_original: bool) -> Emulation {
     let report = if reports_original { "$original = asfloat($found);\n" } else { "" };
     let statements = format!(
@@ -93,9 +98,7 @@ do
 }} while ($found != $expected);
 {report}return;"
     );
-    let reach =
-        Reach { avoids: Some("AtomicFloat32AddEXT"), label: Some("spvAtomicFloat32AddEXT"), ..Reach::default() };
-    exchange_loop(reach, statements)
+    exchange_loop(float_addition(), statements)
 }
 
 fn double() -> Emulation {
@@ -142,4 +145,37 @@ return;";
         statements: statements.to_owned(),
         ..Emulation::default()
     }
+}
+
+/// SPIR-V can exchange a `float` but not compare-exchange it. So a thread takes the total out, puts its sum in, and
+/// starts again with whatever another thread put there meanwhile.
+fn plain_float(call: &Call<'_>) -> Option<Emulation> {
+    let is_addition = call.name == "InterlockedAdd" && call.is_free() && call.arity() == 2;
+    if !is_addition || call.signature.params[1].ty.as_scalar() != Some(Scalar::Float) {
+        return None;
+    }
+    let storage = call.storage_of(*call.arguments().first()?)?;
+    let is_shared = storage == StorageClass::Workgroup;
+    let statements = "\
+float $pending = $value;
+while ($pending != 0.0)
+{
+    float $total;
+    InterlockedExchange($cell, 0.0, $total);
+    InterlockedExchange($cell, $total + $pending, $pending);
+}
+return;";
+    Some(Emulation {
+        suffix: "OrExchange",
+        means: "a loop of exchanges",
+        loss: Some("the total is right, but a concurrent read may see only a part of it"),
+        reach: Reach {
+            feature: Some(if is_shared { "shaderSharedFloat32Atomics" } else { "shaderBufferFloat32Atomics" }),
+            storage: Some(storage),
+            ..float_addition()
+        },
+        params: &["cell", "value"],
+        statements: statements.to_owned(),
+        ..Emulation::default()
+    })
 }

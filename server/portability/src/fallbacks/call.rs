@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use capabilities::CapabilitySet;
+use capabilities::vulkan::StorageClass;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId, NodeKind};
-use semantics::{Db, Def, Part, Scope, Shape, Signature, Site, Ty, TyKind};
+use semantics::{Db, Def, Known, Part, Scope, Shape, Signature, Site, Ty, TyKind};
 use syntax::Span;
-use syntax::ast::Scalar;
+use syntax::ast::{Modifiers, Scalar};
 
 use crate::fixes::source::{Written, ancestors};
 use crate::requires::requires;
@@ -74,6 +75,21 @@ impl<'db> Call<'db> {
 
     pub(super) fn is_inside(&self, is_outer: impl Fn(NodeKind) -> bool) -> bool {
         ancestors(self.ir, self.node).into_iter().any(|outer| is_outer(self.ir[outer].kind))
+    }
+
+    /// Where a place lies. None in a texture.
+    pub(super) fn storage_of(&self, place: NodeId) -> Option<StorageClass> {
+        let mut storage = StorageClass::StorageBuffer;
+        for base in std::iter::successors(Some(place), |&node| self.ir.operands(node).first().copied()) {
+            match self.ir[base].kind {
+                _ if self.ir[base].ty.is(Known::Texture) => return None,
+                NodeKind::Variable(it) if it.def.has(self.db, Modifiers::GROUPSHARED) => {
+                    storage = StorageClass::Workgroup
+                }
+                _ => {}
+            }
+        }
+        Some(storage)
     }
 
     /// The text of a token, counted as the body's spans are.

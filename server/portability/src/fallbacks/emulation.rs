@@ -48,7 +48,7 @@ impl Emulation {
             plan.on_spirv = OnSpirv::Emulated;
         }
         let loss = self.loss.or((self.loops_on_exchange && plan.has_weak_exchange()).then_some(WEAK_EXCHANGE));
-        let action = format!("Emulate `{}` with {} on {}", call.name, self.means, all(plan.helped.iter().unique()));
+        let action = format!("Emulate `{}` with {} on {}", call.name, self.means, all(&plan.helped));
         let edits = self.helper(call, &self.switch(call, &plan))?.called_by(call)?;
         Some(Fix { title: title(&action, loss), exact: loss.is_none(), edits })
     }
@@ -87,6 +87,7 @@ impl Emulation {
                     declared.decorations.modifiers.contains(Modifiers::CONSTEXPR) && !self.drops_constexpr;
                 let modifier = match param.direction {
                     Direction::Out => "out ",
+                    Direction::Ref => "__ref ",
                     _ if is_constant => "constexpr ",
                     _ => "",
                 };

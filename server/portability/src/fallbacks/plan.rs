@@ -20,6 +20,8 @@ pub(super) struct Reach {
     pub(super) is_common: bool,
     /// The SPIR-V capabilities of the emulation.
     pub(super) needs: &'static [&'static str],
+    /// A Vulkan feature that it needs, and for which SPIR-V has no capability.
+    pub(super) feature: Option<&'static str>,
     /// Where its atomics are.
     pub(super) storage: Option<StorageClass>,
 }
@@ -62,20 +64,23 @@ impl Reach {
         } else {
             OnSpirv::Native
         };
-        let can_run = |request: &&TargetRequest| {
-            matches!(on_spirv, OnSpirv::NativeWith(label) if provides(request, label))
-                || self.needs.iter().all(|need| request.device_has(need, self.storage) != Some(false))
-        };
+        let can_run = |request: &&TargetRequest| on_spirv.is_native_for(request) || self.runs_on(request);
         let on_spirv = if spirv.iter().all(can_run) { on_spirv } else { OnSpirv::Native };
 
-        let is_chosen =
-            |request: &&TargetRequest| !matches!(on_spirv, OnSpirv::NativeWith(it) if provides(request, it));
-        let is_guess = occasion.failing.is_none() && (spirv.is_empty() || spirv.iter().any(is_chosen));
-        if on_spirv != OnSpirv::Native && (!lacking.is_empty() || is_in_doubt && is_guess) {
+        let is_taken = spirv.is_empty() || spirv.iter().any(|request| !on_spirv.is_native_for(request));
+        let is_guess = is_in_doubt && is_taken && occasion.failing.is_none();
+        if on_spirv == OnSpirv::Native {
+            helped.retain(|&target| target != Target::Spirv);
+        } else if (is_guess || !lacking.is_empty()) && !helped.contains(&Target::Spirv) {
             helped.push(Target::Spirv);
         }
         let is_wanted = |target: &Target| occasion.failing.is_none_or(|failing| failing.contains(target));
         helped.iter().any(is_wanted).then_some(Plan { on_spirv, helped })
+    }
+
+    fn runs_on(self, request: &TargetRequest) -> bool {
+        self.needs.iter().all(|need| request.device_has(need, self.storage) != Some(false))
+            && self.feature.zip(request.device.as_ref()).is_none_or(|(feature, device)| device.has_feature(feature))
     }
 
     /// Keeps the native case for the builds that ask for it, unless that case would itself cause an error.
@@ -87,6 +92,16 @@ impl Reach {
             !is_demanded && !lacking.iter().any(|request| provides(request, label))
         });
         label.map_or(OnSpirv::Emulated, OnSpirv::NativeWith)
+    }
+}
+
+impl OnSpirv {
+    fn is_native_for(self, request: &TargetRequest) -> bool {
+        match self {
+            OnSpirv::Native => true,
+            OnSpirv::NativeWith(label) => provides(request, label),
+            OnSpirv::Emulated => false,
+        }
     }
 }
 

@@ -3,12 +3,11 @@
 //! A typed buffer cannot be read as another type, so this fix changes the declaration and leaves the calls.
 
 use capabilities::Target;
-use capabilities::vulkan::StorageClass;
 use itertools::Itertools;
 use semantics::ir::{CallStyle, Ir, NodeId, NodeKind};
 use semantics::{Db, Def, Known, Part, Site, Ty};
 use syntax::Span;
-use syntax::ast::{Modifiers, Scalar};
+use syntax::ast::Scalar;
 
 use super::Occasion;
 use super::call::Call;
@@ -35,8 +34,8 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
 fn fix(call: &Call<'_>, occasion: Occasion<'_>) -> Option<Fix> {
     let (db, atomic) = (call.db, call.receiver_type()?);
     let element = atomic.args_of(Known::Atomic)?.first()?.as_scalar()?;
-    let (variable, is_shared) = holder(db, call.ir, call.receiver()?)?;
-    let storage = Some(if is_shared { StorageClass::Workgroup } else { StorageClass::StorageBuffer });
+    let variable = holder(db, call.ir, call.receiver()?)?;
+    let storage = Some(call.storage_of(call.receiver()?)?);
     let plan = Reach { storage, ..reach(element, call.name)? }.plan(occasion)?;
     // The new type is the same on every target, so each of them must be able to run the loop.
     let runs_loop = |target| element == Scalar::Float || !matches!(target, Target::Metal | Target::Wgsl);
@@ -61,9 +60,12 @@ fn fix(call: &Call<'_>, occasion: Occasion<'_>) -> Option<Fix> {
 fn reach(element: Scalar, method: &str) -> Option<Reach> {
     const WIDE: &[&str] = &["Int64", "Int64Atomics"];
     let (mends, avoids, needs): (&[Target], _, &[&str]) = match (element, method) {
-        (Scalar::Float, "add" | "sub") => (&[Target::Hlsl, Target::Wgsl], "AtomicFloat32AddEXT", &[]),
+        (Scalar::Float, "add") => (&[Target::Hlsl, Target::Wgsl], "AtomicFloat32AddEXT", &[]),
+        // The compiler fails on a floating-point `sub` for SPIR-V.
+        (Scalar::Float, "sub") => (&[Target::Hlsl, Target::Spirv, Target::Wgsl], "AtomicFloat32AddEXT", &[]),
+        (Scalar::Double, "sub") => (&[Target::Spirv], "AtomicFloat64AddEXT", WIDE),
         (Scalar::Float, "min" | "max") => (&[Target::Glsl, Target::Metal, Target::Wgsl], "AtomicFloat32MinMaxEXT", &[]),
-        (Scalar::Double, "add" | "sub") => (&[], "AtomicFloat64AddEXT", WIDE),
+        (Scalar::Double, "add") => (&[], "AtomicFloat64AddEXT", WIDE),
         (Scalar::Double, "min" | "max") => (&[], "AtomicFloat64MinMaxEXT", WIDE),
         _ => return None,
     };
@@ -82,13 +84,11 @@ fn container(db: &dyn Db, ir: &Ir, node: NodeId) -> Option<NodeId> {
     ir.operands(node).first().copied().filter(|_| is_element)
 }
 
-/// The variable or field in whose type the atomic is written, and whether the atomic is `groupshared`.
-fn holder(db: &dyn Db, ir: &Ir, atomic: NodeId) -> Option<(Def, bool)> {
+/// The variable or field in whose type the atomic is written.
+fn holder(db: &dyn Db, ir: &Ir, atomic: NodeId) -> Option<Def> {
     let base = std::iter::successors(Some(atomic), |&node| container(db, ir, node)).last()?;
     let (NodeKind::Variable(holder) | NodeKind::Field(holder)) = ir[base].kind else { return None };
-    let root = std::iter::successors(Some(base), |&node| ir.operands(node).first().copied()).last()?;
-    let is_shared = matches!(ir[root].kind, NodeKind::Variable(root) if root.def.has(db, Modifiers::GROUPSHARED));
-    Some((holder.def, is_shared))
+    Some(holder.def)
 }
 
 /// `Atomic<float>` in the variable's declaration, unless a second declarator shares it.

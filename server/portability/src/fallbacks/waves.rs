@@ -17,6 +17,7 @@ const PARTITIONED: Reach = Reach {
     label: Some("spvGroupNonUniformPartitionedNV"),
     is_common: false,
     needs: SHUFFLE_AND_BALLOT,
+    feature: None,
     storage: None,
 };
 

@@ -64,6 +64,8 @@ pub(super) struct Body {
     pub(super) calls: Vec<Call<Key>>,
     pub(super) dispatches: Vec<Call<Dispatch>>,
     pub(super) is_partial: bool,
+    /// A call whose generic arguments are too large to follow.
+    pub(super) cut: Option<Place>,
 }
 
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
@@ -351,8 +353,10 @@ impl<'db> Run<'db> {
 
     fn call(&mut self, target: DefRef, access: Access, derivative: Option<Direction>) {
         let (db, scope) = (self.scope.db, self.scope);
-        if scope.is_unspecialised(target) || !target.args.iter().all(|it| types::is_bounded(*it)) {
+        let is_bounded = target.args.iter().all(|it| types::is_bounded(*it));
+        if scope.is_unspecialised(target) || !is_bounded {
             self.body.is_partial = true;
+            self.body.cut = self.body.cut.or((!is_bounded && !self.place.site.def.is_builtin()).then_some(self.place));
             return;
         }
         let Some(target) = self.resolve(target, access, derivative) else { return };

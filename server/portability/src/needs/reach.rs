@@ -19,6 +19,8 @@ pub(crate) struct Reach<'db> {
     pub(crate) visits: Vec<Visit>,
     pub(crate) uses: Vec<Reached>,
     pub(crate) is_partial: bool,
+    /// The first call that a limit kept from being followed, with the index of its visit.
+    pub(crate) cut: Option<(usize, Place)>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +46,7 @@ impl<'db> Reach<'db> {
     pub(super) fn specialised(db: &'db dyn Db, called: DefRef, stage: Option<Stage>, request: &TargetRequest) -> Self {
         let root = called.def;
         let context = Context { provides: request.provides(), stage };
-        let reach = Reach { db, root, context, visits: Vec::new(), uses: Vec::new(), is_partial: false };
+        let reach = Reach { db, root, context, visits: Vec::new(), uses: Vec::new(), is_partial: false, cut: None };
         let mut walk = Walk {
             reach,
             seen: FxHashSet::default(),
@@ -137,6 +139,7 @@ impl Walk<'_> {
     fn visit(&mut self, key: Key, caller: Option<(usize, Place)>, is_certain: bool) {
         if self.reach.visits.len() >= MOST_INSTANCES {
             self.reach.is_partial = true;
+            self.reach.cut = self.reach.cut.or(caller);
         } else if !self.seen.contains(&(key, true)) && self.seen.insert((key, is_certain)) {
             self.reach.visits.push(Visit { key, caller, is_certain });
         }
@@ -160,6 +163,7 @@ impl Walk<'_> {
     fn take(&mut self, visit: usize, body: &Body) {
         let is_certain = self.reach.visits[visit].is_certain;
         self.reach.is_partial |= body.is_partial;
+        self.reach.cut = self.reach.cut.or(body.cut.map(|place| (visit, place)));
         for &found in &body.uses {
             match found.effect {
                 Effect::Erased(ty)

@@ -1,5 +1,6 @@
 //! Tests through the public API. Those that are ignored compare with slangc.
 
+mod fallbacks;
 mod fixes;
 mod incremental;
 mod markdown;

@@ -36,7 +36,7 @@ pub(super) fn all() -> Vec<Proof> {
         proof(
             "printf",
             "nothing",
-            EVERY_TARGET,
+            "wgsl cpp hlsl metal cuda",
             compute("", "$0printf(\"%u\\n\", results[id]++);\n    $0printf(\"done\");"),
         ),
     ]

@@ -12,7 +12,6 @@ const TEXTURES: &str = "\
 [[vk::binding(4)]] DepthTexture2D depths;
 [[vk::binding(5)]] SamplerComparisonState less;
 float2 centre(uint id) { return (float2(id % 4, id / 4 % 4) + 0.5) / 4.0; }";
-const DERIVATIVES: Option<&str> = Some("ComputeDerivativeGroupQuadsKHR");
 
 pub(crate) fn texel(level: u32, x: u32, y: u32) -> f32 {
     (100 * level + 10 * y + x) as f32
@@ -45,7 +44,6 @@ pub(super) fn all() -> Vec<Proof> {
             ..explicit("SampleCmp", "every stage", "depths.$0SampleCmp(less, centre(id), 0.4)")
         },
         Proof {
-            avoids: DERIVATIVES,
             is_from_finding: true,
             check: each_result(|id, _| texel_near(id, 0, 1, 0)),
             ..proof(

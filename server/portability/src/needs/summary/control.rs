@@ -23,6 +23,13 @@ impl Builder<'_> {
         let (ir, operands) = (self.ir, self.ir.operands(node));
         match (ir[node].kind, operands) {
             (NodeKind::Block, _) => self.statements(operands),
+            // Nesting a long `else if` chain would copy each arm's steps once for every arm before it.
+            (NodeKind::If, &[condition, then, otherwise])
+                if self.is_run_time_if(node) && self.is_run_time_if(otherwise) =>
+            {
+                self.branch(condition, |this| this.statement(then), |_| ());
+                self.statements(&[otherwise]);
+            }
             (NodeKind::If | NodeKind::IfLet(_), &[condition, then, otherwise]) => {
                 self.branch(condition, |this| this.statement(then), |this| this.statement(otherwise));
             }
@@ -60,6 +67,12 @@ impl Builder<'_> {
             }
             _ => self.expression(node, Access::Get),
         }
+    }
+
+    fn is_run_time_if(&self, node: NodeId) -> bool {
+        self.ir[node].kind == NodeKind::If
+            && !self.def.is_builtin()
+            && self.ir.operands(node).first().is_some_and(|condition| self.condition(*condition) == Value::Unknown)
     }
 
     /// Whether the declaration's result can depend only on its generic arguments, as that of a type test does.
