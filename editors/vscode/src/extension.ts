@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { noticeOfficialExtension } from "./official";
+import { watchForOfficialExtension } from "./official";
 import { Outputs } from "./outputs";
 import { PORTABILITY_VIEW, PortabilityView } from "./portability";
 import { reportingErrors } from "./errors";
@@ -36,7 +36,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     }),
   );
   showStatus(context, server);
-  void noticeOfficialExtension(context);
+  watchForOfficialExtension(context);
   await vscode.commands.executeCommand("setContext", "slang-analyzer.isActive", true);
   await restart();
 }

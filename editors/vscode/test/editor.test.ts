@@ -24,9 +24,10 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
   async "notices the official extension once the workspace is trusted"(window) {
     await window.click(STATUS, "Restricted Mode");
     await window.click(".workspace-trust-editor .monaco-button", /^Trust(Ctrl|$)/);
+    await window.see(".workspace-trust-editor", "You trust this folder");
+    await window.page.getByRole("button", { name: "Close Modal Editor" }).click();
     await window.see(NOTIFICATION, "The official Slang extension is enabled too");
     await window.click(`${NOTIFICATION} .monaco-button`, "Don't Show Again");
-    await window.command("View: Close Editor");
   },
 
   async "shows the capability hover"(window) {
@@ -46,7 +47,8 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await window.see(STATUS, "Ln 11,");
     await view.getByRole("listitem").filter({ hasText: "deposit calls InterlockedAddF16" }).waitFor();
 
-    await window.hover("deposit(pixel", "deposit", "unavailable");
+    await window.command("View: Toggle Primary Side Bar Visibility");
+    await window.hover("void deposit", "deposit", "unavailable");
     await window.screenshot("vscode");
   },
 
@@ -58,6 +60,16 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await window.see(STATUS, "vulkan, metal");
     await window.hover("void glare", "glare", "cannot run on metal:");
     await window.portability.getByLabel("glare on web").waitFor({ state: "detached" });
+  },
+
+  async "switches the device from the status item"(window) {
+    await window.click(STATUS, "no device");
+    await window.pick("vulkan-1.0");
+    await window.see(STATUS, "vulkan-1.0");
+    await window.portability.getByRole("columnheader", { name: "vulkan-1.0" }).waitFor();
+    await window.click(STATUS, "vulkan-1.0");
+    await window.pick("As in slang-analyzer.toml");
+    await window.see(STATUS, "no device");
   },
 
   async "applies a fix from the portability view"(window) {
@@ -113,6 +125,7 @@ void test("VS Code", async (context) => {
     await writeJson(join(project, ".vscode/settings.json"), { "slang-analyzer.server.path": "/no/such/program" });
     await server.configure({
       "chat.disableAIFeatures": true,
+      "editor.inlayHints.enabled": "off",
       "editor.minimap.enabled": false,
       "files.autoSave": "off",
       "security.workspace.trust.banner": "never",

@@ -5,7 +5,7 @@ import { type Browser, chromium, type FrameLocator, type Locator, type Page } fr
 import { required } from "./code-server";
 
 /** Only a test that fails waits this long. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 40_000;
 /** How long a keystroke's effect is awaited before it is typed again. A busy window drops some. */
 const ATTEMPT_MS = 10_000;
 
@@ -20,7 +20,7 @@ export class Workbench {
       executablePath: required("CHROMIUM"),
       args: ["--disable-gpu", "--disable-quic"],
     });
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1.5 });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, deviceScaleFactor: 1.5 });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.route(
       ({ hostname }) => hostname !== server.hostname,
@@ -89,6 +89,7 @@ export class Workbench {
   }
 
   async screenshot(name: string): Promise<void> {
+    await this.page.mouse.move(0, 0);
     await this.page.screenshot({ path: join(required("SCREENSHOTS"), `${name}.png`) });
   }
 

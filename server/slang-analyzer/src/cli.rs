@@ -175,7 +175,8 @@ fn run() -> anyhow::Result<Outcome> {
 
 fn explain(code: &str) -> anyhow::Result<Outcome> {
     let known = || portability::RULES.iter().map(|rule| rule.name).join(", ");
-    let rule = portability::Rule::named(code).with_context(|| format!("no rule is called `{code}`; there are {}", known()))?;
+    let rule =
+        portability::Rule::named(code).with_context(|| format!("no rule is called `{code}`; there are {}", known()))?;
     print(&rule.to_string()).map(|()| Outcome::Clean)
 }
 

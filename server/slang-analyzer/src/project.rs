@@ -1,13 +1,14 @@
 //! What a file is analysed with: its settings, and the module that it belongs to.
 
 mod discovery;
+mod editor_device;
 mod host_macros;
 mod python;
 mod review;
 mod suppression;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
@@ -49,6 +50,7 @@ pub(crate) struct Project {
     /// What each settings file last said, which holds while it is being retyped.
     last_valid: Arc<DashMap<FileId, Arc<SettingsFile>, FxBuildHasher>>,
     configurations: DashMap<FileId, Arc<Configuration>, FxBuildHasher>,
+    editor_device: OnceLock<editor_device::EditorDevice>,
 }
 
 type Loaded<T> = Result<Arc<T>, Box<Finding>>;
@@ -78,6 +80,7 @@ impl Project {
             slangd_files: DashMap::default(),
             last_valid: Arc::default(),
             configurations: DashMap::default(),
+            editor_device: OnceLock::new(),
         }
     }
 
@@ -108,6 +111,7 @@ impl Project {
         let mut layer = layers.into_iter().flatten().fold(Layer::default(), Layer::over);
         let folders = layer.search_paths.iter().map(|folder| self.host.disk.canonical_folder(folder));
         layer.search_paths = folders.unique().collect();
+        self.apply_editor_device(layer.targets.as_deref_mut().unwrap_or_default());
 
         let options = Options::new(db, layer.compile_options());
         let configuration = Arc::new(Configuration { options, build: layer.build(), levels: layer.levels });

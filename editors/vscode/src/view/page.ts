@@ -83,10 +83,13 @@ function showSelection(): void {
 function describe({ code, message, location, chain, fixes }: Problem, problem: number, cell: CellId): HTMLElement {
   const step = ({ message, location }: Problem["chain"][number]) =>
     element("li", "", ...prose(message), " ", location ? link(location, place(location)) : "");
-  const fix = ({ title }: Problem["fixes"][number]) =>
-    button("fix", prose(title), () => {
+  const fix = ({ title }: Problem["fixes"][number]) => {
+    const apply = button("apply", ["Apply"], () => {
       send({ kind: "fix", cell, problem, title });
     });
+    apply.ariaLabel = `Apply: ${title}`;
+    return element("p", "fix", apply, element("span", "", ...prose(title)));
+  };
   const heading = element("p", "", ...prose(message), " ", location ? link(location, code) : code);
   return element("section", "", heading, element("ul", "", ...chain.map(step)), ...fixes.map(fix));
 }

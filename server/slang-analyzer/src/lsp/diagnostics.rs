@@ -95,7 +95,8 @@ pub(super) fn of_document(view: &View<'_>) -> Option<Vec<Diagnostic>> {
         return None;
     }
     let findings = project.fold_host_macros(db, project.review(db, &view.context, findings));
-    Some(findings.iter().map(|finding| to_diagnostic(&view.places, finding)).collect())
+    let fault = project.editor_device_fault(view.file);
+    Some(fault.iter().chain(&findings).map(|finding| to_diagnostic(&view.places, finding)).collect())
 }
 
 pub(super) fn to_diagnostic(places: &Places<'_>, finding: &Finding) -> Diagnostic {

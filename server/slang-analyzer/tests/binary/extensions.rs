@@ -39,6 +39,22 @@ fn the_editor_switches_between_the_projects_targets_and_plain_ones() {
 }
 
 #[test]
+fn the_editor_chooses_the_device_and_hears_of_a_wrong_one() {
+    let mut client = project("[targets.spirv]\ndevice = 'vulkan-1.0'\n[targets.metal]", "");
+    client.open("a.slang");
+    client.await_codes("a.slang", &[]);
+    client.settings = json!({"slang-analyzer": {"device": "missing.json"}});
+    client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+    client.await_codes("a.slang", &["invalid-settings"]);
+
+    client.settings = json!({"slang-analyzer": {"device": "roadmap-2024"}});
+    client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+    client.await_codes("a.slang", &[]);
+    let active = client.request("slang-analyzer/targets", client.document("a.slang"))["active"].take();
+    assert_eq!([&active[0]["device"], &active[1]["device"]], [&json!("roadmap-2024"), &Value::Null]);
+}
+
+#[test]
 fn a_cell_leads_to_the_cause_and_its_fix() {
     let mut client = project("[targets.spirv]\n[targets.wgsl]", "");
     let matrix = client.request("slang-analyzer/portability", json!({}));
@@ -56,6 +72,16 @@ fn two_requests_for_one_target_are_judged_apart() {
     let wave = "[numthreads(1, 1, 1)] void wave() { counts[0] = WaveGetLaneIndex(); }";
     let matrix = project(settings, wave).request("slang-analyzer/portability", json!({}));
     assert_eq!(verdicts(&matrix), ["run: old runs, new runs", "wave: old warns, new runs"]);
+}
+
+#[test]
+fn with_no_target_set_every_target_is_judged() {
+    let shader = "[require(spirv)] void only() {} [numthreads(1, 1, 1)] void run() { only(); }";
+    let matrix = Client::new(shader).request("slang-analyzer/portability", json!({}));
+    assert_eq!(
+        verdicts(&matrix),
+        ["run: hlsl fails, glsl fails, spirv runs, metal fails, wgsl fails, cuda fails, cpp fails"]
+    );
 }
 
 #[test]

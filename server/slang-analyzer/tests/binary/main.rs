@@ -14,6 +14,7 @@ mod fixes;
 mod folder;
 #[cfg(feature = "lsp")]
 mod installing;
+mod limits;
 #[cfg(feature = "lsp")]
 mod outside;
 mod projects;

@@ -2,8 +2,8 @@
 
 use capabilities::Target;
 use itertools::Itertools;
-use portability::{Build, EntryPoint, Finding, Fix, Note, TargetRequest};
-use semantics::ModuleId;
+use portability::{Build, EntryPoint, Finding, Fix, NamedEntryPoint, Note, TargetRequest};
+use semantics::{Db, ModuleId};
 use serde::{Deserialize, Serialize};
 use syntax::Severity;
 use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkspaceEdit};
@@ -97,7 +97,7 @@ fn rows(places: &Places<'_>, module: ModuleId) -> Option<Vec<Row>> {
     if entry_points.is_empty() {
         return None;
     }
-    let findings = findings_by_request(places.snapshot, module, &build);
+    let findings = findings_by_request(db, module, &build, &entry_points);
     let row = |EntryPoint { def, stage }: EntryPoint| {
         let is_partial = portability::is_partial(db, def);
         let cell = |(request, findings): (&TargetRequest, &Vec<Finding>)| {
@@ -116,16 +116,13 @@ fn rows(places: &Places<'_>, module: ModuleId) -> Option<Vec<Row>> {
     Some(entry_points.into_iter().filter_map(row).collect())
 }
 
-/// A finding names its targets, not its requests. So two requests for one target, as for two devices, are checked apart.
-fn findings_by_request(snapshot: &Snapshot, module: ModuleId, build: &Build) -> Vec<Vec<Finding>> {
-    let check = |build: &Build| portability::check_module(snapshot.db(), module, build, true);
-    let together = check(build);
-    let of_request = |request: &TargetRequest| {
-        let others = build.targets.iter().filter(|other| other.target != request.target);
-        let targets = others.chain([request]).cloned().collect_vec();
-        if targets.len() == build.targets.len() { together.clone() } else { check(&Build { targets, ..build.clone() }) }
-    };
-    build.targets.iter().map(of_request).collect()
+/// Each request is checked alone, so that a cell's message and fixes are for its own target and device.
+fn findings_by_request(db: &dyn Db, module: ModuleId, build: &Build, entry_points: &[EntryPoint]) -> Vec<Vec<Finding>> {
+    // Named, since a build for CUDA alone would find fewer.
+    let name = |entry: &EntryPoint| NamedEntryPoint { name: entry.def.name(db).to_string(), stage: Some(entry.stage) };
+    let named = Build { extra_entry_points: entry_points.iter().map(name).collect(), ..build.clone() };
+    let alone = |request: &TargetRequest| Build { targets: vec![request.clone()], ..named.clone() };
+    build.targets.iter().map(|request| portability::check_module(db, module, &alone(request), true)).collect()
 }
 
 /// The verdict, and the findings that account for it.

@@ -1,0 +1,48 @@
+//! The device that the editor chooses, in place of those in the settings file.
+
+use std::sync::Arc;
+
+use camino::Utf8Path;
+use capabilities::Target;
+use capabilities::vulkan::Device;
+use portability::{Finding, TargetRequest};
+use semantics::Contents;
+use syntax::{FileId, Severity};
+
+use super::{Project, start_of};
+use crate::settings::{INVALID_SETTINGS, set_device};
+
+const SETTING: &str = "slang-analyzer.device";
+
+/// None if the editor chooses none.
+pub(super) type EditorDevice = Result<Option<Arc<Device>>, String>;
+
+impl Project {
+    pub(super) fn apply_editor_device(&self, targets: &mut [TargetRequest]) {
+        if let Ok(Some(device)) = self.editor_device() {
+            for request in targets.iter_mut().filter(|request| request.target == Target::Spirv) {
+                request.device = Some(device.clone());
+            }
+        }
+    }
+
+    /// The editor's settings are no file of ours, so a fault in them shows at the start of each shader.
+    pub(crate) fn editor_device_fault(&self, file: FileId) -> Option<Finding> {
+        let message = format!("the editor's setting `{SETTING}`: {}", self.editor_device().as_ref().err()?);
+        Some(Finding::new(INVALID_SETTINGS, Severity::Error, message, Some(start_of(file))))
+    }
+
+    fn editor_device(&self) -> &EditorDevice {
+        self.editor_device.get_or_init(|| {
+            let Some(name) = self.invocation.editor.text(SETTING) else { return Ok(None) };
+            let folder = self.invocation.folders.first().map_or(Utf8Path::new(""), |folder| folder);
+            let read = || match self.host.disk.read(&folder.join(name)) {
+                Contents::Text(text) => Ok(text.to_string()),
+                Contents::Missing => Err("there is no such file".to_owned()),
+                Contents::Unreadable(reason) => Err(reason.to_string()),
+            };
+            let mut request = TargetRequest::new(Target::Spirv);
+            set_device(&mut request, name, read).map(|()| request.device)
+        })
+    }
+}

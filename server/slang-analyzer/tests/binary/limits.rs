@@ -1,0 +1,82 @@
+//! Programs that would take for ever, or all the memory, if they were followed to the end.
+
+use crate::folder::Folder;
+
+const ENTRY: &str = "RWStructuredBuffer<int> output;\n[shader(\"compute\")] [numthreads(1, 1, 1)] void run()";
+
+fn repeated(count: usize, line: impl Fn(usize, usize) -> String) -> String {
+    (0..count).map(|index| line(index, index + 1)).collect()
+}
+
+/// The code and the message of each finding that speaks of a limit, under a cap on memory and time where there is one.
+fn limits_met(files: &str) -> Vec<String> {
+    const CHECK: &str = "check --isolated --format concise main.slang -target spirv";
+    let folder = Folder::new(files);
+    let mut command = folder.command(CHECK);
+    if cfg!(target_os = "linux") {
+        command = std::process::Command::new("prlimit");
+        command.args(["--as=4000000000", "--cpu=300", crate::BINARY]).args(CHECK.split(' ')).current_dir(&folder.path);
+    }
+    let output = command.output().unwrap();
+    let stdout = String::from_utf8(output.stdout).unwrap();
+    assert!(matches!(output.status.code(), Some(0 | 1)) && !stdout.contains("internal-error"), "{stdout}");
+    stdout.lines().filter(|line| line.contains(" limit ")).map(|line| line.split_once(' ').unwrap().1.into()).collect()
+}
+
+#[test]
+fn nesting() {
+    let text = format!("int x = {}1{};", "(".repeat(10_000), ")".repeat(10_000));
+    assert_eq!(limits_met(&text), ["error[E20002]: the code nests deeper than the limit of 256 levels"]);
+}
+
+#[test]
+fn include_depth() {
+    let headers = repeated(300, |this, next| format!("//- h{this}.h\n#include \"h{next}.h\"\n"));
+    let text = format!("#include \"h0.h\"\n{headers}");
+    assert_eq!(limits_met(&text), ["error[E15300]: includes nest deeper than the limit of 200"]);
+}
+
+#[test]
+fn macro_expansion() {
+    let text = format!("#define TWICE(x) x x\nint y = {}1{};", "TWICE(".repeat(100), ")".repeat(100));
+    assert_eq!(limits_met(&text), ["error[E15502]: macro expansion exceeds the limit of 4194304 tokens"]);
+}
+
+#[test]
+fn the_size_of_a_type() {
+    let aliases = repeated(100, |this, next| format!("typedef Pair<T{this}, T{this}> T{next};\n"));
+    let text = format!("struct Pair<A, B> {{ A a; B b; }};\ntypedef int T0;\n{aliases}T100 value;");
+    assert_eq!(limits_met(&text), ["error[E39997]: this type has more than the limit of 2000 parts"]);
+}
+
+#[test]
+fn generic_specialisation() {
+    let growing = "struct Box<T> { T it; };\nvoid wrap<T>(T it) { Box<T> box = { it }; wrap(box); }";
+    let counting = "void count<let N : int>() { count<N + 1>(); }";
+    for (declarations, call) in [(growing, "wrap(1)"), (counting, "count<0>()")] {
+        let met = limits_met(&format!("{declarations}\n{ENTRY} {{ {call}; }}"));
+        assert!(matches!(&met[..], [one] if one.starts_with("warning[specialisation-limit]")), "{met:?}");
+    }
+}
+
+#[test]
+fn what_doubles_at_each_step_is_followed_once() {
+    let structs =
+        repeated(100, |this, next| format!("struct S{next} : IDifferentiable {{ S{this} a; S{this} b; }};\n"));
+    let calls = repeated(100, |this, next| format!("void f{next}() {{ f{this}(); f{this}(); }}\n"));
+    let text = format!(
+        "struct S0 : IDifferentiable {{ float a; }};\n{structs}void f0() {{}}\n{calls}\
+         S100.Differential zero() {{ return S100.dzero(); }}\n{ENTRY} {{ f100(); }}"
+    );
+    assert_eq!(limits_met(&text), [""; 0]);
+}
+
+#[test]
+fn a_long_chain_of_branches_is_not_nesting() {
+    let arms = repeated(2_000, |this, _| format!("if (output[0] == {this}) return; else "));
+    let folder = Folder::new(&format!("{ENTRY} {{ {arms} output[1] = int(int64_t(output[1]) >> output[2]); }}"));
+    assert_eq!(
+        folder.findings("-target spirv --device vulkan-1.0").iter().filter(|it| it.contains("lacks")).count(),
+        1
+    );
+}
