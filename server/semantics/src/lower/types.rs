@@ -135,7 +135,10 @@ impl Lowerer<'_> {
             return Ty::error();
         };
         let ty = scope.type_of(target);
-        if ty.is_error() && !target.args.is_empty() && scope.kind(target.def) == ItemKind::Struct {
+        if ty.is_error()
+            && !target.args.iter().any(|arg| arg.has_errors())
+            && scope.kind(target.def) == ItemKind::Struct
+        {
             self.error(39997, span, format!("this type has more than the limit of {} parts", crate::ty::MAX_SIZE));
         }
         self.refer(name.start, Symbol::Def(target), ty);

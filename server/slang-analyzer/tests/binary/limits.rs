@@ -75,8 +75,6 @@ fn what_doubles_at_each_step_is_followed_once() {
 fn a_long_chain_of_branches_is_not_nesting() {
     let arms = repeated(2_000, |this, _| format!("if (output[0] == {this}) return; else "));
     let folder = Folder::new(&format!("{ENTRY} {{ {arms} output[1] = int(int64_t(output[1]) >> output[2]); }}"));
-    assert_eq!(
-        folder.findings("-target spirv --device vulkan-1.0").iter().filter(|it| it.contains("lacks")).count(),
-        1
-    );
+    let emits = &folder.json("caps -target spirv")["functions"][0]["targets"]["spirv"]["emits"];
+    assert!(emits["capabilities"].as_array().unwrap().contains(&"Int64".into()), "{emits}");
 }
