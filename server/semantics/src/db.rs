@@ -65,6 +65,11 @@ pub trait Db: salsa::Database {
 impl dyn Db + '_ {
     /// The file at an absolute path, whether or not it exists.
     pub fn file(&self, path: &Utf8Path) -> FileId {
+        self.file_with(path, Durability::MEDIUM)
+    }
+
+    /// A file is durable until it is first written, so a keystroke revalidates nothing that reads only other files.
+    fn file_with(&self, path: &Utf8Path, durability: Durability) -> FileId {
         let files = self.files();
         if let Some(id) = files.ids.get(path) {
             return *id;
@@ -74,7 +79,7 @@ impl dyn Db + '_ {
             let contents = files.system.read(&canonical);
             let exists = contents != Contents::Missing;
             let input = SourceFile::builder(canonical, contents, exists).path_durability(Durability::HIGH);
-            let input = input.exists_durability(Durability::HIGH).new(self);
+            let input = input.exists_durability(Durability::HIGH).contents_durability(durability).new(self);
             let mut inputs = files.inputs.write().expect("no writer panics");
             inputs.push(input);
             FileId(inputs.len() as u32 - 1)
@@ -161,14 +166,14 @@ impl Database {
     }
 
     pub fn set_contents(&mut self, path: &Utf8Path, contents: Contents) -> FileId {
-        let file = self.upcast().file(path);
+        let file = self.upcast().file_with(path, Durability::LOW);
         let input = self.upcast().input(file);
         let exists = contents != Contents::Missing;
         if input.exists(self) != exists {
             input.set_exists(self).with_durability(Durability::HIGH).to(exists);
         }
         if *input.contents(self) != contents {
-            input.set_contents(self).to(contents);
+            input.set_contents(self).with_durability(Durability::LOW).to(contents);
         }
         file
     }
