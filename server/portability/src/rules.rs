@@ -134,7 +134,9 @@ fn finding(db: &dyn Db, entry_point: Def, fault: Fault, requests: &[&TargetReque
     let name = |def| quoted(name_of(db, def));
     let labels = either(requests.iter().map(|request| request.label()).unique());
     let verdict = if fault.severity == Severity::Error { "cannot run" } else { "may not run" };
-    let message = format!("{} {verdict} on {labels}: {}", name(entry_point), fault.reason);
+    let subject = name(entry_point);
+    let reason = fault.reason.strip_prefix(&subject).map_or(fault.reason.clone(), |rest| format!("it{rest}"));
+    let message = format!("{subject} {verdict} on {labels}: {reason}");
     let calls = fault.trace.calls.iter().map(|&(site, callee)| {
         let verb = if callee.kind(db) == ItemKind::Variable { "uses" } else { "calls" };
         (site, format!("{} {verb} {}", name(site.def), name(callee)))

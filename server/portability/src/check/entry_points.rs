@@ -1,6 +1,6 @@
 //! Entry points against the requested targets: E36107, E41012 and E41013.
 
-use capabilities::{AtomSet, CapabilitySet, EntryPointFit, Target};
+use capabilities::{AtomSet, CapabilitySet, EntryPointFit, Stage, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, ModuleId, Part, Scope, Site, Ty};
@@ -132,7 +132,10 @@ fn cannot_run(
     let labels = either(requests.iter().map(|request| request.label()).unique());
     let role = if is_stage { format!(" in the {stage} stage") } else { String::new() };
     let reason = match &why {
-        Some(why) => why.reason(db) + &elsewhere(db, why, &targets, is_stage).unwrap_or_default(),
+        Some(why) => {
+            let detail = elsewhere(db, why, &targets, is_stage).or_else(|| other_overloads(db, why, &targets, stage));
+            why.reason(db) + &detail.unwrap_or_default()
+        }
         None => "the target has no such stage".to_owned(),
     };
     let finding = Finding {
@@ -150,6 +153,17 @@ fn elsewhere(db: &dyn Db, why: &Explanation, targets: &[Target], is_stage: bool)
     let set = requires(db, why.builtin().filter(|_| is_stage)?);
     let stages = targets.iter().map(|&target| set.stages(target)).all_equal_value().ok()?;
     (1..=4).contains(&stages.len()).then(|| format!(", which is only for {stages}"))
+}
+
+/// Without this, the message would seem to deny that a target has a function as common as `Sample`.
+fn other_overloads(db: &dyn Db, why: &Explanation, targets: &[Target], stage: Stage) -> Option<String> {
+    let builtin = why.builtin().filter(|def| def.kind(db) == ItemKind::Function)?;
+    let overloads = match builtin.parent(db) {
+        Some(parent) => parent.children(db).filter(|def| def.name(db) == builtin.name(db)).collect_vec(),
+        None => Scope::of(db, builtin).lookup(builtin.name(db)).iter().map(|it| it.def).collect(),
+    };
+    let exists = |def: &Def| targets.iter().all(|&target| requires(db, *def).stages(target).contains(stage));
+    overloads.iter().any(exists).then(|| ", of which only other overloads exist there".to_owned())
 }
 
 fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetRequest, atoms: AtomSet) {

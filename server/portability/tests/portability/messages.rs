@@ -171,3 +171,17 @@ fn modules_that_import_each_other_are_survived() {
         assert_eq!(portability::functions(&fixture.db, module, &build("")).len(), 1);
     }
 }
+
+#[test]
+fn a_missing_overload_is_told_from_a_missing_function() {
+    let text = r#"Texture2D image;
+SamplerState filter;
+[shader("fragment")]
+float4 run(float2 at : AT) : SV_Target { return image.Sample(filter, at, int2(0), 2.0); }
+"#;
+    let expected = expect![[r#"
+        Error E36107 [wgsl] `run` cannot run on wgsl: it calls `Sample`, of which only other overloads exist there
+          /main.slang:4 `run` calls `Sample`
+    "#]];
+    check("-target wgsl", text, expected);
+}
