@@ -8,6 +8,7 @@ mod pack;
 mod record;
 
 use std::error::Error;
+use std::hash::{DefaultHasher, Hasher};
 use std::path::PathBuf;
 use std::{env, fs};
 
@@ -15,9 +16,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=data");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let sets = fs::read_to_string("data/sets.txt")?;
+    let mut fingerprint = DefaultHasher::new();
     for module in ["core", "glsl"] {
         let records = fs::read_to_string(format!("data/{module}.jsonl"))?;
-        fs::write(out.join(format!("{module}.bin")), pack::pack(&records, &sets)?)?;
+        let packed = pack::pack(&records, &sets)?;
+        fingerprint.write(&packed);
+        fs::write(out.join(format!("{module}.bin")), packed)?;
     }
+    println!("cargo::rustc-env=INDEX_FINGERPRINT={:x}", fingerprint.finish());
     Ok(())
 }

@@ -10,11 +10,14 @@ use xshell::{Shell, cmd};
 use crate::{generate, project_root, toolchain};
 
 pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
-    generate::check()?;
+    if filter.is_none() {
+        generate::check()?;
+    }
 
     let shell = Shell::new()?;
     shell.change_dir(project_root());
     shell.set_var("SLANGC", toolchain::slangc()?);
+    shell.set_var("SLANGPY_PACKAGES", toolchain::slangpy()?);
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
     shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));

@@ -11,6 +11,9 @@ use xshell::{Shell, cmd};
 /// The wheel in which Slang's makers ship the embedded version.
 const SLANG_WHEEL: &str = "slangtorch==1.3.22";
 
+/// Its library is another version, 2026.12, and comes without slangc.
+const SLANGPY_WHEEL: &str = "slangpy==0.43.1";
+
 pub(crate) const NVIM: CondaPackage = CondaPackage { name: "nvim", version: "0.12.2" };
 pub(crate) const SPIRV_TOOLS: CondaPackage = CondaPackage { name: "spirv-tools", version: "2026.4" };
 pub(crate) const GLSLANG: CondaPackage = CondaPackage { name: "glslang", version: "16.6.0" };
@@ -62,13 +65,22 @@ pub(crate) fn slangc_output(arguments: &[&str]) -> anyhow::Result<String> {
 fn slang_folder() -> anyhow::Result<PathBuf> {
     const BINARIES: &str = "slangtorch/bin";
     let prefix = install_once(&format!("slang-{EMBEDDED_VERSION}"), |shell, prefix| {
-        cmd!(shell, "python3 -m pip install --quiet --no-deps --only-binary :all: --target {prefix} {SLANG_WHEEL}")
-            .run()
-            .context("the compiler is installed with pip, which failed: it needs Python 3 on x86-64 Linux")?;
+        unpack_wheel(shell, prefix, SLANG_WHEEL)?;
         let slangc = prefix.join(BINARIES).join("slangc");
         Ok(cmd!(shell, "chmod +x {slangc}").quiet().run()?)
     })?;
     Ok(prefix.join(BINARIES))
+}
+
+/// A folder for `PYTHONPATH`.
+pub(crate) fn slangpy() -> anyhow::Result<PathBuf> {
+    install_once(&SLANGPY_WHEEL.replace("==", "-"), |shell, prefix| unpack_wheel(shell, prefix, SLANGPY_WHEEL))
+}
+
+fn unpack_wheel(shell: &Shell, prefix: &Path, wheel: &str) -> anyhow::Result<()> {
+    cmd!(shell, "python3 -m pip install --quiet --no-deps --only-binary :all: --target {prefix} {wheel}")
+        .run()
+        .context("the compiler is installed with pip, which failed: it needs Python 3 on x86-64 Linux")
 }
 
 fn install_once(name: &str, install: impl FnOnce(&Shell, &Path) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {

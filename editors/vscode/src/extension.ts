@@ -32,7 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     vscode.window.registerWebviewViewProvider(PORTABILITY_VIEW, new PortabilityView(context, server)),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
-      if (change.affectsConfiguration("slang-analyzer.server")) await restart();
+      if (["server", "compiler"].some((part) => change.affectsConfiguration(`slang-analyzer.${part}`))) await restart();
     }),
   );
   showStatus(context, server);

@@ -68,3 +68,5 @@ export const portability = new RequestType<
 export const generatedCode = new RequestType<OutputParams, Output | null, void>("slang-analyzer/generatedCode");
 
 export const projectChanged = new NotificationType<null>("slang-analyzer/projectChanged");
+
+export const indexed = new NotificationType<{ version: string }>("slang-analyzer/indexed");

@@ -7,11 +7,9 @@ import {
   type LanguageClientOptions,
   State,
 } from "vscode-languageclient/node";
+import { reportingErrors } from "./errors";
 import * as protocol from "./protocol";
 import * as settings from "./settings";
-
-/** The one command of the server that runs no other program. */
-const SHOW_REASONS = "slang-analyzer.showReasons";
 
 /** The language server's process, across restarts. */
 export class Server {
@@ -22,6 +20,8 @@ export class Server {
   private current: LanguageClient | undefined;
   private transitions = Promise.resolve();
   private isRestarting = false;
+  /** Each has caused one restart, and may not cause another. */
+  private readonly indexedVersions = new Set<string>();
 
   constructor(private readonly context: vscode.ExtensionContext) {
     context.subscriptions.push(this.log, this.changed);
@@ -82,10 +82,10 @@ export class Server {
   private async start(): Promise<void> {
     const command = this.program();
     this.log.appendLine(`Starting ${command}`);
-    const env = { ...process.env, SLANG_ANALYZER_LOG: settings.own().get<string>("server.logLevel") };
+    const env = { ...process.env, ...compilerChoice(), SLANG_ANALYZER_LOG: settings.own().get<string>("server.logLevel") };
     const client = new LanguageClient("slang-analyzer", { command, options: { env } }, this.clientOptions());
     client.registerFeature({
-      fillClientCapabilities: (capabilities) => (capabilities.experimental = { projectChanged: true }),
+      fillClientCapabilities: (capabilities) => (capabilities.experimental = { projectChanged: true, indexed: true }),
       getState: () => ({ kind: "static" }),
       initialize: () => undefined,
       clear: () => undefined,
@@ -95,6 +95,12 @@ export class Server {
     };
     client.onDidChangeState(announce);
     client.onNotification(protocol.projectChanged, announce);
+    client.onNotification(protocol.indexed, ({ version }) => {
+      if (this.indexedVersions.has(version)) return;
+      this.indexedVersions.add(version);
+      this.log.appendLine(`Restarting with the built-ins of Slang ${version}`);
+      void reportingErrors(() => this.restart());
+    });
     this.current = client;
     await client.start();
   }
@@ -119,10 +125,6 @@ export class Server {
       ],
       outputChannel: this.log,
       middleware: {
-        executeCommand: (command, args, next): unknown => {
-          if (command !== SHOW_REASONS) requireTrust();
-          return next(command, args);
-        },
         workspace: {
           configuration: ({ items }) => items.map((item) => settings.section(item.section ?? "")),
           // With no values attached, the server asks for them, and so gets only those that may be passed on.
@@ -133,6 +135,12 @@ export class Server {
       },
     };
   }
+}
+
+/** The server takes its compiler from the environment, since it cannot tell a user's settings from a workspace's. */
+function compilerChoice(): NodeJS.ProcessEnv {
+  const chosen = vscode.workspace.isTrusted ? settings.own().get<string>("compiler.path") : "none";
+  return chosen ? { SLANG_ANALYZER_COMPILER: chosen } : {};
 }
 
 export function requireTrust(): void {

@@ -89,6 +89,18 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await window.see(LINE, "grid.InterlockedAddF16Emulated(");
   },
 
+  async "opens the generated code, with the unsaved fallback in it"(window) {
+    await window.goTo("void glare", "glare");
+    await window.command("Slang: Show Generated Code");
+    await window.pick(/^vulkan$/);
+    await window.see(".tab", "glare.vulkan.spvasm");
+    await window.see(LINE, /OpEntryPoint\sGLCompute/);
+    assert.equal(await window.page.locator(LINE, { hasText: "AtomicFloat16AddEXT" }).count(), 0);
+    await window.command("Slang: Show Analyzer IR");
+    await window.see(LINE, /Call\sluminance/);
+    await window.command("View: Close Editors in Other Groups");
+  },
+
   async "restarts the server and shows its log"(window) {
     await window.command("Slang: Restart Server");
     await window.command("Slang: Show Logs");
@@ -121,8 +133,11 @@ void test("VS Code", async (context) => {
   let window: Workbench | undefined;
   try {
     await cp(join(__dirname, "../../../examples/exposure"), project, { recursive: true });
-    // The server would not start if a project could choose it.
-    await writeJson(join(project, ".vscode/settings.json"), { "slang-analyzer.server.path": "/no/such/program" });
+    // Neither the server nor the compiler would run if a project could choose them.
+    await writeJson(join(project, ".vscode/settings.json"), {
+      "slang-analyzer.server.path": "/no/such/program",
+      "slang-analyzer.compiler.path": "/no/such/program",
+    });
     await server.configure({
       "chat.disableAIFeatures": true,
       "editor.inlayHints.enabled": "off",

@@ -24,6 +24,9 @@ pub struct Library {
     pub glsl: BuiltinModule,
 }
 
+/// Changes with the packed form and with what we infer, so that an index which another build cached is not read.
+pub const FINGERPRINT: &str = env!("INDEX_FINGERPRINT");
+
 static LIBRARY: OnceLock<Library> = OnceLock::new();
 
 /// The library of this process: the embedded one, unless another was installed first.

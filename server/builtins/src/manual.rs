@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct Manual {
+    /// A plain name that ends in `.slang`, and differs between releases.
+    pub file_name: String,
     pub text: Arc<str>,
     /// One for each item of the index that was made from the same text.
     pub entries: Vec<ManualEntry>,

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, ensure};
 use builtins::{BuiltinModule, Library, Manual, ManualEntry, Record, Source};
 use capabilities::CapabilitySet;
+use itertools::Itertools;
 use semantics::fixture::NoFiles;
 use semantics::{Database, Db, Def, ModuleId};
 use syntax::ast::{Attribute, ExprId, ExprKind, Item, ItemId, ItemKind, Literal, Modifiers};
@@ -46,14 +47,28 @@ pub fn index(db: &dyn Db) -> anyhow::Result<Index> {
 }
 
 /// A module's text and comments, for the user's own machine alone.
-pub fn manual(db: &dyn Db, module: ModuleId) -> Manual {
+pub fn manual(db: &dyn Db, module: ModuleId, name: &str, version: &str) -> Manual {
     let Source { preprocessed, parse } = source(module);
     let entry = |(def, _): (Def, usize)| {
         let start = parse.places[def.index as usize].whole.start;
         let name = preprocessed.reported_location(start + def.item(db).name.token).range;
-        ManualEntry { name: (name.start().into(), name.end().into()), comment: preprocessed.doc_comment(start) }
+        ManualEntry {
+            name: (name.start().into(), name.end().into()),
+            comment: preprocessed.doc_comment(start).and_then(prose),
+        }
     };
-    Manual { text: text(module).into(), entries: declarations(db, module).into_iter().map(entry).collect() }
+    let version = version.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '.', "-");
+    let entries = declarations(db, module).into_iter().map(entry).collect();
+    Manual { file_name: format!("{name}-{version}.slang"), text: text(module).into(), entries }
+}
+
+/// Without the lines that only steer the making of Slang's reference pages.
+fn prose(comment: String) -> Option<String> {
+    let steers = |line: &str| {
+        let command = line.trim_start().strip_prefix('@').map(str::trim_start);
+        command.is_some_and(|it| ["category", "hidden", "public", "internal"].iter().any(|word| it.starts_with(word)))
+    };
+    Some(comment.lines().filter(|line| !steers(line)).join("\n").trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 pub fn text(module: ModuleId) -> &'static str {

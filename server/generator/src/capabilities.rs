@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 
 use anyhow::{Context, ensure};
+use capabilities::Stage;
 use itertools::Itertools;
 
 use crate::expansions::{self, Conjunction};
@@ -73,7 +74,14 @@ struct Facts<'a> {
     targets: Conjunction,
     /// In the order of `slangc -h stage`.
     stages: Vec<u32>,
+    /// For each of those, the atoms of our stages that behave as it does. A stage that we do not know has none.
+    stands_for: Vec<Vec<String>>,
+    /// Our stages that this release is too old for.
+    absent_stages: Vec<&'static str>,
 }
+
+/// An absent stage behaves as this one, which few shaders use, so that a set that spans all stages still does.
+const STAND_IN: &str = "dispatch";
 
 impl<'a> Facts<'a> {
     fn new(slangc: Slangc, capabilities: &BTreeMap<&'a str, u32>, stage_names: &[Vec<String>]) -> anyhow::Result<Self> {
@@ -96,7 +104,17 @@ impl<'a> Facts<'a> {
         };
         let stages = stage_names.iter().map(stage_atom).collect::<Option<Vec<_>>>().context("a stage has no atom")?;
         ensure!(stages.len() == stage_atoms.len(), "slangc does not list every stage");
-        Ok(Self { expansions, atoms, implied, targets, stages })
+
+        let ours = Stage::ALL.map(Stage::name);
+        let absent_stages = ours.into_iter().filter(|name| !stage_names.iter().flatten().contains(&name.to_string()));
+        let absent_stages = absent_stages.collect_vec();
+        let stands_for = |(id, names): (&u32, &Vec<String>)| {
+            let own = names.iter().any(|name| ours.contains(&name.as_str())).then(|| atoms[id].to_owned());
+            let absent = absent_stages.iter().filter(|_| names[0] == STAND_IN).map(|name| format!("_{name}"));
+            own.into_iter().chain(absent).collect()
+        };
+        let stands_for = stages.iter().zip(stage_names).map(stands_for).collect();
+        Ok(Self { expansions, atoms, implied, targets, stages, stands_for, absent_stages })
     }
 
     /// The names of the atoms that no other of them implies, sorted.
@@ -110,11 +128,19 @@ impl<'a> Facts<'a> {
             ensure!(implied.iter().all(|other| other < id), "`{}` implies a later atom", self.atoms[id]);
             Ok(format!("{} {}", self.atoms[id], self.strongest(implied).join(" ")))
         };
-        self.implied.iter().map(line).collect()
+        self.implied.iter().map(line).chain(self.absent_stages.iter().map(|name| Ok(format!("_{name}")))).collect()
     }
 
     fn capability_lines(&self) -> anyhow::Result<Vec<String>> {
-        self.expansions.iter().map(|(name, cells)| Ok(format!("{name} {}", self.set_text(cells)?))).collect()
+        let mut sets = BTreeMap::new();
+        for (name, cells) in &self.expansions {
+            sets.insert(name.to_string(), self.set_text(cells)?);
+        }
+        for name in &self.absent_stages {
+            let set = self.targets.iter().map(|target| format!("{}@_{name}", self.atoms[target])).join(" | ");
+            sets.extend([name.to_string(), format!("_{name}")].map(|name| (name, set.clone())));
+        }
+        Ok(sets.iter().filter(|(_, set)| !set.is_empty()).map(|(name, set)| format!("{name} {set}")).collect())
     }
 
     /// The text form of `capabilities::CapabilitySet`, which cannot be used here because it reads these tables.
@@ -125,13 +151,16 @@ impl<'a> Facts<'a> {
             let target = *cell.intersection(&self.targets).next().context("a cell has no target")?;
             let stage = self.stages.iter().position(|stage| cell.contains(stage)).context("a cell has no stage")?;
             let atoms = &(cell - &self.implied[&target]) - &Conjunction::from([target, self.stages[stage]]);
-            groups.entry((target, atoms)).or_default().insert(stage);
+            if !self.stands_for[stage].is_empty() {
+                groups.entry((target, atoms)).or_default().insert(stage);
+            }
         }
         let groups = groups.iter().sorted_by_key(|((target, _), stages)| (*target, stages.first().copied()));
         let mut clauses = groups.map(|((target, atoms), stages)| {
             let mut head = self.atoms[target].to_owned();
-            if stages.len() < self.stages.len() {
-                head = format!("{head}@{}", stages.iter().map(|&stage| self.atoms[&self.stages[stage]]).join(","));
+            let stages = stages.iter().flat_map(|&stage| &self.stands_for[stage]).collect_vec();
+            if stages.len() < Stage::ALL.len() {
+                head = format!("{head}@{}", stages.iter().join(","));
             }
             [head.as_str()].into_iter().chain(self.strongest(atoms)).join(" ")
         });
@@ -139,11 +168,9 @@ impl<'a> Facts<'a> {
     }
 
     fn stage_lines(&self, stage_names: &[Vec<String>]) -> Vec<String> {
-        self.stages
-            .iter()
-            .zip(stage_names)
-            .map(|(id, names)| format!("{} {}", self.atoms[id], names.join(" ")))
-            .collect()
+        let line = |(id, names): (&u32, &Vec<String>)| format!("{} {}", self.atoms[id], names.join(" "));
+        let absent = self.absent_stages.iter().map(|name| format!("_{name} {name}"));
+        self.stages.iter().zip(stage_names).map(line).chain(absent).collect()
     }
 
     /// Compiles one entry point per target atom: a `-target` selects the atom whose entry point alone is accepted.

@@ -91,7 +91,11 @@ impl Compiler {
 
     /// The source text of the built-in module `core` or `glsl`.
     pub(crate) fn builtin_module(&self, name: &str) -> anyhow::Result<String> {
-        const SYMBOL: &[u8] = b"_ZN5Slang22getBuiltinModuleSourceERKNS_18UnownedStringSliceEPP10ISlangBlob";
+        const SYMBOL: &[u8] = if cfg!(windows) {
+            b"?getBuiltinModuleSource@Slang@@YAHAEBUUnownedStringSlice@1@PEAPEAUISlangBlob@@@Z"
+        } else {
+            b"_ZN5Slang22getBuiltinModuleSourceERKNS_18UnownedStringSliceEPP10ISlangBlob"
+        };
         let bounds = name.as_bytes().as_ptr_range();
         let mut blob: Handle = ptr::null_mut();
         let bytes = unsafe {

@@ -1,4 +1,4 @@
-//! Readable declarations of the built-ins, rendered from the index.
+//! The built-ins for reading: their source and comments from the user's compiler, else rendered from the index.
 
 use std::fmt::Write;
 
@@ -11,8 +11,27 @@ use syntax::{TextRange, TextSize};
 use crate::Destination;
 use crate::render::{Header, is_identifier};
 
-/// `def` on a page with its top-level declaration, and that declaration's overloads.
+/// Its own comment, else that of the nearest overload above it, since only the first of a family has one.
+pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
+    let (module, name) = (def.module.builtin()?, def.name(db));
+    let entries = &module.manual()?.entries;
+    let overloads: Vec<_> = match def.parent(db) {
+        _ if def.kind(db) != ItemKind::Function || !is_identifier(&name) => vec![def.index],
+        Some(parent) => parent.children(db).filter(|it| it.name(db) == name).map(|it| it.index).collect(),
+        None => module.named(&name).iter().map(|id| id.0).collect(),
+    };
+    overloads.iter().rev().filter(|&&index| index <= def.index).find_map(|&it| entries[it as usize].comment.clone())
+}
+
 pub(crate) fn destination(db: &dyn Db, def: Def) -> Option<Destination> {
+    let Some(manual) = def.module.builtin()?.manual() else { return rendered(db, def) };
+    let (start, end) = manual.entries[def.index as usize].name;
+    let range = TextRange::new(start.into(), end.into());
+    Some(Destination::Builtin { file_name: manual.file_name.clone(), text: manual.text.clone(), range })
+}
+
+/// `def` on a page with its top-level declaration, and that declaration's overloads.
+fn rendered(db: &dyn Db, def: Def) -> Option<Destination> {
     let root = def.ancestors(db).last()?;
     let mut roots = vec![root];
     if root.kind(db) == ItemKind::Function {

@@ -27,7 +27,7 @@ pub struct Navigation {
 pub enum Destination {
     /// A name, or the start of a file.
     Source(Location),
-    /// A name in the declarations of a built-in, rendered for reading. A process renders the same
+    /// A name in the source of a built-in, or in its declarations rendered for reading. A process gives the same
     /// text for the same `file_name`, which is a plain name that ends in `.slang`.
     Builtin { file_name: String, text: Arc<str>, range: TextRange },
 }

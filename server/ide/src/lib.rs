@@ -23,6 +23,7 @@ mod hover;
 mod implementations;
 mod inactive;
 mod inlay_hints;
+mod ir_text;
 mod keywords;
 mod links;
 mod locals;
@@ -42,8 +43,8 @@ mod workspace_symbols;
 
 use camino::Utf8PathBuf;
 pub use data::*;
-use portability::{Build, Finding};
-use semantics::{Db, ModuleId};
+use portability::{Build, EntryPoint, Finding};
+use semantics::{Db, Def, ModuleId};
 pub use syntax::{FileId, Location, TextRange, TextSize};
 
 /// A file, and the point of view from which it is analysed.
@@ -164,6 +165,20 @@ impl Document<'_> {
     pub fn code_lenses(self) -> Vec<CodeLens> {
         code_lenses::code_lenses(self)
     }
+
+    /// The innermost declaration with a body that holds `offset`.
+    pub fn function_at(self, offset: TextSize) -> Option<Def> {
+        ir_text::function_at(self, offset)
+    }
+
+    pub fn entry_point_at(self, offset: TextSize) -> Option<EntryPoint> {
+        ir_text::entry_point_at(self, offset)
+    }
+}
+
+/// The IR of a function, and of the user's functions that it reaches, for reading.
+pub fn ir_text(db: &dyn Db, function: Def) -> String {
+    ir_text::ir_text(db, function)
 }
 
 /// The declarations whose names match `query` loosely, best first, at most `limit`.

@@ -75,6 +75,9 @@ fn without_command(line: &str) -> String {
     let rest = rest.strip_prefix('[').and_then(|rest| rest.split_once(']')).map_or(rest, |(_, rest)| rest).trim();
     match command {
         "brief" => rest.to_owned(),
+        // The empty line ends the list of parameters.
+        "remark" | "remarks" | "example" => format!("\n{rest}"),
+        "see" => format!("\nSee {rest}"),
         "param" | "tparam" => {
             let (name, meaning) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
             format!("- `{name}`: {}", meaning.trim_start())

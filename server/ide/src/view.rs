@@ -181,7 +181,7 @@ pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
         source.doc_comment(whole.start).or_else(|| source.trailing_doc_comment(whole.end.checked_sub(1)?))
     };
     if def.is_builtin() {
-        return None;
+        return crate::builtin_text::documentation(db, def);
     }
     own(def).or_else(|| crate::family::redeclarations(db, def).into_iter().find_map(own))
 }

@@ -3,6 +3,7 @@
 mod analysis;
 mod caps;
 mod check;
+mod doctor;
 mod fix;
 mod init;
 mod parallel;
@@ -18,6 +19,8 @@ use camino::Utf8PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use itertools::Itertools;
 use slangc_flags::SlangcFlags;
+
+use crate::compiler::{Index, Search};
 
 /// A language server and linter for Slang that says where a shader runs, and why not.
 ///
@@ -39,6 +42,13 @@ enum Command {
     /// Report what each function and entry point requires on each target
     #[command(after_help = slangc_flags::HELP)]
     Caps(CapsArguments),
+    /// Print the compiler, index, settings, search paths and targets in use, and where each came from
+    #[command(after_help = slangc_flags::HELP)]
+    Doctor {
+        /// A shader or a folder
+        #[arg(default_value = ".", value_hint = clap::ValueHint::AnyPath)]
+        path: Utf8PathBuf,
+    },
     /// Explain a rule, with an example
     Explain {
         /// Such as `implicit-derivatives` or `E41400`
@@ -70,7 +80,7 @@ struct Inputs {
     /// The file whose text is on stdin
     #[arg(long, value_name = "PATH", value_hint = clap::ValueHint::FilePath)]
     stdin_filename: Option<Utf8PathBuf>,
-    /// Behave as slangc would on each file alone: read no settings, and discover nothing
+    /// Behave as slangc would on each file alone: read no settings, discover nothing, and use no installed Slang
     #[arg(long)]
     isolated: bool,
 }
@@ -81,6 +91,9 @@ struct CheckArguments {
     inputs: Inputs,
     #[arg(long, value_enum, default_value_t)]
     format: CheckFormat,
+    /// Also run your Slang compiler, and add what only it finds
+    #[arg(long, conflicts_with_all = ["isolated", "diff"])]
+    verify: bool,
     /// Apply the exact fixes, and report what is left
     #[arg(long, group = "mend")]
     fix: bool,
@@ -150,7 +163,11 @@ fn run() -> anyhow::Result<Outcome> {
     let as_text = |word: std::ffi::OsString| word.into_string().map_err(|word| anyhow!("{word:?} is not Unicode"));
     let mut words: Vec<String> = std::env::args_os().map(as_text).try_collect()?;
     let mut flags = SlangcFlags::default();
-    if matches!(words.get(1).map(String::as_str), Some("check" | "caps")) {
+    if matches!(words.get(1).map(String::as_str), Some("check" | "caps" | "doctor")) {
+        // The flags name capabilities, so this comes first.
+        if words[1] != "doctor" && !words.iter().any(|word| word == "--isolated") {
+            use_cached_index();
+        }
         let rest = words.split_off(2);
         flags = SlangcFlags::extract(rest, &mut words)?;
     }
@@ -162,6 +179,7 @@ fn run() -> anyhow::Result<Outcome> {
     match command_line.command {
         Some(Command::Check(arguments)) => check::run(&arguments, flags),
         Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
+        Some(Command::Doctor { path }) => doctor::run(&path, flags),
         Some(Command::Explain { code }) => explain(&code),
         Some(Command::Init { folder }) => init::run(folder),
         Some(Command::Completions { shell }) => {
@@ -170,6 +188,15 @@ fn run() -> anyhow::Result<Outcome> {
             print(&String::from_utf8(script)?).map(|()| Outcome::Clean)
         }
         Some(Command::Lsp(_)) | None => serve(),
+    }
+}
+
+/// Starts no process: `doctor` and the server build the index.
+fn use_cached_index() {
+    if let Ok(search) = Search::new([])
+        && let Some(Ok(index)) = search.found().map(Index::of)
+    {
+        index.install();
     }
 }
 

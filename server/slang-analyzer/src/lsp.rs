@@ -5,6 +5,7 @@
 //! snapshots to `requests`, which runs the `handlers`, and to `diagnostics`. A write cancels what they are running.
 
 mod backend;
+mod builtin_index;
 mod client;
 mod diagnostics;
 mod documents;
@@ -17,6 +18,7 @@ mod requests;
 mod snapshot;
 mod state;
 mod transport;
+mod verifier;
 
 use std::thread;
 
@@ -38,6 +40,7 @@ pub(crate) fn serve() -> anyhow::Result<bool> {
         transport::serve(service, socket).await
     });
     runtime.shutdown_background();
+    crate::process::end_all();
     Ok(was_shut_down)
 }
 

@@ -7,8 +7,11 @@
 #![cfg_attr(not(feature = "lsp"), allow(dead_code, unused_imports))]
 
 mod cli;
+mod compiler;
+mod folders;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod process;
 mod project;
 mod settings;
 mod source;
@@ -20,7 +23,7 @@ use std::process::ExitCode;
 const STACK_SIZE: usize = 64 << 20;
 
 fn main() -> ExitCode {
-    stacker::grow(STACK_SIZE, cli::main)
+    stacker::grow(STACK_SIZE, || compiler::child::main().unwrap_or_else(cli::main))
 }
 
 fn panic_message(payload: &(dyn Any + Send)) -> &str {

@@ -16,6 +16,7 @@ pub(crate) use discovery::Host;
 pub(crate) use host_macros::missing_macro;
 use itertools::Itertools;
 use portability::{Build, Code, Finding};
+pub(crate) use python::python_package_folders;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::{Contents, Db, ModuleId, Options, Unit};
 use syntax::ast::ItemKind;
@@ -88,27 +89,12 @@ impl Project {
         Project { last_valid: self.last_valid.clone(), ..Project::new(self.host.clone(), invocation) }
     }
 
-    /// Flags win over `slang-analyzer.toml`, that over `slangdconfig.json`, and that over the editor.
     pub(crate) fn configuration(&self, db: &dyn Db, file: FileId) -> Arc<Configuration> {
         if let Some(known) = self.configurations.get(&file) {
             return known.clone();
         }
-        let Invocation { flags, is_isolated, editor, folders } = &self.invocation;
-        let path = db.path(file);
-        let settings = self.settings_file(db, path);
-        let workspace = folders.iter().filter(|folder| path.starts_with(folder)).max().or(folders.first());
-
-        let named = settings.as_deref().map_or(&[][..], SettingsFile::targets);
-        let chosen = editor.list("slang-analyzer.targets").filter_map(|name| settings::choose_target(name, named));
-        let targets = Some(chosen.collect_vec()).filter(|chosen| !chosen.is_empty());
-        let layers = [
-            Some(Layer { discover: is_isolated.then_some(false), ..flags.clone() }),
-            Some(Layer { targets, ..Layer::default() }),
-            settings.map(|settings| settings.layer(path)),
-            self.slangd_file(db, path).map(|(folder, settings)| settings.layer(folder)),
-            workspace.map(Utf8PathBuf::as_path).or(path.parent()).map(|folder| editor.layer(folder)),
-        ];
-        let mut layer = layers.into_iter().flatten().fold(Layer::default(), Layer::over);
+        let layers = self.layers(db, db.path(file)).into_iter().map(|(_, layer)| layer);
+        let mut layer = layers.fold(Layer::default(), Layer::over);
         let folders = layer.search_paths.iter().map(|folder| self.host.disk.canonical_folder(folder));
         layer.search_paths = folders.unique().collect();
         self.apply_editor_device(layer.targets.as_deref_mut().unwrap_or_default());
@@ -117,6 +103,25 @@ impl Project {
         let configuration = Arc::new(Configuration { options, build: layer.build(), levels: layer.levels });
         self.configurations.insert(file, configuration.clone());
         configuration
+    }
+
+    /// What each source says of a file, under the source's name. The first wins.
+    pub(crate) fn layers(&self, db: &dyn Db, path: &Utf8Path) -> Vec<(&'static str, Layer)> {
+        let Invocation { flags, is_isolated, editor, folders } = &self.invocation;
+        let settings = self.settings_file(db, path);
+        let workspace = folders.iter().filter(|folder| path.starts_with(folder)).max().or(folders.first());
+
+        let named = settings.as_deref().map_or(&[][..], SettingsFile::targets);
+        let chosen = editor.list("slang-analyzer.targets").filter_map(|name| settings::choose_target(name, named));
+        let targets = Some(chosen.collect_vec()).filter(|chosen| !chosen.is_empty());
+        let layers = [
+            ("the command line", Some(Layer { discover: is_isolated.then_some(false), ..flags.clone() })),
+            ("the editor", Some(Layer { targets, ..Layer::default() })),
+            (SETTINGS_FILE, settings.map(|settings| settings.layer(path))),
+            (SLANGD_FILE, self.slangd_file(db, path).map(|(folder, settings)| settings.layer(folder))),
+            ("the editor", workspace.map(Utf8PathBuf::as_path).or(path.parent()).map(|folder| editor.layer(folder))),
+        ];
+        layers.into_iter().filter_map(|(source, layer)| Some((source, layer?))).collect()
     }
 
     /// The nearest `slang-analyzer.toml` above a file.

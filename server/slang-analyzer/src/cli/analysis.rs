@@ -10,7 +10,8 @@ use syntax::{FileId, Location, Severity, TextRange};
 
 use super::parallel;
 use super::session::Session;
-use crate::project::{Context, internal_error, module_files, unreadable};
+use crate::compiler::{COMPILER_FAILED, Compiler, Job, Verification, unreported};
+use crate::project::{Context, internal_error, is_header, module_files, unreadable};
 
 const INVALID_TEXT: Code = Code::Compiler(10006);
 
@@ -100,6 +101,32 @@ pub(super) fn with_imports(session: &Session, mut tasks: Vec<Task>) -> Vec<Task>
 }
 
 pub(super) fn findings(session: &Session, tasks: &[Task]) -> Vec<Finding> {
+    arranged(session, own_findings(session, tasks))
+}
+
+/// Ours, and those that only the compiler has.
+pub(super) fn verified_findings(session: &Session, compiler: &Compiler) -> Vec<Finding> {
+    let (db, project) = (session.db.upcast(), &session.project);
+    let tasks = with_imports(session, named_tasks(session));
+    let mut findings = own_findings(session, &tasks);
+    // A header that nothing includes was not written to be compiled alone.
+    let roots = tasks.iter().filter(|task| !task.named.is_empty() && !is_header(db.path(task.context.root)));
+    let roots = roots.collect_vec();
+    let results = parallel::map(&session.db, "Compiling", &roots, |db, task| {
+        let mut theirs = Verification::run(compiler, Job::new(db, &task.context, &task.build())).findings(db);
+        // Of a header's includer, only the header is the subject.
+        let is_elsewhere = |finding: &Finding| finding.location.is_some_and(|it| !task.named.contains(&it.file));
+        theirs.retain(|finding| task.is_whole() || finding.code == COMPILER_FAILED || !is_elsewhere(finding));
+        project.wanted(db, task.context.root, theirs)
+    });
+    let results = roots.iter().zip(results);
+    let theirs =
+        results.flat_map(|(task, it)| it.unwrap_or_else(|panic| vec![internal_error(task.context.root, &panic)]));
+    findings.extend(unreported(db, &findings, theirs.collect()));
+    arranged(session, findings)
+}
+
+fn own_findings(session: &Session, tasks: &[Task]) -> Vec<Finding> {
     let (db, project) = (session.db.upcast(), &session.project);
     let results = parallel::map(&session.db, "Checking", tasks, |db, task| {
         let mut findings = check_module(db, task.context.module, &task.build(), !task.named.is_empty());
@@ -117,7 +144,11 @@ pub(super) fn findings(session: &Session, tasks: &[Task]) -> Vec<Finding> {
     for (task, result) in tasks.iter().zip(results) {
         findings.extend(result.unwrap_or_else(|panic| vec![internal_error(task.context.root, &panic)]));
     }
+    findings
+}
 
+fn arranged(session: &Session, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let (db, project) = (session.db.upcast(), &session.project);
     let place = |location: Location| (db.path(location.file), location.range.start(), location.range.end());
     findings.sort_by_cached_key(|finding| (finding.location.map(place), finding.severity, finding.code));
     project.fold_host_macros(db, findings.into_iter().unique_by(identity).collect())

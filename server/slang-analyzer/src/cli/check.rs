@@ -1,5 +1,6 @@
 //! `slang-analyzer check`.
 
+use anyhow::Context;
 use itertools::Itertools;
 use portability::Finding;
 use syntax::Severity;
@@ -8,6 +9,7 @@ use super::fix::Mended;
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
 use super::{CheckArguments, CheckFormat, Outcome, analysis, counted, has_colours, log, print, report};
+use crate::compiler::{Search, version_in_use};
 
 pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
     let inputs = &arguments.inputs;
@@ -15,6 +17,8 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
         anyhow::bail!("`--fix` cannot write to stdin: use `--diff`");
     }
     let mut session = Session::open(inputs, flags)?;
+    let folders = session.paths.iter().filter_map(|path| path.as_std_path().parent()).unique();
+    let compiler = arguments.verify.then(|| Search::new(folders)?.required()).transpose().context("cannot verify")?;
     let mut findings = find(&session);
 
     if arguments.diff {
@@ -28,6 +32,10 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
         let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
         mended.save(&session)?;
         log(&format!("Applied {}.", mended.summary()));
+    }
+
+    if let Some(compiler) = &compiler {
+        findings = analysis::verified_findings(&session, compiler);
     }
 
     let sources = session.sources();
@@ -62,6 +70,11 @@ fn summary(session: &Session, findings: &[Finding]) -> String {
     let subject = match (counted(session.paths.len(), "file"), targets.as_str()) {
         (files, "") => files,
         (files, targets) => format!("{files} for {}", report::printable(targets)),
+    };
+
+    let subject = match version_in_use() {
+        generator::EMBEDDED_VERSION => subject,
+        version => format!("{subject}, with the built-ins of Slang {version}"),
     };
 
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();

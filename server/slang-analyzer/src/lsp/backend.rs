@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -12,12 +12,14 @@ use tower_lsp::lsp_types::request::{
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, LanguageServer};
 
+use super::extensions::outputs;
 use super::features::ClientFeatures;
 use super::formatting::{self, Scope};
 use super::requests::{Policy, Request};
 use super::snapshot::{Snapshot, View};
 use super::state::{Event, State};
-use super::{client, diagnostics, handlers};
+use super::{builtin_index, client, diagnostics, handlers, verifier};
+use crate::compiler::Index;
 
 pub(super) struct Backend {
     client: Client,
@@ -26,17 +28,24 @@ pub(super) struct Backend {
     queue: Mutex<Option<Receiver<Event>>>,
     features: OnceLock<ClientFeatures>,
     has_reported_formatter: AtomicBool,
+    /// That of the user's compiler, from `initialize` until `initialized`.
+    index: Mutex<anyhow::Result<Option<Index>>>,
 }
 
 impl Backend {
     pub(super) fn new(client: Client) -> Backend {
         let (events, queue) = channel();
         let queue = Mutex::new(Some(queue));
-        Backend { client, events, queue, features: OnceLock::new(), has_reported_formatter: AtomicBool::new(false) }
+        let (has_reported_formatter, index) = (AtomicBool::new(false), Mutex::new(Ok(None)));
+        Backend { client, events, queue, features: OnceLock::new(), has_reported_formatter, index }
     }
 
     fn features(&self) -> ClientFeatures {
         self.features.get().copied().unwrap_or_default()
+    }
+
+    fn replace_index(&self, index: anyhow::Result<Option<Index>>) -> anyhow::Result<Option<Index>> {
+        std::mem::replace(&mut *self.index.lock().unwrap_or_else(PoisonError::into_inner), index)
     }
 
     fn send(&self, event: Event) {
@@ -97,11 +106,12 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let features = *self.features.get_or_init(|| ClientFeatures::new(&params.capabilities));
-        let folders = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
+        let folders: Vec<_> = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
             None => Vec::from_iter(params.root_uri),
         };
         let queue = self.queue.lock().ok().and_then(|mut queue| queue.take()).ok_or_else(Error::invalid_request)?;
+        _ = self.replace_index(builtin_index::install(&folders));
         let outbox = client::outbox(self.client.clone(), features);
         let state =
             State::new(features, params.initialization_options.unwrap_or_default(), self.events.clone(), outbox);
@@ -119,6 +129,13 @@ impl LanguageServer for Backend {
             client::ask_for_settings(self.client.clone(), self.events.clone(), Value::Null);
         }
         client::register(self.client.clone(), self.features());
+        match self.replace_index(Ok(None)) {
+            Ok(Some(index)) => _ = tokio::spawn(builtin_index::complete(self.client.clone(), self.features(), index)),
+            Ok(None) => {}
+            Err(error) => {
+                self.client.show_message(MessageType::WARNING, format!("No compiler is used: {error:#}")).await
+            }
+        }
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -133,8 +150,11 @@ impl LanguageServer for Backend {
         self.send(Event::Edited(params));
     }
 
-    async fn did_save(&self, _: DidSaveTextDocumentParams) {
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
         self.send(Event::Saved);
+        if let Ok(Some(task)) = self.in_document(Policy::Workspace, params.text_document.uri, verifier::task).await {
+            self.send(Event::Verify(Box::new(task)));
+        }
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
@@ -263,10 +283,22 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let reasons = params.arguments.into_iter().next().filter(|_| params.command == handlers::SHOW_REASONS);
-        let reasons = reasons.and_then(|reasons| serde_json::from_value(reasons).ok());
-        let reasons = reasons.ok_or_else(|| Error::invalid_params("unknown command, or wrong arguments"))?;
-        client::show_reasons(self.client.clone(), self.features(), reasons);
+        let (client, features) = (self.client.clone(), self.features());
+        let argument = params.arguments.into_iter().next().unwrap_or_default();
+        let wrong = |_| Error::invalid_params("wrong arguments");
+        match params.command.as_str() {
+            handlers::SHOW_REASONS => {
+                client::show_reasons(client, features, serde_json::from_value(argument).map_err(wrong)?);
+            }
+            outputs::SHOW_OUTPUT => {
+                let params: outputs::Params = serde_json::from_value(argument).map_err(wrong)?;
+                let shader = params.text_document.uri.clone();
+                let output = self.generated_code(params).await.map_err(|error| error.message.into_owned());
+                let output = output.and_then(|output| output.ok_or("Put the cursor in an entry point.".to_owned()));
+                tokio::spawn(outputs::show(client, features, shader, output));
+            }
+            _ => return Err(Error::invalid_params("unknown command")),
+        }
         Ok(None)
     }
 

@@ -56,6 +56,7 @@ pub(super) fn outbox(client: Client, features: ClientFeatures) -> Outbox {
                     tokio::spawn(show_progress(
                         client,
                         NumberOrString::String(format!("slang-analyzer/scan/{scans}")),
+                        "Indexing shaders",
                         end,
                     ));
                 }
@@ -81,8 +82,8 @@ async fn refresh(client: Client, features: ClientFeatures) {
     }
 }
 
-/// Shows nothing for a scan that is over at once.
-async fn show_progress(client: Client, token: ProgressToken, mut end: oneshot::Receiver<()>) {
+/// Shows nothing for work that is over at once.
+pub(super) async fn show_progress(client: Client, token: ProgressToken, title: &str, mut end: oneshot::Receiver<()>) {
     let create = WorkDoneProgressCreateParams { token: token.clone() };
     if tokio::time::timeout(SCAN_GRACE, &mut end).await.is_ok()
         || client.send_request::<WorkDoneProgressCreate>(create).await.is_err()
@@ -93,11 +94,7 @@ async fn show_progress(client: Client, token: ProgressToken, mut end: oneshot::R
         let value = ProgressParamsValue::WorkDone(progress);
         client.send_notification::<Progress>(ProgressParams { token: token.clone(), value })
     };
-    report(WorkDoneProgress::Begin(WorkDoneProgressBegin {
-        title: "Indexing shaders".to_owned(),
-        ..Default::default()
-    }))
-    .await;
+    report(WorkDoneProgress::Begin(WorkDoneProgressBegin { title: title.to_owned(), ..Default::default() })).await;
     _ = end.await;
     report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
 }

@@ -94,7 +94,9 @@ pub(super) fn of_document(view: &View<'_>) -> Option<Vec<Diagnostic>> {
     if *is_scanning && findings.iter().any(Project::may_be_for_want_of_a_tree) {
         return None;
     }
-    let findings = project.fold_host_macros(db, project.review(db, &view.context, findings));
+    let mut findings = project.review(db, &view.context, findings);
+    findings.extend(super::verifier::findings(view, &findings));
+    let findings = project.fold_host_macros(db, findings);
     let fault = project.editor_device_fault(view.file);
     Some(fault.iter().chain(&findings).map(|finding| to_diagnostic(&view.places, finding)).collect())
 }

@@ -1,6 +1,7 @@
-//! Requests beyond the protocol, for an editor's status item and portability view. docs/editors.md describes them.
+//! Requests beyond the protocol, for an editor's views and commands. docs/editors.md describes them.
 
 mod matrix;
+pub(super) mod outputs;
 
 use capabilities::Target;
 use capabilities::vulkan::Device;
@@ -8,11 +9,12 @@ use itertools::Itertools;
 use portability::TargetRequest;
 use serde::{Deserialize, Serialize};
 use tower_lsp::LspServiceBuilder;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::TextDocumentIdentifier;
 use tower_lsp::lsp_types::notification::Notification;
 
 use super::backend::Backend;
+use super::handlers::failure;
 use super::requests::Policy;
 use super::snapshot::View;
 
@@ -20,6 +22,7 @@ pub(super) fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder
     service
         .custom_method("slang-analyzer/targets", Backend::targets)
         .custom_method("slang-analyzer/portability", Backend::portability)
+        .custom_method("slang-analyzer/generatedCode", Backend::generated_code)
 }
 
 /// Earlier answers may be stale, since settings or files on disk have changed.
@@ -28,6 +31,17 @@ pub(super) enum ProjectChanged {}
 impl Notification for ProjectChanged {
     type Params = ();
     const METHOD: &str = "slang-analyzer/projectChanged";
+}
+
+/// The index of another version of Slang is ready, for the next start.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Indexed {
+    pub(super) version: String,
+}
+
+impl Notification for Indexed {
+    type Params = Indexed;
+    const METHOD: &str = "slang-analyzer/indexed";
 }
 
 #[derive(Deserialize)]
@@ -66,6 +80,14 @@ impl Backend {
 
     async fn portability(&self, params: matrix::Params) -> Result<matrix::Matrix> {
         self.answer(Policy::Workspace, None, move |snapshot| Ok(matrix::matrix(snapshot, &params))).await
+    }
+
+    pub(super) async fn generated_code(&self, params: outputs::Params) -> Result<Option<outputs::Output>> {
+        let uri = params.text_document.uri.clone();
+        let work = self.in_document(Policy::Workspace, uri, move |view| outputs::Work::new(view, &params)).await?;
+        let Some(work) = work else { return Ok(None) };
+        let output = tokio::task::spawn_blocking(|| work?.run()).await.map_err(|_| Error::internal_error())?;
+        output.map(Some).map_err(|error| failure(format!("{error:#}")))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use tower_lsp::lsp_types::*;
 
+use super::extensions::outputs::{OUTPUT_ACTION, SHOW_OUTPUT};
 use super::handlers::{self, SHOW_REASONS};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,6 +23,8 @@ pub(super) struct ClientFeatures {
     pub(super) refreshes_hints: bool,
     pub(super) refreshes_lenses: bool,
     pub(super) follows_project: bool,
+    /// It restarts the server when told that another index is ready.
+    pub(super) restarts: bool,
 }
 
 impl ClientFeatures {
@@ -45,6 +48,7 @@ impl ClientFeatures {
             refreshes_hints: has("/workspace/inlayHint/refreshSupport"),
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             follows_project: has("/experimental/projectChanged"),
+            restarts: has("/experimental/indexed"),
         }
     }
 
@@ -92,12 +96,16 @@ impl ClientFeatures {
                 work_done_progress_options: Default::default(),
             })),
             code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
+                code_action_kinds: Some(vec![
+                    CodeActionKind::QUICKFIX,
+                    CodeActionKind::REFACTOR_REWRITE,
+                    OUTPUT_ACTION,
+                ]),
                 ..Default::default()
             })),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![SHOW_REASONS.to_owned()],
+                commands: vec![SHOW_REASONS.to_owned(), SHOW_OUTPUT.to_owned()],
                 ..Default::default()
             }),
             document_link_provider: Some(DocumentLinkOptions {

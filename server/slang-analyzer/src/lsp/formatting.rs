@@ -1,17 +1,17 @@
 //! Formatting through clang-format, with slangd's settings.
 
-use std::io::{Read, Seek, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use tower_lsp::lsp_types::{self, Position, TextEdit};
 
 use super::features::ClientFeatures;
 use super::snapshot::{View, range_in};
+use crate::process::{self, Output};
 use crate::source::Lines;
 
 const DEFAULT_STYLE: &str = "{BasedOnStyle: Microsoft, BreakBeforeBraces: Allman, ColumnLimit: 0}";
@@ -71,7 +71,8 @@ impl Job {
         };
         command.args(limits.map(|(a, b)| format!("--lines={}:{}", u64::from(a.min(b)) + 1, u64::from(a.max(b)) + 1)));
 
-        let output = run_with_input(command, &self.text)?;
+        let Output { status, stdout: output, stderr } = process::run("clang-format", command, &self.text, TIME_LIMIT)?;
+        ensure!(status.success(), "clang-format failed ({status}): {}", stderr.trim());
         let assembly = assembly_blocks(&self.text);
         let is_wanted = |(range, _): &(Range<usize>, String)| {
             let parts_brace_and_semicolon = self.text.get(range.start.saturating_sub(1)..=range.end) == Some("};");
@@ -102,34 +103,6 @@ fn with_file_found(style: &str, path: &Utf8Path) -> Option<String> {
         Some(named) => Some(format!("file:{}", find(named.trim_start_matches(':').trim_matches('"'))?)),
         None => Some(style.to_owned()),
     }
-}
-
-/// Files stand in for pipes, so that a program that neither reads nor ends blocks nothing.
-fn run_with_input(mut command: Command, text: &str) -> anyhow::Result<String> {
-    let (mut input, output, errors) = (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    input.write_all(text.as_bytes())?;
-    input.rewind()?;
-    command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let mut child = command.spawn().context("cannot run clang-format")?;
-    let start = Instant::now();
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if start.elapsed() < TIME_LIMIT => std::thread::sleep(Duration::from_millis(2)),
-            None => {
-                child.kill()?;
-                child.wait()?;
-                bail!("clang-format did not end within {} seconds", TIME_LIMIT.as_secs());
-            }
-        }
-    };
-    let (mut file, mut said) = (if status.success() { output } else { errors }, String::new());
-    file.rewind()?;
-    file.read_to_string(&mut said)?;
-    if !status.success() {
-        bail!("clang-format failed ({status}): {}", said.trim());
-    }
-    Ok(said)
 }
 
 /// One line of the form `<replacement offset='3' length='1'>&#10;</replacement>`.

@@ -14,6 +14,8 @@ use tower_lsp::lsp_types::{Location, Position, Range, TextEdit, Url, WorkspaceEd
 
 use super::documents::Documents;
 use super::features::ClientFeatures;
+use super::verifier::Verifications;
+use crate::compiler::{Compiler, Search};
 use crate::project::{Context, Project, is_source};
 use crate::settings::SlangdSettings;
 use crate::source::{Lines, with_line_ends_of};
@@ -23,6 +25,7 @@ pub(super) struct Snapshot {
     pub(super) db: Database,
     pub(super) project: Arc<Project>,
     pub(super) documents: Arc<Documents>,
+    pub(super) verifications: Arc<Verifications>,
     pub(super) features: ClientFeatures,
     /// The tree may not have all the project's files yet.
     pub(super) is_scanning: bool,
@@ -153,6 +156,11 @@ impl<'a> View<'a> {
         let Snapshot { db, project, .. } = self.snapshot();
         let saved = project.slangd_file(db, self.path()).map(|(_, settings)| (*settings).clone());
         saved.unwrap_or_default().over(&project.invocation.editor)
+    }
+
+    pub(super) fn compiler(&self) -> anyhow::Result<Compiler> {
+        let workspace = self.snapshot().project.invocation.folders.iter().map(|folder| folder.as_std_path());
+        Search::new(workspace.chain(self.path().as_std_path().parent()))?.required()
     }
 
     /// Runs `feature` with the workspace's source files.

@@ -16,7 +16,9 @@ use super::features::ClientFeatures;
 use super::indexer::{self, Scan};
 use super::requests::{self, Policy, Request};
 use super::snapshot::Snapshot;
+use super::verifier::{self, Verifications};
 use super::{diagnostics, handlers};
+use crate::compiler::Verification;
 use crate::project::{Host, Invocation, Project, Root, Tree, is_settings_file};
 use crate::settings::SlangdSettings;
 
@@ -25,6 +27,8 @@ pub(super) enum Event {
     Opened(TextDocumentItem),
     Edited(DidChangeTextDocumentParams),
     Saved,
+    Verify(Box<verifier::Task>),
+    Verified(Arc<Verification>),
     Closed(Url),
     Settings(SlangdSettings),
     Folders {
@@ -55,6 +59,7 @@ pub(super) struct State {
     db: Database,
     project: Arc<Project>,
     documents: Arc<Documents>,
+    verifications: Arc<Verifications>,
     features: ClientFeatures,
     /// From `initializationOptions`, below the settings that come later.
     initial_settings: SlangdSettings,
@@ -73,6 +78,7 @@ pub(super) struct State {
     indexer: Sender<Scan>,
     workers: Sender<(Snapshot, Request)>,
     diagnostics: Sender<Snapshot>,
+    verifier: Sender<verifier::Task>,
 }
 
 impl State {
@@ -89,6 +95,7 @@ impl State {
             db: Database::new(host.clone()),
             project: Arc::new(Project::new(host.clone(), invocation)),
             documents: Arc::default(),
+            verifications: Arc::default(),
             features,
             initial_settings,
             clock: 0,
@@ -102,6 +109,7 @@ impl State {
             indexer: indexer::start(host, events.clone()),
             workers: requests::start_workers(&events),
             diagnostics: diagnostics::start(outbox.clone()),
+            verifier: verifier::start(events),
             outbox,
         }
     }
@@ -126,6 +134,11 @@ impl State {
             Event::Edited(params) => self.edit(&params),
             // Under the same number, so that nothing waits for it.
             Event::Saved => _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() }),
+            Event::Verify(task) => _ = self.verifier.send(*task),
+            Event::Verified(verification) => {
+                Arc::make_mut(&mut self.verifications).insert(verification.job.root, verification);
+                self.stale = Stale::Project;
+            }
             Event::Closed(uri) => self.close(&uri),
             Event::Settings(settings) => {
                 self.awaits_settings = false;
@@ -161,6 +174,7 @@ impl State {
             db: self.db.clone(),
             project,
             documents,
+            verifications: self.verifications.clone(),
             features: self.features,
             is_scanning: self.scanning.is_some(),
         }

@@ -68,6 +68,11 @@ impl Host {
         self.candidates.iter().filter_map(|entry| search_path(entry.key(), entry.value())).sorted().dedup().collect()
     }
 
+    /// The folders of installed modules, if an import has been sought there.
+    pub(crate) fn libraries(&self) -> &[Utf8PathBuf] {
+        self.libraries.get().map_or(&[], Vec::as_slice)
+    }
+
     /// The path as a user who stands in its root would write it.
     pub(super) fn display(&self, path: &Utf8Path) -> String {
         let tree = self.tree();

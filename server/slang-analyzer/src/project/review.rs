@@ -28,7 +28,7 @@ impl Project {
     }
 
     /// Applies suppression comments and rule levels. `root` is the file whose analysis gave the findings.
-    pub(super) fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+    pub(crate) fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
         let mut suppressions = FxHashMap::default();
         let mut is_suppressed = |finding: &Finding| {
             // The editor shows a header's finding in the includer too, with the original as its first note.

@@ -27,8 +27,11 @@ pub(crate) struct Root {
 impl Root {
     /// The nearest folder, from this one upward, that has a settings file or is a repository.
     pub(crate) fn marked_above(folder: &Utf8Path) -> Option<Root> {
-        let is_marked = |above: &&Utf8Path| [SETTINGS_FILE, ".git"].iter().any(|name| above.join(name).exists());
-        folder.ancestors().find(is_marked).map(Root::whole)
+        folder.ancestors().find(|above| Root::is_marked(above.as_std_path())).map(Root::whole)
+    }
+
+    pub(crate) fn is_marked(folder: &std::path::Path) -> bool {
+        [SETTINGS_FILE, ".git"].iter().any(|name| folder.join(name).exists())
     }
 
     pub(crate) fn whole(folder: &Utf8Path) -> Root {

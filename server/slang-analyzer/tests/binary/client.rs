@@ -19,6 +19,7 @@ pub(crate) struct Client {
     /// What `workspace/configuration` is answered from.
     pub(crate) settings: Value,
     pub(crate) capabilities: Value,
+    pub(crate) patience: Duration,
     inbox: Receiver<Value>,
     /// Received, and not yet asked for.
     unread: Vec<Value>,
@@ -37,8 +38,16 @@ impl Client {
         std::thread::spawn(
             move || while read_message(&mut output).is_some_and(|message| sender.send(message).is_ok()) {},
         );
-        let mut client =
-            Client { folder, server, settings, capabilities: Value::Null, inbox, unread: Vec::new(), last_id: 0 };
+        let mut client = Client {
+            folder,
+            server,
+            settings,
+            capabilities: Value::Null,
+            patience: PATIENCE,
+            inbox,
+            unread: Vec::new(),
+            last_id: 0,
+        };
         let params = json!({"capabilities": capabilities, "rootUri": client.uri("")});
         client.capabilities = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));
@@ -86,8 +95,10 @@ impl Client {
             return self.unread.remove(index);
         }
         loop {
-            let message =
-                self.inbox.recv_timeout(PATIENCE).unwrap_or_else(|error| panic!("{error}, after {:#?}", self.unread));
+            let message = self
+                .inbox
+                .recv_timeout(self.patience)
+                .unwrap_or_else(|error| panic!("{error}, after {:#?}", self.unread));
             if let (Some(_), Some(id)) = (message.get("method"), message.get("id")) {
                 let section = |item: &Value| self.settings[item["section"].as_str().unwrap()].clone();
                 let result =

@@ -40,7 +40,7 @@ fn the_editor_switches_between_the_projects_targets_and_plain_ones() {
 
 #[test]
 fn the_editor_chooses_the_device_and_hears_of_a_wrong_one() {
-    let mut client = project("[targets.spirv]\ndevice = 'vulkan-1.0'\n[targets.metal]", "");
+    let mut client = project("[targets.spirv]\ndevice = 'vulkan-1.3'\n[targets.metal]", "");
     client.open("a.slang");
     client.await_codes("a.slang", &[]);
     client.settings = json!({"slang-analyzer": {"device": "missing.json"}});

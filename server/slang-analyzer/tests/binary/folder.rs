@@ -1,5 +1,6 @@
 //! A project in a temporary folder, and runs of the binary in it.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
@@ -10,6 +11,8 @@ use serde_json::Value;
 
 pub(crate) struct Folder {
     pub(crate) path: PathBuf,
+    /// The environment of its runs, over that of a user who has nothing installed.
+    pub(crate) variables: Vec<(&'static str, OsString)>,
     _keep: tempfile::TempDir,
 }
 
@@ -23,7 +26,8 @@ impl Folder {
     /// Each line `//- path` starts a file. Text before the first is `main.slang`.
     pub(crate) fn new(files: &str) -> Folder {
         let keep = tempfile::tempdir().unwrap();
-        let folder = Folder { path: dunce::canonicalize(keep.path()).unwrap().join("my projé"), _keep: keep };
+        let path = dunce::canonicalize(keep.path()).unwrap().join("my projé");
+        let folder = Folder { path, variables: Vec::new(), _keep: keep };
         fs::create_dir_all(folder.path.join(".git")).unwrap();
         let mut sections = files.split("//- ");
         if let Some(main) = sections.next().filter(|main| !main.trim().is_empty()) {
@@ -47,15 +51,20 @@ impl Folder {
         String::from_utf8(self.read(name)).unwrap()
     }
 
+    pub(crate) fn home(&self) -> PathBuf {
+        self.path.with_file_name("home")
+    }
+
     /// Sees nothing of the user's own set-up.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(crate::BINARY);
         command.args(arguments.split_whitespace()).current_dir(&self.path);
-        for name in ["VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "CLICOLOR_FORCE", "XDG_CACHE_HOME", "XDG_CONFIG_HOME"]
-        {
+        let names = "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH VULKAN_SDK CLICOLOR_FORCE XDG_CACHE_HOME XDG_CONFIG_HOME \
+            SLANG_ANALYZER_COMPILER SLANG_ANALYZER_COMPILER_TIMEOUT";
+        for name in names.split(' ') {
             command.env_remove(name);
         }
-        command.env("PATH", "").env("HOME", self.path.with_file_name("home"));
+        command.env("PATH", "").env("HOME", self.home()).envs(self.variables.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

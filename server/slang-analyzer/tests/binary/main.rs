@@ -5,6 +5,8 @@ mod check;
 #[cfg(feature = "lsp")]
 mod client;
 #[cfg(feature = "lsp")]
+mod compiler;
+#[cfg(feature = "lsp")]
 mod editors;
 #[cfg(feature = "lsp")]
 mod extensions;

@@ -8,6 +8,7 @@ use tower_lsp::lsp_types::*;
 
 use super::{documentation, failure, kinds};
 use crate::lsp::diagnostics::to_diagnostic;
+use crate::lsp::extensions::outputs;
 use crate::lsp::snapshot::{Snapshot, View};
 
 const COMMIT_CHARACTERS: &str = ",.;:()[]<>{}*&^%!-=+|/? ";
@@ -73,7 +74,9 @@ pub(crate) fn rename(view: &View<'_>, offset: TextSize, new_name: &str) -> Resul
 pub(crate) fn code_actions(snapshot: &Snapshot, params: &CodeActionParams) -> Option<CodeActionResponse> {
     let (places, file) = (snapshot.places(), snapshot.file(&params.text_document.uri));
     let range = places.text_range(file, params.range);
-    let actions = match snapshot.view(&params.text_document.uri) {
+    let view = snapshot.view(&params.text_document.uri);
+    let outputs = view.iter().flat_map(|view| outputs::actions(view, &params.text_document, params.range.start));
+    let actions = match &view {
         Some(view) => view.with_files(|files| view.document().code_actions(range, files)),
         None => settings_actions(snapshot, ide::Location { file, range }),
     };
@@ -89,7 +92,7 @@ pub(crate) fn code_actions(snapshot: &Snapshot, params: &CodeActionParams) -> Op
         (Some(only), Some(kind)) => only.iter().any(|wanted| kind.as_str().starts_with(wanted.as_str())),
         _ => true,
     };
-    Some(actions.into_iter().map(convert).filter(is_wanted).map_into().collect())
+    Some(actions.into_iter().map(convert).chain(outputs).filter(is_wanted).map_into().collect())
 }
 
 fn settings_actions(snapshot: &Snapshot, at: ide::Location) -> Vec<ide::CodeAction> {

@@ -4,22 +4,22 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
-use camino::Utf8Path;
-use etcetera::BaseStrategy;
+use camino::{Utf8Path, Utf8PathBuf};
 use ide::{Destination, Navigation, Role, Symbol, TextSize};
 use itertools::Itertools;
 use tower_lsp::lsp_types::*;
 
 use super::kinds;
 use crate::lsp::snapshot::{Places, Snapshot, View, range_in};
-use crate::source::Lines;
+use crate::source::{Disk, Lines};
 
 const MAX_WORKSPACE_SYMBOLS: usize = 256;
 
 /// Where the declarations of built-ins are saved, since every editor can open a file.
 static BUILTINS_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let cache = etcetera::choose_base_strategy().map_or_else(|_| std::env::temp_dir(), |folders| folders.cache_dir());
-    dunce::canonicalize(&cache).unwrap_or(cache).join("slang-analyzer").join("built-in")
+    let cache = crate::folders::cache().unwrap_or_else(|_| std::env::temp_dir().join("slang-analyzer"));
+    let real = cache.try_into().map(|cache: Utf8PathBuf| Disk::default().canonical_folder(&cache));
+    real.map_or_else(|error| error.into_path_buf(), Utf8PathBuf::into_std_path_buf).join("built-in")
 });
 
 pub(crate) fn is_builtin_file(path: &Utf8Path) -> bool {

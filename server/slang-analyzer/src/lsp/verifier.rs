@@ -1,0 +1,83 @@
+//! The thread that runs the compiler on saved shaders, and what the editor shows of its answers.
+
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
+
+use itertools::Itertools;
+use portability::{Finding, Note};
+use rustc_hash::FxHashMap;
+use syntax::{FileId, Severity};
+
+use super::snapshot::View;
+use super::state::Event;
+use crate::compiler::{Compiler, Job, Verification, unreported};
+use crate::project::{is_header, start_of};
+
+const SETTING: &str = "slang-analyzer.verifyOnSave";
+
+/// The last of each module, by its primary file.
+pub(super) type Verifications = FxHashMap<FileId, Arc<Verification>>;
+
+pub(super) type Task = (anyhow::Result<Compiler>, Job);
+
+pub(super) fn start(events: Sender<Event>) -> Sender<Task> {
+    let (sender, tasks) = channel::<Task>();
+    super::spawn("verifier", move || {
+        let mut waiting: Vec<Task> = Vec::new();
+        loop {
+            let first = if waiting.is_empty() { tasks.recv().ok() } else { None };
+            for task in first.into_iter().chain(tasks.try_iter()) {
+                waiting.retain(|(_, older)| older.root != task.1.root);
+                waiting.push(task);
+            }
+            let verification = match waiting.pop() {
+                Some((Ok(compiler), job)) => Verification::run(&compiler, job),
+                Some((Err(error), job)) => Verification::impossible(job, &error),
+                None => return,
+            };
+            _ = events.send(Event::Verified(Arc::new(verification)));
+        }
+    });
+    sender
+}
+
+/// None unless the user wants saved shaders verified.
+pub(super) fn task(view: &View<'_>) -> Option<Task> {
+    job(view).map(|job| (view.compiler(), job))
+}
+
+fn job(view: &View<'_>) -> Option<Job> {
+    let (db, context) = (view.snapshot().db(), &view.context);
+    let is_wanted = view.snapshot().project.invocation.editor.flag(SETTING)? && !is_header(db.path(context.root));
+    is_wanted.then(|| Job::new(db, context, &context.configuration.build))
+}
+
+/// What the compiler has added to `ours`. Nothing, once the text or the settings that it saw have changed.
+pub(super) fn findings(view: &View<'_>, ours: &[Finding]) -> Vec<Finding> {
+    let (snapshot, root) = (view.snapshot(), view.context.root);
+    let (db, project) = (snapshot.db(), &snapshot.project);
+    let current = snapshot.verifications.get(&root).filter(|last| job(view).is_some_and(|job| job == last.job));
+    let Some(verification) = current else { return Vec::new() };
+
+    // Ours may stand in this file for a fault elsewhere, or in an import for a fault that shows here.
+    let build = &view.context.configuration.build;
+    let modules = view.context.module.with_dependencies(db).into_iter();
+    let all = modules.flat_map(|module| portability::check_module(db, module, build, module == view.context.module));
+    let all = all.chain(ours.iter().cloned()).collect_vec();
+    let news = unreported(db, &all, project.wanted(db, root, verification.findings(db)));
+    news.into_iter().filter_map(|finding| shown_in(view, finding)).collect()
+}
+
+/// An error in another file shows at the start of the one that was compiled.
+fn shown_in(view: &View<'_>, mut finding: Finding) -> Option<Finding> {
+    let origin = finding.location?;
+    if origin.file != view.file {
+        if view.file != view.context.root || finding.severity != Severity::Error {
+            return None;
+        }
+        finding.related.insert(0, Note { message: finding.message.clone(), location: Some(origin) });
+        finding.message = format!("in {}: {}", view.snapshot().db().path(origin.file).file_name()?, finding.message);
+        finding.location = Some(start_of(view.file));
+    }
+    Some(finding)
+}
