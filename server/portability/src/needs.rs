@@ -4,12 +4,14 @@
 //! An [`instance`] runs them for some generic arguments and one target, which leaves effects and calls. A [`reach`]
 //! follows the calls from one function. [`spirv`] and the rules then read its effects.
 
+pub(crate) mod destination;
 mod index;
 pub(crate) mod instance;
 pub(crate) mod interface;
 pub(crate) mod liveness;
 mod primitive;
 pub(crate) mod reach;
+mod recursion;
 pub(crate) mod spirv;
 pub(crate) mod step;
 pub(crate) mod summary;

@@ -25,6 +25,7 @@ use syntax::ast::ItemKind;
 
 pub use self::abort::ABORT_NOTE;
 pub(crate) use self::dxc_attribute_ignored::replace_unknown_attributes;
+pub(crate) use self::unsupported_on_target::is_watched;
 use crate::entry_point::EntryPoint;
 use crate::finding::{Code, Finding, Fix, Note};
 use crate::needs::Trace;
@@ -178,6 +179,7 @@ impl Checker<'_> {
         }
         unsupported_on_target::check_stage(self);
         late_errors::check_attributes(self);
+        late_errors::check_recursion(self);
         cuda_surface_format::check(self);
         undeclared_spirv_capability::check(self);
         device_lacks_feature::check(self);
@@ -200,6 +202,11 @@ impl Checker<'_> {
 
     /// What has the effect: the built-in that is called, or else the declaration around it.
     fn culprit(&self, reached: Reached) -> String {
+        if let Effect::Intrinsic(name, _) = reached.found.effect
+            && name != "__subscript"
+        {
+            return quoted(name);
+        }
         let def = reached.found.builtin.map_or(reached.found.place.site.def, |builtin| builtin.def);
         match def.kind(self.db) {
             ItemKind::Subscript | ItemKind::Constructor if def.is_builtin() => {

@@ -76,7 +76,7 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
 }
 
 /// Whether the stage that reaches the call has no derivatives on a target that matters.
-fn lacks_derivatives(occasion: Occasion<'_>) -> bool {
+fn lacks_derivatives(call: &Call<'_>, occasion: Occasion<'_>) -> bool {
     let Some(stage) = occasion.stage.filter(|&stage| stage != Stage::Fragment) else { return false };
     let is_lacking = |request: &TargetRequest| match request.target {
         Target::Spirv => {
@@ -84,8 +84,9 @@ fn lacks_derivatives(occasion: Occasion<'_>) -> bool {
         }
         Target::Hlsl => !matches!(stage, Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node),
         Target::Wgsl => true,
+        Target::Glsl => stage != Stage::Compute && call.name == "SampleBias",
         // They read the first level of their own accord.
-        Target::Glsl | Target::Metal | Target::Cuda | Target::Cpp => false,
+        Target::Metal | Target::Cuda | Target::Cpp => false,
     };
     let matters = |request: &&TargetRequest| occasion.failing.is_none_or(|failing| failing.contains(&request.target));
     occasion.build.targets.is_empty() || occasion.build.targets.iter().filter(matters).any(is_lacking)
@@ -101,7 +102,7 @@ fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, ext
         ("SampleCmp", 1 | 2) => ("SampleCmpLevelZero", &["state", "location", "reference", "offset"], None),
         _ => return Vec::new(),
     };
-    if !lacks_derivatives(occasion) {
+    if !lacks_derivatives(call, occasion) {
         return Vec::new();
     }
     let loss = Some(if call.name == "SampleBias" { "reads the mip level that the bias names" } else { FIRST_LEVEL });

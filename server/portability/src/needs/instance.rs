@@ -336,9 +336,8 @@ impl<'db> Run<'db> {
         let scope = self.scope;
         let effects = match effect {
             Effect::Type(ty) => types::notable_parts(scope, self.subst(ty)).iter().copied().map(Effect::Type).collect(),
-            Effect::Buffered(ty) => {
-                types::stored(scope, self.subst(ty), capabilities::vulkan::StorageClass::StorageBuffer)
-            }
+            Effect::Buffered(ty) => types::buffered(scope, self.subst(ty)),
+            Effect::Intrinsic(name, operands) => vec![Effect::Intrinsic(name, self.subst(operands))],
             Effect::Resource(resource) => types::declared(scope, Resource { ty: self.subst(resource.ty), ..resource }),
             Effect::Atomic(operation, ty) => vec![Effect::Atomic(operation, self.subst(ty))],
             Effect::Abort(ty) => vec![Effect::Abort(self.subst(ty))],

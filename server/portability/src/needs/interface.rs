@@ -10,10 +10,10 @@ use syntax::ast::{Decorations, ItemKind, Modifiers};
 
 use super::instance::Use;
 use super::liveness::Liveness;
-use super::step::{Effect, Operation, Place, Resource, Varying};
+use super::step::{Effect, Operation, Passing, Place, Resource, Varying};
 use super::summary::system_value;
 use super::types::{self, Kind};
-use crate::requires::declared::argument_name;
+use crate::requires::declared::argument_text;
 
 /// A struct that contains itself, or doubles at each level, is looked into this far.
 const MOST_VARYINGS: usize = 1024;
@@ -21,7 +21,7 @@ const MOST_VARYINGS: usize = 1024;
 /// The function that a hull shader names in `[patchconstantfunc]`.
 pub(super) fn patch_function(db: &dyn Db, entry_point: Def) -> Option<Def> {
     let item = entry_point.item(db);
-    let name = argument_name(item, *item.decorations.attribute("patchconstantfunc")?.args.first()?)?;
+    let name = argument_text(item, *item.decorations.attribute("patchconstantfunc")?.args.first()?)?;
     entry_point.module.defs(db).find(|def| def.kind(db) == ItemKind::Function && def.name(db) == name)
 }
 
@@ -47,7 +47,7 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
     let (def, stage) = (key.function(db), key.stage(db));
     let (scope, item, ir) = (Scope::of(db, def), def.item(db), def.body_ir(db));
     let (signature, liveness) = (scope.signature(def), Liveness::new(scope, ir));
-    let mut interface = Interface { scope, stage, uses: Vec::new() };
+    let mut interface = Interface { scope, stage, is_in_out_parameter: false, uses: Vec::new() };
     let is_read = |index: usize| index < ir.locals.len() && liveness.is_read(LocalId(index as u32));
     let is_uniform = |index: &usize| {
         let ty = signature.params[*index].ty;
@@ -78,10 +78,12 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
                 true => fields_read(ir, &liveness, LocalId(index as u32)),
                 false => Read::Fields(FxHashSet::default()),
             };
+            interface.is_in_out_parameter = param.direction.writes();
             interface.varying(site, &written.decorations, param.ty, is_output, &read);
         }
     }
     if !signature.result.is_void() {
+        interface.is_in_out_parameter = false;
         interface.varying(def.name_site(db), &item.decorations, signature.result, true, &Read::All);
     }
     interface.uses
@@ -106,6 +108,7 @@ fn fields_read(ir: &semantics::ir::Ir, liveness: &Liveness<'_>, param: LocalId) 
 struct Interface<'db> {
     scope: Scope<'db>,
     stage: Stage,
+    is_in_out_parameter: bool,
     uses: Vec<Use>,
 }
 
@@ -119,7 +122,7 @@ impl Interface<'_> {
         let (scope, db) = (self.scope, self.scope.db);
         let is_used = !matches!(read, Read::Fields(names) if names.is_empty());
         let mut pending = vec![(site, decorations, ty, is_used, read)];
-        for _ in 0..MOST_VARYINGS {
+        for count in 0..MOST_VARYINGS {
             let Some((site, decorations, ty, is_used, read)) = pending.pop() else { break };
             let inner =
                 types::without_arrays(if Kind::of(db, ty) == Some(Kind::Stream) { types::element(ty) } else { ty });
@@ -137,13 +140,21 @@ impl Interface<'_> {
             if types::is_resource(scope, ty) {
                 continue;
             }
-            self.add(site, [Effect::Varying(Varying { system_value, is_output, is_used })]);
+            let has = |name| decorations.attribute(name).is_some();
+            let passing = Some(Passing {
+                ty,
+                is_field: count > 0,
+                is_out_parameter: self.is_in_out_parameter,
+                is_flat: has("nointerpolation") || has("flat"),
+                is_per_sample: has("sample"),
+            });
+            self.add(site, [Effect::Varying(Varying { system_value, is_output, is_used, passing })]);
             if is_used && is_ray_tracing(self.stage) {
                 self.add(site, types::notable_parts(scope, ty).iter().copied().map(Effect::Type));
             } else if is_used && system_value.is_none_or(|name| name == "sv_target") {
                 self.add(site, types::stored(scope, ty, StorageClass::InputOutput));
             }
-            if is_used && decorations.attribute("pervertex").is_some() {
+            if is_used && has("pervertex") {
                 self.add(site, [Effect::Operation(Operation::PerVertexInput)]);
             }
         }

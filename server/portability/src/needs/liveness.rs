@@ -1,7 +1,7 @@
 //! Which nodes of a body survive the removal of dead code, and the folding of constants.
 
-use semantics::Scope;
 use semantics::ir::{Callee, Ir, LocalId, LocalKind, NodeId, NodeKind};
+use semantics::{Db, DefKey, Scope};
 use syntax::ast::{ItemKind, Keyword, Modifiers};
 
 use crate::requires::deeper;
@@ -43,7 +43,7 @@ impl<'db> Liveness<'db> {
         this
     }
 
-    pub(crate) fn db(&self) -> &'db dyn semantics::Db {
+    pub(crate) fn db(&self) -> &'db dyn Db {
         self.scope.db
     }
 
@@ -164,6 +164,9 @@ impl<'db> Liveness<'db> {
         use NodeKind::*;
         match self.ir[node].kind {
             Assign => self.assigned_variable(node).is_some(),
+            Call(callee) if !callee.target.def.is_builtin() => {
+                does_nothing(self.scope.db, DefKey::new(self.scope.db, callee.target.def))
+            }
             Call(callee) => {
                 let item = self.scope.item(callee.target.def);
                 let is_marked =
@@ -174,7 +177,7 @@ impl<'db> Liveness<'db> {
                     })
                 };
                 let is_pure = is_marked || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
-                callee.target.def.is_builtin() && is_pure && !self.ir[node].ty.is_void() && only_reads()
+                is_pure && !self.ir[node].ty.is_void() && only_reads()
             }
             Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),
             Declare(_) | Literal(_) | GenericValue(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_)
@@ -182,6 +185,14 @@ impl<'db> Liveness<'db> {
             _ => false,
         }
     }
+}
+
+/// As a logging function does when a macro turns it off. The query shields callers from other edits to its body.
+#[salsa::tracked(returns(copy))]
+fn does_nothing(db: &dyn Db, key: DefKey) -> bool {
+    let (def, ir) = (key.def(db), key.def(db).body_ir(db));
+    let is_requirement = def.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
+    def.kind(db) == ItemKind::Function && !is_requirement && ir.root.is_some_and(|root| ir.operands(root).is_empty())
 }
 
 /// The value that a node is a field, element or swizzle of.

@@ -2,10 +2,12 @@
 
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, DefKey, DefRef, ModuleId, Scope, Ty};
+use syntax::ast::ItemKind;
 
 use super::instance::{Body, Call, Context, Dispatch, Instance, Key, Use, body, dispatched};
+use super::recursion::{Edge, closing_call};
 use super::step::{Effect, Operation, Place};
 use super::summary::{is_uniform, resource};
 use super::{MOST_INSTANCES, Trace, interface, types};
@@ -21,6 +23,8 @@ pub(crate) struct Reach<'db> {
     pub(crate) is_partial: bool,
     /// The first call that a limit kept from being followed, with the index of its visit.
     pub(crate) cut: Option<(usize, Place)>,
+    /// The certain calls of functions, apart from those through an interface.
+    edges: Vec<Edge>,
 }
 
 #[derive(Clone, Copy)]
@@ -46,10 +50,19 @@ impl<'db> Reach<'db> {
     pub(super) fn specialised(db: &'db dyn Db, called: DefRef, stage: Option<Stage>, request: &TargetRequest) -> Self {
         let root = called.def;
         let context = Context { provides: request.provides(), stage };
-        let reach = Reach { db, root, context, visits: Vec::new(), uses: Vec::new(), is_partial: false, cut: None };
+        let reach = Reach {
+            db,
+            root,
+            context,
+            visits: Vec::new(),
+            uses: Vec::new(),
+            edges: Vec::new(),
+            is_partial: false,
+            cut: None,
+        };
         let mut walk = Walk {
             reach,
-            seen: FxHashSet::default(),
+            seen: FxHashMap::default(),
             dispatches: Vec::new(),
             erased: Vec::new(),
             tried: FxHashSet::default(),
@@ -100,6 +113,12 @@ impl<'db> Reach<'db> {
         Trace { calls, site: place.site, node: place.node, builtin: None }
     }
 
+    /// A call by which a function comes back to itself, and that function.
+    pub(crate) fn recursion(&self) -> Option<(Trace, Def)> {
+        let edge = closing_call(&self.edges, self.visits.len())?;
+        Some((self.trace_to(edge.caller, edge.place), self.function(edge.callee).def))
+    }
+
     /// The compiler gathers the ordinary data of all global parameters into one buffer.
     fn gather_uniforms(&mut self) {
         if !self.uses.iter().any(|it| it.found.effect == Effect::Operation(Operation::GlobalUniforms)) {
@@ -127,7 +146,8 @@ fn uniforms(db: &dyn Db, module: DefKey) -> Vec<Use> {
 
 struct Walk<'db> {
     reach: Reach<'db>,
-    seen: FxHashSet<(Key, bool)>,
+    /// The index of each visit.
+    seen: FxHashMap<(Key, bool), usize>,
     /// Each with the index of its visit.
     dispatches: Vec<(Call<Dispatch>, usize)>,
     /// The types that become values of an interface, and so may be dispatched to.
@@ -140,7 +160,8 @@ impl Walk<'_> {
         if self.reach.visits.len() >= MOST_INSTANCES {
             self.reach.is_partial = true;
             self.reach.cut = self.reach.cut.or(caller);
-        } else if !self.seen.contains(&(key, true)) && self.seen.insert((key, is_certain)) {
+        } else if !self.seen.contains_key(&(key, true)) && !self.seen.contains_key(&(key, is_certain)) {
+            self.seen.insert((key, is_certain), self.reach.visits.len());
             self.reach.visits.push(Visit { key, caller, is_certain });
         }
     }
@@ -149,7 +170,9 @@ impl Walk<'_> {
         let (db, mut next) = (self.reach.db, 0);
         while next < self.reach.visits.len() {
             while let Some(visit) = self.reach.visits.get(next) {
-                self.take(next, body(db, visit.key));
+                let body = body(db, visit.key);
+                self.take(next, body);
+                self.note_edges(next, body);
                 next += 1;
             }
             self.dispatch();
@@ -180,6 +203,20 @@ impl Walk<'_> {
             self.visit(call.callee, Some((visit, call.place)), is_certain && call.is_certain);
         }
         self.dispatches.extend(body.dispatches.iter().map(|call| (*call, visit)));
+    }
+
+    fn note_edges(&mut self, caller: usize, body: &Body) {
+        let is_certain = self.reach.visits[caller].is_certain;
+        // A variable is initialised once, however often it is used.
+        let is_call = |call: &&Call<Key>| {
+            is_certain
+                && call.is_certain
+                && call.callee.instance(self.reach.db).target.def.kind(self.reach.db) != ItemKind::Variable
+        };
+        let edge =
+            |call: &Call<Key>| Some(Edge { caller, callee: *self.seen.get(&(call.callee, true))?, place: call.place });
+        let edges: Vec<_> = body.calls.iter().filter(is_call).filter_map(edge).collect();
+        self.reach.edges.extend(edges);
     }
 
     /// The compiler may prove that a type never reaches a call, so nothing found this way is certain unless it is

@@ -1,22 +1,21 @@
 //! From effects to the SPIR-V capabilities and extensions that the compiler declares for them.
 
 use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
-use capabilities::{Capability, Stage};
-use semantics::ir::{Ir, NodeId, NodeKind};
+use capabilities::{Atom, Capability, Stage, Target};
+use semantics::ir::{Ir, NodeId};
 use semantics::{Db, Known, Scope, Shape, Ty};
-use syntax::ast::{Modifiers, Scalar};
+use syntax::ast::Scalar;
 
+use super::destination::destination;
 use super::interface::is_ray_tracing;
-use super::liveness::{Liveness, root};
+use super::liveness::Liveness;
 use super::reach::{Reach, Reached};
 use super::step::{AtomicOperation, Effect, Operation, Place, Resource, Varying};
 use super::texture::{Dimension, Texture, Usage};
-use super::types::{self, Kind};
+use super::types::{self, DEVICE_MEMORY, GROUP_SHARED, Kind};
 
 /// The compiler's default, where no profile names one.
 const USUAL_VERSION: Version = Version(1, 5);
-const GROUP_SHARED: i64 = 3;
-const DEVICE_MEMORY: i64 = 0x1_0000_0001;
 
 /// Each need with its cause; none for those of the entry point as a whole.
 pub(crate) fn needs(reach: &Reach<'_>) -> Vec<(Need, Option<Reached>)> {
@@ -89,7 +88,8 @@ impl Emitter<'_> {
         if self.attribute("MaximallyReconverges") {
             self.extension("SPV_KHR_maximal_reconvergence");
         }
-        if self.attribute("Shader64BitIndexing") {
+        let required = crate::requires::requires(self.db, self.reach.root).cell(Target::Spirv, stage);
+        if Atom::named("spvShader64BitIndexingEXT").zip(required).is_some_and(|(atom, atoms)| atoms.contains(atom)) {
             self.capability("Shader64BitIndexingEXT");
         }
         if self.is_requested("SPV_KHR_vulkan_memory_model") {
@@ -126,7 +126,7 @@ impl Emitter<'_> {
     fn effect(&mut self, effect: Effect, place: Place) {
         match effect {
             Effect::Type(ty) => self.ty(ty),
-            Effect::Stored(scalar, storage) => {
+            Effect::Stored(scalar, storage) if scalar != Scalar::Bool => {
                 // The compiler declares the capability of uniform buffers for storage buffers too.
                 let storage = if storage == StorageClass::StorageBuffer { StorageClass::Uniform } else { storage };
                 if let Some(capability) = SpirvCapability::for_narrow_storage(scalar.bits(), storage) {
@@ -134,13 +134,19 @@ impl Emitter<'_> {
                 }
             }
             Effect::Resource(resource) => self.resource(resource),
-            Effect::Atomic(operation, ty) => self.atomic(operation, ty, atomic_storage(self.db, place)),
+            Effect::Atomic(operation, ty) => self.atomic(operation, ty, destination(self.db, place).storage()),
             Effect::Operation(operation) => self.operation(operation, place),
             Effect::Abort(_) => self.capability("AbortKHR"),
             Effect::Varying(varying) if varying.is_used => self.varying(varying),
             Effect::Capability(name) => self.declared_capability(&name),
             Effect::Extension(name) => self.extension(&name),
             Effect::NonUniform(ty) => self.non_uniform(ty),
+            // It is put together from two words.
+            Effect::Raw(Scalar::Double) => self.capability("Int64"),
+            Effect::Chosen(ty) if matches!(Kind::of(self.db, ty), Some(Kind::StructuredBuffer | Kind::ByteBuffer)) => {
+                self.capability("VariablePointersStorageBuffer");
+                self.extension("SPV_KHR_variable_pointers");
+            }
             _ => {}
         }
     }
@@ -155,7 +161,7 @@ impl Emitter<'_> {
             return self.capability(&format!("{}{}", if scalar.is_float() { "Float" } else { "Int" }, scalar.bits()));
         }
         match Kind::of(self.db, ty) {
-            Some(Kind::Pointer) => match ty.args_of(Known::Ptr).and_then(|args| args.get(2)?.as_int()) {
+            Some(Kind::Pointer) => match types::address_space(ty) {
                 Some(DEVICE_MEMORY) => {
                     self.capability("PhysicalStorageBufferAddresses");
                     self.extension("SPV_KHR_physical_storage_buffer");
@@ -195,7 +201,13 @@ impl Emitter<'_> {
         if types::is_unsized(resource.ty) {
             self.capability("RuntimeDescriptorArray");
         }
-        match Kind::of(self.db, types::without_arrays(resource.ty)) {
+        let ty = types::without_arrays(resource.ty);
+        let is_ordered = ty.as_named().is_some_and(|named| named.def.name(self.db).starts_with("RasterizerOrdered"))
+            || Texture::of(self.db, resource).is_some_and(|texture| texture.usage == Usage::RasterizerOrdered);
+        if is_ordered && self.reach.context.stage.is_none_or(|stage| stage == Stage::Fragment) {
+            self.capability("FragmentShaderPixelInterlockEXT");
+        }
+        match Kind::of(self.db, ty) {
             Some(Kind::StructuredBuffer | Kind::ByteBuffer | Kind::StorageBlock) => {
                 self.extension("SPV_KHR_storage_buffer_storage_class")
             }
@@ -222,20 +234,14 @@ impl Emitter<'_> {
             self.capability("Int64ImageEXT");
             self.capability("Int64");
         }
-        if !is_storage {
-            return;
-        }
-        if texture.is_multisampled {
+        if is_storage && texture.is_multisampled {
             self.capability("StorageImageMultisample");
-        }
-        if texture.usage == Usage::RasterizerOrdered && self.reach.context.stage.is_none_or(|it| it == Stage::Fragment)
-        {
-            self.capability("FragmentShaderPixelInterlockEXT");
         }
         match texture.effective_format().and_then(|format| format.in_spirv()) {
             Some(format) => {
                 format.capabilities().filter(|it| it.name() != "Shader").for_each(|it| self.capability(it.name()))
             }
+            None if !is_storage => {}
             None => {
                 if texture.usage != Usage::Write {
                     self.capability("StorageImageReadWithoutFormat");
@@ -302,6 +308,7 @@ impl Emitter<'_> {
             Operation::BindlessHandle => self.capability("BindlessTextureNV"),
             Operation::MatrixMap => self.capability("CooperativeMatrixPerElementOperationsNV"),
             Operation::CooperativeTraining => self.capability("CooperativeVectorTrainingNV"),
+            Operation::PointerComparison => self.capability("Int64"),
             Operation::Print => self.extension("SPV_KHR_non_semantic_info"),
             Operation::Discard
                 if self.version >= Version(1, 6) || self.is_requested("SPV_EXT_demote_to_helper_invocation") =>
@@ -315,7 +322,7 @@ impl Emitter<'_> {
     fn varying(&mut self, varying: Varying) {
         let Some(name) = varying.system_value else { return };
         let stage = self.reach.context.stage;
-        self.capability(match name.trim_start_matches("sv_") {
+        let capability = match name.trim_start_matches("sv_") {
             "vertexid" | "instanceid" if stage.is_none_or(|stage| stage == Stage::Vertex) && !varying.is_output => {
                 "DrawParameters"
             }
@@ -323,7 +330,10 @@ impl Emitter<'_> {
             "clipdistance" => "ClipDistance",
             "culldistance" => "CullDistance",
             "innercoverage" => "FragmentFullyCoveredEXT",
-            "deviceindex" => "DeviceGroup",
+            "deviceindex" => {
+                self.extension("SPV_KHR_device_group");
+                "DeviceGroup"
+            }
             "primitiveid" if matches!(stage, Some(Stage::Fragment | Stage::Vertex | Stage::Compute)) => "Geometry",
             "rendertargetarrayindex" if self.version >= Version(1, 4) => "ShaderLayer",
             "rendertargetarrayindex" => "Geometry",
@@ -335,7 +345,8 @@ impl Emitter<'_> {
             "fragsize" | "fraginvocationcount" => "FragmentDensityEXT",
             "shadingrate" => "FragmentShadingRateKHR",
             _ => return,
-        });
+        };
+        self.capability(capability);
     }
 }
 
@@ -349,28 +360,6 @@ pub(crate) fn has_linear_derivatives(db: &dyn Db, entry_point: semantics::Def) -
 fn operands(db: &dyn Db, place: Place) -> (&Ir, &[NodeId]) {
     let ir = place.site.def.ir(db, place.site.part);
     (ir, place.node.map_or(&[], |node| ir.operands(node)))
-}
-
-/// Where the first operand of an atomic built-in lives; none behind a parameter.
-pub(crate) fn atomic_storage(db: &dyn Db, place: Place) -> Option<StorageClass> {
-    let (ir, operands) = operands(db, place);
-    let mut node = *operands.first()?;
-    loop {
-        node = root(ir, ir.written(node));
-        let ty = ir[node].ty;
-        match (Kind::of(db, ty), ir[node].kind) {
-            (Some(Kind::Texture), _) => return Some(StorageClass::Image),
-            (Some(Kind::Pointer), _) if ty.args_of(Known::Ptr)?.get(2)?.as_int() == Some(GROUP_SHARED) => {
-                return Some(StorageClass::Workgroup);
-            }
-            (Some(kind), _) if kind == Kind::Pointer || kind.is_resource() => return Some(StorageClass::StorageBuffer),
-            (_, NodeKind::Variable(variable)) if variable.def.has(db, Modifiers::GROUPSHARED) => {
-                return Some(StorageClass::Workgroup);
-            }
-            (_, NodeKind::Call(_) | NodeKind::Deref) => node = *ir.operands(node).first()?,
-            _ => return None,
-        }
-    }
 }
 
 /// Whether a texture operation is given an offset, its vector of signed integers, that is not a constant.

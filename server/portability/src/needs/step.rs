@@ -117,6 +117,12 @@ pub(crate) enum Effect {
     Instruction(Name),
     #[serde(skip)]
     Stored(Scalar, StorageClass),
+    /// A value with this scalar in it is loaded from a byte buffer, or stored there.
+    #[serde(skip)]
+    Raw(Scalar),
+    /// The user calls a built-in that is faulty somewhere. The type is the pack of its operands.
+    #[serde(skip)]
+    Intrinsic(Name, Ty),
     /// A resource of this type is chosen by an index that is marked as not uniform.
     #[serde(skip)]
     NonUniform(Ty),
@@ -146,6 +152,15 @@ pub(crate) struct Resource {
     pub(crate) format: Option<Name>,
     #[serde(skip)]
     pub(crate) is_push_constant: bool,
+    #[serde(skip)]
+    pub(crate) norm: Option<Norm>,
+}
+
+/// `unorm` or `snorm` on a texture's texel, which is no part of its type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Norm {
+    Unsigned,
+    Signed,
 }
 
 /// An input or output of a stage.
@@ -156,6 +171,20 @@ pub(crate) struct Varying {
     pub(crate) is_output: bool,
     /// SPIR-V leaves out the inputs that nothing reads.
     pub(crate) is_used: bool,
+    /// None for GLSL's global inputs and outputs.
+    #[serde(skip)]
+    pub(crate) passing: Option<Passing>,
+}
+
+/// How an entry point's signature declares a varying.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Passing {
+    pub(crate) ty: Ty,
+    pub(crate) is_field: bool,
+    /// It is an `out` parameter, or a field of one.
+    pub(crate) is_out_parameter: bool,
+    pub(crate) is_flat: bool,
+    pub(crate) is_per_sample: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -204,13 +233,21 @@ pub(crate) enum Operation {
     DxcInstruction,
     AddressOfLocal,
     MatrixDivision,
+    PointerComparison,
+    /// A value that is no struct is assigned through a pointer.
+    PointerStore,
+    GroupShared,
+    /// A function can reach its end without returning a value.
+    MissingReturn,
+    /// A function is declared, and nothing says what it does.
+    MissingBody,
     /// Ordinary data among the global parameters is read, which brings in all of it.
     GlobalUniforms,
 }
 
 impl Resource {
     pub(crate) fn of_type(ty: Ty) -> Resource {
-        Resource { ty, format: None, is_push_constant: false }
+        Resource { ty, format: None, is_push_constant: false, norm: None }
     }
 }
 

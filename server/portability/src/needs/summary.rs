@@ -1,6 +1,7 @@
 //! From a declaration's IR to its steps. Nothing here depends on the target or on generic arguments.
 
 mod assembly;
+mod choice;
 mod control;
 mod declaration;
 mod expression;
@@ -10,7 +11,7 @@ use semantics::ir::{CallStyle, Callee, Ir, NodeId};
 use semantics::{Db, Def, DefKey, Direction, Part, Scope, Site, Ty};
 use syntax::ast::ItemKind;
 
-pub(crate) use self::declaration::{integer_argument, is_uniform, resource, system_value};
+pub(crate) use self::declaration::{integer_argument, is_inlined, is_uniform, resource, system_value};
 use super::liveness::Liveness;
 use super::step::{Access, Effect, Place, Step};
 use super::{index, primitive};
@@ -44,6 +45,7 @@ fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
     builder.declaration();
     if let Some(root) = ir.root {
         builder.statement(root);
+        builder.missing_return();
     }
     builder.block.steps
 }

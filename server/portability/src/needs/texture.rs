@@ -4,7 +4,7 @@ use capabilities::vulkan::SpirvUse;
 use semantics::{Db, Known, Shape, Ty};
 use syntax::ast::Scalar;
 
-use super::step::Resource;
+use super::step::{Norm, Resource};
 use super::types::without_arrays;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +13,9 @@ pub(crate) struct Texture {
     pub(crate) dimension: Dimension,
     pub(crate) is_array: bool,
     pub(crate) is_multisampled: bool,
+    pub(crate) is_depth: bool,
     pub(crate) usage: Usage,
+    pub(crate) norm: Option<Norm>,
     /// As an attribute or the type states it.
     pub(crate) format: Option<Format>,
 }
@@ -38,7 +40,7 @@ pub(crate) enum Usage {
 
 impl Texture {
     pub(crate) fn of(db: &dyn Db, resource: Resource) -> Option<Texture> {
-        let &[texel, shape, is_array, is_multisampled, _, usage, _, _, format] =
+        let &[texel, shape, is_array, is_multisampled, _, usage, is_depth, _, format] =
             without_arrays(resource.ty).args_of(Known::Texture)?
         else {
             return None;
@@ -59,6 +61,8 @@ impl Texture {
             dimension,
             is_array: is_array.as_int()? != 0,
             is_multisampled: is_multisampled.as_int()? != 0,
+            is_depth: is_depth.as_int()? != 0,
+            norm: resource.norm,
             usage: *usages.get(numbered(usage)?)?,
             format: in_type.or_else(|| resource.format.map(|name| Format::named(&name).unwrap_or(Format::UNKNOWN))),
         })
@@ -80,6 +84,10 @@ impl Texture {
     pub(crate) fn effective_format(self) -> Option<Format> {
         let inferred = || {
             let (scalar, count) = self.channels()?;
+            if let Some(norm) = self.norm {
+                let channels = *["r", "rg", "rgba", "rgba"].get(count.checked_sub(1)? as usize)?;
+                return Format::named(&format!("{channels}8{}", if norm == Norm::Signed { "_snorm" } else { "" }));
+            }
             let channels = *["r", "rg", "", "rgba"].get(count.checked_sub(1)? as usize)?;
             let kind = match scalar {
                 Scalar::Half => "f",
@@ -108,6 +116,10 @@ impl Format {
     pub(crate) fn named(name: &str) -> Option<Format> {
         let letters = |name: &'static str| name.bytes().filter(|letter| *letter != b'_');
         FORMATS.split_whitespace().find(|known| *known == name || letters(known).eq(name.bytes())).map(Format)
+    }
+
+    pub(crate) fn is_integer(self) -> bool {
+        self.0.ends_with('i')
     }
 
     /// The size of a texel in bytes.

@@ -9,6 +9,9 @@ use super::step::{Effect, Resource};
 
 /// A type that grows without end is looked into this far.
 const MOST_PARTS: usize = 4096;
+/// Values of `AddressSpace`, a pointer's third argument.
+pub(super) const GROUP_SHARED: i64 = 3;
+pub(super) const DEVICE_MEMORY: i64 = 0x1_0000_0001;
 
 /// What the compiler makes of a built-in type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +26,8 @@ pub(crate) enum Kind {
     ByteBuffer,
     /// A GLSL `buffer` block.
     StorageBlock,
+    /// A binding that is given its type where it is used.
+    Untyped,
     Pointer,
     Atomic,
     RayQuery,
@@ -53,6 +58,7 @@ impl Kind {
             name if name.ends_with("StructuredBuffer") => Kind::StructuredBuffer,
             name if name.ends_with("ByteAddressBuffer") => Kind::ByteBuffer,
             "GLSLShaderStorageBuffer" => Kind::StorageBlock,
+            "__DynamicResource" => Kind::Untyped,
             "Ptr" => Kind::Pointer,
             "Atomic" => Kind::Atomic,
             "RayQuery" => Kind::RayQuery,
@@ -85,6 +91,7 @@ impl Kind {
                 | StructuredBuffer
                 | ByteBuffer
                 | StorageBlock
+                | Untyped
         )
     }
 }
@@ -92,6 +99,10 @@ impl Kind {
 /// The first type argument of a built-in type.
 pub(crate) fn element(ty: Ty) -> Ty {
     ty.as_named().and_then(|named| named.args.first().copied()).unwrap_or(Ty::error())
+}
+
+pub(super) fn address_space(pointer: Ty) -> Option<i64> {
+    pointer.args_of(Known::Ptr)?.get(2)?.as_int()
 }
 
 pub(crate) fn without_arrays(mut ty: Ty) -> Ty {
@@ -172,20 +183,33 @@ struct TypeKey {
 #[salsa::tracked(returns(deref))]
 fn notable(db: &dyn Db, key: TypeKey) -> Vec<Ty> {
     let ty = key.ty(db);
+    parts(home(db, ty), ty, true).into_iter().filter(|part| is_notable(db, *part)).collect()
+}
+
+/// The scalars in a value whose storage not every target and device has.
+#[salsa::tracked(returns(deref))]
+fn narrow_scalars(db: &dyn Db, key: TypeKey) -> Vec<Scalar> {
+    let ty = key.ty(db);
+    let scalars = parts(home(db, ty), ty, false).into_iter().filter_map(Ty::as_scalar);
+    scalars.filter(|scalar| matches!(scalar.bits(), 8 | 16) || *scalar == Scalar::Bool).collect()
+}
+
+fn home(db: &dyn Db, ty: Ty) -> Scope<'_> {
     let module = ty.walk().filter_map(Ty::as_named).map(|named| named.def.module).find(|it| it.builtin().is_none());
-    let scope = Scope::of_module(db, module.unwrap_or(ModuleId::Core));
-    parts(scope, ty, true).into_iter().filter(|part| is_notable(db, *part)).collect()
+    Scope::of_module(db, module.unwrap_or(ModuleId::Core))
 }
 
 /// What keeping a value in a storage class comes to.
 pub(super) fn stored(scope: Scope<'_>, ty: Ty, storage: StorageClass) -> Vec<Effect> {
-    let notable = notable_parts(scope, ty);
-    let mut effects: Vec<Effect> = notable.iter().map(|part| Effect::Type(*part)).collect();
-    if notable.iter().any(|part| part.as_scalar().is_some_and(|scalar| scalar.bits() < 32)) {
-        let scalars = parts(scope, ty, false).into_iter().filter_map(Ty::as_scalar);
-        effects.extend(scalars.filter(|it| matches!(it.bits(), 8 | 16)).map(|it| Effect::Stored(it, storage)));
-    }
-    effects
+    let types = notable_parts(scope, ty).iter().copied().map(Effect::Type);
+    let narrow = narrow_scalars(scope.db, TypeKey::new(scope.db, ty));
+    types.chain(narrow.iter().map(|scalar| Effect::Stored(*scalar, storage))).collect()
+}
+
+/// What loading a value from a byte buffer, or storing it there, comes to.
+pub(super) fn buffered(scope: Scope<'_>, ty: Ty) -> Vec<Effect> {
+    let scalars = notable_parts(scope, ty).iter().filter_map(|part| part.as_scalar());
+    stored(scope, ty, StorageClass::StorageBuffer).into_iter().chain(scalars.map(Effect::Raw)).collect()
 }
 
 /// What declaring a resource comes to; nothing if it is not one.

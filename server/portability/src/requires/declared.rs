@@ -25,6 +25,14 @@ pub(crate) fn argument_name(item: &Item, argument: ExprId) -> Option<Name> {
     }
 }
 
+/// An argument that is written in quotes, or as a bare name.
+pub(crate) fn argument_text(item: &Item, argument: ExprId) -> Option<Name> {
+    match item.code[argument].kind {
+        ExprKind::Name(text) | ExprKind::Literal(Literal::String(text)) => Some(text),
+        _ => None,
+    }
+}
+
 /// The text between the quotes of `[shader("…")]`.
 pub(crate) fn shader_argument(item: &Item) -> Option<Name> {
     match item.code[*shader_attribute(item)?.args.first()?].kind {

@@ -43,7 +43,8 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
             let is_printable =
                 |ty: &&semantics::Ty| ty.element_scalar().is_some() && !matches!(ty.shape().1, Shape::Matrix { .. });
             let is_known = |ty: &&semantics::Ty| {
-                !ty.has_errors() && !ty.has_params() && checker.reach.scope().enum_tag(**ty).is_none()
+                let scope = checker.reach.scope();
+                !ty.has_errors() && !ty.has_params() && scope.enum_tag(**ty).is_none() && !scope.is_interface(**ty)
             };
             if let Some(ty) = arguments.pack_elements().iter().filter(is_known).find(|ty| !is_printable(ty)) {
                 let reason = format!("`abort` takes only scalars and vectors, not {}", quoted(ty.display(checker.db)));

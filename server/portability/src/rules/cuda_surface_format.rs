@@ -13,6 +13,7 @@ use crate::finding::Fix;
 use crate::fixes::source::Written;
 use crate::needs::liveness::Liveness;
 use crate::needs::step::{Effect, Place, Resource};
+use crate::needs::summary::is_inlined;
 use crate::needs::texture::{Format, Texture};
 use crate::wording::{all, name_of, quoted};
 
@@ -104,10 +105,6 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             }
         }
     }
-}
-
-fn is_inlined(item: &Item) -> bool {
-    ["ForceInline", "__unsafeForceInlineEarly"].iter().any(|name| item.decorations.attribute(name).is_some())
 }
 
 /// Follows a texture back to the declarations that it may come from.

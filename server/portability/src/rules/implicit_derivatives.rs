@@ -16,10 +16,11 @@ lets them into any stage, and writes code that the next tool rejects.
 | Target | Stages with derivatives |
 |---|---|
 | spirv | fragment, and compute with derivative groups |
+| glsl | The same, for `SampleBias` and `CalculateLevelOfDetail` |
 | hlsl | fragment, compute, mesh and amplification |
 | wgsl | fragment |
 
-The other targets sample level 0 instead. Name the level with `SampleLevel`, or pass gradients to `SampleGrad`.",
+Elsewhere level 0 is sampled. Name the level with `SampleLevel`, or pass gradients to `SampleGrad`.",
     example: r#"Sampler2D<float> heights;
 
 [shader("vertex")]
@@ -36,6 +37,11 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let has_derivatives = match (reached.found.effect, checker.target) {
         (Effect::Operation(Operation::DerivativeInstruction), Target::Spirv) => {
             matches!(stage, Stage::Fragment | Stage::Compute)
+        }
+        (Effect::Operation(Operation::Derivatives), Target::Glsl) => {
+            let name = reached.found.builtin.map(|builtin| builtin.def.name(checker.db)).unwrap_or_default();
+            matches!(stage, Stage::Fragment | Stage::Compute)
+                || name != "SampleBias" && !name.starts_with("CalculateLevelOfDetail")
         }
         (Effect::Operation(Operation::Derivatives), Target::Hlsl) => {
             matches!(stage, Stage::Fragment | Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node)

@@ -2,24 +2,26 @@
 
 use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
 use semantics::ir::NodeKind;
-use semantics::{Scope, Ty, TyKind};
+use semantics::{Def, Scope, Ty, TyKind};
 use syntax::Severity;
 use syntax::ast::{Attribute, Modifiers, Scalar};
 
 use super::{Checker, Rule, unsupported_on_target};
 use crate::finding::Code;
+use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::is_ray_tracing;
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
 use crate::needs::step::{AtomicOperation, Effect, Operation, Resource, Varying};
 use crate::needs::types::{self, Kind};
-use crate::requires::declared::{argument_name, attribute_site};
-use crate::wording::quoted;
+use crate::requires::declared::{argument_text, attribute_site};
+use crate::wording::{name_of, quoted};
 
 pub(super) const RULE: Rule = Rule {
     name: "late-errors",
     compiler_codes: &[
-        31160, 31210, 31211, 38204, 40006, 41011, 41400, 50060, 55202, 55204, 55205, 56004, 56102, 56104, 56105,
+        31160, 31210, 31211, 38204, 40006, 41009, 41011, 41400, 41403, 45001, 50060, 55201, 55202, 55204, 55205, 56004,
+        56102, 56104, 56105,
     ],
     explanation: "\
 The compiler finds these only when it generates code for a target. They are reported under its codes.
@@ -30,10 +32,14 @@ The compiler finds these only when it generates code for a target. They are repo
 | E31210, E31211 | A compute shader takes derivatives, but its group cannot be split into quads |
 | E38204 | A structured buffer holds a resource |
 | E40006, E55202 | Metal or WGSL has no such system value |
+| E41009 | A function can reach its end without returning a value, on spirv, glsl or wgsl |
 | E41011 | A `__target_switch` has cases for the target, but the build requests none of them |
 | E41012, E41013 | `__requireCapability` names more than the build requests |
 | E41400 | A `static_assert` fails once its generic arguments and its target are known |
+| E41403 | An atomic operation is on a variable of one thread |
+| E45001 | A function has no body |
 | E50060 | HLSL has no mesh output of points |
+| E55201 | A function is recursive |
 | E55204 | The target has no such atomic or texture operation |
 | E55205 | `[numthreads]` has a specialisation constant, which only Vulkan and Metal allow |
 | E56004 | A resource is chosen at run time, on spirv, glsl or wgsl |
@@ -97,6 +103,10 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
         (Effect::Operation(Operation::AddressOfLocal), Hlsl | Glsl | Spirv | Metal | Wgsl) => {
             (31160, "a local variable has no address there".to_owned())
         }
+        (Effect::Operation(Operation::MissingReturn), Spirv | Glsl | Wgsl) => {
+            (41009, format!("{} must return a value on every path", culprit()))
+        }
+        (Effect::Operation(Operation::MissingBody), _) => (45001, format!("{} has no body", culprit())),
         (Effect::Operation(Operation::MatrixDivision), Metal | Wgsl) => {
             (56102, "it has no division by a matrix".to_owned())
         }
@@ -112,6 +122,13 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
         (Effect::Atomic(operation, ty), Hlsl | Metal) if lacks_atomic(checker.target, operation, ty) => {
             (55204, format!("{} is not atomic for {} there", culprit(), quoted(ty.display(checker.db))))
         }
+        (Effect::Atomic(..), _) => match destination(checker.db, reached.found.place) {
+            Destination::Private => (41403, format!("{} works only on buffers, textures and `groupshared`", culprit())),
+            Destination::Image(Some(texture)) if checker.target == Metal && texture.channels()?.1 > 1 => {
+                (55204, format!("{} needs a texture of one channel there", culprit()))
+            }
+            _ => return None,
+        },
         (Effect::Resource(resource), Hlsl | Glsl | Spirv | Wgsl) => buffer(checker, resource)?,
         (Effect::Varying(varying), Metal | Wgsl) if !is_ray_tracing(checker.entry_point.stage) => {
             system_value(checker.target, varying)?
@@ -178,7 +195,8 @@ fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(u32, String)> {
     {
         return Some((38204, format!("a structured buffer cannot hold a {}", quoted(held.display(db)))));
     }
-    (checker.target == Target::Wgsl && ty != resource.ty).then(|| (56105, "it has no arrays of buffers".to_owned()))
+    let is_bounded_array = ty != resource.ty && !types::is_unsized(resource.ty);
+    (checker.target == Target::Wgsl && is_bounded_array).then(|| (56105, "it has no arrays of buffers".to_owned()))
 }
 
 fn system_value(target: Target, varying: Varying) -> Option<(u32, String)> {
@@ -203,7 +221,13 @@ fn group_size(checker: &Checker<'_>) -> Option<Vec<Option<Ty>>> {
     let (db, def) = (checker.db, checker.entry_point.def);
     let (ir, code) = (def.header_ir(db), &def.item(db).code);
     let fold = |span| Scope::of(db, def).fold(ir, ir.ids().filter(|&node| ir[node].span == span).last()?);
-    Some(numthreads(checker)?.args.iter().map(|&argument| fold(code[argument].span)).collect())
+    let Some(attribute) = numthreads(checker) else {
+        // GLSL gives the size apart from the function.
+        let gives_size =
+            |it: Def| it.item(db).decorations.attributes.iter().any(|it| it.name.starts_with("local_size_"));
+        return (!def.module.defs(db).any(gives_size)).then(Vec::new);
+    };
+    Some(attribute.args.iter().map(|&argument| fold(code[argument].span)).collect())
 }
 
 fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
@@ -218,6 +242,13 @@ fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, Str
         _ => return None,
     };
     Some((code, format!("{} takes derivatives, which needs {demand}", checker.culprit(reached))))
+}
+
+pub(super) fn check_recursion(checker: &mut Checker<'_>) {
+    let Some((trace, function)) = checker.reach.recursion() else { return };
+    // For cpp the compiler fails internally.
+    let code = if checker.target == Target::Cpp { unsupported_on_target::RULE.code() } else { Code::Compiler(55201) };
+    checker.fault(code, Severity::Error, trace, format!("{} is recursive", quoted(name_of(checker.db, function))));
 }
 
 pub(super) fn check_attributes(checker: &mut Checker<'_>) {
@@ -240,7 +271,7 @@ pub(super) fn check_attributes(checker: &mut Checker<'_>) {
         && attribute
             .args
             .first()
-            .and_then(|&argument| argument_name(item, argument))
+            .and_then(|&argument| argument_text(item, argument))
             .is_some_and(|name| name == "point")
     {
         checker.error_at(

@@ -1,18 +1,21 @@
 //! What passes the compiler's check, and then crashes it, fails with no place, or gives invalid output.
 
+mod atomics;
+mod calls;
+mod resources;
+mod values;
+mod varyings;
+
 use capabilities::{Stage, Target};
-use semantics::{Known, Ty};
 use syntax::Severity;
 use syntax::ast::Scalar;
 
+pub(crate) use self::calls::is_watched;
 use super::{Checker, Rule};
-use crate::needs::interface::is_ray_tracing;
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_varying_offset;
-use crate::needs::step::{AtomicOperation, Effect, Operation, Resource, Varying};
-use crate::needs::texture::{Format, Texture, Usage};
-use crate::needs::types::{self, Kind};
-use crate::wording::quoted;
+use crate::needs::step::{Effect, Operation};
+use crate::requires::requires;
 
 pub(super) const RULE: Rule = Rule {
     name: "unsupported-on-target",
@@ -56,12 +59,27 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     use Target::*;
     let (db, target) = (checker.db, checker.target);
     let verdict = match (reached.found.effect, target) {
-        (Effect::Type(ty), _) => value(checker, ty),
-        (Effect::Atomic(operation, ty), _) => atomic(checker, operation, ty),
-        (Effect::Resource(declared), _) => resource(checker, declared),
-        (Effect::Varying(varying), Cuda | Cpp) => kernel_parameter(checker, varying),
+        (Effect::Type(ty), _) => values::value(checker, ty),
+        (Effect::Stored(scalar, storage), _) => values::stored(checker, scalar, storage),
+        (Effect::Raw(scalar), _) => values::raw(checker, scalar),
+        (Effect::Atomic(operation, ty), _) => atomics::verdict(checker, operation, ty, reached.found.place),
+        (Effect::Resource(resource), _) => resources::declared(checker, resource),
+        (Effect::Chosen(ty), _) => resources::chosen(checker, ty),
+        (Effect::Varying(varying), _) => varyings::verdict(checker, varying),
+        (Effect::Intrinsic(name, operands), _) => calls::verdict(checker, name, operands.pack_elements()),
+        (Effect::NoCase, Metal | Cuda | Cpp) if is_promised(checker, reached) => {
+            Some((Severity::Warning, "does nothing there, since the compiler has no code for it".to_owned()))
+        }
         (Effect::NoCase, _) | (Effect::Operation(Operation::PassedOn), Spirv | Glsl | Metal | Wgsl) => {
             error("has no code there")
+        }
+        (Effect::Operation(Operation::PointerStore), Glsl) => {
+            error("assigns through a pointer, which works only for the fields of a struct there")
+        }
+        (Effect::Operation(Operation::GroupShared), Spirv | Glsl)
+            if matches!(checker.entry_point.stage, Stage::Vertex | Stage::Fragment) =>
+        {
+            error("is `groupshared`, but this stage has no group of threads")
         }
         (Effect::Transcendental(ty), Spirv | Glsl) if ty.element_scalar() == Some(Scalar::Double) => {
             error("has no instruction for `double` there")
@@ -98,73 +116,7 @@ pub(super) fn check_stage(checker: &mut Checker<'_>) {
     }
 }
 
-fn value(checker: &Checker<'_>, ty: Ty) -> Verdict {
-    use Target::*;
-    let db = checker.db;
-    let lacks = |severity| Some((severity, format!("uses {}, which does not exist there", quoted(ty.display(db)))));
-    let is_wide = |scalar: Scalar| scalar.is_integer() && scalar.bits() == 64;
-    let size = |position: usize| ty.as_named().and_then(|named| named.args.get(position)?.as_int());
-    match (checker.target, ty.as_scalar(), Kind::of(db, ty)) {
-        (Metal | Wgsl, Some(Scalar::Double), _) => lacks(Severity::Error),
-        (Wgsl, Some(scalar), _) if is_wide(scalar) => {
-            Some((Severity::Warning, format!("uses `{}`, which only some implementations accept", scalar.name())))
-        }
-        (Wgsl, Some(scalar), _) if scalar.is_integer() => lacks(Severity::Error),
-        (Wgsl, None, _) if ty.is(Known::Vector) && ty.element_scalar().is_some_and(is_wide) => lacks(Severity::Error),
-        (Glsl | Wgsl | Cpp, _, Some(Kind::BFloat16 | Kind::Float8))
-        | (Wgsl, _, Some(Kind::Pointer))
-        | (Cuda | Cpp, _, Some(Kind::String)) => lacks(Severity::Error),
-        (Wgsl, _, Some(Kind::Atomic)) if types::element(ty).as_scalar() == Some(Scalar::Half) => lacks(Severity::Error),
-        (Metal, _, Some(Kind::CooperativeMatrix)) if [size(2), size(3)].iter().flatten().any(|side| *side != 8) => {
-            error("uses a cooperative matrix that is not 8×8, the only size there")
-        }
-        _ => None,
-    }
-}
-
-fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty) -> Verdict {
-    use AtomicOperation::*;
-    use Target::*;
-    let scalar = ty.as_scalar()?;
-    let name = scalar.name();
-    let is_missing = match (checker.target, scalar, operation) {
-        (Wgsl, Scalar::Float, Load | Store | Exchange | Add | Subtract) => {
-            return Some((Severity::Warning, "is atomic for `float` in only some implementations".to_owned()));
-        }
-        (Wgsl, ..) | (Spirv | Glsl, _, CompareExchange) | (Glsl, _, MinMax) => scalar.is_float(),
-        (Glsl, Scalar::Half, _) => true,
-        (Cpp, _, Add) => !scalar.is_integer(),
-        (Cpp, ..) => true,
-        _ => false,
-    };
-    is_missing.then(|| (Severity::Error, format!("is not atomic for `{name}` there")))
-}
-
-fn resource(checker: &Checker<'_>, resource: Resource) -> Verdict {
-    let texture = Texture::of(checker.db, resource);
-    let is_half_read_write =
-        |it: Texture| it.usage == Usage::ReadWrite && it.effective_format() == Format::named("rgba16f");
-    match checker.target {
-        Target::Wgsl if types::is_unsized(resource.ty) => {
-            error("needs an unbounded array of resources, which does not exist there")
-        }
-        Target::Wgsl if resource.is_push_constant => error("is a push constant, which does not exist there"),
-        Target::Wgsl if texture.is_some_and(is_half_read_write) => {
-            error("both reads and writes `rgba16f`, which is not allowed there")
-        }
-        Target::Cpp if texture.is_some_and(|it| it.is_multisampled) => {
-            error("is a multisampled texture, which does not exist there")
-        }
-        _ => None,
-    }
-}
-
-/// A kernel has only its place in the grid. OptiX also passes payloads and attributes.
-fn kernel_parameter(checker: &Checker<'_>, varying: Varying) -> Verdict {
-    match varying.system_value.map(|name| name.as_str()) {
-        Some("sv_groupid" | "sv_groupthreadid" | "sv_groupindex" | "sv_dispatchthreadid") => None,
-        _ if is_ray_tracing(checker.entry_point.stage) && checker.target == Target::Cuda => None,
-        Some(name) => error(format!("has the system value `{}`, which a kernel does not have", name.to_uppercase())),
-        None => error("is passed between stages, which a kernel does not have"),
-    }
+/// Whether a built-in claims the target. One with no code is then left empty, which the C++ compilers accept.
+fn is_promised(checker: &Checker<'_>, reached: Reached) -> bool {
+    reached.found.builtin.is_some_and(|builtin| requires(checker.db, builtin.def).is_available_on(checker.target))
 }

@@ -196,7 +196,7 @@ impl Builder<'_> {
         }
     }
 
-    fn leaves(&self, mut node: NodeId) -> bool {
+    pub(super) fn leaves(&self, mut node: NodeId) -> bool {
         while let (NodeKind::Block, [.., last]) = (self.ir[node].kind, self.ir.operands(node)) {
             node = *last;
         }

@@ -6,9 +6,9 @@ use syntax::Name;
 use syntax::ast::{Attribute, Code, Decorations, ExprKind, Item, ItemKind, Literal, Modifiers};
 
 use super::Builder;
-use crate::needs::step::{Access, Effect, Operation, Place, Resource, Step, Varying};
+use crate::needs::step::{Access, Effect, Norm, Operation, Place, Resource, Step, Varying};
 use crate::needs::types;
-use crate::requires::declared::argument_name;
+use crate::requires::declared::argument_text;
 
 /// The attributes by which a global is something other than a uniform parameter.
 const OTHER_GLOBALS: &[&str] = &[
@@ -54,6 +54,26 @@ impl Builder<'_> {
         }
     }
 
+    /// Only where nothing is left for specialisation or inlining to decide, since that may remove the path.
+    pub(super) fn missing_return(&mut self) {
+        const REACHES_END: u32 = 41010;
+        let is_undecided = |step: &Step| matches!(step, Step::If(..) | Step::Targets(_) | Step::Stages(_));
+        if !self.def.is_builtin()
+            && self.def.body_diagnostics(self.scope.db).iter().any(|diagnostic| diagnostic.code == REACHES_END)
+            && !self.may_be_inlined()
+            && !self.block.steps.iter().any(|step| step.any(&is_undecided))
+        {
+            self.declares(Step::Has(Effect::Operation(Operation::MissingReturn)));
+        }
+    }
+
+    /// The compiler also inlines a function that hands out a resource.
+    pub(super) fn may_be_inlined(&self) -> bool {
+        let (scope, signature) = (self.scope, self.scope.signature(self.def));
+        let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);
+        is_inlined(scope.item(self.def)) || written.chain([signature.result]).any(|ty| types::is_resource(scope, ty))
+    }
+
     fn declares(&mut self, step: Step) {
         self.push_at(Place { site: self.def.name_site(self.scope.db), node: None }, step);
     }
@@ -65,12 +85,14 @@ impl Builder<'_> {
         let mut effects = Vec::new();
         if modifiers.intersects(Modifiers::IN | Modifiers::OUT) {
             let (system_value, is_output) = (system_value(&item.decorations), modifiers.contains(Modifiers::OUT));
-            effects.push(Effect::Varying(Varying { system_value, is_output, is_used: true }));
+            effects.push(Effect::Varying(Varying { system_value, is_output, is_used: true, passing: None }));
             if !self.def.is_builtin() {
                 effects.extend(types::stored(scope, ty, StorageClass::InputOutput));
             }
         } else if self.def.is_builtin() {
             return;
+        } else if modifiers.contains(Modifiers::GROUPSHARED) {
+            effects.push(Effect::Operation(Operation::GroupShared));
         } else if let Some(buffer) = self.def.parent(db).filter(|parent| parent.kind(db) == ItemKind::Buffer) {
             let is_pushed = is_push_constant(&scope.item(buffer).decorations);
             let storage = if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform };
@@ -100,8 +122,14 @@ impl Builder<'_> {
             Some(Effect::Operation(Operation::DxcInstruction))
         } else {
             let is_requirement = self.def.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
-            let is_passed_on = self.def.is_builtin() && !is_requirement && attribute("__target_intrinsic").is_none();
-            is_passed_on.then_some(Effect::Operation(Operation::PassedOn))
+            let is_passed_on = !is_requirement && attribute("__target_intrinsic").is_none();
+            // Any decoration may bind it to an intrinsic, or leave it to the linker.
+            let is_bare = item.decorations.attributes.is_empty() && item.decorations.modifiers.is_empty();
+            let is_missing = is_bare && !is_requirement && !item.has_errors && !self.def.module.is_incomplete(db);
+            match self.def.is_builtin() {
+                true => is_passed_on.then_some(Effect::Operation(Operation::PassedOn)),
+                false => is_missing.then_some(Effect::Operation(Operation::MissingBody)),
+            }
         };
         effect.into_iter().for_each(|effect| self.declares(Step::Has(effect)));
     }
@@ -121,22 +149,31 @@ pub(crate) fn is_uniform(db: &dyn Db, variable: Def) -> bool {
         && variable.parent(db).is_none_or(|it| it.kind(db) == ItemKind::Namespace)
 }
 
+pub(crate) fn is_inlined(item: &Item) -> bool {
+    ["ForceInline", "__unsafeForceInlineEarly"].iter().any(|name| item.decorations.attribute(name).is_some())
+}
+
 fn is_push_constant(decorations: &Decorations) -> bool {
     ["vk_push_constant", "push_constant"].iter().any(|name| decorations.attribute(name).is_some())
 }
 
 pub(crate) fn resource(item: &Item, ty: Ty) -> Resource {
-    Resource::declared(item, &item.decorations, ty)
+    let norm = item.code.exprs.iter().find_map(|expr| match &expr.kind {
+        ExprKind::Qualified { keywords, .. } if keywords.iter().any(|it| *it == "unorm") => Some(Norm::Unsigned),
+        ExprKind::Qualified { keywords, .. } if keywords.iter().any(|it| *it == "snorm") => Some(Norm::Signed),
+        _ => None,
+    });
+    Resource { norm, ..Resource::declared(item, &item.decorations, ty) }
 }
 
 impl Resource {
     /// `decorations` are those of `item`, or of one of its parameters.
     pub(crate) fn declared(item: &Item, decorations: &Decorations, ty: Ty) -> Resource {
         let format = decorations.attributes.iter().find_map(|attribute| match attribute.name.as_str() {
-            "format" | "vk_image_format" => argument_name(item, *attribute.args.first()?),
+            "format" | "vk_image_format" => argument_text(item, *attribute.args.first()?),
             name => crate::needs::texture::Format::named(name).map(|_| attribute.name),
         });
-        Resource { ty, format, is_push_constant: is_push_constant(decorations) }
+        Resource { ty, format, is_push_constant: is_push_constant(decorations), norm: None }
     }
 }
 

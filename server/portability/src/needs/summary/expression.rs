@@ -1,13 +1,14 @@
 //! The calls that an expression makes, the declarations that it uses and the types that it has.
 
 use semantics::ir::{CallStyle, Callee, LocalKind, NodeId, NodeKind};
-use semantics::{DefRef, Known, List, Shape, Ty};
+use semantics::{DefRef, Known, List, Shape, Ty, TyKind};
 use syntax::ast::{ItemKind, Keyword, Modifiers};
 
 use super::{Builder, accesses, resource};
 use crate::needs::liveness::root;
 use crate::needs::primitive::is_builtin_named;
-use crate::needs::step::{Access, Direction, Effect, Operation, Step};
+use crate::needs::step::{Access, Direction, Effect, Operation, Resource, Step};
+use crate::needs::types::Kind;
 use crate::needs::{index, term, types};
 use crate::requires::deeper;
 
@@ -43,12 +44,13 @@ impl Builder<'_> {
             (NodeKind::Field(field), &[base]) => {
                 self.expression(base, of_whole);
                 if !self.def.is_builtin() && (ty.has_params() || types::is_resource(self.scope, ty)) {
-                    self.effect(node, Effect::Resource(resource(self.scope.item(field.def), ty)));
+                    self.effect(node, Effect::Resource(resource(self.scope.item(field.def), self.split_off(base, ty))));
                 }
             }
             (NodeKind::Property(property), operands) => {
                 operands.iter().for_each(|&base| self.expression(base, self.receiver_access(base, access)));
                 self.call(node, property, access);
+                self.intrinsic(node, property, operands);
             }
             (NodeKind::Swizzle(_), &[base]) => self.expression(base, of_whole),
             (NodeKind::Index, &[base, index]) => {
@@ -63,6 +65,8 @@ impl Builder<'_> {
             (NodeKind::Assign, &[target, value]) => {
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
+                self.chosen_by_assignment(node, [target, value]);
+                self.pointer_store(target);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
             (NodeKind::Call(callee), _) => self.invocation(node, callee, access),
@@ -80,6 +84,10 @@ impl Builder<'_> {
                 self.operands(node);
                 if self.scope.is_interface(ty) && !self.def.is_builtin() {
                     self.effect(node, Effect::Erased(ir[value].ty));
+                }
+                self.typed_resource(node, value);
+                if ir[value].ty.is(Known::Ptr) && ty == Ty::bool() && !self.def.is_builtin() {
+                    self.effect(node, Effect::Operation(Operation::PointerComparison));
                 }
                 if ir[value].ty.args_of(Known::DescriptorHandle).is_some_and(|args| args[0] == ty) {
                     self.opened_handle(node, value);
@@ -133,10 +141,54 @@ impl Builder<'_> {
             }
         }
         self.call(node, callee.target, if is_subscript { access } else { Access::Get });
+        self.intrinsic(node, callee.target, operands);
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
+            [value] if def.is_builtin() => self.typed_resource(node, *value),
+            [left, _] if ir[*left].ty.is(Known::Ptr) && ir[node].ty == Ty::bool() && def.is_builtin() => {
+                if !self.def.is_builtin() {
+                    self.effect(node, Effect::Operation(Operation::PointerComparison));
+                }
+            }
             _ if def.is_builtin() => self.division(node, &item.name.name, operands),
             _ => {}
+        }
+    }
+
+    fn intrinsic(&mut self, node: NodeId, target: DefRef, operands: &[NodeId]) {
+        let (ir, name) = (self.ir, self.scope.item(target.def).name.name);
+        if !self.def.is_builtin() && target.def.is_builtin() && crate::rules::is_watched(name) {
+            let written = operands.iter().filter(|&&operand| ir[operand].kind != NodeKind::Absent);
+            let types = Ty::new(TyKind::Pack(written.map(|&operand| ir[operand].ty).collect()));
+            self.effect(node, Effect::Intrinsic(name, types));
+        }
+    }
+
+    fn pointer_store(&mut self, target: NodeId) {
+        let ir = self.ir;
+        let is_pointee = matches!(ir[target].kind, NodeKind::Call(_) | NodeKind::Deref)
+            && std::iter::successors(Some(target), |&node| ir.operands(node).first().copied())
+                .skip(1)
+                .find(|&node| !ir[node].ty.is(Known::Ref))
+                .is_some_and(|pointer| types::address_space(ir[pointer].ty) == Some(types::DEVICE_MEMORY));
+        if is_pointee && !self.def.is_builtin() && ir[target].ty.element_scalar().is_some() {
+            self.effect(target, Effect::Operation(Operation::PointerStore));
+        }
+    }
+
+    /// A resource in an array of structs becomes an array of its own.
+    fn split_off(&self, mut base: NodeId, mut ty: Ty) -> Ty {
+        while let (NodeKind::Field(_) | NodeKind::Index, &[outer, ..]) = (self.ir[base].kind, self.ir.operands(base)) {
+            ty = self.ir[outer].ty.as_array().map_or(ty, |(_, length)| Ty::array(ty, length));
+            base = outer;
+        }
+        ty
+    }
+
+    fn typed_resource(&mut self, node: NodeId, value: NodeId) {
+        if !self.def.is_builtin() && Kind::of(self.scope.db, self.ir[value].ty) == Some(Kind::Untyped) {
+            self.effect(node, Effect::Resource(Resource::of_type(self.ir[node].ty)));
+            self.indexed(node, value);
         }
     }
 
@@ -194,13 +246,7 @@ impl Builder<'_> {
             |this| this.expression(then, Access::Get),
             |this| this.expression(otherwise, Access::Get),
         );
-        let (ir, ty) = (self.ir, self.ir[node].ty);
-        let is_open =
-            self.condition(condition) == crate::needs::step::Value::Unknown && !self.liveness.is_constant(condition);
-        let differ = matches!((ir[ir.written(then)].kind, ir[ir.written(otherwise)].kind), (NodeKind::Variable(a), NodeKind::Variable(b)) if a != b);
-        if !self.def.is_builtin() && is_open && differ && types::is_resource(self.scope, ty) {
-            self.effect(node, Effect::Chosen(ty));
-        }
+        self.chosen_by_select(node, [condition, then, otherwise]);
     }
 
     fn division(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {

@@ -1,0 +1,74 @@
+//! Where the first operand of an atomic built-in lives.
+
+use capabilities::vulkan::StorageClass;
+use semantics::ir::{LocalKind, NodeKind};
+use semantics::{Db, Ty};
+use syntax::ast::Modifiers;
+
+use super::step::Place;
+use super::summary::resource;
+use super::texture::Texture;
+use super::types::{self, GROUP_SHARED, Kind};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Destination {
+    Buffer,
+    Shared,
+    /// With its declaration, if the operand names that.
+    Image(Option<Texture>),
+    /// A variable of one thread.
+    Private,
+    /// Behind a parameter.
+    Unknown,
+}
+
+impl Destination {
+    pub(super) fn storage(self) -> Option<StorageClass> {
+        match self {
+            Destination::Buffer => Some(StorageClass::StorageBuffer),
+            Destination::Shared => Some(StorageClass::Workgroup),
+            Destination::Image(_) => Some(StorageClass::Image),
+            Destination::Private | Destination::Unknown => None,
+        }
+    }
+}
+
+pub(crate) fn destination(db: &dyn Db, place: Place) -> Destination {
+    let ir = place.site.def.ir(db, place.site.part);
+    let base = |node| ir.operands(node).first().map(|&operand| ir.written(operand));
+    // Whether the operand is a part of the value in hand, rather than something that this refers to.
+    let mut is_part = true;
+    let mut next = place.node.and_then(base);
+    while let Some(node) = next {
+        let ty = ir[node].ty;
+        let private = if is_part && is_plain_data(ty) { Destination::Private } else { Destination::Unknown };
+        match (Kind::of(db, ty), ir[node].kind) {
+            (Some(Kind::Texture), NodeKind::Variable(it) | NodeKind::Field(it)) => {
+                return Destination::Image(Texture::of(db, resource(it.def.item(db), ty)));
+            }
+            (Some(Kind::Texture), _) => return Destination::Image(None),
+            (Some(Kind::Pointer), _) => {
+                let is_shared = types::address_space(ty) == Some(GROUP_SHARED);
+                return if is_shared { Destination::Shared } else { Destination::Buffer };
+            }
+            (Some(kind), _) if kind.is_resource() => return Destination::Buffer,
+            (_, NodeKind::Variable(it)) if it.def.has(db, Modifiers::GROUPSHARED) => return Destination::Shared,
+            (_, NodeKind::Variable(it)) if it.def.has(db, Modifiers::STATIC) => return private,
+            (_, NodeKind::Local(it)) if ir[it].modifiers.contains(Modifiers::GROUPSHARED) => {
+                return Destination::Shared;
+            }
+            (_, NodeKind::Local(it)) if ir[it].kind == LocalKind::Variable => return private,
+            (_, NodeKind::Call(_) | NodeKind::Deref) => is_part = false,
+            (_, NodeKind::Field(_) | NodeKind::Index | NodeKind::Swizzle(_)) => {}
+            _ => break,
+        }
+        next = base(node);
+    }
+    Destination::Unknown
+}
+
+/// A built-in type, such as GLSL's `atomic_uint`, may stand for memory elsewhere.
+fn is_plain_data(ty: Ty) -> bool {
+    let ty = types::without_arrays(ty);
+    ty.element_scalar().is_some() || ty.as_named().is_some_and(|named| !named.def.is_builtin())
+}
