@@ -2,6 +2,7 @@
 
 mod add_import;
 mod add_members;
+mod make_public;
 
 use camino::Utf8PathBuf;
 use portability::{Code, Finding, Fix};
@@ -32,6 +33,7 @@ pub(crate) fn code_actions(document: Document<'_>, range: TextRange, files: &[Ut
         fixes.extend(match finding.remedy {
             Some(Remedy::Respell(name)) => respell(document, finding, &name),
             Some(Remedy::Implement(_)) => add_members::fix(document, finding, &findings),
+            Some(Remedy::Expose(def)) => make_public::fix(db, def),
             None => None,
         });
         fixes.into_iter().for_each(|fix| add(fix, Some(finding)));

@@ -70,6 +70,8 @@ pub enum Remedy {
     Respell(Name),
     /// The type lacks this requirement of an interface.
     Implement(crate::def::DefRef),
+    /// This declaration is not visible at the site.
+    Expose(Def),
 }
 
 impl Diagnostic {

@@ -138,3 +138,35 @@ fn rewrite_on_a_call_without_a_finding() {
     assert_eq!(actions[0].fixes, None);
     assert!(project.apply(&actions[0].edits).contains("b.InterlockedAddF16Emulated(0, v, old);"));
 }
+
+#[test]
+fn hidden_declaration() {
+    check(
+        "import lights; float f() { return po$0wer(); }
+//- /lights.slang
+module lights;
+[ForceInline]
+float power() { return 1; }",
+        expect![[r#"
+            Make `power` public
+            //- /lights.slang
+            module lights;
+            [ForceInline]
+            public float power() { return 1; }
+        "#]],
+    );
+    check(
+        "struct Lamp { static private int count; }; int f() { return Lamp.co$0unt; }",
+        expect![[r#"
+            Make `count` internal
+            //- /main.slang
+            struct Lamp { static internal int count; }; int f() { return Lamp.count; }
+        "#]],
+    );
+}
+
+#[test]
+fn an_unknown_argument_chooses_no_deprecated_constructor() {
+    let project = Project::new("float4 f() { return float4(absent(), 1); }");
+    assert_eq!(lines(project.document().diagnostics().iter().map(|it| it.code.to_string())), "E30015\n");
+}
