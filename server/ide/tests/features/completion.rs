@@ -283,3 +283,9 @@ fn nothing_in_comments_strings_and_numbers() {
     check(1, r#"void f() { printf("a$0"); }"#, expect![[r#""#]]);
     check(1, "float a = 1.$0", expect![[r#""#]]);
 }
+
+#[test]
+fn members_in_a_body_that_is_neither_closed_nor_indented() {
+    let text = "struct Lamp { float power; }\nfloat f(Lamp lamp)\n{\nreturn lamp.$0\n";
+    check(1, text, expect!["power Field float Lamp.power\n"]);
+}

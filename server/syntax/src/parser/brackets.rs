@@ -75,9 +75,10 @@ impl Brackets {
         let mut statement_indent = u8::MAX;
         for (index, token) in (0..).zip(tokens) {
             let is_label = matches!(token.word, Word::Case | Word::Default);
+            let is_flat_statement = token.indent == 0 && token.word.starts_statement();
             let ends = |indent: u8| match token.kind {
                 TokenKind::CloseBrace => token.indent < indent,
-                _ => token.indent < indent || token.indent == indent && !is_label,
+                _ => token.indent < indent || token.indent == indent && !is_label && !is_flat_statement,
             };
             while missing > 0
                 && token.starts_line()
