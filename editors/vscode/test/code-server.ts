@@ -26,11 +26,17 @@ export class CodeServer {
 
   constructor(private readonly home: string) {
     // With an empty gallery it asks no marketplace.
-    this.env = { HOME: home, PATH: `${dirname(required("SLANGC"))}:/usr/bin:/bin`, EXTENSIONS_GALLERY: "{}" };
+    this.env = { HOME: home, PATH: "/usr/bin:/bin", EXTENSIONS_GALLERY: "{}" };
   }
 
-  async configure(settings: Record<string, unknown>): Promise<void> {
-    await writeJson(join(this.home, ".local/share/code-server/User/settings.json"), settings);
+  /** Where the server under test caches what it learns from a compiler. */
+  get indexes(): string {
+    return join(this.home, ".cache/slang-analyzer/indexes");
+  }
+
+  /** In a browser, the settings that name programs are the remote machine's. */
+  async configure(owner: "User" | "Machine", settings: Record<string, unknown>): Promise<void> {
+    await writeJson(join(this.home, ".local/share/code-server", owner, "settings.json"), settings);
   }
 
   async install(vsix: string): Promise<void> {

@@ -2,6 +2,7 @@
 
 import { createVSIX } from "@vscode/vsce";
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { cp, mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -13,12 +14,15 @@ const STATUS = ".statusbar-item";
 const LINE = ".view-line";
 const LENS = ".codelens-decoration";
 const NOTIFICATION = ".notification-list-item";
+/** An unoptimised build indexes slowly. */
+const INDEXING_MS = 600_000;
 
-const steps: Record<string, (window: Workbench) => Promise<void>> = {
-  async "reports the target diagnostic, even in Restricted Mode"(window) {
+const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<void>> = {
+  async "reports the target diagnostic, even in Restricted Mode, where it runs no compiler"(window, server) {
     await window.see(STATUS, "Restricted Mode");
     await window.see(".squiggly-error");
     await window.hover("void glare", "glare", "cannot run on metal or web");
+    assert.equal(existsSync(server.indexes), false);
   },
 
   async "notices the official extension once the workspace is trusted"(window) {
@@ -36,6 +40,11 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     assert.match(hover, /wgsl.*unavailable.*InterlockedAddF16/);
   },
 
+  async "documents a built-in from the user's compiler"(window, server) {
+    await window.hover("Texture2D<float4>", "Texture2D", "texel");
+    assert.equal(existsSync(server.indexes), true);
+  },
+
   async "leads from a cell of the portability view to the cause"(window) {
     await window.command("Slang: Show Portability");
     const view = window.portability;
@@ -48,7 +57,8 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await view.getByRole("listitem").filter({ hasText: "deposit calls InterlockedAddF16" }).waitFor();
 
     await window.command("View: Toggle Primary Side Bar Visibility");
-    await window.hover("void deposit", "deposit", "unavailable");
+    await window.resizePanel(230);
+    await window.hover("deposit(pixel", "deposit", "unavailable");
     await window.screenshot("vscode");
   },
 
@@ -95,7 +105,8 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await window.pick(/^vulkan$/);
     await window.see(".tab", "glare.vulkan.spvasm");
     await window.see(LINE, /OpEntryPoint\sGLCompute/);
-    assert.equal(await window.page.locator(LINE, { hasText: "AtomicFloat16AddEXT" }).count(), 0);
+    await window.see(LINE, /OpCapability\sAtomicFloat16VectorNV/);
+    await window.screenshot("vscode-generated-code");
     await window.command("Slang: Show Analyzer IR");
     await window.see(LINE, /Call\sluminance/);
     await window.command("View: Close Editors in Other Groups");
@@ -106,6 +117,12 @@ const steps: Record<string, (window: Workbench) => Promise<void>> = {
     await window.command("Slang: Show Logs");
     await window.see(".output-view .view-lines", /Starting\s.*Starting\s.*Starting\s/s);
     await window.hover("deposit(pixel", "deposit", "Emulated");
+  },
+
+  async "restarts by itself once another version of Slang is indexed"(window, server) {
+    await server.configure("Machine", { "slang-analyzer.compiler.path": join(required("SLANGPY_PACKAGES"), "slangpy") });
+    await window.see(".output-view .view-lines", /built-ins\sof\sSlang\s2026\.12/, INDEXING_MS);
+    await window.hover("Texture2D<float4>", "Texture2D", "texel");
   },
 };
 
@@ -138,8 +155,10 @@ void test("VS Code", async (context) => {
       "slang-analyzer.server.path": "/no/such/program",
       "slang-analyzer.compiler.path": "/no/such/program",
     });
-    await server.configure({
+    await server.configure("Machine", { "slang-analyzer.compiler.path": required("SLANGC") });
+    await server.configure("User", {
       "chat.disableAIFeatures": true,
+      "editor.hover.above": false,
       "editor.inlayHints.enabled": "off",
       "editor.minimap.enabled": false,
       "files.autoSave": "off",
@@ -154,7 +173,7 @@ void test("VS Code", async (context) => {
     const opened = (window = await Workbench.open(await server.start(), project, "shaders/passes/glare.slang"));
 
     for (const [name, step] of Object.entries(steps)) {
-      await step(opened).catch(async (cause: unknown) => {
+      await step(opened, server).catch(async (cause: unknown) => {
         await opened.screenshot("vscode-failure");
         throw new Error(`in the step "${name}"; see vscode-failure.png in ${required("SCREENSHOTS")}`, { cause });
       });

@@ -20,7 +20,7 @@ export class Workbench {
       executablePath: required("CHROMIUM"),
       args: ["--disable-gpu", "--disable-quic"],
     });
-    const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, deviceScaleFactor: 1.5 });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 1020 }, deviceScaleFactor: 1.5 });
     page.setDefaultTimeout(PATIENCE_MS);
     await page.route(
       ({ hostname }) => hostname !== server.hostname,
@@ -75,6 +75,8 @@ export class Workbench {
   async summon(at: [line: string, word: string], keys: string[], selector: string, text: string): Promise<string> {
     return this.retry(async () => {
       await this.goTo(...at);
+      // Under the pointer, Control would preview the definition.
+      await this.page.mouse.move(1100, 100, { steps: 4 });
       for (const key of keys) await this.page.keyboard.press(key);
       return (await this.see(selector, text, ATTEMPT_MS)).innerText();
     });
@@ -88,8 +90,17 @@ export class Workbench {
     return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
   }
 
+  async resizePanel(height: number): Promise<void> {
+    const box = await (await this.see(".part.panel")).boundingBox();
+    if (!box) throw new Error("the panel is not shown");
+    const middle = box.x + box.width / 2;
+    await this.page.mouse.move(middle, box.y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(middle, box.y + box.height - height, { steps: 4 });
+    await this.page.mouse.up();
+  }
+
   async screenshot(name: string): Promise<void> {
-    await this.page.mouse.move(0, 0);
     await this.page.screenshot({ path: join(required("SCREENSHOTS"), `${name}.png`) });
   }
 

@@ -42,9 +42,16 @@ pub(crate) fn of_generated_code(db: &dyn Db, function: DefRef, build: &Build) ->
     );
     let features = emits.vulkan();
     if !features.is_empty() {
-        text += &format!(" A device needs {}.", features.iter().map(|feature| format!("`{feature}`")).join(", "));
+        text += &format!("\n\nA Vulkan device needs:\n\n{}", features.iter().map(|need| device_bullet(&need.to_string())).join("\n"));
     }
     Some(text)
+}
+
+/// A feature's name is set as code, and the versions and extensions that bring it are not.
+fn device_bullet(need: &str) -> String {
+    let is_feature = |word: &str| word.starts_with(char::is_lowercase) && word.contains(char::is_uppercase);
+    let mut words = need.split(' ').map(|word| if is_feature(word) { format!("`{word}`") } else { word.to_owned() });
+    format!("- {}", words.join(" "))
 }
 
 /// A bullet for the stages that read a system value, and one for those that write it.

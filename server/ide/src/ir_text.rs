@@ -10,7 +10,7 @@ use syntax::TextSize;
 use syntax::ast::Literal;
 
 use crate::Document;
-use crate::render::{Header, container};
+use crate::render::{Header, used_container};
 
 /// Deeper nodes are indented no further, or a long chain of operators would take quadratic room.
 const DEEPEST: usize = 40;
@@ -40,7 +40,12 @@ pub(crate) fn ir_text(db: &dyn Db, function: Def) -> String {
             let line = line_of(db, Site::new(def, Part::Body, ir[id].span));
             let margin = line.filter(|_| line != last_line).map(|line| line.to_string()).unwrap_or_default();
             last_line = line;
-            _ = writeln!(text, "{margin:>5} {}{}", "  ".repeat(depth.min(DEEPEST)), node_text(db, ir, id));
+            _ = writeln!(
+                text,
+                "{margin:>5} {}{}",
+                "  ".repeat(depth.min(DEEPEST)),
+                node_text(Scope::of(db, def), ir, id)
+            );
             pending.extend(ir.operands(id).iter().rev().map(|&operand| (operand, depth + 1)));
 
             let called = callee(ir[id].kind).filter(|def| !def.is_builtin());
@@ -70,11 +75,12 @@ fn callee(kind: NodeKind) -> Option<Def> {
     }
 }
 
-fn node_text(db: &dyn Db, ir: &Ir, id: NodeId) -> String {
-    let node = ir[id];
+fn node_text(scope: Scope<'_>, ir: &Ir, id: NodeId) -> String {
+    let (db, node) = (scope.db, ir[id]);
     let named = |it: DefRef| {
-        let path = [container(db, it.def), it.def.name(db).to_string()].iter().filter(|it| !it.is_empty()).join(".");
-        match it.args.as_slice() {
+        let path = [&used_container(scope, it), it.def.name(db).as_str()].iter().filter(|it| !it.is_empty()).join(".");
+        let args = it.args.as_slice();
+        match &args[args.len().saturating_sub(it.def.item(db).generics.len())..] {
             [] => path,
             args => format!("{path}<{}>", args.iter().map(|arg| arg.display(db)).join(", ")),
         }

@@ -37,7 +37,7 @@ impl Markup {
                 self.code(&section.join("\n"));
             } else {
                 let prose = section.iter().map(|line| without_command(line.trim())).join("\n");
-                self.text(prose.trim_start());
+                self.text(&prose.trim_start().replace("\n\n\n", "\n\n"));
             }
         }
     }
@@ -77,7 +77,7 @@ fn without_command(line: &str) -> String {
         "brief" => rest.to_owned(),
         // The empty line ends the list of parameters.
         "remark" | "remarks" | "example" => format!("\n{rest}"),
-        "see" => format!("\nSee {rest}"),
+        "see" => format!("\nSee also: {rest}"),
         "param" | "tparam" => {
             let (name, meaning) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
             format!("- `{name}`: {}", meaning.trim_start())

@@ -105,7 +105,7 @@ pub(super) fn findings(session: &Session, tasks: &[Task]) -> Vec<Finding> {
 }
 
 /// Ours, and those that only the compiler has.
-pub(super) fn verified_findings(session: &Session, compiler: &Compiler) -> Vec<Finding> {
+pub(super) fn verified_findings(session: &Session, compiler: &Compiler, layout_flags: &[String]) -> Vec<Finding> {
     let (db, project) = (session.db.upcast(), &session.project);
     let tasks = with_imports(session, named_tasks(session));
     let mut findings = own_findings(session, &tasks);
@@ -113,7 +113,9 @@ pub(super) fn verified_findings(session: &Session, compiler: &Compiler) -> Vec<F
     let roots = tasks.iter().filter(|task| !task.named.is_empty() && !is_header(db.path(task.context.root)));
     let roots = roots.collect_vec();
     let results = parallel::map(&session.db, "Compiling", &roots, |db, task| {
-        let mut theirs = Verification::run(compiler, Job::new(db, &task.context, &task.build())).findings(db);
+        let mut job = Job::new(db, &task.context, &task.build());
+        job.layout_flags = layout_flags.to_vec();
+        let mut theirs = Verification::run(compiler, job).findings(db);
         // Of a header's includer, only the header is the subject.
         let is_elsewhere = |finding: &Finding| finding.location.is_some_and(|it| !task.named.contains(&it.file));
         theirs.retain(|finding| task.is_whole() || finding.code == COMPILER_FAILED || !is_elsewhere(finding));

@@ -16,6 +16,7 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     if arguments.fix && (inputs.stdin_filename.is_some() || inputs.paths.iter().any(|path| path == "-")) {
         anyhow::bail!("`--fix` cannot write to stdin: use `--diff`");
     }
+    let layout_flags = flags.layout_flags.clone();
     let mut session = Session::open(inputs, flags)?;
     let folders = session.paths.iter().filter_map(|path| path.as_std_path().parent()).unique();
     let compiler = arguments.verify.then(|| Search::new(folders)?.required()).transpose().context("cannot verify")?;
@@ -35,7 +36,7 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     }
 
     if let Some(compiler) = &compiler {
-        findings = analysis::verified_findings(&session, compiler);
+        findings = analysis::verified_findings(&session, compiler, &layout_flags);
     }
 
     let sources = session.sources();

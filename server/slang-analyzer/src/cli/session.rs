@@ -35,7 +35,7 @@ impl Session {
         let host = Arc::new(Host::default());
         let working_folder = std::env::current_dir().context("cannot find the working folder")?;
         let working_folder = host.disk.canonical_folder(&Utf8PathBuf::try_from(working_folder)?);
-        let SlangcFlags { mut layer, entry_points } = flags;
+        let SlangcFlags { mut layer, entry_points, .. } = flags;
         layer.search_paths.iter_mut().for_each(|path| *path = working_folder.join(&*path));
         let invocation = Invocation { flags: layer, is_isolated: inputs.isolated, ..Invocation::default() };
         let db = ManuallyDrop::new(Database::new(host.clone()));

@@ -58,6 +58,8 @@ pub(super) struct SlangcFlags {
     /// Its search paths are as written.
     pub(super) layer: Layer,
     pub(super) entry_points: Vec<NamedEntryPoint>,
+    /// With their values. They change what the compiler says of parameters, so `--verify` passes them on.
+    pub(super) layout_flags: Vec<String>,
 }
 
 #[derive(Default)]
@@ -65,6 +67,7 @@ struct Parser {
     layer: Layer,
     targets: Vec<TargetRequest>,
     entry_points: Vec<NamedEntryPoint>,
+    layout_flags: Vec<String>,
     /// What was given before any `-target` or `-entry`.
     early_profile: Option<Profile>,
     early_capabilities: Vec<Capability>,
@@ -130,7 +133,10 @@ impl Parser {
             _ if name.starts_with('X') && name.ends_with("...") => drop(words.find(|word| word == "-X.")),
             _ => {
                 let Some(count) = ignored_value_count(name) else { return Ok(false) };
-                (0..count).try_for_each(|_| value().map(drop))?;
+                let values = (0..count).map(|_| value()).collect::<anyhow::Result<Vec<_>>>()?;
+                if name.starts_with("fvk-") || name.contains("-layout") {
+                    self.layout_flags.extend([format!("-{name}")].into_iter().chain(values));
+                }
             }
         }
         Ok(true)
@@ -186,7 +192,8 @@ impl Parser {
             _ => bail!("with several entry points, `-stage` must follow the `-entry` that it is for"),
         }
         let targets = Some(self.targets).filter(|targets| !targets.is_empty());
-        Ok(SlangcFlags { layer: Layer { targets, ..self.layer }, entry_points: self.entry_points })
+        let Parser { layer, entry_points, layout_flags, .. } = self;
+        Ok(SlangcFlags { layer: Layer { targets, ..layer }, entry_points, layout_flags })
     }
 }
 

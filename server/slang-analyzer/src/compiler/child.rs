@@ -29,6 +29,10 @@ pub(super) fn index(files: &Files, time_limit: Duration) -> anyhow::Result<Comma
 }
 
 fn own_binary() -> anyhow::Result<Command> {
+    // This link outlasts an upgrade that replaces the file under a running server.
+    if cfg!(target_os = "linux") {
+        return Ok(Command::new("/proc/self/exe"));
+    }
     Ok(Command::new(env::current_exe().context("cannot find slang-analyzer's own binary")?))
 }
 

@@ -29,6 +29,8 @@ pub(crate) struct Job {
     /// Its search paths include those that discovery stands in for.
     options: CompileOptions,
     pub(super) build: Build,
+    /// From the user's own command line.
+    pub(crate) layout_flags: Vec<String>,
     pub(super) entries: Vec<Entry>,
     sources: Vec<(Utf8PathBuf, Arc<str>)>,
 }
@@ -69,6 +71,7 @@ impl Job {
             path: db.path(context.root).to_owned(),
             options,
             build: build.clone(),
+            layout_flags: Vec::new(),
             entries: entry_points.into_iter().map(|entry_point| Entry::new(db, entry_point, build)).collect(),
             sources: modules.iter().flat_map(|&module| module_files(db, module)).unique().filter_map(source).collect(),
         }
@@ -141,6 +144,7 @@ impl Workbench<'_> {
         flags.extend(request.capabilities.iter().flat_map(|capability| ["-capability", capability.name()]));
         // The optimiser is a library that not every installation has.
         flags.extend(["-O0", "-line-directive-mode", "none"].iter().chain(extra_flags));
+        flags.extend(self.job.layout_flags.iter().map(String::as_str));
         let generated = self.generated();
         flags.extend(["-entry", &entry.qualified, "-stage", entry.stage.name(), "-o", generated.as_str()]);
         self.run(&flags)

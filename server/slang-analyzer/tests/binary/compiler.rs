@@ -39,7 +39,7 @@ fn our_own_ir_needs_no_compiler_and_follows_unsaved_edits() {
         void bump()  // main.slang
             2 Block
                 Call InterlockedAdd
-                  Call RWStructuredBuffer.__subscript<uint, DefaultDataLayout, int> : uint
+                  Call RWStructuredBuffer<uint>.__subscript<int> : uint
                     Variable counts : RWStructuredBuffer<uint>
                     Literal 0 : int
                   Literal 7 : int

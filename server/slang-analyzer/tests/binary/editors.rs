@@ -12,6 +12,8 @@ use crate::{BINARY, repository};
 const SHADER: &str = "shaders/passes/glare.slang";
 const DIAGNOSTIC: &str = "`glare` cannot run on metal or web";
 const FALLBACK: &str = "InterlockedAddF16Emulated";
+const GENERATE: &str = "Show generated code for vulkan";
+const GENERATED: &str = "OpEntryPoint GLCompute %glare";
 
 /// Starts an editor on the shader, with one of our files copied into its configuration.
 fn start<'a>(home: &'a Home, editor: &str, shipped: &str, installed: &str) -> Terminal<'a> {
@@ -21,8 +23,10 @@ fn start<'a>(home: &'a Home, editor: &str, shipped: &str, installed: &str) -> Te
     Terminal::start(home, &program(editor), SHADER)
 }
 
-fn await_hover(terminal: &Terminal<'_>) {
+/// The screen stays in target/tmp, to be looked at.
+fn await_hover(terminal: &Terminal<'_>, editor: &str) {
     let screen = terminal.await_text("unavailable");
+    std::fs::write(format!("{}/{editor}.txt", env!("CARGO_TARGET_TMPDIR")), &screen).unwrap();
     for part in ["void deposit(uint2 cell, half energy)", "spirv", "wgsl", "via InterlockedAddF16"] {
         assert!(screen.contains(part), "the hover lacks {part:?}:\n{screen}");
     }
@@ -58,7 +62,7 @@ fn neovim_shows_the_diagnostic_and_the_hover_and_applies_the_fp16_fallback() {
     nvim.await_text(DIAGNOSTIC);
 
     nvim.keys(&["/deposit(pixel", "Enter", "K"]);
-    await_hover(&nvim);
+    await_hover(&nvim, "neovim");
 
     nvim.keys(&["/InterlockedAddF16", "Enter", "gra"]);
     choose_in_neovim(&nvim, &format!("Use `{FALLBACK}`"));
@@ -66,6 +70,10 @@ fn neovim_shows_the_diagnostic_and_the_hover_and_applies_the_fp16_fallback() {
     nvim.keys(&[":w", "Enter"]);
     nvim.await_text("written");
     assert_fallback_is_saved(&home);
+
+    nvim.keys(&["/glare(", "Enter", "gra"]);
+    choose_in_neovim(&nvim, GENERATE);
+    nvim.await_text(GENERATED);
 }
 
 #[test]
@@ -78,7 +86,7 @@ fn helix_shows_the_diagnostic_and_the_hover_and_applies_the_fp16_fallback() {
     helix.await_text(DIAGNOSTIC);
 
     helix.keys(&["/deposit", "Enter", "Space", "k"]);
-    await_hover(&helix);
+    await_hover(&helix, "helix");
 
     helix.keys(&["/InterlockedAddF16", "Enter", "Space", "a"]);
     choose_in_helix(&helix, "grid.InterlockedAddF16(", &format!("Use `{FALLBACK}`"));
@@ -86,6 +94,10 @@ fn helix_shows_the_diagnostic_and_the_hover_and_applies_the_fp16_fallback() {
     helix.keys(&[":w", "Enter"]);
     helix.await_text("written");
     assert_fallback_is_saved(&home);
+
+    helix.keys(&["/excess =", "Enter", "Space", "a"]);
+    choose_in_helix(&helix, "let excess", GENERATE);
+    helix.await_text(GENERATED);
 }
 
 fn npm(script: &str) -> Command {

@@ -134,14 +134,17 @@ pub(crate) fn actions(view: &View<'_>, text_document: &TextDocumentIdentifier, p
 
 /// Opens it as a file, which every editor can. Some clients only log a request's error, so failure is a message.
 pub(crate) async fn show(client: Client, features: ClientFeatures, shader: Url, output: Result<Output, String>) {
-    let saved = output.and_then(|output| save(&shader, &output).map_err(|error| format!("{error:#}")));
-    match saved.map(|path| (Url::from_file_path(&path), path)) {
-        Ok((Ok(uri), _)) if features.shows_documents => {
-            let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
-            _ = client.show_document(params).await;
-        }
-        Ok((_, path)) => client.show_message(MessageType::INFO, format!("Wrote {}", path.display())).await,
-        Err(message) => client.show_message(MessageType::ERROR, message.replace("](", "] (")).await,
+    let path = match output.and_then(|output| save(&shader, &output).map_err(|error| format!("{error:#}"))) {
+        Ok(path) => path,
+        Err(message) => return client.show_message(MessageType::ERROR, message.replace("](", "] (")).await,
+    };
+    if !features.shows_documents {
+        client.show_message(MessageType::INFO, format!("Wrote {}", path.display())).await;
+    }
+    // Helix does this too, without saying that it can.
+    if let Ok(uri) = Url::from_file_path(path) {
+        let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+        _ = client.show_document(params).await;
     }
 }
 

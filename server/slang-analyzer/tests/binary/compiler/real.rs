@@ -65,7 +65,7 @@ fn assert_compiles_unsaved_imports(client: &mut Client) {
     let outputs = [
         ("code", "hlsl", "numthreads"),
         ("code", "glsl", "#version"),
-        ("code", "spirv", "OpEntryPoint GLCompute"),
+        ("code", "spirv", "OpEntryPoint GLCompute %run \"main\" %colors"),
         ("code", "metal", "[[kernel]]"),
         ("code", "wgsl", "@compute"),
         ("code", "cuda", "__global__"),
@@ -172,4 +172,6 @@ fn verifying_adds_what_only_the_compiler_finds() {
     );
     folder.assert_clean("-target hlsl");
     assert_eq!(folder.findings("-target hlsl --verify"), ["main.slang:2 warning E39001"]);
+    let unbound = |flags| folder.findings(flags).iter().filter(|finding| finding.ends_with("E39029")).count();
+    assert_eq!(["--verify -target spirv", "--verify -target spirv -fvk-u-shift 4 all"].map(unbound), [2, 0]);
 }
