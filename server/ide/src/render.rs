@@ -35,11 +35,7 @@ impl Header {
         let target = DefRef { def, args: List::new(&args) };
         let is_special = target != identity && !args.iter().any(|arg| arg.is_error());
         let used_as = (is_special || (def.is_builtin() && is_callable(def.kind(db)))).then_some((scope, target));
-        let parent = def.parent(db).filter(|parent| (is_special || def.is_builtin()) && is_type_like(parent.kind(db)));
-        let container = match parent.and_then(|parent| scope.self_type(parent)) {
-            Some(ty) => scope.subst(ty, &target.args).display(db).to_string(),
-            None => container(db, def),
-        };
+        let container = if is_special || def.is_builtin() { used_container(scope, target) } else { container(db, def) };
         Writer { db, def, item: def.item(db), used_as, header: Header::default() }.finish(&container)
     }
 }
@@ -63,6 +59,16 @@ pub(crate) fn container(db: &dyn Db, def: Def) -> String {
         }
     };
     def.ancestors(db).skip(1).filter_map(name).collect_vec().into_iter().rev().join(".")
+}
+
+/// The enclosing type with the arguments of a use, else as [`container`].
+pub(crate) fn used_container(scope: Scope<'_>, target: DefRef) -> String {
+    let db = scope.db;
+    let parent = target.def.parent(db).filter(|parent| is_type_like(parent.kind(db)));
+    match parent.and_then(|parent| scope.self_type(parent)) {
+        Some(ty) => scope.subst(ty, &target.args).display(db).to_string(),
+        None => container(db, target.def),
+    }
 }
 
 /// A function's parameters and result, or a variable's type, as written.
