@@ -19,6 +19,7 @@ mod functions;
 mod generics;
 mod imports;
 mod inheritance;
+mod loop_bounds;
 mod loops;
 mod modifiers;
 mod qualifiers;
@@ -39,7 +40,7 @@ use self::contents::Contents;
 use crate::db::Db;
 use crate::def::{Def, DefKey, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
-use crate::ir::{Ir, LocalKind, NodeId, NodeKind};
+use crate::ir::{Ir, LocalKind, Node, NodeId, NodeKind};
 use crate::scope::Scope;
 use crate::ty::Ty;
 use crate::unit::Unit;
@@ -61,6 +62,11 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
 }
 
 impl Def {
+    /// What is wrong with this function's body, beyond its types.
+    pub fn body_diagnostics(self, db: &dyn Db) -> &[Diagnostic] {
+        body(db, DefKey::new(db, self))
+    }
+
     /// What is wrong with this function as an entry point of that stage, on any target.
     pub fn entry_point_diagnostics(self, db: &dyn Db, stage: Stage) -> &[Diagnostic] {
         as_entry_point(db, DefKey::new(db, self), stage)
@@ -108,7 +114,14 @@ fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
 
     // As in the compiler, values are followed only through code that is otherwise sound.
     let mut earlier = ir.diagnostics.iter().chain(&checker.found.diagnostics);
-    if !ir.is_partial && earlier.all(|diagnostic| diagnostic.severity != Severity::Error) {
+    let is_unknown = |node: &Node| {
+        node.ty.has_errors()
+            || matches!(node.kind, NodeKind::Variable(it) if checker.scope.value_of(it).is_some_and(Ty::has_errors))
+    };
+    if !ir.is_partial
+        && !ir.nodes.iter().any(is_unknown)
+        && earlier.all(|diagnostic| diagnostic.severity != Severity::Error)
+    {
         flow::check(&mut checker, root);
         constexpr::check(&mut checker);
         constructors::check(&mut checker, root);

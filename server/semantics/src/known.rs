@@ -26,7 +26,7 @@ known! {
     DifferentialPair "DifferentialPair", DifferentialPtrPair "DifferentialPtrPair",
     IDifferentiable "IDifferentiable", IDifferentiablePtrType "IDifferentiablePtrType",
     IDefaultInitializable "IDefaultInitializable", IEnum "__EnumType", IFunc "IFunc",
-    IDifferentiableFunc "IDifferentiableFunc", IOpaqueDescriptor "IOpaqueDescriptor",
+    IDifferentiableFunc "IDifferentiableFunc", IBufferDataLayout "IBufferDataLayout",
     IForwardDifferentiable "IForwardDifferentiable", IBackwardDifferentiable "IBackwardDifferentiable",
     Std140Layout "Std140DataLayout", Std430Layout "Std430DataLayout", ScalarLayout "ScalarDataLayout",
 }

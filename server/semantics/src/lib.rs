@@ -11,6 +11,7 @@ mod db;
 mod def;
 mod diagnostic;
 pub mod fixture;
+mod handle;
 pub mod ir;
 mod known;
 mod layout;

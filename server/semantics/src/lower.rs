@@ -115,6 +115,8 @@ struct Lowerer<'db> {
     blocks: Vec<u32>,
     /// What `return` must give; in a lambda, none until its first `return`.
     result: Option<Ty>,
+    /// The type of the innermost `switch`'s value.
+    switched: Ty,
     /// Overloaded names that were used as values, until a conversion chooses.
     undecided: FxHashMap<NodeId, Functions>,
     /// Inside `sizeof` and the like, where an instance member needs no instance.
@@ -140,6 +142,7 @@ impl<'db> Lowerer<'db> {
             hidden: Vec::new(),
             blocks: Vec::new(),
             result: None,
+            switched: Ty::error(),
             undecided: FxHashMap::default(),
             is_unevaluated: false,
             expand_depth: 0,
@@ -295,9 +298,13 @@ impl<'db> Lowerer<'db> {
         let signature = self.scope.signature(def);
         for ((written, param), index) in self.scope.item(def).params.iter().zip(&signature.params).zip(0..) {
             let mut modifiers = written.decorations.modifiers;
-            if Direction::of(modifiers).writes() {
-                modifiers.remove(Modifiers::LET);
-            }
+            // A parameter that is written as `name : type` is a constant, unless the caller sees its changes.
+            let is_modern = !written.name.name.is_empty()
+                && written.ty.is_none_or(|ty| self.scope.item(def).code[ty].span.start > written.name.token);
+            modifiers.set(
+                Modifiers::LET,
+                (is_modern || modifiers.contains(Modifiers::LET)) && !Direction::of(modifiers).writes(),
+            );
             self.declare(written.name, LocalKind::Param(def, index), param.ty, modifiers);
         }
     }

@@ -281,7 +281,8 @@ impl Module {
             return *written;
         }
         let inherited = self.parent(def).filter(|parent| match self.item(parent.index).kind {
-            ItemKind::Interface | ItemKind::Enum | ItemKind::Property | ItemKind::Subscript | ItemKind::Buffer => true,
+            ItemKind::Interface | ItemKind::Enum | ItemKind::Property | ItemKind::Subscript => true,
+            ItemKind::Buffer => self.builtin.is_some() || self.language_version >= 2026,
             ItemKind::Struct | ItemKind::Class => self.language_version >= 2026,
             _ => false,
         });

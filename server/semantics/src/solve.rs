@@ -9,6 +9,8 @@ mod inference;
 mod members;
 mod names;
 mod overload;
+
+mod spelling;
 mod subst;
 mod witness;
 
@@ -25,6 +27,7 @@ pub use self::facets::Facet;
 pub use self::header::{Bound, Direction, Parameter, Signature};
 pub(crate) use self::names::{Found, Want};
 pub(crate) use self::overload::{Argument, Call, Failure, Fixity, Match, Outcome};
+pub(crate) use self::spelling::closest;
 use crate::def::{Def, DefRef, ModuleId};
 use crate::memo::{Cache, Lazy};
 use crate::scope::Scope;
@@ -76,9 +79,11 @@ pub(crate) struct Caches {
     declarers: std::sync::OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
     used_namespaces: Cache<Name, Arc<[Name]>>,
     own_differentials: Cache<Def, bool>,
+    spellings: Lazy<Arc<spelling::Spellings>>,
     names: Cache<(Name, Name), Candidates>,
     facets: Cache<(Ty, Environment), Arc<[Facet]>>,
     members: Cache<(Ty, Name, Environment), Candidates>,
+    constructors: Cache<(Ty, Environment), Candidates>,
     conversions: Cache<(Ty, Ty, Environment), Option<Conversion>>,
     calls: Cache<(overload::CallKey, Environment), Outcome>,
 }

@@ -1,7 +1,7 @@
 //! Attributes that are unknown, stand in the wrong place or have the wrong arguments.
 
 use syntax::Name;
-use syntax::ast::{Attribute, AttributeStyle, ExprKind, ItemKind, Literal, StmtKind};
+use syntax::ast::{Attribute, AttributeStyle, ExprKind, Item, ItemKind, Literal, StmtKind};
 
 use super::contents::own_fields;
 use super::{Checker, word};
@@ -14,19 +14,22 @@ use crate::unit::Unit;
 /// The classes of syntax that something belongs to, as `__attributeTarget` names them.
 type Classes = &'static [&'static str];
 
-const VARIABLE: Classes = &["VarDeclBase", "Decl", "DeclBase"];
+const VARIABLE: Classes = &["VarDecl", "VarDeclBase", "Decl", "DeclBase"];
+const PARAMETER: Classes = &["ParamDecl", "VarDeclBase", "Decl", "DeclBase"];
 const LARGEST_ANY_VALUE: i64 = 0x7FFF;
 
 pub(super) fn check_header(checker: &mut Checker<'_>) {
     use ItemKind::*;
     let item = checker.item;
     let classes: Classes = match item.kind {
+        // A variable after a type's braces has the attributes that stand before the type.
+        Variable if item.ty.is_some_and(|ty| item.code[ty].span.is_empty()) => return,
         Variable => VARIABLE,
         Function | FunctionExtension | AssociatedFunction => &["FuncDecl", "FunctionDeclBase", "Decl", "DeclBase"],
         Constructor => &["FunctionDeclBase", "Decl", "DeclBase"],
         Accessor => &["AccessorDecl", "FunctionDeclBase", "Decl", "DeclBase"],
         Struct => &["StructDecl", "AggTypeDecl", "Decl", "DeclBase"],
-        Buffer => &["VarDeclBase", "StructDecl", "AggTypeDecl", "Decl", "DeclBase"],
+        Buffer => &["VarDecl", "VarDeclBase", "StructDecl", "AggTypeDecl", "Decl", "DeclBase"],
         Enum => &["EnumDecl", "AggTypeDecl", "Decl", "DeclBase"],
         Interface => &["InterfaceDecl", "AggTypeDecl", "Decl", "DeclBase"],
         Class | AssociatedType | GlobalTypeParam => &["AggTypeDecl", "Decl", "DeclBase"],
@@ -35,7 +38,7 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
     };
     check_all(checker, &item.decorations.attributes, classes);
     for param in &item.params {
-        check_all(checker, &param.decorations.attributes, VARIABLE);
+        check_all(checker, &param.decorations.attributes, PARAMETER);
     }
 }
 
@@ -45,7 +48,13 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
             StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. } => &["LoopStmt"],
             StmtKind::If { .. } => &["IfStmt"],
             StmtKind::Switch { .. } => &["SwitchStmt"],
-            StmtKind::Expr(_) | StmtKind::Return(_) => &[],
+            StmtKind::Expr(_) | StmtKind::Return(_) | StmtKind::Block(_) | StmtKind::Empty => &[],
+            StmtKind::Variables(locals) => {
+                if let [local] = &locals[..] {
+                    check_all(checker, &local.decorations.attributes, VARIABLE);
+                }
+                continue;
+            }
             _ => continue,
         };
         check_all(checker, &statement.attributes, classes);
@@ -56,7 +65,7 @@ fn check_all(checker: &mut Checker<'_>, attributes: &[Attribute], classes: Class
     for attribute in attributes.iter().filter(|attribute| attribute.style == AttributeStyle::Bracket) {
         match checker.scope.builtin_syntax(&attribute.name, ItemKind::AttributeSyntax) {
             Some(declaration) => check_builtin(checker, attribute, declaration, classes),
-            None => check_user_defined(checker, attribute),
+            None => check_user_defined(checker, attribute, classes),
         }
     }
 }
@@ -103,6 +112,11 @@ fn check_integers(checker: &mut Checker<'_>, attribute: &Attribute) {
     }
 }
 
+/// Channels, then a width.
+fn could_be_format(text: &str) -> bool {
+    text == "unknown" || text.trim_start_matches(['r', 'g', 'b', 'a']).starts_with(|first: char| first.is_ascii_digit())
+}
+
 fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
     let (name, first) = (attribute.name, attribute.args[0]);
     let is_outside = |is_valid: fn(i64) -> bool| checker.integer(first).is_some_and(|value| !is_valid(value));
@@ -131,6 +145,12 @@ fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
         "domain" | "outputtopology" | "partitioning" | "patchconstantfunc" if checker.string(first).is_none() => {
             (31005, format!("`[{name}]` takes one string"))
         }
+        "format" | "vk_image_format" | "deprecated" if checker.string(first).is_none() => {
+            (33071, format!("`[{name}]` takes a string"))
+        }
+        "format" | "vk_image_format" if checker.string(first).is_some_and(|text| !could_be_format(&text)) => {
+            (31101, "there is no such image format; they are spelt like `rgba8` and `r32f`".to_owned())
+        }
         "__AttributeUsage" if !checker.scope.identity(checker.def).args.is_empty() => {
             (31125, "a generic struct cannot be an attribute".to_owned())
         }
@@ -139,7 +159,19 @@ fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
     checker.error(code, attribute, message);
 }
 
-fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute) {
+/// The class of syntax that an `[__AttributeUsage]` names.
+fn usage(item: &Item, attribute: &Attribute) -> Option<&'static str> {
+    let ExprKind::Member { member, .. } = item.code[*attribute.args.first()?].kind else { return None };
+    Some(match member.name.as_str() {
+        "Struct" => "StructDecl",
+        "Var" => "VarDecl",
+        "Function" => "FuncDecl",
+        "Param" => "ParamDecl",
+        _ => return None,
+    })
+}
+
+fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute, classes: Classes) {
     let (scope, name) = (checker.scope, attribute.name);
     let Some(declaration) = scope.lookup(Name::new(&format!("{name}Attribute"))).first().copied() else {
         return unknown(checker, attribute);
@@ -149,6 +181,11 @@ fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute) {
     }
     if scope.item(declaration.def).decorations.attribute("__AttributeUsage").is_none() {
         return unknown(checker, attribute);
+    }
+    let item = scope.item(declaration.def);
+    let mut usages = item.decorations.attributes.iter().filter(|it| it.name == "__AttributeUsage");
+    if usages.all(|it| usage(item, it).is_some_and(|class| !classes.contains(&class))) {
+        return checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
     }
     let fields: Vec<_> = own_fields(scope, declaration.def).collect();
     if fields.len() != attribute.args.len() {

@@ -29,6 +29,9 @@ struct Conformance {
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let (scope, item) = (checker.scope, checker.item);
+    if item.kind == ItemKind::Struct && item.value.is_some() {
+        return check_wrapper(checker);
+    }
     if !matches!(item.kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::Extension) || !item.has_body
     {
         return;
@@ -62,6 +65,19 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                 _ => {}
             }
         }
+    }
+}
+
+/// In `struct S : I = T;` it is `T` that must conform.
+fn check_wrapper(checker: &mut Checker<'_>) {
+    let scope = checker.scope;
+    let Some(wrapped) = scope.written_type(checker.def).filter(|_| !scope.module.is_incomplete) else { return };
+    for (written, base) in written_bases(checker).into_iter().filter(|(_, base)| !scope.conforms(wrapped, *base)) {
+        checker.error(
+            38029,
+            written,
+            format!("`{}` does not conform to `{}`", checker.show(wrapped), checker.show(base)),
+        );
     }
 }
 
@@ -107,9 +123,8 @@ fn check_requirement(checker: &mut Checker<'_>, conformance: Conformance, requir
         (ItemKind::AssociatedType, [member, ..]) if crate::module::is_type(scope.kind(member.def)) => {
             return check_bounds(checker, conformance, requirement);
         }
-        (ItemKind::Variable, _) => members.iter().any(|member| {
-            scope.kind(member.def) == ItemKind::Variable && scope.module_of(member.def).is_static(member.def)
-        }),
+        (ItemKind::AssociatedType, _) => false,
+        (ItemKind::Variable, _) => members.iter().any(|member| stands_for_constant(scope, *member, requirement)),
         (ItemKind::Property, _) => members.iter().any(|member| stands_for_property(scope, *member, requirement)),
         (ItemKind::Subscript, _) => {
             is_synthesised || scope.implementation(requirement).is_some() || has_default(scope, requirement.def)
@@ -188,6 +203,14 @@ fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
         || scope.implementation(requirement).is_some_and(is_written)
 }
 
+fn stands_for_constant(scope: Scope<'_>, member: DefRef, requirement: DefRef) -> bool {
+    let (item, constant) = (scope.item(member.def), Modifiers::CONST | Modifiers::CONSTEXPR);
+    item.kind == ItemKind::Variable
+        && scope.module_of(member.def).is_static(member.def)
+        && item.decorations.modifiers.intersects(constant)
+        && scope.same_type(scope.type_of(member), scope.type_of(requirement))
+}
+
 fn stands_for_property(scope: Scope<'_>, member: DefRef, requirement: DefRef) -> bool {
     let writes = |def: Def| scope.children(def).any(|accessor| scope.item(accessor).name.name != "get");
     let converts = || scope.converts_implicitly(scope.type_of(member), scope.type_of(requirement));
@@ -209,8 +232,9 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
         scope.kind(target.def) != ItemKind::Function || has_equations || signature.function_type().has_errors()
     };
     // An instance method can meet a static requirement, whose first argument is then its receiver.
-    let takes_receiver =
-        is_static(requirement.def) && !wanted.params.is_empty() && !members.iter().any(|member| is_static(member.def));
+    let takes_receiver = is_static(requirement.def)
+        && wanted.params.first().is_some_and(|first| first.ty == conformance.this)
+        && !members.iter().any(|member| is_static(member.def));
     let is_enum_operator = scope.kind_of(conformance.this) == Some(ItemKind::Enum) && requirement.def.is_builtin();
     if members.iter().chain([&requirement]).any(is_unknown) || takes_receiver || is_enum_operator {
         return;
@@ -235,8 +259,7 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
     };
     let misdirected =
         given.params.iter().zip(&wanted.params).position(|(given, wanted)| !fits(given.direction, wanted.direction));
-    let has_wrong_result =
-        item.generics.is_empty() && !wanted.result.is_void() && !scope.converts_implicitly(given.result, wanted.result);
+    let has_wrong_result = item.generics.is_empty() && !scope.converts_implicitly(given.result, wanted.result);
     let reason = if is_static(requirement.def) && !is_static(chosen.def) {
         Some(": it must be `static`")
     } else if mutates(&member.decorations)
@@ -279,7 +302,9 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
     } else if !Modes::of(scope, chosen.def).covers(Modes::marked(item)) {
         let is_exact = given.function_type() == wanted.function_type()
             && is_static(chosen.def) == is_static(requirement.def)
-            && (is_static(chosen.def) || !Modes::of(scope, chosen.def).is_none());
+            && (is_static(chosen.def)
+                || !Modes::of(scope, chosen.def).is_none()
+                || super::derivatives::is_differentiable(scope, conformance.interface));
         let message = format!("`{interface}` requires that `{name}` be differentiable");
         report(
             checker,

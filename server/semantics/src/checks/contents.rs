@@ -2,54 +2,12 @@
 
 use syntax::ast::{ItemKind, Modifiers};
 
-use super::{Checker, word};
+use super::Checker;
 use crate::def::Def;
+use crate::handle::Handle;
 use crate::memo::with_stack;
 use crate::scope::Scope;
 use crate::ty::{Ty, UNSIZED};
-
-/// The built-in types that stand for something bound to the pipeline.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Handle {
-    Texture,
-    Sampler,
-    Structured { is_writable: bool },
-    Bytes { is_writable: bool },
-    ConstantBuffer,
-    TextureBuffer,
-    ParameterBlock,
-    Stream,
-    Vertices,
-    Indices,
-    Primitives,
-}
-
-impl Handle {
-    pub(super) fn of(scope: Scope<'_>, ty: Ty) -> Option<Handle> {
-        let item = scope.item(ty.as_named().filter(|named| named.def.is_builtin())?.def);
-        let class = word(&item.code, *item.decorations.attribute("__magic_type")?.args.first()?)?;
-        Some(match class.as_str() {
-            "TextureType" => Handle::Texture,
-            "SamplerStateType" => Handle::Sampler,
-            "HLSLStructuredBufferType" => Handle::Structured { is_writable: false },
-            "HLSLByteAddressBufferType" | "RaytracingAccelerationStructureType" => Handle::Bytes { is_writable: false },
-            "ConstantBufferType" => Handle::ConstantBuffer,
-            "TextureBufferType" => Handle::TextureBuffer,
-            "ParameterBlockType" => Handle::ParameterBlock,
-            "VerticesType" => Handle::Vertices,
-            "IndicesType" => Handle::Indices,
-            "PrimitivesType" => Handle::Primitives,
-            class if class.ends_with("StructuredBufferType") => Handle::Structured { is_writable: true },
-            class if class.ends_with("ByteAddressBufferType") => Handle::Bytes { is_writable: true },
-            class if class.ends_with("StreamType") => Handle::Stream,
-            _ => return None,
-        })
-    }
-
-    pub(super) fn is_mesh_output(self) -> bool {
-        matches!(self, Handle::Vertices | Handle::Indices | Handle::Primitives)
-    }
-}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Contents {
@@ -93,11 +51,15 @@ impl Checker<'_> {
         }
         match (Handle::of(self.scope, ty), ty.as_named()) {
             (Some(Handle::ParameterBlock), _) => Contents { has_unaddressable: true, ..Contents::default() },
-            (Some(Handle::Stream | Handle::Vertices | Handle::Indices | Handle::Primitives), _) => Contents::default(),
-            (Some(_), _) => Contents { has_resource: true, ..Contents::default() },
+            (Some(handle), _) => Contents { has_resource: handle.is_resource(), ..Contents::default() },
             (None, Some(named)) if !named.def.is_builtin() => with_stack(|| self.contents_of_fields(named.def)),
             _ => Contents::default(),
         }
+    }
+
+    pub(super) fn is_copyable(&self, ty: Ty) -> bool {
+        ty.as_named()
+            .is_none_or(|named| self.scope.item(named.def).decorations.attribute("__NonCopyableType").is_none())
     }
 
     fn contents_of_fields(&mut self, def: Def) -> Contents {

@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use syntax::ast::{ItemKind, Modifiers};
 
-use super::contents::{Handle, first_argument, innermost, own_fields};
+use super::contents::{first_argument, innermost, own_fields};
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::Diagnostic;
+use crate::handle::Handle;
 use crate::ir::{NodeKind, Symbol};
 use crate::memo::with_stack;
 use crate::scope::Scope;
@@ -50,7 +51,7 @@ impl Walk<'_> {
         for (step, next) in steps.into_iter().filter(|(_, next)| next.module == def.module) {
             self.path.push(step);
             match self.is_open.get(&next) {
-                Some(Some(start)) => self.report(def, *start),
+                Some(Some(start)) => self.report(def, next, *start),
                 Some(None) => {}
                 None => with_stack(|| self.visit(next)),
             }
@@ -109,7 +110,8 @@ impl Walk<'_> {
         }
     }
 
-    fn report(&mut self, def: Def, start: usize) {
+    /// The cycle leads from `first`, at `start` on the path, to `def`.
+    fn report(&mut self, def: Def, first: Def, start: usize) {
         let (cycle, name) = (&self.path[start..], self.scope.item(def).name.name);
         let buffer = cycle.iter().find_map(|step| if let Step::Buffer(field) = step { Some(*field) } else { None });
         let (code, culprit, message) = match (buffer, cycle[0]) {
@@ -122,7 +124,9 @@ impl Walk<'_> {
             (_, Step::Value { .. }) => {
                 (39998, def, format!("the value of `{name}` depends on ever new instances of itself"))
             }
-            (_, Step::Type) => (40002, def, format!("the type of `{name}` depends on itself")),
+            (_, Step::Type) => {
+                (40002, first, format!("the type of `{}` depends on itself", self.scope.item(first).name.name))
+            }
             _ if cycle.iter().all(|step| *step == Step::Base) => (39999, def, format!("`{name}` inherits from itself")),
             _ => (41001, def, format!("`{name}` contains itself, so it has no size")),
         };

@@ -134,12 +134,26 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             {
                 checker.error(30314, attribute, "only an interface's member can be `[MaybeDifferentiable]`");
             }
+            "DerivativeMember" if checker.item.kind == ItemKind::Variable => {
+                check_derivative_member(checker, attribute)
+            }
+            "constref" | "__ref"
+                if !Modes::marked(checker.item).is_none()
+                    && checker.attribute("NoDiffThis").is_none()
+                    && checker
+                        .scope
+                        .self_type(checker.def)
+                        .is_some_and(|this| is_differentiable(checker.scope, this)) =>
+            {
+                checker.error(38036, attribute, "a reference to `this` cannot carry a derivative; add `[NoDiffThis]`");
+            }
             "TreatAsDifferentiable" if is_requirement => {
                 checker.error(30313, attribute, "an interface's member cannot be `[TreatAsDifferentiable]`");
             }
             "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" if is_requirement => {
                 checker.error(31152, attribute, "an interface's member cannot have a custom derivative or substitute");
             }
+            "ForwardDerivativeOf" | "BackwardDerivativeOf" => check_attached(checker, attribute),
             "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" | "PrimalSubstituteOf" => {
                 check_custom(checker, attribute)
             }
@@ -148,6 +162,28 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
     if !Modes::marked(checker.item).is_none() {
         check_parameters(checker);
+    }
+}
+
+fn check_derivative_member(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let (scope, ty) = (checker.scope, checker.scope.type_of(checker.scope.identity(checker.def)));
+    if ty.element_scalar().is_some_and(|scalar| !scalar.is_float()) {
+        return checker.error(30310, attribute, format!("`{}` has no derivative", checker.show(ty)));
+    }
+    let Some(&ExprKind::Member { member, .. }) = attribute.args.first().map(|arg| &checker.code[*arg].kind) else {
+        return;
+    };
+    let differential = scope.self_type(checker.def).and_then(|this| scope.differential(this));
+    if let Some(differential) =
+        differential.filter(|ty| scope.kind_of(*ty) == Some(ItemKind::Struct) && !ty.has_errors())
+        && scope.members_named(differential, member.name).is_empty()
+        && !differential.is_builtin()
+    {
+        checker.error(
+            30027,
+            member.span(),
+            format!("`{}` has no member `{}`", checker.show(differential), member.name),
+        );
     }
 }
 
@@ -195,6 +231,32 @@ fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
         );
     } else if checker.is_global() && scope.identity(def).args.is_empty() && scope.identity(other.def).args.is_empty() {
         check_signature(checker, attribute, other.def);
+    }
+}
+
+/// `[ForwardDerivativeOf(f)]` and its like, on a global function.
+fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
+    let scope = checker.scope;
+    let is_plain = |def: Def| !def.is_builtin() && super::is_global(scope, def) && scope.identity(def).args.is_empty();
+    let Some(primal) =
+        named_function(checker, attribute).map(|it| it.def).filter(|primal| is_plain(*primal) && is_plain(checker.def))
+    else {
+        return;
+    };
+    let (name, own) = (checker.name_of(primal), attribute.name.trim_end_matches("Of"));
+    let direction = if own.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
+    let (wanted, given) = (scope.derivative_signature(primal, &[direction], false), scope.signature(checker.def));
+    let is_known = !wanted.function_type().has_errors()
+        && !scope.module.is_incomplete
+        && wanted.params.iter().all(|param| !param.has_default);
+    if scope.item(primal).decorations.attribute(own).is_some() {
+        checker.error(31146, attribute, format!("`{name}` already has a `[{own}]`"));
+    } else if is_known && wanted.params.len() != given.params.len() {
+        checker.error(
+            39999,
+            attribute,
+            format!("as the derivative of `{name}`, this must take {} parameters", wanted.params.len()),
+        );
     }
 }
 
@@ -251,8 +313,28 @@ fn check_differential(checker: &mut Checker<'_>) {
     let Some(this) = scope.self_type(checker.def).filter(|this| is_named && is_differentiable(scope, *this)) else {
         return;
     };
-    if scope.differential(this).is_none_or(|differential| differential == this || differential.has_errors()) {
-        return;
+    if scope.conforms(this, Known::IDifferentiablePtrType.of(&[])) {
+        return checker.error(
+            30311,
+            checker.def,
+            "a type is differentiable either as a value or as a pointer, not both",
+        );
+    }
+    match scope.differential(this) {
+        Some(differential) if differential == this => return check_own_differential(checker, this),
+        Some(differential) if !differential.has_errors() => {
+            let second = scope
+                .differential(differential)
+                .filter(|second| !differential.has_params() && !scope.same_type(*second, differential));
+            if let Some(&written) = second.and(checker.item.bases.first()) {
+                return checker.error(
+                    30096,
+                    written,
+                    format!("a differential must be its own differential, and `{}` is not", checker.show(differential)),
+                );
+            }
+        }
+        _ => return,
     }
     for (field, ty) in own_fields(scope, checker.def) {
         let decorations = &scope.item(field).decorations;
@@ -267,6 +349,29 @@ fn check_differential(checker: &mut Checker<'_>) {
                     "`{}` needs `no_diff`, or a `[DerivativeMember]` that names its derivative",
                     checker.name_of(field)
                 ),
+            );
+        }
+    }
+}
+
+/// The compiler writes `dzero` and `dadd` field by field, which needs each field to be its own differential.
+fn check_own_differential(checker: &mut Checker<'_>, this: Ty) {
+    let scope = checker.scope;
+    let is_written =
+        |name: &str| scope.members_named(this, Name::new(name)).iter().any(|it| !scope.is_requirement(it.def));
+    if is_written("dzero") || is_written("dadd") {
+        return;
+    }
+    for (field, ty) in own_fields(scope, checker.def).filter(|(field, ty)| {
+        matches!(ty.kind(), crate::TyKind::Param(_))
+            && !scope.item(*field).decorations.modifiers.contains(Modifiers::NO_DIFF)
+    }) {
+        if scope.differential(ty).is_some_and(|differential| !scope.same_type(differential, ty)) {
+            let ty = checker.show(ty);
+            checker.error(
+                30019,
+                field,
+                format!("a struct that is its own differential needs `where {ty}.Differential == {ty}`"),
             );
         }
     }

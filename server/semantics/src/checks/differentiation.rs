@@ -1,12 +1,12 @@
-//! Bodies of differentiable functions: derivatives that are lost, and loops that have no bound.
+//! Derivatives that are lost in the body of a differentiable function.
 
 use rustc_hash::FxHashSet;
-use syntax::ast::{ItemKind, Keyword, Modifiers, StmtKind};
+use syntax::ast::{ItemKind, Keyword, Modifiers};
 
-use super::contents::Handle;
 use super::derivatives::{Modes, is_differentiable};
 use super::{Checker, any_attribute};
 use crate::def::Def;
+use crate::handle::Handle;
 use crate::ir::{LocalId, LocalKind, NodeId, NodeKind};
 use crate::memo::with_stack;
 use crate::solve::Direction;
@@ -20,8 +20,31 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
         return;
     }
     let carriers = carriers(checker);
-    check_stores(checker, &carriers);
-    check_loops(checker);
+    let nodes = reachable(checker, root);
+    for &node in &nodes {
+        match checker.ir[node].kind {
+            NodeKind::Assign => check_store(checker, node, &carriers),
+            NodeKind::DerivativeCall(Keyword::BwdDiff, callee)
+                if !callee.target.def.is_builtin()
+                    && callee.target.args.is_empty()
+                    && Modes::provided(checker.scope, callee.target.def).is_none() =>
+            {
+                checker.error(
+                    38037,
+                    node,
+                    "what `bwd_diff` computes cannot be differentiated again; nest `fwd_diff` instead",
+                );
+            }
+            NodeKind::Call(callee)
+                if !callee.target.def.is_builtin()
+                    && !Modes::marked(checker.scope.item(callee.target.def)).is_none() =>
+            {
+                check_outputs(checker, node, callee.target.def)
+            }
+            _ => {}
+        }
+    }
+    super::loop_bounds::check(checker, &nodes);
     let has_result = !checker.has(Modifiers::NO_DIFF)
         && is_differentiable(checker.scope, checker.scope.signature(checker.def).result);
     Demand { checker, modes, has_result, carriers, wanted: FxHashSet::default() }.visit(root, false);
@@ -97,53 +120,79 @@ fn carriers(checker: &Checker<'_>) -> Vec<bool> {
     nodes
 }
 
-fn check_stores(checker: &mut Checker<'_>, carriers: &[bool]) {
-    let (scope, ir) = (checker.scope, checker.ir);
-    for node in ir.ids().filter(|node| ir[*node].kind == NodeKind::Assign) {
-        let &[target, value] = ir.operands(node) else { continue };
-        let whole = checker.whole(target);
-        let is_lost = match ir[whole].kind {
-            NodeKind::Local(local) => {
-                let is_output =
-                    ir[local].modifiers.contains(Modifiers::NO_DIFF) && Direction::of(ir[local].modifiers).writes();
-                is_output || !is_differentiable(scope, ir[whole].ty)
+/// The nodes that no constant condition rules out.
+fn reachable(checker: &Checker<'_>, root: NodeId) -> Vec<NodeId> {
+    let (ir, mut pending, mut found) = (checker.ir, vec![root], Vec::new());
+    while let Some(node) = pending.pop() {
+        found.push(node);
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::If, &[condition, then, otherwise]) => match checker.constant(condition) {
+                Some(0) => pending.push(otherwise),
+                Some(_) => pending.push(then),
+                None => pending.extend([otherwise, then, condition]),
+            },
+            (NodeKind::Lambda, _) => {}
+            (NodeKind::Block, statements) => {
+                let mut is_live = true;
+                let live = statements.iter().filter(|statement| {
+                    let kind = ir[**statement].kind;
+                    let was_live = is_live || kind == NodeKind::Case;
+                    is_live = was_live && !matches!(kind, NodeKind::Return | NodeKind::Break(_) | NodeKind::Continue);
+                    was_live
+                });
+                pending.extend(live.collect::<Vec<_>>().into_iter().rev());
             }
-            NodeKind::Variable(_) => true,
-            NodeKind::Call(_) => checker
-                .receiver(whole)
-                .is_some_and(|buffer| matches!(Handle::of(scope, ir[buffer].ty), Some(Handle::Structured { .. }))),
-            _ => false,
-        };
-        if is_lost && carriers[value.0 as usize] {
-            checker.error(41031, node, "this place cannot hold the value's derivative; drop it with `detach`");
+            (_, operands) => pending.extend(operands.iter().rev()),
         }
+    }
+    found
+}
+
+/// Whether the place is a part of a variable that has no room for the part's derivative.
+fn is_in_plain_variable(checker: &Checker<'_>, place: NodeId) -> bool {
+    let (scope, ir, whole) = (checker.scope, checker.ir, checker.whole(place));
+    let is_no_diff = |part: NodeId| matches!(ir[part].kind, NodeKind::Field(field) if scope.item(field.def).decorations.modifiers.contains(Modifiers::NO_DIFF));
+    let is_variable = match ir[whole].kind {
+        NodeKind::Local(_) => true,
+        NodeKind::This => checker.item.kind == ItemKind::Function,
+        _ => false,
+    };
+    is_variable && (!is_differentiable(scope, ir[whole].ty) || checker.wholes(place).any(is_no_diff))
+}
+
+fn check_store(checker: &mut Checker<'_>, node: NodeId, carriers: &[bool]) {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let &[target, value] = ir.operands(node) else { return };
+    let whole = checker.whole(target);
+    let is_lost = || match ir[whole].kind {
+        NodeKind::Local(local) => {
+            ir[local].modifiers.contains(Modifiers::NO_DIFF) && Direction::of(ir[local].modifiers).writes()
+        }
+        NodeKind::Variable(_) => true,
+        NodeKind::Call(_) => checker
+            .receiver(whole)
+            .is_some_and(|buffer| matches!(Handle::of(scope, ir[buffer].ty), Some(Handle::Structured { .. }))),
+        _ => false,
+    };
+    if carriers[value.0 as usize] && (is_lost() || is_in_plain_variable(checker, target)) {
+        checker.error(41031, node, "this place cannot hold the value's derivative; drop it with `detach`");
     }
 }
 
-fn check_loops(checker: &mut Checker<'_>) {
-    let (scope, ir) = (checker.scope, checker.ir);
-    let is_bounded = |statement: &&syntax::ast::Stmt| {
-        matches!(statement.kind, StmtKind::For { .. } | StmtKind::While { .. } | StmtKind::DoWhile { .. })
-            && statement
-                .attributes
-                .iter()
-                .any(|attribute| matches!(attribute.name.as_str(), "MaxIters" | "ForceUnroll"))
-    };
-    let bounded: FxHashSet<u32> =
-        checker.code.stmts.iter().filter(is_bounded).map(|statement| statement.span.start).collect();
-    for node in ir.ids().filter(|node| !bounded.contains(&ir[*node].span.start)) {
-        let (condition, body) = match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::Loop, &[_, condition, _, body]) | (NodeKind::DoWhile, &[body, condition]) => (condition, body),
-            _ => continue,
-        };
-        let last = ir.operands(body).last().filter(|_| ir[body].kind == NodeKind::Block).unwrap_or(&body);
-        let runs_once =
-            matches!(ir[*last].kind, NodeKind::Break(_) | NodeKind::Return) || scope.fold(ir, condition).is_some();
-        let is_counted = ir[node].kind == NodeKind::Loop
-            && ir[ir.operands(node)[0]].kind != NodeKind::Absent
-            && ir.operands(condition).iter().any(|limit| checker.constant(*limit).is_some());
-        if !runs_once && !is_counted {
-            checker.error(30510, node, "a loop in a differentiable function needs `[MaxIters(n)]` or `[ForceUnroll]`");
+fn check_outputs(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
+    let (scope, signature) = (checker.scope, checker.scope.signature(callee));
+    for ((_, argument), param) in checker.arguments(call).zip(&signature.params) {
+        if param.direction.writes()
+            && !param.no_diff
+            && !param.ty.has_params()
+            && is_differentiable(scope, param.ty)
+            && is_in_plain_variable(checker, argument)
+        {
+            checker.error(
+                41025,
+                argument,
+                "this place cannot hold the derivative that the call writes; pass a local variable",
+            );
         }
     }
 }
@@ -192,6 +241,7 @@ impl Demand<'_, '_> {
             }
             (NodeKind::If, _) => self.wanted.clear(),
             (NodeKind::Call(callee), _) => self.call(node, callee.target.def, is_wanted),
+            (NodeKind::Property(property), &[base]) if is_wanted && self.varies(base) => self.read(node, property.def),
             (NodeKind::Field(field), &[base]) => {
                 self.visit(
                     base,
@@ -222,6 +272,24 @@ impl Demand<'_, '_> {
         is_differentiable(checker.scope, ir[input].ty) && parts.any(is_source)
     }
 
+    /// A property or subscript has the derivative of its getter.
+    fn read(&mut self, node: NodeId, storage: Def) {
+        let scope = self.checker.scope;
+        let is_plain = |def: Def| {
+            scope.item(def).decorations.attributes.is_empty()
+                && !drops_derivative(self.checker, def)
+                && Modes::of(scope, def).is_none()
+        };
+        let getter = scope.children(storage).find(|accessor| scope.item(*accessor).name.name == "get");
+        if getter.is_some_and(is_plain) && is_plain(storage) {
+            self.checker.error(
+                41022,
+                node,
+                "this `get` has no derivative: mark it `[Differentiable]`, or `detach` the value",
+            );
+        }
+    }
+
     fn call(&mut self, node: NodeId, callee: Def, is_wanted: bool) {
         let (scope, ir) = (self.checker.scope, self.checker.ir);
         let item = scope.item(callee);
@@ -232,10 +300,16 @@ impl Demand<'_, '_> {
             let is_wanted = matches!(ir[target].kind, NodeKind::Local(local) if self.wanted.contains(&local));
             return self.visit(value, is_wanted);
         }
-        if !is_wanted || drops_derivative(self.checker, callee) || item.kind == ItemKind::Subscript {
+        if !is_wanted || drops_derivative(self.checker, callee) {
             return;
         }
         let inputs = inputs(self.checker, node, callee);
+        if item.kind == ItemKind::Subscript {
+            if inputs.iter().any(|input| self.varies(*input)) {
+                self.read(node, callee);
+            }
+            return;
+        }
         let modes = Modes::of(scope, callee);
         let has_derivative = modes.backward || modes.forward && !self.modes.backward;
         let is_inlined = item.decorations.attribute("__unsafeForceInlineEarly").is_some();

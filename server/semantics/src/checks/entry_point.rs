@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use syntax::Span;
 use syntax::ast::{ItemKind, Modifiers, Scalar};
 
-use super::contents::{Handle, first_argument, innermost};
+use super::contents::{first_argument, innermost};
 use super::{Checker, any_attribute};
+use crate::handle::Handle;
 use crate::known::Known;
 use crate::solve::Signature;
 use crate::ty::{Shape, Ty};
@@ -77,6 +78,19 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
             }
             if !takes(Handle::Vertices) || !takes(Handle::Indices) {
                 checker.error(38048, def, "a mesh shader needs outputs for both vertices and indices");
+            }
+        }
+        Stage::Node => {
+            let launch = checker.attribute("NodeLaunch");
+            let is_thread = launch
+                .and_then(|it| checker.string(*it.args.first()?))
+                .is_some_and(|mode| mode.eq_ignore_ascii_case("thread"));
+            match (launch, any_attribute(&checker.item.decorations, &["numthreads", "NumThreads"])) {
+                (None, _) => checker.error(31127, def, "a node shader needs `[NodeLaunch]`"),
+                (_, Some(threads)) if is_thread => {
+                    checker.error(31119, threads, "a node that is launched by thread has no `[numthreads]`")
+                }
+                _ => {}
             }
         }
         Stage::Hull => {

@@ -3,7 +3,6 @@
 use syntax::Span;
 use syntax::ast::{ExprKind, ItemKind, Keyword, Literal};
 
-use super::contents::Handle;
 use super::derivatives::Modes;
 use super::{Checker, any_attribute};
 use crate::def::Def;
@@ -26,15 +25,13 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     for node in ir.ids().filter(|node| !ir[*node].ty.has_errors()) {
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Call(callee), _) => check_call(checker, node, callee),
+            (NodeKind::Lambda, &[body]) => check_captures(checker, node, body),
             (NodeKind::Is(ty), _) => check_test(checker, node, ty),
             (NodeKind::As(ty), _) if checker.scope.is_interface(ty) => {
                 checker.error(30302, node, "`as` gives a concrete type, not an interface");
             }
             (NodeKind::As(ty), _) => check_test(checker, node, ty),
             (NodeKind::Keyword(keyword), &[operand]) => check_keyword(checker, node, keyword, operand),
-            (NodeKind::Aggregate, []) if Handle::of(checker.scope, ir[node].ty).is_some() => {
-                checker.error(30513, node, format!("a `{}` cannot be made from `{{}}`", checker.show(ir[node].ty)));
-            }
             (NodeKind::Measure(Keyword::CountOf, ty), _)
                 if ty.as_scalar().is_some() && !counts_constants(checker, node) =>
             {
@@ -98,7 +95,8 @@ fn check_retired(checker: &mut Checker<'_>, def: Def, at: Span) {
 fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
     let (scope, ir, def) = (checker.scope, checker.ir, callee.target.def);
     let item = scope.item(def);
-    if item.kind == ItemKind::Constructor && !ir[node].span.is_empty() {
+    let is_guess = || ir.operands(node).iter().any(|operand| ir[ir.written(*operand)].ty.has_errors());
+    if item.kind == ItemKind::Constructor && !ir[node].span.is_empty() && !is_guess() {
         check_retired(checker, def, ir[node].span);
     }
     if !def.is_builtin() {
@@ -148,7 +146,9 @@ fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
         |ty: Ty| !ty.has_params() && (ty.as_scalar().is_some() || scope.kind_of(ty) == Some(ItemKind::Struct));
     if scope.is_interface(wanted) {
         checker.error(30301, node, "`is` tests for an interface only under a `where optional` constraint");
-    } else if is_concrete(given) && is_concrete(wanted) && !scope.conforms(wanted, given) {
+    } else if is_concrete(given) && is_concrete(wanted) && scope.conforms(wanted, given) {
+        checker.error(30300, node, "only a value of an interface type can turn out to be something more");
+    } else if is_concrete(given) && is_concrete(wanted) {
         checker.error(30304, node, format!("a `{}` is never a `{}`", checker.show(given), checker.show(wanted)));
     }
 }
@@ -179,6 +179,9 @@ fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, oper
         Keyword::New if scope.kind_of(ir[operand].ty) != Some(ItemKind::Class) => {
             checker.error(30065, node, "`new` makes only classes")
         }
+        Keyword::FloatAsInt if ir[operand].ty.as_scalar().is_some_and(|scalar| !scalar.is_float()) => {
+            checker.error(30084, node, "`__floatAsInt` needs a `half`, a `float` or a `double`");
+        }
         Keyword::FloatAsInt if matches!(ir[operand].kind, NodeKind::Call(callee) if !callee.target.def.is_builtin()) => {
             checker.error(30085, node, "`__floatAsInt` needs a constant; `asint` takes any value");
         }
@@ -207,12 +210,14 @@ fn check_shift(checker: &mut Checker<'_>, node: NodeId, value: NodeId, amount: N
 /// Changes that the caller is likely not to see as it expects.
 fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
     let (ir, signature) = (checker.ir, checker.scope.signature(callee));
+    let is_operator = checker.name_of(callee).ends_with('=');
     let mut passed = rustc_hash::FxHashMap::default();
     for ((_, argument), param) in checker.arguments(call).zip(&signature.params) {
         let NodeKind::Local(local) = ir[argument].kind else { continue };
         let writes = param.direction.writes();
-        if let Some((first, _)) =
-            passed.insert(local, (argument, writes)).filter(|(_, first_writes)| writes || *first_writes)
+        if let Some((first, _)) = passed
+            .insert(local, (argument, writes))
+            .filter(|(_, first_writes)| (writes || *first_writes) && !is_operator)
         {
             checker.warning(30051, first, format!("`{}` is passed twice, and the call writes to it", ir[local].name));
         }
@@ -225,10 +230,28 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
         && checker.scope.kind_of(ir[local].ty) != Some(ItemKind::Class)
         && checker.scope.item(callee).decorations.attribute("mutating").is_some()
     {
-        checker.warning(
-            30068,
-            call,
-            format!("this changes a copy: the caller sees it only if `{}` is `inout`", ir[local].name),
+        let message = format!("this changes a copy: the caller sees it only if `{}` is `inout`", ir[local].name);
+        if checker.is_copyable(ir[local].ty) {
+            checker.warning(30068, call, message)
+        } else {
+            checker.error(30067, call, message)
+        }
+    }
+}
+
+fn check_captures(checker: &mut Checker<'_>, lambda: NodeId, body: NodeId) {
+    let ir = checker.ir;
+    let is_captured = |node: &NodeId| match ir[*node].kind {
+        NodeKind::Local(local) => {
+            matches!(ir[local].kind, LocalKind::Param(..)) || !ir[lambda].span.contains(ir[local].token)
+        }
+        _ => false,
+    };
+    if let Some(node) = ir.descendants(body).filter(is_captured).find(|node| !checker.is_copyable(ir[*node].ty)) {
+        checker.error(
+            30112,
+            node,
+            format!("a lambda copies what it captures, and a `{}` cannot be copied", checker.show(ir[node].ty)),
         );
     }
 }

@@ -7,7 +7,8 @@ use syntax::ast::{ItemKind, Keyword, Literal, Modifiers, Scalar};
 use syntax::{Name, Span};
 
 use super::Checker;
-use super::contents::{Handle, innermost};
+use super::contents::innermost;
+use crate::handle::Handle;
 use crate::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
 use crate::memo::with_stack;
 use crate::solve::Direction;

@@ -2,8 +2,9 @@
 
 use syntax::ast::{ItemKind, Modifiers, Param};
 
-use super::contents::{Handle, is_unsized_array};
+use super::contents::is_unsized_array;
 use super::{Checker, any_attribute, variables};
+use crate::handle::Handle;
 use crate::module::is_callable;
 use crate::solve::Parameter;
 
@@ -22,6 +23,9 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         follows_default |= param.has_default;
     }
     let result = signature.result;
+    if result.is(crate::Known::Optional) {
+        variables::check_type(checker, result, item.name.span());
+    }
     if checker.attribute("NoDiscard").is_some() && result.is_void() {
         checker.error(30069, def, "`[NoDiscard]` needs a function with a result");
     }
@@ -48,6 +52,9 @@ fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter
     let (name, ty) = (written.name.span(), param.ty);
     let handle = Handle::of(checker.scope, ty);
     variables::check_type(checker, ty, name);
+    if written.ty.is_none() && written.default.is_none() && checker.item.kind == ItemKind::Function {
+        checker.error(30621, name, format!("`{}` needs a type", param.name));
+    }
     if ty.as_array().is_none() && checker.contents(ty).has_unsized {
         checker.error(30072, name, format!("`{}` cannot be passed, because its size is not known", checker.show(ty)));
     }

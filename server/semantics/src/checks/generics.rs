@@ -35,6 +35,15 @@ fn check_parameters(checker: &mut Checker<'_>) {
         if let Some(default) = param.default.filter(|default| mentions_from(checker, *default, position)) {
             checker.error(30122, default, format!("the default of `{name}` can use only the parameters before it"));
         }
+        if let Some(default) =
+            param.default.filter(|_| matches!(checker.item.kind, ItemKind::Extension | ItemKind::FunctionExtension))
+        {
+            checker.error(
+                20104,
+                default,
+                format!("`{name}` comes from the extended type, so it cannot have a default"),
+            );
+        }
         if !param.is_value {
             let mut outer = scope.enclosing().skip(1).flat_map(|def| &scope.item(def).generics);
             if outer.any(|outer| !outer.is_value && outer.name.name == name) {
@@ -84,6 +93,15 @@ fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Boun
     match (bound.kind, counted) {
         _ if is_this && checker.item.kind == ItemKind::InterfaceConstraint => {
             checker.error(30427, written.subject, "to constrain `This`, let the interface inherit");
+        }
+        (ConstraintKind::NonEmpty, _) if bound.is_optional => {
+            checker.error(30415, written.subject, "`nonempty` cannot be optional")
+        }
+        (ConstraintKind::Equals, Some(_)) if bound.is_optional => {
+            checker.error(30434, written.subject, "a pack's length cannot be optional")
+        }
+        (ConstraintKind::Equals, None) if !bound.subject.has_params() && !bound.bound.has_params() => {
+            checker.error(30405, written.subject, "one side of `==` must depend on a generic parameter");
         }
         (ConstraintKind::NonEmpty, _) => check_own_pack(checker, written.subject, [30413, 30416]),
         (ConstraintKind::Equals, Some(pack)) => check_own_pack(checker, pack, [30430, 30431]),

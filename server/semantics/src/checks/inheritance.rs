@@ -44,6 +44,13 @@ fn check_concrete_base(checker: &mut Checker<'_>, written: ExprId, base: Ty, is_
         (ItemKind::Struct, Some(ItemKind::Struct)) if is_strict => {
             checker.error(30811, def, format!("a struct cannot inherit in Slang 2026; make `{shown}` a field"));
         }
+        (ItemKind::Struct, Some(ItemKind::Struct)) if is_closed(checker, base) => {
+            checker.error(
+                30831,
+                written,
+                format!("`{shown}` is of another module, so it must be `[open]` to be a base"),
+            );
+        }
         (ItemKind::Struct, Some(ItemKind::Struct)) if is_first => {
             checker.warning(
                 30816,
@@ -64,6 +71,12 @@ fn check_concrete_base(checker: &mut Checker<'_>, written: ExprId, base: Ty, is_
         }
         _ => checker.error(30812, def, format!("`{shown}` is neither an integer type nor an interface")),
     }
+}
+
+fn is_closed(checker: &Checker<'_>, base: Ty) -> bool {
+    base.as_named().is_none_or(|named| {
+        named.def.module != checker.def.module && checker.scope.item(named.def).decorations.attribute("open").is_none()
+    })
 }
 
 fn check_interface_base(checker: &mut Checker<'_>, written: ExprId, base: Ty) {
@@ -92,10 +105,24 @@ fn check_interface_base(checker: &mut Checker<'_>, written: ExprId, base: Ty) {
         ItemKind::Extension if is_dyn => {
             checker.error(33078, written, format!("an extension cannot add the `dyn` interface `{name}`"))
         }
-        ItemKind::Struct if is_dyn && !checker.item.generics.is_empty() => {
+        ItemKind::Struct | ItemKind::Interface if is_dyn && !checker.item.generics.is_empty() => {
             checker.error(33082, written, format!("a generic type cannot conform to the `dyn` interface `{name}`"));
         }
+        ItemKind::Struct if is_dyn => check_dyn_fields(checker, name),
         _ => {}
+    }
+}
+
+/// A `dyn` value is copied as plain bytes.
+fn check_dyn_fields(checker: &mut Checker<'_>, interface: syntax::Name) {
+    for (field, ty) in super::contents::own_fields(checker.scope, checker.def) {
+        let (code, what) = match checker.contents(ty) {
+            contents if contents.has_unsized => (33079, "an array with no length"),
+            contents if contents.has_resource => (33080, "a resource"),
+            _ if !checker.is_copyable(ty) => (33081, "something that cannot be copied"),
+            _ => continue,
+        };
+        checker.error(code, field, format!("a type with the `dyn` interface `{interface}` cannot hold {what}"));
     }
 }
 
@@ -116,17 +143,25 @@ fn check_extension(checker: &mut Checker<'_>) {
             format!("an interface cannot be extended; `extension<T : {shown}> T` extends the types that conform"),
         );
     }
+    let is_nameless = match target.kind() {
+        TyKind::Param(_) => checker.item.constraints.is_empty(),
+        kind => matches!(kind, TyKind::Conjunction(_) | TyKind::Function { .. }),
+    };
+    if let Some(written) = checker.item.ty.filter(|_| is_nameless) {
+        checker.error(30850, written, "only a named type, or a parameter with a bound, can be extended");
+    }
     for member in scope.children(checker.def) {
         let item = scope.item(member);
         if item.kind == ItemKind::Constructor && item.has_body && item.params.is_empty() && item.generics.is_empty() {
             checker.error(30851, member, "an extension cannot add a constructor with no parameters");
         } else if item.kind == ItemKind::Variable
             && item.decorations.modifiers & (Modifiers::EXTERN | Modifiers::STATIC) == Modifiers::EXTERN
+            && scope.members_named(target, item.name.name).len() < 2
         {
             checker.error(
                 31143,
                 member,
-                format!("an extension cannot declare a field of `{}`, even as `extern`", checker.show(target)),
+                format!("`{}` has no field of this name for the extension to refer to", checker.show(target)),
             );
         }
     }

@@ -3,7 +3,7 @@
 use syntax::ast::ItemKind;
 
 use super::Checker;
-use super::contents::Handle;
+use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
 
 pub(super) const MEMORY: &[&str] = &["readonly", "writeonly", "coherent", "globallycoherent", "restrict"];

@@ -68,7 +68,10 @@ impl Walk<'_, '_> {
         let (labels, handlers, tested) = (self.labels.len(), self.handlers.len(), self.tested.len());
         match ir[node].kind {
             NodeKind::Loop | NodeKind::DoWhile => {
-                (context.break_target, context.continue_target) = (Reach::Open, Reach::Open)
+                (context.break_target, context.continue_target) = (Reach::Open, Reach::Open);
+                if let [_, _, step, _] = operands {
+                    self.check_discarded(*step);
+                }
             }
             NodeKind::Switch => {
                 (context.break_target, context.is_in_switch) = (Reach::Open, true);

@@ -5,10 +5,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use syntax::ast::{Attribute, Decorations, Item, ItemKind, Modifiers, Scalar};
 
-use super::contents::{Handle, first_argument, is_unsized_array};
+use super::contents::{first_argument, is_unsized_array};
 use super::entry_point::MAX_TYPES;
 use super::{Checker, Subject, word};
 use crate::diagnostic::Site;
+use crate::handle::Handle;
 use crate::solve::Direction;
 use crate::ty::{Shape, Ty};
 

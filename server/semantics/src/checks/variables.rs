@@ -3,8 +3,9 @@
 use syntax::Span;
 use syntax::ast::{AttributeStyle, ExprId, ExprKind, ItemKind, Literal, Modifiers, Scalar, StmtKind};
 
-use super::contents::{Handle, first_argument, innermost, is_unsized_array, own_fields};
+use super::contents::{first_argument, innermost, is_unsized_array, own_fields};
 use super::{Checker, any_attribute, is_global, word};
+use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::ty::Ty;
@@ -20,11 +21,36 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
             check_type(checker, ty, checker.item.name.span());
             check_pointer(checker, checker.item.decorations.modifiers, checker.item.ty, checker.item.name.span());
             check_storage(checker, ty);
+            check_hidden_type(checker);
+            if ty.is_pack() {
+                not_a_parameter(checker, ty, checker.item.name.span());
+            }
+            if ty.is(Known::Ptr)
+                && any_attribute(&checker.item.decorations, &["coherent", "globallycoherent"]).is_some()
+            {
+                checker.error(
+                    30078,
+                    checker.def,
+                    "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`",
+                );
+            }
             check_initialiser(checker);
             check_binding(checker, ty);
             check_bit_field(checker, ty);
         }
         ItemKind::Struct | ItemKind::Class => check_fields(checker),
+        ItemKind::EnumCase => {
+            if let Some(value) = checker
+                .ir
+                .root
+                .filter(|value| checker.scope.fold(checker.ir, *value).is_none() && needs_running(checker, *value))
+            {
+                checker.error(39999, value, "expected an integer constant that is known at compile time");
+            }
+        }
+        ItemKind::GlobalTypeParam if checker.parent_kind().is_some() => {
+            checker.error(30305, checker.def, "a `type_param` can stand only at the top level")
+        }
         ItemKind::Buffer if checker.attribute("cbuffer").is_some() => {
             check_register(checker, &['b'], "cbuffer");
             check_constants(checker, checker.def);
@@ -42,6 +68,9 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
         if !(has_value && local.ty.is_void()) {
             check_type(checker, local.ty, Span::token(local.token));
         }
+        if !has_value && local.ty.is_pack() {
+            not_a_parameter(checker, local.ty, Span::token(local.token));
+        }
         if !has_value && checker.contents(local.ty).has_unsized {
             checker.error(30071, Span::token(local.token), format!("the size of `{}` is not known", local.name));
         }
@@ -56,6 +85,24 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
             }
         }
     }
+}
+
+fn not_a_parameter(checker: &mut Checker<'_>, pack: Ty, name: Span) {
+    checker.error(30106, name, format!("only a parameter can be a pack; use `Tuple<{}>`", checker.show(pack)));
+}
+
+/// `Light Light;` is allowed, but beside it the name is the field's.
+fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
+    let (scope, item) = (checker.scope, checker.item);
+    let owner = scope.parent(checker.def).filter(|owner| scope.kind(*owner) == ItemKind::Struct)?;
+    let (written, name) = (item.ty?, word(checker.code, item.ty?).filter(|name| *name != item.name.name)?);
+    let other = scope.item(scope.members_named(scope.self_type(owner)?, name).first()?.def);
+    let is_same_declaration =
+        other.name.token != item.name.token && other.code.exprs.first() == item.code.exprs.first();
+    if other.kind == ItemKind::Variable && !is_same_declaration && checker.ir.diagnostics.is_empty() {
+        checker.error(30060, written, format!("expected a type, but a field hides the type `{name}` here"));
+    }
+    None
 }
 
 /// What holds for the type of any variable or parameter.
@@ -113,7 +160,11 @@ fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
         Some(ItemKind::Interface) if ty.as_scalar().is_some_and(Scalar::is_float) => {
             checker.error(30306, def, "an interface's constant must be an integer or a `bool`");
         }
-        Some(ItemKind::Struct | ItemKind::Class) if ty.is(Known::Ref) => {
+        Some(ItemKind::Struct | ItemKind::Class)
+            if [Known::Ref, Known::RefParam, Known::OutParam, Known::InOutParam, Known::ConstRefParam]
+                .iter()
+                .any(|known| ty.is(*known)) =>
+        {
             checker.error(30030, def, "a field cannot be a reference")
         }
         _ if checker.has(Modifiers::EXTERN | Modifiers::EXPORT) && is_const != is_static => {
@@ -287,7 +338,7 @@ fn check_bit_field(checker: &mut Checker<'_>, ty: Ty) {
         Some(scalar) if scalar.is_integer() && *width > u64::from(scalar.bits()) => {
             checker.error(31300, checker.def, format!("`{}` has only {} bits", scalar.name(), scalar.bits()));
         }
-        Some(scalar) if !scalar.is_float() => {}
+        Some(scalar) if scalar.is_integer() => {}
         _ if ty.has_errors() => {}
         _ => checker.error(31301, checker.def, format!("a bit field must be an integer, not a `{}`", checker.show(ty))),
     }

@@ -16,6 +16,9 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if kind == ItemKind::Namespace && checker.has(Modifiers::INTERNAL) {
         return checker.error(36005, def, "a namespace is always public");
     }
+    if kind == ItemKind::Module && checker.has(Modifiers::INTERNAL | Modifiers::PRIVATE) {
+        return checker.error(36005, def, "a module can be marked only `public`");
+    }
     if checker.has(Modifiers::PRIVATE)
         && kind != ItemKind::FunctionExtension
         && (checker.is_global() || scope.is_requirement(def))

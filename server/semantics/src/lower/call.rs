@@ -9,15 +9,9 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
 use crate::solve::{Argument, Call, Failure, Fixity, Match, Outcome, Signature, Want, cost};
-use crate::ty::{Ty, TyKind};
+use crate::ty::{Shape, Ty, TyKind};
 
 pub(super) type Nodes = SmallVec<[NodeId; 4]>;
-
-/// Numbers are converted on the way out of a call only between integers of one width.
-fn writes_back(argument: Ty, parameter: Ty) -> bool {
-    let (Some(from), Some(to)) = (argument.element_scalar(), parameter.element_scalar()) else { return true };
-    from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits()
-}
 
 impl Lowerer<'_> {
     /// A known pack among them gives an argument for each element.
@@ -80,7 +74,10 @@ impl Lowerer<'_> {
                 let name = self.ir.references.last().map_or(callee_span.start, |last| last.token);
                 let name =
                     if matches!(term, Term::Type(_)) && name + 1 == callee_span.end { name } else { callee_span.start };
+                let earlier = self.ir.diagnostics.len();
                 let ty = self.expect_type(term, callee_span);
+                // A constructor's arguments never determine those of its type, and the compiler blames the call.
+                self.ir.diagnostics[earlier..].iter_mut().filter(|it| it.code == 30408).for_each(|it| it.code = 39999);
                 return self.construct(ty, args, Span::token(name), at);
             }
             term => self.expect_value(term, callee_span),
@@ -100,7 +97,7 @@ impl Lowerer<'_> {
             return self.call_functions(&functions, args, at, Fixity::Any);
         }
         if !ty.has_errors() {
-            self.error(33070, at, format!("a value of type `{}` cannot be called", self.show(ty)));
+            self.error(30016, at, format!("a value of type `{}` cannot be called", self.show(ty)));
         }
         self.error_node(at, &operands(args))
     }
@@ -193,6 +190,9 @@ impl Lowerer<'_> {
         let Match { target, signature, .. } = chosen;
         let item = scope.item(target.def);
         let ty = constructs.unwrap_or(signature.result);
+        if let Some(&keyword) = functions.derivatives.first().filter(|_| functions.candidates.len() > 1) {
+            self.require_derivative(&[*target], keyword, at.span);
+        }
         let mut operands = self.pass(args, signature);
         if matches!(item.kind, ItemKind::Struct | ItemKind::Class) {
             return self.node(NodeKind::Construct, ty, at, &operands);
@@ -249,7 +249,7 @@ impl Lowerer<'_> {
             if param.direction.writes()
                 && self.ir[arg].is_place
                 && self.ir[passed].kind != NodeKind::Error
-                && !writes_back(self.ty(arg), param.ty)
+                && !self.writes_back(self.ty(arg), param.ty)
             {
                 let message =
                     format!("this `{}` cannot be written to as a `{}`", self.show(self.ty(arg)), self.show(param.ty));
@@ -258,6 +258,21 @@ impl Lowerer<'_> {
             passed
         };
         args.iter().enumerate().map(pass).collect()
+    }
+
+    /// Numbers are converted on the way out of a call only between integers of one width.
+    fn writes_back(&self, argument: Ty, parameter: Ty) -> bool {
+        let scope = self.scope;
+        match (argument.element_scalar(), parameter.element_scalar()) {
+            _ if scope.same_type(argument, parameter) => true,
+            (Some(_), Some(_)) if argument.as_scalar().is_some() != parameter.as_scalar().is_some() => false,
+            (Some(from), Some(to)) => from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits(),
+            _ => {
+                scope.enum_tag(argument) != Some(parameter)
+                    && !parameter.is(crate::Known::Optional)
+                    && !(scope.is_interface(argument) && scope.is_interface(parameter))
+            }
+        }
     }
 
     /// An `Atomic` is written through even where it cannot be assigned.
@@ -309,13 +324,24 @@ impl Lowerer<'_> {
     /// `T(args)` or `(T)arg`.
     pub(super) fn construct(&mut self, ty: Ty, args: &[NodeId], name: Span, at: At) -> NodeId {
         let scope = self.scope;
-        if ty.is_error() {
+        if ty.is_error() || scope.has_unknown_base(ty) {
             return self.error_node(at, args);
         }
         if let [value] = *args
             && let Some(node) = self.explicit_conversion(value, ty, at)
         {
             return node;
+        }
+        if let Shape::Vector(length) = ty.shape().1
+            && let Some(length) = length.as_int()
+            && (2..length).contains(&(args.len() as i64))
+            && args.iter().all(|arg| self.ty(*arg).as_scalar().is_some())
+        {
+            self.error(39999, at, format!("`{}` takes one value or {length}, not {}", self.show(ty), args.len()));
+            return self.node(NodeKind::Error, ty, at, args);
+        }
+        if args.is_empty() && self.why_no_list(ty, args).is_some() {
+            return self.initialize(ty, args, at);
         }
         let functions = Functions::new(scope.constructors(ty), Base::Bare, name);
         let outcome = self.resolve_call(&functions, args, Fixity::Any);
@@ -362,8 +388,11 @@ impl Lowerer<'_> {
             && at.anchor == at.span.start
             && matches!(self.ir[value].kind, NodeKind::Literal(Literal::Int(0, _)))
         {
-            let empty = self.try_quietly(true, |this| Some(this.initialize(ty, &[], at)));
-            return empty.or_else(|| Some(self.node(NodeKind::Aggregate, ty, at, &[])));
+            if scope.declares_constructor(ty) && !scope.starts_zeroed(ty) {
+                self.error(30513, at, format!("`{}` has a constructor, so it cannot be cast from zero", self.show(ty)));
+                return Some(self.node(NodeKind::Error, ty, at, &[]));
+            }
+            return Some(self.initialize(ty, &[], at));
         }
         let is_numeric = |ty: Ty| scope.enum_tag(ty).unwrap_or(ty).as_scalar().is_some();
         let via = match scope.conversion(from, ty) {

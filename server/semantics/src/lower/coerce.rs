@@ -30,7 +30,12 @@ impl Lowerer<'_> {
         };
         match conversion {
             Some(conversion) if conversion.cost < cost::EXPLICIT => {
-                if conversion.cost >= cost::LOSSY && !self.is_resolving && !self.is_exactly_held(value, to) {
+                if let NodeKind::Literal(Literal::Int(literal, _)) = self.ir[value].kind
+                    && to.as_scalar().is_some_and(|to| to.is_integer() && 64 - literal.leading_zeros() > to.bits())
+                {
+                    let message = format!("`{}` cannot hold {literal}", self.show(to));
+                    self.report(Diagnostic::warning(40016, self.site(at), message));
+                } else if conversion.cost >= cost::LOSSY && !self.is_resolving && !self.is_exactly_held(value, to) {
                     let message = format!(
                         "`{}` is converted to `{}` without a cast, which may lose information",
                         self.show(from),
@@ -82,6 +87,9 @@ impl Lowerer<'_> {
             let elements = super::call::Nodes::from_slice(self.ir.operands(value));
             return self.initialize(to, &elements, at);
         }
+        if matches!(self.ir[value].kind, NodeKind::Local(_)) {
+            self.mismatch(value, to, false);
+        }
         let Some(functions) = self.undecided.get(&value).cloned().filter(|_| !to.is_error()) else {
             return self.error_node(at, &[]);
         };
@@ -107,7 +115,9 @@ impl Lowerer<'_> {
     ) -> (Ty, Option<NodeId>) {
         let Some(value) = value.map(|value| self.value(value)) else { return (written.unwrap_or(Ty::error()), None) };
         let Some(ty) = written else {
-            let is_decided = !matches!(self.ty(value).kind(), TyKind::Undecided);
+            // The compiler lets a local be a bare list, and objects to its uses.
+            let is_list = self.part == crate::Part::Body && self.ir[value].kind == NodeKind::Aggregate;
+            let is_decided = is_list || !matches!(self.ty(value).kind(), TyKind::Undecided);
             let value = if is_decided { value } else { self.coerce(value, Ty::error()) };
             return (self.ty(value), Some(value));
         };

@@ -103,7 +103,13 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
         (ItemKind::Struct | ItemKind::GlobalTypeParam | ItemKind::AssociatedType, Some(value)) => {
             _ = lowerer.type_at(value)
         }
-        (ItemKind::Using, Some(value)) => _ = lowerer.term(value, Want::Type),
+        (ItemKind::Using, Some(value)) => {
+            if matches!(lowerer.term(value, Want::Type), Term::Value(_) | Term::Functions(_) | Term::Generic(..))
+                || lowerer.ir.references.last().is_some_and(|last| !last.ty.is_void() && !last.ty.is_error())
+            {
+                lowerer.error(30061, lowerer.span(value), "`using` opens only namespaces");
+            }
+        }
         (ItemKind::FunctionExtension, Some(value)) => {
             lowerer.leniently(|lowerer| lowerer.related_function(value, None))
         }

@@ -5,6 +5,7 @@ use syntax::ast::ItemKind;
 
 use super::call::Nodes;
 use super::{At, Base, Functions, Lowerer};
+use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::memo::with_stack;
@@ -27,6 +28,22 @@ impl Lowerer<'_> {
             let elements: Nodes = elements.iter().map(|element| self.coerce(*element, ty)).collect();
             return self.error_node(at, &elements);
         }
+        if elements.is_empty() && self.scope.starts_zeroed(ty) {
+            let written = self.try_quietly(true, |this| this.initialize_by_constructor(ty, elements, at));
+            return written.unwrap_or_else(|| self.node(NodeKind::Aggregate, ty, at, &[]));
+        }
+        if let Some(reason) = self.why_no_list(ty, elements) {
+            self.error(30513, at, format!("a `{}` cannot be made from a list of values: {reason}", self.show(ty)));
+            return self.node(NodeKind::Error, ty, at, &[]);
+        }
+        if elements.is_empty() && self.scope.is_interface(ty) {
+            let message =
+                format!("there is no default `{}`; give a value, or leave out the initialiser", self.show(ty));
+            self.report(match self.scope.module.language_version {
+                2026.. => Diagnostic::error(30524, self.site(at), message),
+                _ => Diagnostic::warning(30521, self.site(at), message),
+            });
+        }
         if let Some(node) = with_stack(|| self.initialize_by_constructor(ty, elements, at)) {
             return node;
         }
@@ -37,6 +54,30 @@ impl Lowerer<'_> {
             self.error(30523, at, format!("`{}` takes {used} of these {} values", self.show(ty), elements.len()));
         }
         node
+    }
+
+    pub(super) fn why_no_list(&self, ty: Ty, elements: &[NodeId]) -> Option<&'static str> {
+        let scope = self.scope;
+        if scope.is_resource(ty) {
+            return elements.is_empty().then_some("only the host can bind a resource");
+        }
+        let named =
+            ty.as_named().filter(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct)?;
+        if scope.is_plain_data(ty) || scope.constructors(ty).iter().any(|it| it.def != named.def) {
+            return None;
+        }
+        if let Some(base) = scope.base_struct(ty) {
+            return scope.declares_constructor(base).then_some("its base has a constructor, so it needs one too");
+        }
+        let fields = scope.fields(ty);
+        let is_hidden = |field: crate::Def| {
+            scope.module_of(field).visibility(field) < scope.module_of(field).visibility(named.def)
+                && scope.item(field).value.is_none()
+        };
+        fields
+            .iter()
+            .all(|(field, ty)| is_hidden(field.def) && ty.element_scalar().is_some())
+            .then_some("its fields are less visible than it is")
     }
 
     fn initialize_by_constructor(&mut self, ty: Ty, elements: &[NodeId], at: At) -> Option<NodeId> {
@@ -52,14 +93,20 @@ impl Lowerer<'_> {
         let functions = Functions::new(scope.constructors(ty), Base::Bare, Span::default());
         let outcome = self.resolve_call(&functions, elements, Fixity::Any);
         let own = ty.as_named().filter(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct);
-        let has_constructor = own.is_some_and(|named| !scope.has_synthesised_constructor(named.def));
+        let has_constructor = scope.declares_constructor(ty) && (own.is_some() || ty.is(Known::DifferentialPair));
         let is_failed = matches!(outcome, Outcome::Failed(_));
         let call = |this: &mut Self| this.complete_call(&functions, outcome, elements, at, Some(ty));
         match (has_constructor, is_failed) {
             (true, _) => Some(call(self)),
             (false, true) if own.is_some() && !scope.is_plain_data(ty) => Some(call(self)),
             (false, true) => None,
-            (false, false) => self.try_quietly(true, |this| Some(call(this))),
+            (false, false) => {
+                // The compiler does not warn of the conversions that a synthesised constructor's list needs.
+                let earlier = self.ir.diagnostics.len();
+                let node = self.try_quietly(true, |this| Some(call(this)));
+                self.ir.diagnostics.truncate(earlier);
+                node
+            }
         }
     }
 

@@ -14,6 +14,9 @@ impl Lowerer<'_> {
         use Keyword::*;
         if keyword == ReturnVal {
             let ty = self.scope.signature(self.def).result;
+            if ty.as_scalar().is_some() || ty.element_scalar().is_some() {
+                self.error(38104, span, "`__return_val` exists only where the result cannot be copied");
+            }
             return Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[], true));
         }
         let Some(&first) = args.first() else { return Term::error() };
@@ -36,6 +39,14 @@ impl Lowerer<'_> {
                         super::Functions::new(self.scope.constructors(ty), super::Base::Bare, Span::default());
                     functions.derivatives.push(keyword);
                     Term::Functions(functions)
+                }
+                Term::Value(value) if self.ty(value).as_named().is_some() || self.ty(value).as_scalar().is_some() => {
+                    self.error(
+                        33070,
+                        self.at(value),
+                        format!("`{}` needs a function, not a `{}`", keyword.text(), self.show(self.ty(value))),
+                    );
+                    Term::error()
                 }
                 _ => Term::error(),
             },
@@ -64,17 +75,24 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn differentiate(&mut self, mut functions: super::Functions, keyword: Keyword, span: Span) -> Term {
-        let scope = self.scope;
-        let is_checked = self.part == crate::Part::Body && keyword != Keyword::Apply && !scope.module.is_incomplete;
-        if is_checked && !functions.candidates.iter().any(|candidate| scope.has_derivative(candidate.def, keyword)) {
-            let function = functions.candidates[0];
-            self.refer_to_callee(functions.name, function, Ty::error());
-            let name = scope.item(function.def).name.name;
-            self.error(30027, span, format!("`{name}` has no `{}`; mark it `[Differentiable]`", keyword.text()));
+        if !self.require_derivative(&functions.candidates, keyword, span) {
+            self.refer_to_callee(functions.name, functions.candidates[0], Ty::error());
             return Term::error();
         }
         functions.derivatives.push(keyword);
         Term::Functions(functions)
+    }
+
+    /// Whether any of the functions has that derivative; if none has, says so.
+    pub(super) fn require_derivative(&mut self, functions: &[crate::DefRef], keyword: Keyword, span: Span) -> bool {
+        let scope = self.scope;
+        let is_checked = self.part == crate::Part::Body && keyword != Keyword::Apply && !scope.module.is_incomplete;
+        let has = !is_checked || functions.iter().any(|function| scope.has_derivative(function.def, keyword));
+        if !has {
+            let name = scope.item(functions[0].def).name.name;
+            self.error(30027, span, format!("`{name}` has no `{}`; mark it `[Differentiable]`", keyword.text()));
+        }
+        has
     }
 
     fn pack_form(&mut self, keyword: Keyword, operand: ExprId, span: Span, want: Want) -> Term {
@@ -138,10 +156,19 @@ impl Lowerer<'_> {
                 let pack = self.scope.fold(&self.ir, value).filter(|pack| pack.is_pack());
                 (pack.unwrap_or(self.ty(value)), Some(value))
             }
+            Term::Functions(_) if keyword != Keyword::CountOf => {
+                self.error(30099, span, format!("`{}` needs a type or a value, not a function", keyword.text()));
+                (Ty::error(), None)
+            }
             term => (self.expect_type(term, self.span(args[0])), None),
         };
         self.is_unevaluated = outer;
-        args[1..].iter().for_each(|layout| _ = self.type_at(*layout));
+        for &written in &args[1..] {
+            let layout = self.type_at(written);
+            if !self.scope.conforms(layout, Known::IBufferDataLayout.of(&[])) {
+                self.error(30086, self.span(written), format!("`{}` is not a data layout", self.show(layout)));
+            }
+        }
         self.node(NodeKind::Measure(keyword, ty), Ty::scalar(Scalar::Int), span, value.as_slice())
     }
 
@@ -194,6 +221,10 @@ impl Lowerer<'_> {
             term => self.expect_type(term, self.span(*arg)),
         };
         let operands: Vec<Ty> = terms.into_iter().zip(args).map(operand).collect();
+        if let Some((code, message)) = pack_query_fault(keyword, &operands).filter(|_| !self.is_resolving) {
+            self.error(code, span, message);
+            return Term::error();
+        }
         let result = self.scope.query(keyword, &operands);
         match subject {
             Some((value, true)) => Term::Value(self.node(NodeKind::GenericValue(result), self.ty(value), span, &[])),
@@ -201,4 +232,14 @@ impl Lowerer<'_> {
             None => Term::Type(result),
         }
     }
+}
+
+/// Why `__first` or `__last` cannot be applied, under the compiler's code.
+fn pack_query_fault(keyword: Keyword, operands: &[Ty]) -> Option<(u32, String)> {
+    let (Keyword::First | Keyword::Last, &[operand]) = (keyword, operands) else { return None };
+    let (name, pack) = (keyword.text(), operand.args_of(Known::Tuple).map_or(operand, |args| args[0]));
+    if pack.as_scalar().is_some() {
+        return Some((30410, format!("`{name}` needs a pack or a tuple")));
+    }
+    pack.pack_elements().is_empty().then(|| (30411, format!("`{name}` needs a pack that is not empty")))
 }

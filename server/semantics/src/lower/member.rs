@@ -100,6 +100,13 @@ impl Lowerer<'_> {
             if !found.is_empty() {
                 return self.declarations(found, Base::Value(base), member, span);
             }
+            if ty.is(Known::Tuple)
+                && member.name.strip_prefix('_').is_some_and(|digits| digits.parse::<u32>().is_ok())
+                && !ty.has_params()
+            {
+                self.error(30052, at, format!("`{}` has no element `{}`", self.show(ty), member.name));
+                return Term::Value(self.error_node(at, &[base]));
+            }
             match self.dereference(base) {
                 Some(pointee) => base = pointee,
                 None => {
@@ -149,9 +156,17 @@ impl Lowerer<'_> {
                 let index = if is_integer || ty.is_error() { index } else { self.integer_index(index) };
                 return Term::Value(self.place(NodeKind::Index, element, at, &[base, index], self.ir[base].is_place));
             }
+            // Only a pointer has subscripts of its own: those of a handle or a buffer are its content's.
+            if !ty.is(Known::Ptr)
+                && let Some(content) = self.dereference(base)
+            {
+                base = content;
+                continue;
+            }
             let mut subscripts =
                 [name!("__subscript"), name!("[]")].into_iter().map(|name| self.scope.members_named(ty, name));
             if let Some(found) = subscripts.find(|found| !found.is_empty()) {
+                let found = self.only_visible(found, Ident { name: name!("__subscript"), token: at.anchor });
                 let functions = Functions::new(found, Base::Value(base), Span { start: at.anchor, end: at.anchor });
                 return Term::Value(self.call_functions(&functions, &args, at, Fixity::Any));
             }

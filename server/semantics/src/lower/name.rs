@@ -1,6 +1,6 @@
 //! From a name's declarations to what the name stands for.
 
-use syntax::ast::{Ident, ItemKind, Modifiers};
+use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Modifiers};
 use syntax::{Name, Span};
 
 use super::{At, Base, Binding, Functions, Lowerer, Term};
@@ -44,6 +44,21 @@ impl Lowerer<'_> {
                 self.unknown_name(name, span);
                 Term::error()
             }
+        }
+    }
+
+    /// `Light Light;` is allowed, but from then on the name is the variable's.
+    pub(super) fn reject_hidden_type(&mut self, written: ExprId) {
+        let ExprKind::Name(name) = self.code[written].kind else { return };
+        if let Some(&(Binding::Local(local), _)) = self.bindings.get(&name)
+            && self.ir[local].kind != LocalKind::Alias
+            && self.resolve(name, Want::Type).is_some()
+        {
+            self.error(
+                30060,
+                self.span(written),
+                format!("expected a type, but a variable hides the type `{name}` here"),
+            );
         }
     }
 
@@ -130,7 +145,7 @@ impl Lowerer<'_> {
     }
 
     /// All of them, after an error, if none is visible.
-    fn only_visible(&mut self, found: Candidates, name: Ident) -> Candidates {
+    pub(super) fn only_visible(&mut self, found: Candidates, name: Ident) -> Candidates {
         let scope = self.scope;
         let is_visible =
             |it: &DefRef| it.def.module == crate::ModuleId::Core && found.len() > 1 || scope.is_visible(it.def);
@@ -145,6 +160,7 @@ impl Lowerer<'_> {
                 _ => "internal to its module",
             };
             let error = Diagnostic::error(30600, self.site(name.span()), format!("`{}` is {reach}", name.name));
+            let error = Diagnostic { remedy: Some(crate::Remedy::Expose(def)), ..error };
             self.report(error.with_note(def.name_site(scope.db), "declared here; `public` would expose it"));
             return found;
         }
@@ -217,9 +233,7 @@ impl Lowerer<'_> {
             return false;
         }
         if decorations.modifiers.intersects(Modifiers::CONST | Modifiers::LET) {
-            return parent == scope.parent(self.def)
-                && scope.kind(self.def) == ItemKind::Constructor
-                && !scope.module_of(variable).is_static(variable);
+            return false;
         }
         let is_storage = |decorations: &syntax::ast::Decorations| {
             decorations

@@ -66,6 +66,10 @@ impl Lowerer<'_> {
         if is_direct {
             return self.node(NodeKind::Operator(op.name), ty, at, &[operand]);
         }
+        if op.name == "&" && !self.ir[operand].is_place && ty.element_scalar().is_some() {
+            self.error(30079, self.at(operand), "only something that can be assigned has an address");
+            return self.error_node(at, &[operand]);
+        }
         if op.name == "~" && ty.element_scalar().is_some_and(Scalar::is_float) {
             return self.needs_integers(op, ty, at, &[operand]);
         }
@@ -171,7 +175,7 @@ impl Lowerer<'_> {
         if !self.ir[target].is_place {
             self.error(30011, at, "this cannot be assigned to");
         }
-        self.node(NodeKind::Assign, ty, at, &[target, value])
+        self.place(NodeKind::Assign, ty, at, &[target, value], true)
     }
 
     pub(super) fn conditional(&mut self, operands: [ExprId; 3], at: At) -> NodeId {

@@ -9,24 +9,12 @@ use crate::def::DefRef;
 use crate::diagnostic::{Diagnostic, Remedy};
 use crate::ir::NodeId;
 use crate::module::is_callable;
-use crate::solve::{Bound, Failure};
+use crate::solve::{Bound, Failure, closest};
 use crate::ty::{Shape, Ty};
 
 const MAX_CANDIDATES_SHOWN: usize = 6;
 /// Searching for close names is slow, and after so many faults nobody reads the advice.
 const MAX_SUGGESTIONS: usize = 20;
-
-/// The nearest name, if it is near enough to be what was meant.
-fn closest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<Name> {
-    let limit = (wanted.len() / 3).min(3);
-    let near = names.filter(|name| name.len().abs_diff(wanted.len()) <= limit && *name != wanted);
-    let scored =
-        near.map(|name| (if name.eq_ignore_ascii_case(wanted) { 0 } else { strsim::osa_distance(wanted, name) }, name));
-    scored
-        .filter(|(distance, _)| *distance <= limit)
-        .min_by_key(|(distance, _)| *distance)
-        .map(|(_, name)| Name::new(name))
-}
 
 impl Lowerer<'_> {
     fn report_unknown(&mut self, code: u32, span: Span, message: String, suggest: impl FnOnce(&Self) -> Option<Name>) {
@@ -42,19 +30,16 @@ impl Lowerer<'_> {
         if self.is_resolving || name.is_empty() || scope.module.is_incomplete {
             return;
         }
-        if scope.self_type(self.def).is_some_and(|ty| self.may_have_any_member(ty)) {
+        // A type's members are out of reach in its own header, so a fault there cannot have hidden one.
+        let inside = if self.part == crate::Part::Header { scope.parent(self.def) } else { Some(self.def) };
+        if inside.and_then(|def| scope.self_type(def)).is_some_and(|ty| self.may_have_any_member(ty)) {
             return;
         }
         if name == "This" {
             return self.error(30015, span, "`This` means nothing outside a type");
         }
         self.report_unknown(30015, span, format!("cannot find `{name}`"), |this| {
-            let locals = this.bindings.keys().map(|name| name.as_str()).sorted();
-            let generics =
-                scope.enclosing().flat_map(|def| &scope.item(def).generics).map(|param| param.name.name.as_str());
-            let declared = scope.visible_defs().into_iter().map(|it| scope.item(it.def).name.name.as_str());
-            let builtin = builtins::library().core.roots().into_iter().map(|(name, _)| name).dedup();
-            closest(&name, locals.chain(generics).chain(declared).chain(builtin.filter(|name| !name.starts_with('_'))))
+            scope.closest_name(&name, this.bindings.keys().map(|name| name.as_str()).sorted())
         });
     }
 
@@ -70,6 +55,14 @@ impl Lowerer<'_> {
         let scope = self.scope;
         self.ir.is_partial = true;
         if self.is_resolving || member.name.is_empty() || scope.module.is_incomplete || self.may_have_any_member(ty) {
+            return;
+        }
+        // Arguments that break a constraint were reported where the type is written, and hide its extensions.
+        let breaks_constraint = |named: DefRef| {
+            let mut bounds = scope.constraints(named.def).map(|bound| scope.subst_bound(bound, &named.args));
+            !ty.has_params() && bounds.any(|bound| scope.satisfaction_cost(bound).is_none())
+        };
+        if ty.as_named().is_some_and(|named| named.def.is_builtin() && breaks_constraint(named)) {
             return;
         }
         let is_swizzle = matches!(ty.shape().1, Shape::Vector(_)) && member.name.len() <= 4;
@@ -169,7 +162,10 @@ impl Lowerer<'_> {
         let is_count_wrong =
             !item.generics.iter().any(|param| param.is_pack) && !(least..=item.generics.len()).contains(&written);
         let (code, message) = match is_count_wrong {
-            true => (30441, format!("`{}` does not take {written} generic arguments", item.name.name)),
+            true => (
+                if written > least { 39999 } else { 30441 },
+                format!("`{}` does not take {written} generic arguments", item.name.name),
+            ),
             false => (30075, format!("these generic arguments do not fit the parameters of `{}`", item.name.name)),
         };
         let error = self.with_candidate(Diagnostic::error(code, self.site(span), message), generic);
@@ -195,9 +191,14 @@ impl Lowerer<'_> {
             ),
             Failure::Unsatisfied(Bound { subject, bound, .. }) if subject.has_errors() || bound.has_errors() => return,
             Failure::Unsatisfied(Bound { kind, subject, bound, .. }) => {
+                let counts = subject.as_int().and(bound.as_int()).is_some();
+
                 let (subject, bound) = (self.show(subject), self.show(bound));
                 let (code, fault) = match kind {
                     ConstraintKind::Conforms => (38029, format!("`{subject}` does not conform to `{bound}`")),
+                    ConstraintKind::Equals if counts => {
+                        (30433, format!("the pack has {subject} elements, not {bound}"))
+                    }
                     ConstraintKind::Equals => {
                         (if is_written { 38029 } else { 30440 }, format!("`{subject}` is not `{bound}`"))
                     }

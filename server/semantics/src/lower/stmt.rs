@@ -15,6 +15,11 @@ impl Lowerer<'_> {
         let statement = &self.code[id];
         let span = statement.span;
         self.attributes(&statement.attributes);
+        if let StmtKind::Variables(locals) = &statement.kind
+            && let Some(ty) = locals.first().and_then(|local| local.ty)
+        {
+            self.reject_hidden_type(ty);
+        }
         match &statement.kind {
             StmtKind::Expr(expr) => self.discarded(*expr),
             StmtKind::Variables(locals) if locals.len() == 1 => self.local(&locals[0], span),
@@ -113,10 +118,20 @@ impl Lowerer<'_> {
                     (this.value(*device), this.value(*size), this.declare_inline_parameter(param));
                 (NodeKind::ForEach(thread), vec![device, size, this.statement(*body)])
             }),
-            StmtKind::Switch { value, body } => (NodeKind::Switch, vec![self.value(*value), self.statement(*body)]),
+            StmtKind::Switch { value, body } => {
+                let value = self.value(*value);
+                let outer = std::mem::replace(&mut self.switched, self.ir[value].ty);
+                let body = self.statement(*body);
+                self.switched = outer;
+                (NodeKind::Switch, vec![value, body])
+            }
             StmtKind::Case(value) => {
                 let value = self.value(*value);
-                self.constant(value);
+                if self.switched.has_params() || self.scope.converts_implicitly(self.ty(value), self.switched) {
+                    self.constant(value);
+                } else {
+                    self.mismatch(value, self.switched, false);
+                }
                 (NodeKind::Case, vec![value])
             }
             StmtKind::Default => (NodeKind::Case, Vec::new()),

@@ -1,11 +1,11 @@
 //! Expressions that name types, and generic arguments.
 
 use syntax::Span;
-use syntax::ast::{ExprId, ItemKind};
+use syntax::ast::{ExprId, ItemKind, Literal, Modifiers};
 
 use super::{Lowerer, Term};
 use crate::def::DefRef;
-use crate::ir::{NodeId, Symbol};
+use crate::ir::{NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::solve::{Failure, Want};
 use crate::ty::{List, Ty, TyKind};
@@ -32,7 +32,15 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn pointer_type(&mut self, pointee: ExprId) -> Ty {
+        let span = self.span(pointee);
         let pointee = self.type_at(pointee);
+        if self.scope.kind_of(pointee) == Some(ItemKind::Class) {
+            self.error(
+                30400,
+                span,
+                format!("`{}` is a class, so nothing can point to it; use `NativeRef`", self.show(pointee)),
+            );
+        }
         self.pointer_to(pointee)
     }
 
@@ -55,7 +63,13 @@ impl Lowerer<'_> {
         let mut written = Vec::new();
         for (position, arg) in args.iter().enumerate() {
             let is_type = params.get(position).or(params.last()).is_some_and(|param| !param.is_value);
+            let first_node = self.ir.nodes.len();
             written.extend(self.generic_argument(*arg, is_type).pack_elements());
+            if let Some(generic) =
+                generic.filter(|_| !is_type && position < params.len() && self.ir.nodes.len() > first_node)
+            {
+                self.check_enum_argument(generic, position, NodeId(self.ir.nodes.len() as u32 - 1));
+            }
         }
         match base {
             Term::Generic(candidates, name) => {
@@ -73,6 +87,16 @@ impl Lowerer<'_> {
         }
     }
 
+    /// A number does not stand for a case of an enum.
+    fn check_enum_argument(&mut self, generic: crate::Def, position: usize, argument: NodeId) {
+        if !self.is_resolving && matches!(self.ir[argument].kind, NodeKind::Literal(Literal::Int(..))) {
+            let ty = self.scope.value_parameter_type(generic, position);
+            if self.scope.enum_tag(ty).is_some() {
+                self.mismatch(argument, ty, true);
+            }
+        }
+    }
+
     /// A type, or the value of a constant.
     pub(super) fn generic_argument(&mut self, expr: ExprId, prefers_type: bool) -> Ty {
         match self.term(expr, if prefers_type { Want::Type } else { Want::Anything }) {
@@ -86,10 +110,26 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn constant(&mut self, node: NodeId) -> Ty {
-        self.scope.fold(&self.ir, node).unwrap_or_else(|| {
+        let value = match self.ir[node].kind {
+            NodeKind::Literal(Literal::Float(value, _)) => Some(Ty::int(value as i64)),
+            _ => self.scope.fold(&self.ir, node).filter(|_| !self.names_let(node)),
+        };
+        value.unwrap_or_else(|| {
             self.error(39999, self.at(node), "expected an integer constant that is known at compile time");
             Ty::error()
         })
+    }
+
+    /// The compiler folds what is `const`, but not what is only `let`.
+    fn names_let(&self, node: NodeId) -> bool {
+        let is_let = |modifiers: Modifiers| {
+            modifiers & (Modifiers::LET | Modifiers::CONST | Modifiers::CONSTEXPR) == Modifiers::LET
+        };
+        match self.ir[self.ir.written(node)].kind {
+            NodeKind::Local(local) => is_let(self.ir[local].modifiers),
+            NodeKind::Variable(variable) => is_let(self.scope.item(variable.def).decorations.modifiers),
+            _ => false,
+        }
     }
 
     pub(super) fn array_length(&mut self, expr: ExprId) -> Ty {
@@ -129,6 +169,15 @@ impl Lowerer<'_> {
                         .any(|(param, arg)| !param.is_value && scope.is_value(*arg) == Some(true)) =>
                 {
                     self.error(30060, span, format!("`{shown}` takes a type where this gives a value"));
+                }
+                Some(written)
+                    if written.len() <= params.len()
+                        && params
+                            .iter()
+                            .zip(written)
+                            .any(|(param, arg)| param.is_value && scope.is_value(*arg) == Some(false)) =>
+                {
+                    self.error(30019, span, format!("`{shown}` takes a value where this gives a type"));
                 }
                 Some(written) => self.misfit_generic_arguments(candidates[0], written.len(), span),
             }

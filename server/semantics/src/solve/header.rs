@@ -215,7 +215,8 @@ impl<'db> Scope<'db> {
         let parameter = |(field, ty): (DefRef, Ty)| {
             let item = self.item(field.def);
             let ty = ty.args_of(Known::Atomic).map_or(ty, |args| args[0]);
-            let has_default = item.value.is_some() || self.is_plain_data(ty) || self.constructs_itself(ty);
+            let has_default =
+                item.value.is_some() || self.is_plain_data(ty) || self.constructs_itself(ty) || self.starts_zeroed(ty);
             Parameter { name: item.name.name, has_default, ..Parameter::unnamed(ty, Direction::In) }
         };
         let mut params: Box<[Parameter]> = self.constructor_fields(result).into_iter().map(parameter).collect();
@@ -228,7 +229,17 @@ impl<'db> Scope<'db> {
     fn constructs_itself(self, ty: Ty) -> bool {
         let takes_nothing =
             |constructor: &DefRef| self.signature(constructor.def).params.iter().all(|it| it.has_default);
-        self.kind_of(ty) == Some(ItemKind::Struct) && self.constructors(ty).iter().any(takes_nothing)
+        let is_real = |constructor: &&DefRef| {
+            !constructor.def.is_builtin() || self.kind(constructor.def) == ItemKind::Constructor
+        };
+        self.kind_of(ty) == Some(ItemKind::Struct) && self.constructors(ty).iter().filter(is_real).any(takes_nothing)
+    }
+
+    /// Conforming to `IDefaultInitializable` gives a struct that needs arguments a constructor that does not.
+    pub(crate) fn starts_zeroed(self, ty: Ty) -> bool {
+        !ty.is_builtin()
+            && self.kind_of(ty) == Some(ItemKind::Struct)
+            && self.conforms(ty, Known::IDefaultInitializable.of(&[]))
     }
 
     /// A written constructor whose parameters all have defaults, or a synthesised one whose fields initialise themselves.
@@ -258,7 +269,14 @@ impl<'db> Scope<'db> {
         }
         let Some(named) = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Struct) else { return true };
         if named.def.is_builtin() {
-            return ty.element_scalar().is_some() || !self.conforms(ty, Known::IOpaqueDescriptor.of(&[]));
+            return match ty.args_of(Known::Tuple) {
+                Some(args) => args[0].pack_elements().iter().all(|element| self.is_plain_data(*element)),
+                None => {
+                    ty.shape().1 != crate::Shape::Scalar
+                        || ty.is(Known::Ptr)
+                        || !self.is_resource(ty) && !self.declares_constructor(ty)
+                }
+            };
         }
         let visibility = |def: Def| self.module_of(def).visibility(def);
         let is_plain = self.facts(named.def).is_plain_data.get(|| {

@@ -7,6 +7,7 @@ use syntax::{Name, name};
 
 use super::Candidates;
 use crate::def::{Def, DefRef, Visibility};
+use crate::handle::Handle;
 use crate::module::{declares_name, has_this, is_transparent};
 use crate::scope::Scope;
 use crate::ty::{Ty, TyKind};
@@ -59,7 +60,7 @@ impl<'db> Scope<'db> {
     /// stands for its synthesised constructor.
     pub fn constructors(self, ty: Ty) -> Candidates {
         let scope = self.widened([ty]);
-        scope.module.caches.members.get((ty, Name::default(), scope.owner), || {
+        scope.module.caches.constructors.get((ty, scope.owner), || {
             let is_abstract = !matches!(ty.kind(), TyKind::Named(_) | TyKind::Scalar(_))
                 || matches!(scope.kind_of(ty), Some(ItemKind::Enum | ItemKind::GlobalTypeParam))
                 || ty
@@ -100,6 +101,18 @@ impl<'db> Scope<'db> {
         matches!(item.kind, ItemKind::Struct | ItemKind::Class)
             && !self.member_table(def).contains_key(&name!("__init"))
             && item.decorations.attribute("__builtin_type").is_none()
+            && !(def.is_builtin() && self.is_resource(Ty::new(TyKind::Named(self.identity(def)))))
+    }
+
+    pub(crate) fn is_resource(self, ty: Ty) -> bool {
+        Handle::of(self, ty).is_some_and(Handle::is_resource)
+    }
+
+    /// Whether the type is a struct that declares a constructor.
+    pub(crate) fn declares_constructor(self, ty: Ty) -> bool {
+        ty.as_named().is_some_and(|named| {
+            self.kind(named.def) == ItemKind::Struct && self.member_table(named.def).contains_key(&name!("__init"))
+        })
     }
 
     /// Whether code in this scope may name the declaration.

@@ -61,7 +61,7 @@ impl<'db> Scope<'db> {
         }
     }
 
-    /// In a header, the owner's own members are out of reach: they depend on it.
+    /// In a header, the owner's own members are out of reach: they depend on it. So is its `This`.
     pub(crate) fn resolve_name(self, name: Name, want: Want, in_header: bool) -> Option<Found> {
         let mut gathered = Gathered { scope: self, want, found: None };
         for def in self.enclosing() {
@@ -72,8 +72,8 @@ impl<'db> Scope<'db> {
             }
             let is_own_header = in_header && Some(def) == self.owner;
             let level = match item.kind {
-                kind if has_this(kind) && name == "This" => return self.self_type(def).map(Found::Type),
                 _ if is_own_header => continue,
+                kind if has_this(kind) && name == "This" => return self.self_type(def).map(Found::Type),
                 kind if has_this(kind) => self.members_named(self.self_type(def)?, name),
                 ItemKind::Namespace => self.in_namespace(self.namespace_path(def), name),
                 _ if item.children.is_empty()
@@ -212,7 +212,7 @@ impl<'db> Scope<'db> {
             .collect()
     }
 
-    fn all_in(self, space: Name) -> Vec<DefRef> {
+    pub(super) fn all_in(self, space: Name) -> Vec<DefRef> {
         let spaces = self.with_used_namespaces(space);
         let defs = spaces.iter().flat_map(|&space| self.user_modules().flat_map(move |module| module.all_in(space)));
         defs.filter(|def| self.is_visible(*def)).map(|def| DefRef { def, args: List::default() }).collect()
@@ -220,6 +220,10 @@ impl<'db> Scope<'db> {
 
     /// All that a bare name can mean here, nearest first, but for locals, generic parameters and top-level built-ins.
     pub fn visible_defs(self) -> Vec<DefRef> {
+        [self.defs_in_enclosing(), self.all_in(Name::default())].concat()
+    }
+
+    pub(super) fn defs_in_enclosing(self) -> Vec<DefRef> {
         let mut found = Vec::new();
         for def in self.enclosing() {
             match self.kind(def) {
@@ -232,7 +236,6 @@ impl<'db> Scope<'db> {
                 ),
             }
         }
-        found.extend(self.all_in(Name::default()));
         found
     }
 

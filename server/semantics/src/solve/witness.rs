@@ -1,8 +1,8 @@
 //! From a requirement or a prototype to the declaration that does the work.
 
-use syntax::ast::ItemKind;
+use syntax::ast::{ConstraintKind, ItemKind};
 
-use super::{Argument, Call, Outcome};
+use super::{Argument, Bound, Call, Outcome};
 use crate::def::{Def, DefRef};
 use crate::module::is_callable;
 use crate::scope::Scope;
@@ -47,7 +47,37 @@ impl Scope<'_> {
             }
         };
         let written: List = own.iter().flat_map(Ty::pack_elements).copied().collect();
-        (!own.is_empty()).then(|| attempt(Some(written))).flatten().or_else(|| attempt(None))
+        let chosen = (!own.is_empty()).then(|| attempt(Some(written))).flatten().or_else(|| attempt(None));
+        chosen.or_else(|| candidates.iter().find_map(|candidate| self.matches_generically(*candidate, requirement)))
+    }
+
+    /// A generic requirement's bounds may name its interface's parameters, so they hold only once put in the terms of
+    /// the member that would meet it. Gives that member with its own parameters for arguments.
+    fn matches_generically(self, member: DefRef, requirement: DefRef) -> Option<DefRef> {
+        let kinds = |def: Def| self.item(def).generics.iter().map(|param| (param.is_value, param.is_pack));
+        if !self.is_unspecialised(requirement) || !kinds(member.def).eq(kinds(requirement.def)) {
+            return None;
+        }
+        let (inside, own) = (self.inside(member.def), self.own_params(member.def));
+        let applied = |target: DefRef| DefRef { args: target.args.iter().chain(own).copied().collect(), ..target };
+        let (member, requirement) = (applied(member), applied(requirement));
+        let bounds =
+            |target: DefRef| self.constraints(target.def).map(move |bound| self.subst_bound(bound, &target.args));
+        let is_granted = |needed: Bound| {
+            needed.kind != ConstraintKind::Conforms
+                || needed.is_optional
+                || !own.contains(&needed.subject)
+                || bounds(requirement)
+                    .any(|granted| granted.subject == needed.subject && inside.conforms(granted.bound, needed.bound))
+        };
+        let (given, wanted) = (inside.signature_of(member), inside.signature_of(requirement));
+        let takes = given.params.len() == wanted.params.len()
+            && wanted
+                .params
+                .iter()
+                .zip(&given.params)
+                .all(|(wanted, given)| inside.converts_implicitly(wanted.ty, given.ty));
+        (takes && bounds(member).all(is_granted)).then_some(member)
     }
 
     /// This scope, if it has constraints of its own to keep; otherwise with those of `def`.

@@ -19,7 +19,25 @@ pub(crate) fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, Encoding) {
         _ => (UTF_8, 0),
     });
     let (text, is_lossy) = charset.decode_without_bom_handling(&bytes[mark_len..]);
+    let text = if is_lossy && charset == UTF_8 { repaired(&bytes[mark_len..]).into() } else { text };
     (text, Encoding { charset, mark_len, is_lossy })
+}
+
+/// slangc objects only to a sequence that begins and breaks off. A byte that begins none, such as a Windows-1252
+/// dash, passes in a comment, so it does not become U+FFFD.
+fn repaired(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        let is_literal = text.ends_with('\'');
+        text.extend(
+            chunk
+                .invalid()
+                .first()
+                .map(|first| if *first < 0xC0 && !is_literal { '?' } else { char::REPLACEMENT_CHARACTER }),
+        );
+    }
+    text
 }
 
 impl Encoding {
