@@ -153,7 +153,7 @@ fn files_as_people_save_them_give_the_same_findings() {
 #[test]
 fn text_that_is_not_unicode_is_named_and_the_rest_is_checked() {
     let folder = Folder::new("import legacy;\nint a = value + absent;\n");
-    folder.write("legacy.slang", b"static const int value = 1;\n// caf\xe9\n");
+    folder.write("legacy.slang", b"static const int value = 1; // it\x92s\n// caf\xe9\n");
     assert_eq!(folder.findings(""), ["legacy.slang:2 error E10006", "main.slang:2 error E30015"]);
 }
 
