@@ -21,6 +21,8 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
     shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));
+    shell.set_var("CHECK_JSONSCHEMA", toolchain::CHECK_JSONSCHEMA.install()?.join("bin/check-jsonschema"));
+    shell.set_var("SARIF_SCHEMA", toolchain::sarif_schema()?);
     shell.set_var("VULKAN_LOADER", toolchain::VULKAN_LOADER.install()?.join("lib/libvulkan.so.1"));
     shell.set_var("VK_DRIVER_FILES", toolchain::LAVAPIPE.install()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"));
     editors::install(&shell)?;

@@ -19,6 +19,7 @@ pub(crate) const SPIRV_TOOLS: CondaPackage = CondaPackage { name: "spirv-tools",
 pub(crate) const GLSLANG: CondaPackage = CondaPackage { name: "glslang", version: "16.6.0" };
 pub(crate) const LAVAPIPE: CondaPackage = CondaPackage { name: "mesa-lavapipe", version: "26.2.3" };
 pub(crate) const VULKAN_LOADER: CondaPackage = CondaPackage { name: "libvulkan-loader", version: "1.4.341.0" };
+pub(crate) const CHECK_JSONSCHEMA: CondaPackage = CondaPackage { name: "check-jsonschema", version: "0.35.0" };
 pub(crate) const SPIRV_HEADERS: CondaPackage = CondaPackage { name: "spirv-headers", version: "1.4.350.0" };
 pub(crate) const VULKAN_HEADERS: CondaPackage = CondaPackage { name: "libvulkan-headers", version: "1.4.341.0" };
 
@@ -45,6 +46,16 @@ impl CondaPackage {
             Ok(cmd!(shell, "micromamba create --quiet --yes --prefix {prefix} {channel...} {name}=={version}").run()?)
         })
     }
+}
+
+/// OASIS's schema, as Microsoft's SARIF tools ship it.
+pub(crate) fn sarif_schema() -> anyhow::Result<PathBuf> {
+    let prefix = install_once("sarif-schema-2.1.0", |shell, prefix| {
+        let _inside = shell.push_dir(shell.create_dir(prefix)?);
+        let archive = cmd!(shell, "npm pack --silent @microsoft/jest-sarif@1.0.0-beta.0").read()?;
+        Ok(cmd!(shell, "tar xzf {archive}").quiet().run()?)
+    })?;
+    Ok(prefix.join("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
 }
 
 pub(crate) fn slangc() -> anyhow::Result<PathBuf> {

@@ -19,7 +19,11 @@ pub(super) fn expand<'a>(slangc: Slangc, names: &[&'a str]) -> anyhow::Result<BT
 
     let compiled = format!("{source}-module");
     let said = slangc(&[source, "-o", &compiled])?;
-    ensure!(fs::exists(&compiled)?, "the compiler refused the probes of its capabilities: {said}");
+    let reason = said.lines().next().unwrap_or_default().replace(source, "probes.slang");
+    ensure!(
+        fs::exists(&compiled)?,
+        "this release refuses the probes of its capabilities, and may be too old: {reason}"
+    );
     let dump = slangc(&["-dump-module", &compiled])?;
     let module = Module::parse(&dump);
     let expansion = |name| module.conjunctions(module.requirements.get(name)?);

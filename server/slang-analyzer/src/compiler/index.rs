@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::hash::BuildHasher;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -22,7 +22,7 @@ use crate::{folders, process};
 
 const FACTS: &str = "facts";
 const MANUALS: &str = "manuals";
-const FAILURE: &str = "failure.txt";
+const FAILURE: &str = "failed";
 
 /// Indexing is given this many times as long as one compilation.
 const COMPILATIONS: u32 = 10;
@@ -106,12 +106,10 @@ impl Index {
         self.version().context("the indexer left no index")
     }
 
-    /// Returns false if this is what went wrong the last time too.
-    pub(crate) fn note_failure(&self, message: &str) -> bool {
-        let path = self.folder.join(FAILURE);
-        let is_new = !fs::read_to_string(&path).is_ok_and(|last| last == message);
-        _ = fs::write(path, message);
-        is_new
+    /// Returns false if it has failed before.
+    pub(crate) fn note_failure(&self) -> bool {
+        let marker = self.folder.join(FAILURE);
+        !File::create_new(marker).is_err_and(|error| error.kind() == ErrorKind::AlreadyExists)
     }
 
     /// The child's part. It loads the library, and replaces the built-ins of this process.

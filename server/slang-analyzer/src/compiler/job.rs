@@ -156,9 +156,20 @@ impl Workbench<'_> {
 
     /// Fails only if slangc ends badly without reporting an error.
     fn run(&self, flags: &[&str]) -> anyhow::Result<(Vec<Report>, Output)> {
-        let arguments = self.arguments().into_iter().chain(flags.iter().map(|flag| flag.to_string())).collect_vec();
-        let output = self.compiler.files.run(&arguments, self.folder.as_std_path(), self.compiler.time_limit)?;
-        let reports = report::read(&output.stderr, &|printed| self.original_of(printed));
+        const AS_ROWS: &str = "-enable-machine-readable-diagnostics";
+        let run = |format: Option<&str>| {
+            let flags = format.iter().chain(flags).map(|flag| flag.to_string());
+            let arguments = self.arguments().into_iter().chain(flags).collect_vec();
+            self.compiler.files.run(&arguments, self.folder.as_std_path(), self.compiler.time_limit)
+        };
+        let read = |rows: &str| report::read(rows, &|printed| self.original_of(printed));
+        let mut output = run(Some(AS_ROWS))?;
+        let mut reports = read(&output.stderr);
+        // An older release refuses the flag by name.
+        if reports.is_empty() && output.stderr.contains(AS_ROWS) {
+            output = run(None)?;
+            reports = read(&report::rows_from_prose(&output.stderr));
+        }
         ensure!(output.status.success() || reports.iter().any(Report::is_error), failure("slangc", &output));
         Ok((reports, output))
     }
@@ -177,7 +188,6 @@ impl Workbench<'_> {
         arguments.extend(options.defines.iter().map(|(name, value)| format!("-D{name}={value}")));
         arguments.extend(options.language_version.iter().flat_map(|version| ["-std".to_owned(), version.to_string()]));
         let switches = [
-            (true, "-enable-machine-readable-diagnostics"),
             (options.allow_glsl, "-allow-glsl"),
             (options.experimental, "-experimental-feature"),
             (options.unscoped_enums, "-unscoped-enum"),

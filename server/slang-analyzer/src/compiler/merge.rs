@@ -1,5 +1,7 @@
 //! Telling which of the compiler's findings are news.
 
+use std::ops::Range;
+
 use portability::{Code, Finding};
 use semantics::Db;
 use syntax::Severity;
@@ -10,6 +12,7 @@ const UNSUPPORTED: Code = Code::Rule("unsupported-on-target");
 const DXC_ATTRIBUTE: Code = Code::Rule("dxc-attribute-ignored");
 const UNKNOWN_ATTRIBUTE: Code = Code::Compiler(31000);
 const UNRESOLVED_SYMBOL: Code = Code::Compiler(45001);
+const SYNTAX_ERRORS: Range<u32> = 20000..30000;
 
 /// Those of `theirs` that neither `ours` nor an earlier one of them accounts for.
 pub(crate) fn unreported(db: &dyn Db, ours: &[Finding], theirs: Vec<Finding>) -> Vec<Finding> {
@@ -34,6 +37,10 @@ fn is_same_fault(db: &dyn Db, ours: &Finding, theirs: &Finding) -> bool {
         }
         (DXC_ATTRIBUTE, UNRESOLVED_SYMBOL) => are_errors,
         (_, COMPILER_FAILED) => false,
+        // Each parser recovers in its own way.
+        (Code::Compiler(code), _) if are_errors && SYNTAX_ERRORS.contains(&code) => {
+            ours.location.map(|location| location.file) == theirs.location.map(|location| location.file)
+        }
         (DXC_ATTRIBUTE, UNKNOWN_ATTRIBUTE) => share_a_line(db, ours, theirs),
         // The compiler often gives one fault several errors.
         (own, other) => {

@@ -1,4 +1,4 @@
-//! slangc's diagnostics, read from their machine-readable form.
+//! slangc's diagnostics, read from their machine-readable form, or from the prose of a release that has none.
 
 use std::fmt;
 
@@ -24,7 +24,7 @@ pub(super) struct Remark {
     pub(super) place: Option<Place>,
 }
 
-/// Lines and columns count from 1, columns in characters.
+/// Lines and columns count from 1, columns in characters. Column 0 stands for the whole line.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Place {
     path: Utf8PathBuf,
@@ -51,10 +51,15 @@ impl Place {
     pub(super) fn location(&self, db: &dyn Db) -> Location {
         let file = db.file(&self.path);
         let lines = Lines::new(db.text(file));
+        let (mut start, mut end) = (self.start, self.end);
+        if start.1 == 0 {
+            let indentation = lines.line(start.0 - 1).chars().take_while(|it| it.is_whitespace()).count();
+            (start.1, end) = (1 + indentation, (start.0, usize::MAX));
+        }
         let offset = |(line, column): (usize, usize)| {
             (lines.offset(line.saturating_sub(1), column.saturating_sub(1), |_| 1) as u32).into()
         };
-        Location { file, range: TextRange::new(offset(self.start), offset(self.end.max(self.start))) }
+        Location { file, range: TextRange::new(offset(start), offset(end.max(start))) }
     }
 }
 
@@ -91,4 +96,15 @@ pub(super) fn read(output: &str, file_named: &dyn Fn(&str) -> Option<Utf8PathBuf
     let first_error = reports.iter().position(Report::is_error).unwrap_or(reports.len());
     let is_telling = |(index, report): &(usize, Report)| *index <= first_error || report.remark.place.is_some();
     reports.into_iter().enumerate().filter(is_telling).map(|(_, report)| report).collect()
+}
+
+/// Rewrites each line such as `a.slang(3): error 30015: text` as a row for [`read`].
+pub(super) fn rows_from_prose(output: &str) -> String {
+    let row = |line: &str| {
+        let (place, rest) = line.split_once("): ")?;
+        let ((file, number), (heading, text)) = (place.rsplit_once('(')?, rest.split_once(": ")?);
+        let (kind, code) = heading.rsplit_once(' ').unwrap_or((heading, ""));
+        Some(format!("E{code}\t{kind}\t{file}\t{number}\t0\t{number}\t0\t{text}"))
+    };
+    output.lines().filter_map(row).join("\n")
 }

@@ -30,7 +30,7 @@ pub(super) async fn complete(client: Client, features: ClientFeatures, index: In
         let failure = |error| {
             let message =
                 format!("Cannot index your Slang, so the built-ins are those of {}: {error:#}", version_in_use());
-            (index.note_failure(&message), message)
+            (index.note_failure(), message)
         };
         _ = sender.send(pending_version(&index).map_err(failure));
     });

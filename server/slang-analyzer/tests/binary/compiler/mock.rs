@@ -231,6 +231,17 @@ fn verifying_reports_each_fault_once() {
 }
 
 #[test]
+fn an_older_compilers_prose_is_read_too() {
+    let script = r#"
+        case "$*" in *-enable-machine*) echo "what is -enable-machine-readable-diagnostics" >&2; exit 1;; esac
+        printf '%s\n' "$1(2): error 49999: a (strange): fault" "void bump()" "$1(1): note: see here" >&2; exit 1"#;
+    let finding = with_compiler(COUNTER, script).json("check --verify")["diagnostics"][0].take();
+    let brief = ["code", "line", "column", "end_column", "message"].map(|key| &finding[key]);
+    assert_eq!(json!(brief), json!(["E49999", 2, 1, 46, "slangc: a (strange): fault"]));
+    assert_eq!(finding["related"][0]["line"], 1);
+}
+
+#[test]
 fn a_compiler_that_crashes_hangs_or_babbles_costs_only_its_own_findings() {
     let shader = format!("{COUNTER}int f(float x) {{ return x; }}\n");
     for (script, expected) in [

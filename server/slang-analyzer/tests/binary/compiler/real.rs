@@ -153,6 +153,7 @@ fn the_cache_survives_a_kill_two_writers_and_damage() {
 #[ignore = "run by cargo xtask external"]
 fn verifying_adds_nothing_to_what_we_found() {
     let mut folder = with_slangc(&format!("{COUNTER}int f(float x) {{ return x; }}\n//- bad.slang\nimport gone;\n"));
+    folder.write("unclosed.slang", "void a()\n{\n    if (true)\n    {\n}\n\nvoid b()\n{\n}\n");
     let flags = "-target wgsl -target spirv -target cpp";
     assert_eq!(folder.findings(&format!("{flags} --verify")), folder.findings(flags));
 
