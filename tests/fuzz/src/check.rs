@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod mutate;
+
 use capabilities::Target;
 use portability::{Build, TargetRequest, check_module};
 use semantics::fixture::Fixture;
@@ -23,3 +25,15 @@ fn check(text: &str) {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| stacker::maybe_grow(STACK_SIZE / 2, STACK_SIZE, || check(text)));
+
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut random = fastrand::Rng::with_seed(seed.into());
+    let text = str::from_utf8(&data[..size]).ok().filter(|_| random.bool());
+    match text.and_then(|text| mutate::transplant(text, &mut random)).filter(|text| text.len() <= max_size) {
+        Some(text) => {
+            data[..text.len()].copy_from_slice(text.as_bytes());
+            text.len()
+        }
+        None => libfuzzer_sys::fuzzer_mutate(data, size, max_size),
+    }
+});
