@@ -7,11 +7,13 @@ mod editors;
 
 use xshell::{Shell, cmd};
 
-use crate::{generate, project_root, toolchain};
+use crate::{conformance, generate, project_root, toolchain};
 
 pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     if filter.is_none() {
         generate::check()?;
+        generate::builtins::check_modules(false)?;
+        conformance::run(project_root().join("tests/shaders").as_path().try_into()?, &[], &[])?;
     }
 
     let shell = Shell::new()?;

@@ -1,0 +1,2 @@
+cbuffer Frame { float time; }
+void advance() { time = 1; }

@@ -1,0 +1,4 @@
+float3 flatten(float4 colour)
+{
+    return colour;
+}

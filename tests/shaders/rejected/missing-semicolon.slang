@@ -1,0 +1,4 @@
+float halve(float x)
+{
+    return x / 2
+}

@@ -1,0 +1,2 @@
+struct Light { float power; }
+float brightness(Light light) { return light.powr; }

@@ -1,0 +1,2 @@
+interface IShape { float area(); }
+struct Square : IShape { float side; }
