@@ -294,6 +294,7 @@ impl Scope<'_> {
             .then_with(|| by(&|def| i64::from(is_synthesised(def))))
             .then_with(|| by(&|def| extension(def).map_or(0, |it| 1 + i64::from(!self.item(it).generics.is_empty()))))
             .then_with(|| self.inherits(right, left).cmp(&self.inherits(left, right)))
+            .then_with(|| if self.later_wins(left, right) { right.index.cmp(&left.index) } else { Ordering::Equal })
             .then_with(|| {
                 by(&|def| {
                     if self.kind(def) == ItemKind::Subscript { -(self.item(def).children.len() as i64) } else { 0 }
@@ -303,6 +304,14 @@ impl Scope<'_> {
             .then_with(|| by(&|def| if is_synthesised(def) { 0 } else { required_generics(def) as i64 }))
             .then_with(|| by(&|def| self.scope_distance(def)))
             .then_with(|| by(&|def| -self.overload_rank(def)))
+    }
+
+    /// Between two members of one declaration, of which one is generic, the compiler takes the later.
+    fn later_wins(self, left: Def, right: Def) -> bool {
+        let parent = self.parent(left).filter(|parent| crate::module::has_this(self.kind(*parent)));
+        parent.is_some()
+            && parent == self.parent(right)
+            && [left, right].iter().any(|def| !self.item(*def).generics.is_empty())
     }
 
     /// Whether the type that declares `member` derives from the one that declares `other`.
