@@ -13,8 +13,10 @@ use crate::request::Build;
 
 const MISSING_HEADER: u32 = 15300;
 
-/// In order of place, with `#pragma warning` and [`Build::warnings`] applied. Entry points are checked only in a
-/// root: a module that the build names, rather than one that is imported.
+/// In order of place, with `#pragma warning` and [`Build::warnings`] applied.
+///
+/// A root is a module that the build names. In one that is only imported, the compiler checks the marked entry points
+/// against the targets, whichever one it was asked for. It generates no code for them, so the rules are not run.
 pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool) -> Vec<Finding> {
     let mut report = Report { db, build, findings: Vec::new() };
     for unit in module.units(db) {
@@ -35,15 +37,12 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
     }
     crate::rules::replace_unknown_attributes(db, module, &mut report.findings);
     if is_root {
-        entry_points::check(&mut report, module);
+        entry_points::check(&mut report, module, true);
     } else if !build.targets.is_empty() {
-        // The compiler checks an imported module's marked entry points too, whichever one it was asked for.
         let build = Build { entry_points: Vec::new(), extra_entry_points: Vec::new(), ..build.clone() };
         let mut imported = Report { db, build: &build, findings: Vec::new() };
-        entry_points::check(&mut imported, module);
-        report
-            .findings
-            .extend(imported.findings.into_iter().filter(|finding| matches!(finding.code, Code::Compiler(_))));
+        entry_points::check(&mut imported, module, false);
+        report.findings.extend(imported.findings);
     }
     let mut findings: Vec<_> =
         report.findings.into_iter().filter_map(|finding| build.warnings.apply(finding)).collect();

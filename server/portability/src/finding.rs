@@ -25,6 +25,7 @@ impl Code {
         "dxc-attribute-ignored",
         "implicit-derivatives",
         "incompatible-capability",
+        "specialisation-limit",
         "undeclared-spirv-capability",
         "unsupported-on-target",
     ];

@@ -20,7 +20,7 @@ use crate::wording::{all, either, quoted};
 const DEEPEST_TYPE: usize = 128;
 const MOST_TYPES: usize = 10_000;
 
-pub(super) fn check(report: &mut Report<'_>, module: ModuleId) {
+pub(super) fn check(report: &mut Report<'_>, module: ModuleId, generates_code: bool) {
     let entry_points = entry_point::find(report.db, module, report.build, &mut report.findings);
     for EntryPoint { def, stage } in &entry_points {
         // The compiler counts its rules for system values among those for capabilities.
@@ -51,7 +51,9 @@ pub(super) fn check(report: &mut Report<'_>, module: ModuleId) {
             }
         }
         let is_available = |request: &&TargetRequest| unavailable.iter().all(|it| !it.2.contains(request));
-        late_faults(report, entry_point, &report.build.targets.iter().filter(is_available).collect_vec());
+        if generates_code {
+            late_faults(report, entry_point, &report.build.targets.iter().filter(is_available).collect_vec());
+        }
         for (why, is_stage, requests) in unavailable {
             cannot_run(report, entry_point, why, is_stage, &requests);
         }

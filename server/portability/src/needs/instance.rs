@@ -76,6 +76,31 @@ pub(crate) struct Key {
     context: Context,
 }
 
+impl Body {
+    /// For the arms of a branch: only what both have is certain whichever is taken.
+    fn doubt_unless_in(&mut self, other: &Body) {
+        let effects: FxHashSet<_> = other.uses.iter().filter(|it| it.is_certain).map(|it| it.effect).collect();
+        let callees: FxHashSet<_> = other.calls.iter().filter(|it| it.is_certain).map(|it| it.callee).collect();
+        self.uses.iter_mut().for_each(|it| it.is_certain &= effects.contains(&it.effect));
+        self.calls.iter_mut().for_each(|it| it.is_certain &= callees.contains(&it.callee));
+        self.dispatches.iter_mut().for_each(|it| it.is_certain = false);
+    }
+
+    fn append(&mut self, other: Body) {
+        self.uses.extend(other.uses);
+        self.calls.extend(other.calls);
+        self.dispatches.extend(other.dispatches);
+        self.is_partial |= other.is_partial;
+        self.cut = self.cut.or(other.cut);
+    }
+}
+
+impl Context {
+    pub(crate) fn requests(self, capability: &str) -> bool {
+        Capability::named(capability).is_some_and(|it| self.provides.set().implies_somewhere(it.set()))
+    }
+}
+
 impl Instance {
     pub(super) fn new(target: DefRef, viewer: ModuleId, derivative: Option<Direction>) -> Instance {
         // Whatever the viewer cannot affect is shared by all viewers.
@@ -222,8 +247,17 @@ impl<'db> Run<'db> {
                 Flow::Next
             }
             Truth::Unknown => {
-                let was_certain = std::mem::replace(&mut self.is_certain, false);
-                let flows = [self.nested(then), self.nested(otherwise)];
+                let was_certain = self.is_certain;
+                let [mut first, mut second] = [then, otherwise].map(|steps| {
+                    let outer = std::mem::take(&mut self.body);
+                    self.is_certain = was_certain;
+                    (self.nested(steps), std::mem::replace(&mut self.body, outer))
+                });
+                first.1.doubt_unless_in(&second.1);
+                second.1.doubt_unless_in(&first.1);
+                let flows = [first.0, second.0];
+                self.body.append(first.1);
+                self.body.append(second.1);
                 self.is_certain = was_certain && flows == [Flow::Next; 2];
                 match flows {
                     _ if flows.contains(&Flow::Next) => Flow::Next,

@@ -4,7 +4,7 @@ use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
 use rustc_hash::FxHashSet;
 use semantics::ir::{LocalId, NodeId, NodeKind};
-use semantics::{Db, Def, Part, Scope, Site, Ty};
+use semantics::{Db, Def, DefKey, ModuleId, Part, Scope, Site, Ty};
 use syntax::Name;
 use syntax::ast::{Decorations, ItemKind, Modifiers};
 
@@ -23,6 +23,27 @@ pub(super) fn patch_function(db: &dyn Db, entry_point: Def) -> Option<Def> {
     let item = entry_point.item(db);
     let name = argument_text(item, *item.decorations.attribute("patchconstantfunc")?.args.first()?)?;
     entry_point.module.defs(db).find(|def| def.kind(db) == ItemKind::Function && def.name(db) == name)
+}
+
+/// What GLSL's `layout(…) in;` says of every compute shader in a module.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct GroupLayout {
+    pub(crate) has_size: bool,
+    pub(crate) is_linear: bool,
+}
+
+pub(crate) fn group_layout(db: &dyn Db, module: ModuleId) -> GroupLayout {
+    read_group_layout(db, DefKey::new(db, Def { module, index: 0 }))
+}
+
+#[salsa::tracked(returns(copy))]
+fn read_group_layout(db: &dyn Db, module: DefKey) -> GroupLayout {
+    let names =
+        || module.def(db).module.defs(db).flat_map(|def| &def.item(db).decorations.attributes).map(|it| it.name);
+    GroupLayout {
+        has_size: names().any(|name| name.starts_with("local_size_")),
+        is_linear: names().any(|name| name == "derivative_group_linearNV"),
+    }
 }
 
 pub(super) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {

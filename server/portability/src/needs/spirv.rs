@@ -1,13 +1,13 @@
 //! From effects to the SPIR-V capabilities and extensions that the compiler declares for them.
 
 use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
-use capabilities::{Atom, Capability, Stage, Target};
+use capabilities::{Atom, Stage, Target};
 use semantics::ir::{Ir, NodeId};
-use semantics::{Db, Known, Scope, Shape, Ty};
+use semantics::{Db, Def, Known, Scope, Shape, Ty};
 use syntax::ast::Scalar;
 
 use super::destination::destination;
-use super::interface::is_ray_tracing;
+use super::interface::{group_layout, is_ray_tracing};
 use super::liveness::Liveness;
 use super::reach::{Reach, Reached};
 use super::step::{AtomicOperation, Effect, Operation, Place, Resource, Varying};
@@ -63,10 +63,6 @@ impl Emitter<'_> {
         self.needs.iter().any(|(need, _)| matches!(need, Need::Capability(it, _) if Some(*it) == capability))
     }
 
-    fn is_requested(&self, name: &str) -> bool {
-        Capability::named(name).is_some_and(|it| self.reach.context.provides.set().implies_somewhere(it.set()))
-    }
-
     fn attribute(&self, name: &str) -> bool {
         self.reach.root.item(self.db).decorations.attribute(name).is_some()
     }
@@ -92,10 +88,10 @@ impl Emitter<'_> {
         if Atom::named("spvShader64BitIndexingEXT").zip(required).is_some_and(|(atom, atoms)| atoms.contains(atom)) {
             self.capability("Shader64BitIndexingEXT");
         }
-        if self.is_requested("SPV_KHR_vulkan_memory_model") {
+        if self.reach.context.requests("SPV_KHR_vulkan_memory_model") {
             self.memory_model();
         }
-        if self.is_requested("spvBindlessTextureNV") {
+        if self.reach.context.requests("spvBindlessTextureNV") {
             self.capability("BindlessTextureNV");
             self.capability("Int64");
         }
@@ -108,13 +104,14 @@ impl Emitter<'_> {
 
     /// What the compiler decides once it has seen the whole module.
     fn dependent_needs(&mut self) {
+        let (has_memory_model, has_ray_query) = (self.has("VulkanMemoryModel"), self.has("RayQueryKHR"));
         for &reached in &self.reach.uses {
             self.cause = Some(reached);
             match reached.found.effect {
-                Effect::Atomic(..) if self.has("VulkanMemoryModel") => self.capability("VulkanMemoryModelDeviceScope"),
+                Effect::Atomic(..) if has_memory_model => self.capability("VulkanMemoryModelDeviceScope"),
                 Effect::Resource(resource)
                     if Kind::of(self.db, types::without_arrays(resource.ty)) == Some(Kind::AccelerationStructure)
-                        && !self.has("RayQueryKHR") =>
+                        && !has_ray_query =>
                 {
                     self.capability("RayTracingKHR");
                 }
@@ -173,7 +170,7 @@ impl Emitter<'_> {
                 _ => {}
             },
             Some(Kind::RayQuery) => self.capability("RayQueryKHR"),
-            Some(Kind::HitObject) if self.is_requested("spvShaderInvocationReorderNV") => {
+            Some(Kind::HitObject) if self.reach.context.requests("spvShaderInvocationReorderNV") => {
                 self.capability("ShaderInvocationReorderNV")
             }
             Some(Kind::HitObject) => self.capability("ShaderInvocationReorderEXT"),
@@ -311,7 +308,8 @@ impl Emitter<'_> {
             Operation::PointerComparison => self.capability("Int64"),
             Operation::Print => self.extension("SPV_KHR_non_semantic_info"),
             Operation::Discard
-                if self.version >= Version(1, 6) || self.is_requested("SPV_EXT_demote_to_helper_invocation") =>
+                if self.version >= Version(1, 6)
+                    || self.reach.context.requests("SPV_EXT_demote_to_helper_invocation") =>
             {
                 self.capability("DemoteToHelperInvocation");
             }
@@ -351,10 +349,9 @@ impl Emitter<'_> {
 }
 
 /// By the entry point's attribute, or by GLSL's `layout(…) in;`.
-pub(crate) fn has_linear_derivatives(db: &dyn Db, entry_point: semantics::Def) -> bool {
-    let has = |def: semantics::Def, name| def.item(db).decorations.attribute(name).is_some();
-    has(entry_point, "DerivativeGroupLinear")
-        || entry_point.module.defs(db).any(|def| has(def, "derivative_group_linearNV"))
+pub(crate) fn has_linear_derivatives(db: &dyn Db, entry_point: Def) -> bool {
+    entry_point.item(db).decorations.attribute("DerivativeGroupLinear").is_some()
+        || group_layout(db, entry_point.module).is_linear
 }
 
 fn operands(db: &dyn Db, place: Place) -> (&Ir, &[NodeId]) {

@@ -236,6 +236,13 @@ pub(crate) enum Operation {
     PointerComparison,
     /// A value that is no struct is assigned through a pointer.
     PointerStore,
+    /// Some channels of a texel are assigned.
+    TexelPart,
+    /// Some channels of a texel are read and written back, as by `+=`.
+    TexelPartUpdate,
+    HalfVectorOperator,
+    /// A function that is not inlined takes a `String`.
+    StringParameter,
     GroupShared,
     /// A function can reach its end without returning a value.
     MissingReturn,

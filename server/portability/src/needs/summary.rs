@@ -5,6 +5,7 @@ mod choice;
 mod control;
 mod declaration;
 mod expression;
+mod forms;
 
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};

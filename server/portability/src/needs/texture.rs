@@ -114,6 +114,7 @@ impl Format {
 
     /// By GLSL's name, or by DXC's, which has no underscores.
     pub(crate) fn named(name: &str) -> Option<Format> {
+        let name = if name == "r11g11b10f" { "r11f_g11f_b10f" } else { name };
         let letters = |name: &'static str| name.bytes().filter(|letter| *letter != b'_');
         FORMATS.split_whitespace().find(|known| *known == name || letters(known).eq(name.bytes())).map(Format)
     }

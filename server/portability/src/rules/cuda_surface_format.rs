@@ -11,9 +11,9 @@ use syntax::{Severity, Span};
 use super::{Checker, Rule};
 use crate::finding::Fix;
 use crate::fixes::source::Written;
-use crate::needs::liveness::Liveness;
+use crate::needs::liveness::{Liveness, root};
 use crate::needs::step::{Effect, Place, Resource};
-use crate::needs::summary::is_inlined;
+use crate::needs::summary::{is_inlined, is_uniform};
 use crate::needs::texture::{Format, Texture};
 use crate::wording::{all, name_of, quoted};
 
@@ -22,9 +22,9 @@ pub(super) const RULE: Rule = Rule {
     compiler_codes: &[],
     explanation: "\
 CUDA addresses a surface in bytes, so the compiler multiplies the x coordinate by the size of a texel. It takes that
-size from `[format]`, but only where the access names the variable, a local copy of it or a field. Through a
-parameter, an array element, a return value or `?:` it silently uses the size of the element type, and the access
-corrupts memory.
+size from `[format]`, but only where the access names the variable, a local copy of it, or a field of a parameter block
+or constant buffer. Through a parameter, an array element, a return value, `?:` or a struct that is itself a shader
+parameter, it silently uses the size of the element type, and the access corrupts memory.
 
 A format of the element's own size is not reported. For a parameter or a return value, a fix adds `[ForceInline]`.",
     example: r#"[format("r16f")] RWTexture2D<float> heat;
@@ -47,6 +47,7 @@ enum Loss {
     Result(Def),
     Element,
     Selection,
+    Struct,
 }
 
 /// A declaration whose format does not reach an access.
@@ -86,13 +87,16 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             if !function.is_builtin() || !is_access || !ir[receiver].ty.is(semantics::Known::Texture) {
                 continue;
             }
-            for origin in origins(db, &callers, def, receiver).into_iter().filter(|origin| reported.insert(origin.site))
+            for origin in origins(db, &callers, reach.root, def, receiver)
+                .into_iter()
+                .filter(|origin| reported.insert(origin.site))
             {
                 let site = Site { def, part: Part::Body, span: ir[node].span, anchor: ir[node].anchor };
                 let how = match origin.losses[0] {
                     Loss::Parameter(function) => format!("a parameter of {}", quoted(name_of(db, function))),
                     Loss::Result(function) => format!("the result of {}", quoted(name_of(db, function))),
                     Loss::Element => "an array element".to_owned(),
+                    Loss::Struct => "a struct outside any `ParameterBlock` or `ConstantBuffer`".to_owned(),
                     Loss::Selection => "`?:`".to_owned(),
                 };
                 let format = origin.format.0;
@@ -108,14 +112,29 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 }
 
 /// Follows a texture back to the declarations that it may come from.
-fn origins(db: &dyn Db, callers: &FxHashMap<Def, Vec<Place>>, def: Def, value: NodeId) -> Vec<Origin> {
+fn origins(
+    db: &dyn Db,
+    callers: &FxHashMap<Def, Vec<Place>>,
+    entry_point: Def,
+    def: Def,
+    value: NodeId,
+) -> Vec<Origin> {
     let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(def, value, Vec::new())]);
-    while let Some((def, value, losses)) = pending.pop() {
+    while let Some((def, value, mut losses)) = pending.pop() {
         if !seen.insert((def, value, losses.is_empty())) {
             continue;
         }
         let ir = def.body_ir(db);
-        let node = Liveness::new(Scope::of(db, def), ir).source(value);
+        let liveness = Liveness::new(Scope::of(db, def), ir);
+        let node = liveness.source(value);
+        // Such a struct is loaded as a whole, and a format is kept only on the address of a field.
+        let is_in_plain_parameter = matches!(ir[node].kind, NodeKind::Field(_))
+            && match ir[root(ir, liveness.source(root(ir, node)))].kind {
+                NodeKind::Variable(variable) => is_uniform(db, variable.def),
+                NodeKind::Local(local) => matches!(ir[local].kind, LocalKind::Param(..)) && def == entry_point,
+                _ => false,
+            };
+        losses.extend(is_in_plain_parameter.then_some(Loss::Struct));
         let after = |loss: Option<Loss>| losses.iter().copied().chain(loss).collect_vec();
         let mut declared = |item: &Item, decorations: &Decorations, site: Site| {
             let sizes = sizes(db, Resource::declared(item, decorations, ir[node].ty)).filter(|_| !losses.is_empty());

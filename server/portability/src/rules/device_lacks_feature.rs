@@ -4,6 +4,7 @@ use capabilities::Target;
 use capabilities::vulkan::{Device, Need};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use syntax::Severity;
 
 use super::{Checker, Rule};
 use crate::needs::reach::Reached;
@@ -19,7 +20,9 @@ The SPIR-V that the compiler will generate declares a capability or an extension
 of `--device` does not guarantee. The pipeline would fail to load there. The message names the Vulkan feature,
 extension or version that provides it.
 
-A call is reported at each of its places. A type or a declaration is reported once for each entry point.",
+A call is reported at each of its places. A type or a declaration is reported once for each entry point. It is
+only a warning where the compiler may yet remove the cause, as behind a link-time constant or one of several
+implementations of an interface.",
     example: r#"RWByteAddressBuffer weights;
 
 [shader("compute")]
@@ -36,9 +39,11 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     let Some(device) = checker.request.device.as_deref().filter(|_| checker.target == Target::Spirv) else { return };
     let (mut verdicts, mut reported) = (FxHashMap::default(), FxHashSet::default());
     let mut by_place: Vec<(Option<Reached>, Vec<Need>)> = Vec::new();
-    for (need, cause) in spirv::needs(checker.reach) {
-        let is_lacking = *verdicts.entry(need.clone()).or_insert_with(|| lacks(device, &need));
-        if !is_lacking || cause.is_some_and(|cause| !cause.found.is_certain) {
+    let mut positions = FxHashMap::default();
+    let is_certain = |cause: &Option<Reached>| cause.is_none_or(|it| it.found.is_certain);
+    // A certain cause is preferred to one that may be removed.
+    for (need, cause) in spirv::needs(checker.reach).into_iter().sorted_by_key(|(_, cause)| !is_certain(cause)) {
+        if !*verdicts.entry(need.clone()).or_insert_with(|| lacks(device, &need)) {
             continue;
         }
         let place = cause.map(|cause| cause.found.place);
@@ -48,7 +53,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         if !reported.insert((need.clone(), place.filter(|_| is_call))) {
             continue;
         }
-        match by_place.iter_mut().find(|(other, _)| other.map(|it| it.found.place) == place) {
+        let position = *positions.entry(place).or_insert(by_place.len());
+        match by_place.get_mut(position) {
             Some((_, needs)) => needs.push(need),
             None => by_place.push((cause, vec![need])),
         }
@@ -62,7 +68,10 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         let culprit = cause.map_or_else(|| "it".to_owned(), |cause| checker.culprit(cause));
         let reason = format!("{culprit} needs {}, and the device `{}` lacks {lacks}", all(&needs), device.name());
         match cause {
-            Some(cause) => _ = checker.error(RULE.code(), cause, reason),
+            Some(cause) => {
+                let severity = if cause.found.is_certain { Severity::Error } else { Severity::Warning };
+                checker.fault(RULE.code(), severity, checker.reach.trace(cause), reason);
+            }
             None => checker.error_at(RULE.code(), checker.entry_point.def.name_site(checker.db), reason),
         }
     }

@@ -91,7 +91,9 @@ fn declare_in_body(db: &dyn Db, def: Def) -> Option<Fix> {
     let leave = format!("{indent}break;");
     let lines = ["__target_switch", "{", "case spirv:", &assembly, &leave, "default:", &leave, "}"];
     let mut text: String = lines.iter().map(|line| format!("{line_end}{outer}{indent}{line}")).collect();
-    if !brace.after().trim().is_empty() {
+    if brace.after().starts_with('}') {
+        text += &format!("{line_end}{outer}");
+    } else if !brace.after().trim().is_empty() {
         text += &format!("{line_end}{outer}{}", indent.strip_suffix(' ').unwrap_or(indent));
     }
     let mut edits = inline_spirv::remove_requests(db, def)?;

@@ -2,17 +2,18 @@
 
 use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
 use semantics::ir::NodeKind;
-use semantics::{Def, Scope, Ty, TyKind};
+use semantics::{Scope, Ty, TyKind};
 use syntax::Severity;
 use syntax::ast::{Attribute, Modifiers, Scalar};
 
 use super::{Checker, Rule, unsupported_on_target};
 use crate::finding::Code;
 use crate::needs::destination::{Destination, destination};
-use crate::needs::interface::is_ray_tracing;
+use crate::needs::interface::{group_layout, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
 use crate::needs::step::{AtomicOperation, Effect, Operation, Resource, Varying};
+use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Kind};
 use crate::requires::declared::{argument_text, attribute_site};
 use crate::wording::{name_of, quoted};
@@ -20,8 +21,8 @@ use crate::wording::{name_of, quoted};
 pub(super) const RULE: Rule = Rule {
     name: "late-errors",
     compiler_codes: &[
-        31160, 31210, 31211, 38204, 40006, 41009, 41011, 41400, 41403, 45001, 50060, 55201, 55202, 55204, 55205, 56004,
-        56102, 56104, 56105,
+        31160, 31210, 31211, 38203, 38204, 40006, 41009, 41011, 41400, 41403, 45001, 50060, 55201, 55202, 55203, 55204,
+        55205, 55213, 56004, 56102, 56104, 56105,
     ],
     explanation: "\
 The compiler finds these only when it generates code for a target. They are reported under its codes.
@@ -30,8 +31,9 @@ The compiler finds these only when it generates code for a target. They are repo
 |---|---|
 | E31160 | The address of a local variable is taken, on a target other than cpp and cuda |
 | E31210, E31211 | A compute shader takes derivatives, but its group cannot be split into quads |
+| E38203 | WGSL has vectors of 32-bit integers only |
 | E38204 | A structured buffer holds a resource |
-| E40006, E55202 | Metal or WGSL has no such system value |
+| E40006, E55202, E55203 | Metal or WGSL has no such system value, or not as an `out` parameter |
 | E41009 | A function can reach its end without returning a value, on spirv, glsl or wgsl |
 | E41011 | A `__target_switch` has cases for the target, but the build requests none of them |
 | E41012, E41013 | `__requireCapability` names more than the build requests |
@@ -42,6 +44,7 @@ The compiler finds these only when it generates code for a target. They are repo
 | E55201 | A function is recursive |
 | E55204 | The target has no such atomic or texture operation |
 | E55205 | `[numthreads]` has a specialisation constant, which only Vulkan and Metal allow |
+| E55213 | A function that is not inlined takes a `String`, on cpp |
 | E56004 | A resource is chosen at run time, on spirv, glsl or wgsl |
 | E56102 | Metal and WGSL cannot divide by a matrix |
 | E56104 | Metal cannot assign to part of a mesh output |
@@ -80,8 +83,11 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let Some((code, reason)) = fault(checker, reached) else { return };
     // The compiler places some of these inside its own modules, or nowhere.
     let is_placed = match code {
-        41011 | 41400 | 40006 | 55202 => reached.found.builtin.is_none(),
-        31210 | 31211 => checker.target == Target::Spirv,
+        38203 | 41011 | 41400 | 40006 | 55202 => reached.found.builtin.is_none(),
+        31210 | 31211 => {
+            checker.target == Target::Spirv
+                && reached.found.builtin.is_none_or(|it| is_inlined(it.def.item(checker.db)))
+        }
         56105 => reached.found.place.node.is_none(),
         _ => true,
     };
@@ -107,13 +113,21 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
             (41009, format!("{} must return a value on every path", culprit()))
         }
         (Effect::Operation(Operation::MissingBody), _) => (45001, format!("{} has no body", culprit())),
+        (Effect::Operation(Operation::StringParameter), Cpp) => {
+            (55213, format!("{} takes a `String`, so it must be `[ForceInline]`", culprit()))
+        }
+        (Effect::Type(ty), Wgsl) if ty.as_scalar().is_none() && ty.element_scalar().is_some_and(Scalar::is_integer) => {
+            (38203, format!("{} uses {}, which does not exist there", culprit(), quoted(ty.display(checker.db))))
+        }
         (Effect::Operation(Operation::MatrixDivision), Metal | Wgsl) => {
             (56102, "it has no division by a matrix".to_owned())
         }
         (Effect::Operation(Operation::MeshOutputPart), Metal) => {
             (56104, "a mesh output must be assigned as a whole".to_owned())
         }
-        (Effect::Operation(Operation::Derivatives), Spirv | Glsl) => derivative_group(checker, reached)?,
+        (Effect::Operation(Operation::Derivatives), Spirv | Glsl) if checker.entry_point.stage == Stage::Compute => {
+            derivative_group(checker, reached)?
+        }
         (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
             if matches!(Kind::of(checker.db, ty), Some(Kind::Texture | Kind::Sampler)) =>
         {
@@ -131,7 +145,7 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
         },
         (Effect::Resource(resource), Hlsl | Glsl | Spirv | Wgsl) => buffer(checker, resource)?,
         (Effect::Varying(varying), Metal | Wgsl) if !is_ray_tracing(checker.entry_point.stage) => {
-            system_value(checker.target, varying)?
+            system_value(checker, varying)?
         }
         _ => return None,
     })
@@ -199,10 +213,15 @@ fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(u32, String)> {
     (checker.target == Target::Wgsl && is_bounded_array).then(|| (56105, "it has no arrays of buffers".to_owned()))
 }
 
-fn system_value(target: Target, varying: Varying) -> Option<(u32, String)> {
-    let name = varying.system_value?;
+fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(u32, String)> {
+    let (target, name) = (checker.target, varying.system_value?);
+    let is_out_parameter = varying.passing.is_some_and(|passing| passing.is_out_parameter && !passing.is_field);
     let is_in = |list: &str| list.split_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
     let code = match target {
+        Target::Wgsl if is_out_parameter && is_in("target depth coverage") => {
+            let reason = format!("`{}` cannot be an `out` parameter: return it", name.to_uppercase());
+            return Some((if name == "sv_target" { 55202 } else { 55203 }, reason));
+        }
         _ if is_in(COMMON_VALUES) => return None,
         Target::Metal if is_in(METAL_VALUES) || is_in("barycentrics quadlaneindex cullprimitive") => return None,
         _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => 55202,
@@ -222,16 +241,13 @@ fn group_size(checker: &Checker<'_>) -> Option<Vec<Option<Ty>>> {
     let (ir, code) = (def.header_ir(db), &def.item(db).code);
     let fold = |span| Scope::of(db, def).fold(ir, ir.ids().filter(|&node| ir[node].span == span).last()?);
     let Some(attribute) = numthreads(checker) else {
-        // GLSL gives the size apart from the function.
-        let gives_size =
-            |it: Def| it.item(db).decorations.attributes.iter().any(|it| it.name.starts_with("local_size_"));
-        return (!def.module.defs(db).any(gives_size)).then(Vec::new);
+        return (!group_layout(db, def.module).has_size).then(Vec::new);
     };
     Some(attribute.args.iter().map(|&argument| fold(code[argument].span)).collect())
 }
 
 fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
-    let size = group_size(checker).filter(|_| checker.entry_point.stage == Stage::Compute)?;
+    let size = group_size(checker)?;
     let size = size.iter().map(|count| count.and_then(Ty::as_int)).collect::<Option<Vec<i64>>>()?;
     let count = |axis: usize| size.get(axis).copied().unwrap_or(1);
     let (code, demand) = match has_linear_derivatives(checker.db, checker.entry_point.def) {

@@ -27,15 +27,20 @@ your code, or writes output that the next tool rejects. The finding stands at th
 | Target | Not supported |
 |---|---|
 | All | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
-| spirv | `double` in `sin`, `exp`, `pow` and their like; compare-exchange on floats |
-| glsl | The same; atomic minimum and maximum on floats; atomics on `half`; `BFloat16` and 8-bit floats |
-| metal | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8 |
-| wgsl | `double`; 8-bit and 16-bit integers; vectors of 64-bit integers; `BFloat16` and 8-bit floats; pointers; push constants; unbounded arrays of resources; atomics on floats; a gather offset that is not constant; read-write `rgba16f`; stages other than vertex, fragment and compute |
-| cuda, cpp | Inputs and outputs other than the thread and group ids; `String` |
-| cpp | Most atomics; append and consume buffers; multisampled textures; `BFloat16` and 8-bit floats |
+| spirv, glsl | `double` in `sin`, `exp`, `pow` and their like; matrices of 8-bit, 16-bit and 64-bit integers; compare-exchange on floats; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel; `groupshared` in vertex and fragment shaders; `SV_WaveLaneIndex` and its like |
+| spirv | Atomic subtraction of floats; derivatives of `half` and `double`; a `sample` input without `SV_SampleIndex`; group barriers in stages that have no group |
+| glsl | Atomic minimum and maximum on floats; atomics on `half`; `BFloat16` and 8-bit floats; assigning a number through a pointer; choosing a buffer at run time; `SV_CullDistance` and `SV_StencilRef`; `IsHelperLane`, `WaveMatch`, wave operations on integers other than 32-bit, and a few more built-ins |
+| hlsl | `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
+| metal | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
+| wgsl | `double`; 8-bit and 16-bit integers; `BFloat16` and 8-bit floats; pointers; `bool` in buffers; `half` in byte buffers; push constants; arrays of textures; choosing a buffer at run time; most atomics on floats; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel; read-write `rgba16f`; `out` parameters, matrices, arrays and interpolated integers between stages; stages other than vertex, fragment and compute |
+| cuda, cpp | System values other than the thread and group ids |
+| cpp | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half`; `BFloat16` and 8-bit floats |
 
-It is only a warning for 64-bit integers and for adding to an `Atomic<float>` in WGSL, which naga accepts and the
-specification does not.",
+It is only a warning where some tools take the output:
+
+- 64-bit integers and adding to an `Atomic<float>` in WGSL, which naga accepts and the specification does not;
+- `printf` on cpp, whose header the compiler does not include;
+- a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.",
     example: r#"RWStructuredBuffer<float> samples;
 
 [shader("compute")]
@@ -75,6 +80,13 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         }
         (Effect::Operation(Operation::PointerStore), Glsl) => {
             error("assigns through a pointer, which works only for the fields of a struct there")
+        }
+        (Effect::Operation(Operation::TexelPart), Wgsl | Cpp)
+        | (Effect::Operation(Operation::TexelPartUpdate), Wgsl | Cpp | Spirv | Glsl | Metal) => {
+            error("changes a part of a texel, which must be written as a whole there")
+        }
+        (Effect::Operation(Operation::HalfVectorOperator), Cpp) => {
+            error("computes with vectors of `half`, which have no operators there")
         }
         (Effect::Operation(Operation::GroupShared), Spirv | Glsl)
             if matches!(checker.entry_point.stage, Stage::Vertex | Stage::Fragment) =>

@@ -10,7 +10,7 @@ use portability::{Build, Fix};
 use semantics::fixture::Fixture;
 use syntax::{Location, Severity, TextRange, TextSize};
 
-use crate::support::{self, slangc};
+use crate::support::{self, applied, slangc};
 
 const ENTRY: &str = "[shader(\"compute\")] [numthreads(4, 1, 1)]";
 const BUFFER: &str = "RWByteAddressBuffer sums;";
@@ -55,11 +55,7 @@ fn fixed(flags: &str, text: &str) -> String {
     let (db, fix) = (fixture.db.upcast(), fixes.first().unwrap_or_else(|| panic!("no fallback for {text}")));
     let mut whole = String::new();
     for (index, &file) in fixture.files.iter().enumerate() {
-        let mut text = db.text(file).to_owned();
-        let edits = fix.edits.iter().filter(|edit| edit.location.file == file);
-        for edit in edits.sorted_by_key(|edit| edit.location.range.start()).rev() {
-            text.replace_range(std::ops::Range::<usize>::from(edit.location.range), &edit.text);
-        }
+        let text = applied(db.text(file), fix.edits.iter().filter(|edit| edit.location.file == file));
         whole += &if index == 0 { text } else { format!("//- {}\n{text}", db.path(file)) };
     }
     let after = Fixture::new(&whole);
@@ -115,7 +111,10 @@ fn nothing_is_offered_that_would_not_help() {
 #[test]
 fn a_loop_is_not_exact_where_the_exchange_is_weak() {
     let text = kernel(BUFFER, "half old; sums.$0InterlockedAddF16(0, 1.0h, old);");
-    expect![[""]].assert_eq(&(titles("-target glsl", &text) + &titles("-target metal", &text)));
+    expect![[r#"
+        Emulate `InterlockedAddF16` with a compare-exchange loop on glsl (exact)
+        Emulate `InterlockedAddF16` with a compare-exchange loop on metal (approximate: on Metal and WGSL an exchange that fails spuriously loses its update)
+    "#]].assert_eq(&(titles("-target glsl", &text) + &titles("-target metal", &text)));
     assert!(offered("-target glsl", &text).1[0].exact && !offered("-target metal", &text).1[0].exact);
 }
 
@@ -124,7 +123,31 @@ fn comments_tabs_and_line_ends_are_kept() {
     let text = "uint turn(uint x)\r\n{\r\n\treturn 1 + $0WaveRotate(/* what */ x++,\r\n\t\t2); // Two on.\r\n} // End.";
     let text = fixed("-target wgsl -target spirv", text);
     assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
-    expect![[""]].assert_eq(&text.replace("\r\n", "\n").replace('\t', "--->"));
+    expect![[r#"
+        uint turn(uint x)
+        {
+        --->return 1 + WaveRotateOrShuffle(/* what */ x++,
+        --->--->2); // Two on.
+        } // End.
+
+        // `WaveRotate`, or a shuffle where that is missing.
+        [ForceInline]
+        uint WaveRotateOrShuffle(uint value, uint delta)
+        {
+        --->__target_switch
+        --->{
+        --->case glsl:
+        --->case spirv:
+        --->case metal:
+        --->case cuda:
+        --->--->return WaveRotate(value, delta);
+        --->default:
+        --->--->uint lane = WaveGetLaneIndex();
+        --->--->return WaveReadLaneAt(value, int((lane + delta) % WaveGetLaneCount()));
+        --->}
+        }
+    "#]]
+    .assert_eq(&text.replace("\r\n", "\n").replace('\t', "--->"));
 }
 
 #[test]
@@ -194,7 +217,28 @@ fn aborts() -> [String; 5] {
 
 #[test]
 fn a_function_returns_where_it_aborted() {
-    expect![[""]].assert_eq(&aborts().iter().map(|text| text.split(ENTRY).next().unwrap()).join(""));
+    expect![[r#"
+        void f(uint x)
+        {
+            if (x > 1)
+                { abortOrReturn("%u", x); return; }
+            else
+                x++;
+        }
+        float2 f(uint x)
+        {
+            if (x > 1)
+            {
+                abortOrReturn("%u", x); // Fatal.
+                return {};
+            }
+            return x;
+        }
+        void f(uint x) { if (x > 1) { abortOrReturn("no"); return; } x++; }
+        int f(uint x) { abortOrReturn("no"); return 3; }
+        void f(uint x) { abortOrReturn("no"); }
+    "#]]
+    .assert_eq(&aborts().iter().map(|text| text.split(ENTRY).next().unwrap()).join(""));
 }
 
 #[test]
@@ -236,7 +280,29 @@ fn shared_sampling() -> String {
 
 #[test]
 fn sampling_in_a_shared_function_stays_implicit_for_fragments() {
-    expect![[""]].assert_eq(&shared_sampling());
+    expect![[r#"
+        Sampler2D<float> heights;
+        float height(float2 at) { return heights.SampleOrLevel(at); }
+        [shader("vertex")] float4 run(float2 at : AT) : SV_Position { return height(at); }
+
+        extension Sampler2D<float>
+        {
+            // `Sample`, or an explicit level where that is missing.
+            [ForceInline]
+            float SampleOrLevel(float2 location)
+            {
+                __stage_switch
+                {
+                case fragment:
+                    return Sample(location);
+                default:
+                    break;
+                }
+                return SampleLevel(location, 0.0);
+            }
+        }
+    "#]]
+    .assert_eq(&shared_sampling());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use portability::Fix;
 use semantics::fixture::Fixture;
 use syntax::{Location, Severity, TextRange, TextSize};
 
-use crate::support::{build, slangc};
+use crate::support::{applied, build, slangc};
 
 const HEAD: &str = "RWByteAddressBuffer sums;\nRWStructuredBuffer<float> results;\n";
 const TAIL: &str = "[shader(\"compute\")] [numthreads(1, 1, 1)] void run() { work(); }\n";
@@ -35,12 +35,9 @@ fn offered(flags: &str, text: &str) -> (String, Vec<Fix>) {
 }
 
 fn fixed(flags: &str, text: &str, title: &str) -> String {
-    let (mut whole, fixes) = offered(flags, text);
+    let (whole, fixes) = offered(flags, text);
     let fix = fixes.iter().find(|fix| fix.title.contains(title));
-    let mut edits = fix.unwrap_or_else(|| panic!("no `{title}` in {fixes:?} for {text}")).edits.clone();
-    edits.sort_by_key(|edit| std::cmp::Reverse(edit.location.range.start()));
-    edits.iter().for_each(|edit| whole.replace_range(std::ops::Range::<usize>::from(edit.location.range), &edit.text));
-    whole
+    applied(&whole, &fix.unwrap_or_else(|| panic!("no `{title}` in {fixes:?} for {text}")).edits)
 }
 
 fn cases() -> Vec<Case> {

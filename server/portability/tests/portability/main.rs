@@ -2,7 +2,11 @@
 
 mod fallbacks;
 mod fixes;
+mod generated;
+mod harmless;
 mod incremental;
 mod markdown;
 mod messages;
+mod needs;
+mod rules;
 mod support;

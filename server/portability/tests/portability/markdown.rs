@@ -1,12 +1,15 @@
 //! Runs the examples in `markdown/`. What follows `slang` on a fence is a command line, and comments are assertions:
 //!
-//! - `// E36107 E41012`: the findings on this line. No other line may have one.
+//! - `// E36107 E41012`, or a rule's name: the findings on this line. No other line may have one.
+//! - `// emits: Int8 Int64` or `// emits nothing`: the SPIR-V capabilities, `Shader` aside, of the function named here.
 //! - `// runs on: hlsl glsl`, `// runs anywhere` or `// runs nowhere`: the targets of the function named on this line.
 
 use std::collections::BTreeSet;
 
 use capabilities::Target;
+use capabilities::vulkan::SpirvCapability;
 use itertools::Itertools;
+use portability::Code;
 use semantics::fixture::Fixture;
 
 use crate::support::{build, line, slangc};
@@ -19,14 +22,14 @@ const PAGES: [&str; 5] = [
     include_str!("markdown/entry_points.md"),
 ];
 
-struct Example {
-    title: &'static str,
-    flags: &'static str,
-    fixture: Fixture,
+pub(crate) struct Example {
+    pub(crate) title: &'static str,
+    pub(crate) flags: &'static str,
+    pub(crate) fixture: Fixture,
 }
 
-fn examples() -> impl Iterator<Item = Example> {
-    PAGES.iter().flat_map(|page| page.split("\n## ").skip(1)).flat_map(|section| {
+pub(crate) fn examples(pages: &[&'static str]) -> impl Iterator<Item = Example> {
+    pages.iter().flat_map(|page| page.split("\n## ").skip(1)).flat_map(|section| {
         let title = section.lines().next().unwrap();
         section.split("```slang").skip(1).map(move |fence| {
             let (flags, text) = fence.split("```").next().unwrap().split_once('\n').unwrap();
@@ -36,13 +39,13 @@ fn examples() -> impl Iterator<Item = Example> {
 }
 
 impl Example {
-    fn comments(&self) -> impl Iterator<Item = (usize, &str)> {
+    pub(crate) fn comments(&self) -> impl Iterator<Item = (usize, &str)> {
         let lines = (1..).zip(self.fixture.db.upcast().text(self.fixture.files[0]).lines());
         lines.filter_map(|(number, text)| Some((number, text.split_once("// ")?.1)))
     }
 
     fn expected_findings(&self) -> BTreeSet<(usize, String)> {
-        let codes = self.comments().filter(|(_, comment)| comment.starts_with('E'));
+        let codes = self.comments().filter(|(_, comment)| comment.starts_with('E') || Code::RULES.contains(comment));
         codes.flat_map(|(number, codes)| codes.split(' ').map(move |code| (number, code.to_owned()))).collect()
     }
 
@@ -66,7 +69,23 @@ impl Example {
                 faults.push(format!("`{}` {actual}", function.name));
             }
         }
+        for (number, expected) in self.comments().filter(|(_, comment)| comment.starts_with("emits")) {
+            let function = functions.iter().find(|function| line(db, function.location) == number).unwrap();
+            let emits = portability::emits(db, function.def, function.stage, &build.targets[0]).unwrap();
+            let actual = emitted(emits.capabilities());
+            if actual != expected {
+                faults.push(format!("`{}` {actual}", function.name));
+            }
+        }
         faults
+    }
+}
+
+/// As a comment states them.
+pub(crate) fn emitted(capabilities: impl Iterator<Item = SpirvCapability>) -> String {
+    match capabilities.map(SpirvCapability::name).filter(|name| *name != "Shader").sorted().join(" ").as_str() {
+        "" => "emits nothing".to_owned(),
+        names => format!("emits: {names}"),
     }
 }
 
@@ -74,7 +93,7 @@ impl Example {
 fn examples_hold() {
     let faults =
         |example: Example| example.faults().into_iter().map(move |fault| format!("{}: {fault}", example.title));
-    let faults = examples().flat_map(faults).collect_vec();
+    let faults = examples(&PAGES).chain(examples(crate::generated::PAGES)).flat_map(faults).collect_vec();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -82,7 +101,7 @@ fn examples_hold() {
 #[ignore = "run by cargo xtask external"]
 fn the_compiler_reports_the_same_findings() {
     let mut faults = Vec::new();
-    for example in examples() {
+    for example in examples(&PAGES) {
         let (_, output) = slangc(&example.fixture, &format!("{} -no-codegen", example.flags));
         let diagnostic = |text: &str| match text.split('\t').collect_vec()[..] {
             [code, "error" | "warning", "main.slang", number, ..] => Some((number.parse().ok()?, code.to_owned())),

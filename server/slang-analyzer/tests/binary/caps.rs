@@ -66,3 +66,32 @@ fn an_unavailable_target_is_an_answer_and_broken_code_is_an_error() {
     let run = Folder::new("void f() { absent(); }").run("caps");
     assert!(run.status == 1 && run.stdout.contains("f (partial)"), "{}", run.stdout);
 }
+
+const HALVES: &str = r#"RWByteAddressBuffer sums;
+void add(uint at) { half old; sums.InterlockedAddF16(at, 1.0h, old); }
+[shader("compute")] [numthreads(1, 1, 1)] void run(uint at : SV_GroupIndex) { add(at); }
+"#;
+
+#[test]
+fn json_has_what_is_emitted_for_helpers_too() {
+    let report = Folder::new(HALVES).json("caps -target spirv");
+    let emits = |index: usize| &report["functions"][index]["targets"]["spirv"]["emits"];
+    assert_eq!(
+        emits(0)["capabilities"],
+        json!(["Float16", "UniformAndStorageBuffer16BitAccess", "AtomicFloat16AddEXT"])
+    );
+    assert!(emits(1)["extensions"].to_string().contains("SPV_EXT_shader_atomic_float16_add"), "{}", emits(1));
+    assert!(emits(1)["vulkan"].to_string().contains("shaderBufferFloat16AtomicAdd"), "{}", emits(1));
+}
+
+#[test]
+fn a_written_profile_is_a_device_that_runs_those_shaders_and_no_more() {
+    let folder = Folder::new(HALVES);
+    folder.write("needs.json", folder.run("caps --format vulkan-profile").stdout);
+    folder.assert_clean("-target spirv --device needs.json");
+    let lacking = ["main.slang:2 error device-lacks-feature"];
+    assert_eq!(folder.findings("-target spirv --device roadmap-2024"), lacking);
+
+    folder.write("main.slang", HALVES.replace("AddF16", "AddF16Emulated"));
+    assert_eq!(folder.findings("-target spirv --device needs.json"), lacking);
+}

@@ -1,4 +1,4 @@
-//! `--fix`, `--diff`, and the edits in JSON.
+//! `--fix`, `--diff`, the edits in JSON and SARIF, and `explain`.
 
 use expect_test::expect;
 
@@ -61,4 +61,51 @@ fn a_fix_keeps_links_and_permissions() {
     folder.assert_clean("-target wgsl --fix --approximate");
     assert!(folder.path.join("link.slang").is_symlink() && folder.text("real.txt") != COUNTER);
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+/// `--fix` mends both calls with one helper, though each fix would add it.
+#[test]
+fn fixes_for_a_device_share_their_helper() {
+    let folder = Folder::new(FLOAT_SUMS);
+    folder.assert_clean("-target spirv --device vulkan-1.3 --fix");
+    let mended = folder.text("main.slang");
+    let count = |text| mended.matches(text).count();
+    assert_eq!((count("sums.InterlockedAddF32OrLoop("), count("extension ")), (2, 1), "{mended}");
+}
+
+const FLOAT_SUMS: &str = r#"RWByteAddressBuffer sums;
+[shader("compute")] [numthreads(1, 1, 1)] void run()
+{
+    sums.InterlockedAddF32(0, 1.0);
+    sums.InterlockedAddF32(4, 2.0);
+}
+"#;
+
+#[test]
+fn explain_takes_a_rule_or_one_of_its_codes() {
+    let folder = Folder::new("");
+    assert!(folder.run("explain device-lacks-feature").stdout.starts_with("## device-lacks-feature\n"));
+    assert!(folder.run("explain E55211").stdout.contains("VK_KHR_device_fault"));
+    assert_eq!(folder.run("explain nonsense").status, 2);
+}
+
+#[cfg(feature = "lsp")]
+#[test]
+#[ignore = "run by cargo xtask external"]
+fn sarif_with_fixes_and_faulty_flags_meets_its_schema() {
+    use crate::outside::{program, succeed};
+
+    let folder = Folder::new(&format!("{COUNTER}//- sums.slang\n{FLOAT_SUMS}"));
+    let log = folder.run("check -target wgsl -capability hlsl_nvapi -target spirv --device vulkan-1.3 --format sarif");
+    assert!(
+        ["incompatible-capability", "device-lacks-feature", "artifactChanges"].iter().all(|it| log.stdout.contains(it))
+    );
+    folder.write("log.json", log.stdout);
+    let mut command = std::process::Command::new(program("CHECK_JSONSCHEMA"));
+    succeed(
+        command
+            .args(["--regex-variant", "python", "--schemafile"])
+            .arg(program("SARIF_SCHEMA"))
+            .arg(folder.path.join("log.json")),
+    );
 }

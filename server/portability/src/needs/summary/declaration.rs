@@ -7,7 +7,7 @@ use syntax::ast::{Attribute, Code, Decorations, ExprKind, Item, ItemKind, Litera
 
 use super::Builder;
 use crate::needs::step::{Access, Effect, Norm, Operation, Place, Resource, Step, Varying};
-use crate::needs::types;
+use crate::needs::types::{self, Kind};
 use crate::requires::declared::argument_text;
 
 /// The attributes by which a global is something other than a uniform parameter.
@@ -37,7 +37,9 @@ impl Builder<'_> {
         match item.kind {
             ItemKind::Variable => self.variable(item),
             ItemKind::Function if !item.has_body => self.prototype(item),
+            ItemKind::Function if !def.is_builtin() => self.string_parameters(item),
             ItemKind::Constructor if !def.is_builtin() => {
+                self.string_parameters(item);
                 let fields = scope.self_type(def).map(|ty| scope.fields(ty)).unwrap_or_default();
                 for (field, _) in fields.into_iter().filter(|(field, _)| scope.item(field.def).value.is_some()) {
                     self.declares(Step::Call(field, Access::Get));
@@ -51,6 +53,13 @@ impl Builder<'_> {
             self.known_types.extend(
                 signature.params.iter().map(|param| param.ty).chain([signature.result]).chain(scope.self_type(def)),
             );
+        }
+    }
+
+    fn string_parameters(&mut self, item: &Item) {
+        let is_string = |ty| Kind::of(self.scope.db, ty) == Some(Kind::String);
+        if self.scope.signature(self.def).params.iter().any(|param| is_string(param.ty)) && !is_inlined(item) {
+            self.declares(Step::Has(Effect::Operation(Operation::StringParameter)));
         }
     }
 

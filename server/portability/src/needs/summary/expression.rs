@@ -1,14 +1,12 @@
 //! The calls that an expression makes, the declarations that it uses and the types that it has.
 
-use semantics::ir::{CallStyle, Callee, LocalKind, NodeId, NodeKind};
-use semantics::{DefRef, Known, List, Shape, Ty, TyKind};
-use syntax::ast::{ItemKind, Keyword, Modifiers};
+use semantics::ir::{CallStyle, Callee, NodeId, NodeKind};
+use semantics::{DefRef, Known, List, Ty};
+use syntax::ast::{ItemKind, Keyword};
 
 use super::{Builder, accesses, resource};
-use crate::needs::liveness::root;
 use crate::needs::primitive::is_builtin_named;
-use crate::needs::step::{Access, Direction, Effect, Operation, Resource, Step};
-use crate::needs::types::Kind;
+use crate::needs::step::{Access, Direction, Effect, Operation, Step};
 use crate::needs::{index, term, types};
 use crate::requires::deeper;
 
@@ -50,12 +48,15 @@ impl Builder<'_> {
             (NodeKind::Property(property), operands) => {
                 operands.iter().for_each(|&base| self.expression(base, self.receiver_access(base, access)));
                 self.call(node, property, access);
-                self.intrinsic(node, property, operands);
             }
-            (NodeKind::Swizzle(_), &[base]) => self.expression(base, of_whole),
+            (NodeKind::Swizzle(_), &[base]) => {
+                self.expression(base, of_whole);
+                self.texel_part(node, base, access);
+            }
             (NodeKind::Index, &[base, index]) => {
                 self.expression(base, of_whole);
                 self.expression(index, Access::Get);
+                self.texel_part(node, base, access);
                 self.indexed(node, index);
             }
             (NodeKind::Deref, &[base]) => {
@@ -101,7 +102,7 @@ impl Builder<'_> {
             }
             (NodeKind::Operator(operator), operands) => {
                 self.operands(node);
-                self.division(node, &operator, operands);
+                self.operator(node, &operator, operands);
             }
             (NodeKind::Keyword(Keyword::GetAddress), &[place]) => {
                 self.expression(place, Access::Ref);
@@ -144,51 +145,11 @@ impl Builder<'_> {
         self.intrinsic(node, callee.target, operands);
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
-            [value] if def.is_builtin() => self.typed_resource(node, *value),
-            [left, _] if ir[*left].ty.is(Known::Ptr) && ir[node].ty == Ty::bool() && def.is_builtin() => {
-                if !self.def.is_builtin() {
-                    self.effect(node, Effect::Operation(Operation::PointerComparison));
-                }
+            [value] if def.is_builtin() && types::is_resource(self.scope, ir[node].ty) => {
+                self.typed_resource(node, *value)
             }
-            _ if def.is_builtin() => self.division(node, &item.name.name, operands),
+            _ if def.is_builtin() => self.operator(node, &item.name.name, operands),
             _ => {}
-        }
-    }
-
-    fn intrinsic(&mut self, node: NodeId, target: DefRef, operands: &[NodeId]) {
-        let (ir, name) = (self.ir, self.scope.item(target.def).name.name);
-        if !self.def.is_builtin() && target.def.is_builtin() && crate::rules::is_watched(name) {
-            let written = operands.iter().filter(|&&operand| ir[operand].kind != NodeKind::Absent);
-            let types = Ty::new(TyKind::Pack(written.map(|&operand| ir[operand].ty).collect()));
-            self.effect(node, Effect::Intrinsic(name, types));
-        }
-    }
-
-    fn pointer_store(&mut self, target: NodeId) {
-        let ir = self.ir;
-        let is_pointee = matches!(ir[target].kind, NodeKind::Call(_) | NodeKind::Deref)
-            && std::iter::successors(Some(target), |&node| ir.operands(node).first().copied())
-                .skip(1)
-                .find(|&node| !ir[node].ty.is(Known::Ref))
-                .is_some_and(|pointer| types::address_space(ir[pointer].ty) == Some(types::DEVICE_MEMORY));
-        if is_pointee && !self.def.is_builtin() && ir[target].ty.element_scalar().is_some() {
-            self.effect(target, Effect::Operation(Operation::PointerStore));
-        }
-    }
-
-    /// A resource in an array of structs becomes an array of its own.
-    fn split_off(&self, mut base: NodeId, mut ty: Ty) -> Ty {
-        while let (NodeKind::Field(_) | NodeKind::Index, &[outer, ..]) = (self.ir[base].kind, self.ir.operands(base)) {
-            ty = self.ir[outer].ty.as_array().map_or(ty, |(_, length)| Ty::array(ty, length));
-            base = outer;
-        }
-        ty
-    }
-
-    fn typed_resource(&mut self, node: NodeId, value: NodeId) {
-        if !self.def.is_builtin() && Kind::of(self.scope.db, self.ir[value].ty) == Some(Kind::Untyped) {
-            self.effect(node, Effect::Resource(Resource::of_type(self.ir[node].ty)));
-            self.indexed(node, value);
         }
     }
 
@@ -247,41 +208,6 @@ impl Builder<'_> {
             |this| this.expression(otherwise, Access::Get),
         );
         self.chosen_by_select(node, [condition, then, otherwise]);
-    }
-
-    fn division(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {
-        if let ("/" | "/=", &[_, divisor], false) = (operator, operands, self.def.is_builtin())
-            && matches!(self.ir[self.ir.written(divisor)].ty.shape().1, Shape::Matrix { .. })
-        {
-            self.effect(node, Effect::Operation(Operation::MatrixDivision));
-        }
-    }
-
-    fn is_in_local(&self, place: NodeId) -> bool {
-        let NodeKind::Local(local) = self.ir[root(self.ir, place)].kind else { return false };
-        let local = &self.ir[local];
-        local.kind == LocalKind::Variable && !local.modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED)
-    }
-
-    fn indexed(&mut self, node: NodeId, index: NodeId) {
-        let ty = self.ir[node].ty;
-        if !self.def.is_builtin()
-            && (ty.has_params() || types::is_resource(self.scope, ty))
-            && self.is_non_uniform(index)
-        {
-            self.effect(node, Effect::NonUniform(ty));
-        }
-    }
-
-    /// Whether a value is computed from one that is marked as not uniform.
-    fn is_non_uniform(&self, value: NodeId) -> bool {
-        let is_mark = |node: NodeId| {
-            let NodeKind::Call(callee) = self.ir[node].kind else { return false };
-            callee.target.def.is_builtin()
-                && crate::needs::summary::summary(self.scope.db, callee.target.def)
-                    == [Step::Has(Effect::Operation(Operation::NonUniformIndex))]
-        };
-        self.ir.descendants(self.liveness.source(value)).any(|node| is_mark(self.liveness.source(node)))
     }
 
     /// Using a `DescriptorHandle` as its resource calls a built-in that fetches it.

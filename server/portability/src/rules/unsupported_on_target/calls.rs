@@ -1,16 +1,15 @@
 //! Built-ins whose code for a target is wrong, always or for some types. The index cannot show this, since that code
-//! is text for the next tool. `tests/portability/markdown/late/calls.md` has a validator confirm each row.
+//! is text for the next tool. `tests/portability/markdown/generated/calls.md` has a validator confirm each row.
 
 use capabilities::Stage::{self, Domain, Fragment, Geometry, Vertex};
-use capabilities::Target::{self, Cpp, Cuda, Glsl, Spirv, Wgsl};
+use capabilities::Target::{self, Cpp, Glsl, Spirv, Wgsl};
 use semantics::{Db, Known, Shape, Ty};
-use syntax::Name;
 use syntax::ast::Scalar;
+use syntax::{Name, Severity};
 
-use super::{Checker, Verdict, error};
+use super::{Checker, Verdict};
 use crate::needs::step::{Effect, Resource};
 use crate::needs::texture::{Dimension, Texture, Usage};
-use crate::needs::types::Kind;
 
 struct Defect {
     /// A `*` stands for any ending.
@@ -19,6 +18,7 @@ struct Defect {
     applies: fn(&Call<'_>) -> bool,
     /// Calls that bring in the GLSL extension which this one forgets.
     mended_by: &'static [&'static str],
+    severity: Severity,
     what: &'static str,
 }
 
@@ -35,15 +35,15 @@ const fn defect(
     applies: fn(&Call<'_>) -> bool,
     what: &'static str,
 ) -> Defect {
-    Defect { names, targets, applies, mended_by: &[], what }
+    Defect { names, targets, applies, mended_by: &[], severity: Severity::Error, what }
 }
 
 const ALWAYS: fn(&Call<'_>) -> bool = |_| true;
 const INVALID: &str = "becomes invalid code there";
 const INVALID_FOR_TYPE: &str = "becomes invalid code there for this type";
 const NO_EXTENSION: &str = "needs an extension there that the compiler does not declare";
+const NO_HEADER: &str = "needs a header there that the compiler does not include";
 const NO_GROUP: &str = "needs a group of threads, which this stage does not have";
-const BITS: &[&str] = &["firstbithigh", "firstbitlow"];
 
 const DEFECTS: &[Defect] = &[
     // Textures.
@@ -94,7 +94,7 @@ const DEFECTS: &[Defect] = &[
     defect(&["exp2", "ldexp"], &[Glsl], |call| call.scalar() == Some(Scalar::Double), INVALID_FOR_TYPE),
     defect(&["countbits"], &[Wgsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
     defect(&["bitfieldExtract"], &[Glsl, Wgsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
-    defect(BITS, &[Glsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
+    defect(&["firstbithigh", "firstbitlow"], &[Glsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
     defect(&["firstbitlow"], &[Spirv], |call| call.has_integers_of(&[8, 16]), INVALID_FOR_TYPE),
     defect(
         &["abs", "firstbithigh", "firstbitlow", "reversebits"],
@@ -133,8 +133,8 @@ const DEFECTS: &[Defect] = &[
     ),
     defect(&["AllMemoryBarrier", "DeviceMemoryBarrier"], &[Wgsl], Call::has_no_group, NO_GROUP),
     // The host.
-    defect(&["getRealtimeClock*"], &[Cpp], ALWAYS, "needs a header there that the compiler does not include"),
-    defect(&["getLength", "length"], &[Cpp, Cuda], Call::is_on_string, "needs `String`, which a kernel does not have"),
+    defect(&["getRealtimeClock*"], &[Cpp], ALWAYS, NO_HEADER),
+    Defect { severity: Severity::Warning, ..defect(&["printf"], &[Cpp], ALWAYS, NO_HEADER) },
 ];
 
 fn is_among(name: Name, patterns: &[&str]) -> bool {
@@ -158,7 +158,7 @@ pub(super) fn verdict(checker: &Checker<'_>, name: Name, operands: &[Ty]) -> Ver
             && (defect.applies)(&call)
             && (defect.mended_by.is_empty() || !is_called(defect.mended_by))
     };
-    error(DEFECTS.iter().find(holds)?.what)
+    DEFECTS.iter().find(holds).map(|defect| (defect.severity, defect.what.to_owned()))
 }
 
 impl Call<'_> {
@@ -188,9 +188,5 @@ impl Call<'_> {
 
     fn has_no_group(call: &Call<'_>) -> bool {
         matches!(call.stage, Vertex | Fragment | Geometry | Domain)
-    }
-
-    fn is_on_string(call: &Call<'_>) -> bool {
-        call.operands.first().is_some_and(|ty| Kind::of(call.db, *ty) == Some(Kind::String))
     }
 }

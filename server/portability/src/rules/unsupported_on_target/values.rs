@@ -1,6 +1,6 @@
 //! Types that a target lacks, anywhere or in its buffers.
 
-use capabilities::Target::{Cpp, Glsl, Metal, Spirv, Wgsl};
+use capabilities::Target::{Cpp, Glsl, Hlsl, Metal, Spirv, Wgsl};
 use capabilities::vulkan::StorageClass;
 use semantics::{Shape, Ty};
 use syntax::Severity;
@@ -22,11 +22,15 @@ pub(super) fn value(checker: &Checker<'_>, ty: Ty) -> Verdict {
             Some((Severity::Warning, format!("uses `{}`, which only some implementations accept", scalar.name())))
         }
         (Wgsl, Some(scalar), _) if scalar.is_integer() => lacks(),
-        (Wgsl, None, _) if ty.element_scalar().is_some_and(Scalar::is_integer) => lacks(),
         // Only matrices of 32-bit integers, which are not notable, are rewritten as arrays.
         (Spirv | Glsl, None, _) if is_integer_matrix() => lacks(),
         (Glsl | Wgsl | Cpp, _, Some(Kind::BFloat16 | Kind::Float8)) | (Wgsl, _, Some(Kind::Pointer)) => lacks(),
         (Wgsl, _, Some(Kind::Atomic)) if types::element(ty).as_scalar() == Some(Scalar::Half) => lacks(),
+        (Hlsl, _, Some(Kind::HitObject))
+            if !["hlsl_nvapi", "sm_6_9"].iter().any(|it| checker.reach.context.requests(it)) =>
+        {
+            error("uses `HitObject`, which needs `hlsl_nvapi` or `sm_6_9` to be requested")
+        }
         (Metal, _, Some(Kind::CooperativeMatrix)) if [size(2), size(3)].iter().flatten().any(|side| *side != 8) => {
             error("uses a cooperative matrix that is not 8×8, the only size there")
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use portability::{Edit, Finding, Fix, Note};
+use portability::{Code, Edit, Finding, Fix, Note, Rule};
 use serde_json::{Value, json};
 use syntax::{FileId, Location};
 
@@ -19,13 +19,21 @@ pub(crate) fn sarif(sources: &Sources<'_>, findings: &[Finding]) -> String {
             "tool": {"driver": {
                 "name": "slang-analyzer",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": codes.map(|code| json!({"id": code.to_string()})).collect_vec(),
+                "rules": codes.map(rule).collect_vec(),
             }},
             "columnKind": "unicodeCodePoints",
             "results": findings.iter().map(|finding| result(sources, finding)).collect_vec(),
         }],
     });
     format!("{log:#}\n")
+}
+
+fn rule(code: Code) -> Value {
+    let mut descriptor = json!({"id": code.to_string()});
+    if let Some(rule) = Rule::named(&code.to_string()) {
+        descriptor["help"] = json!({"text": rule.explanation, "markdown": rule.to_string()});
+    }
+    descriptor
 }
 
 fn result(sources: &Sources<'_>, finding: &Finding) -> Value {
