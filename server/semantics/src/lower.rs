@@ -2,6 +2,7 @@
 
 mod call;
 mod coerce;
+mod comparisons;
 mod expr;
 mod header;
 mod initializer;

@@ -227,7 +227,7 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
         && matches!(ir[local].kind, LocalKind::Param(..))
         && ir[local].is_mutable
         && !crate::Direction::of(ir[local].modifiers).writes()
-        && checker.scope.kind_of(ir[local].ty) != Some(ItemKind::Class)
+        && !matches!(checker.scope.kind_of(ir[local].ty), Some(ItemKind::Class | ItemKind::Interface))
         && checker.scope.item(callee).decorations.attribute("mutating").is_some()
     {
         let message = format!("this changes a copy: the caller sees it only if `{}` is `inout`", ir[local].name);

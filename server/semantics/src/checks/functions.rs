@@ -38,6 +38,10 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if item.kind == ItemKind::Accessor {
         check_accessor(checker, &signature.params);
     }
+    let is_required_property = |def| checker.scope.kind(def) == ItemKind::Property && checker.scope.is_requirement(def);
+    if item.has_body && checker.scope.parent(def).is_some_and(is_required_property) {
+        checker.error(30317, def, "an interface's property cannot have a body");
+    }
     if !checker.scope.is_requirement(def) {
         return;
     }

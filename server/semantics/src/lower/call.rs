@@ -1,7 +1,7 @@
 //! Calls, constructions and casts.
 
 use smallvec::SmallVec;
-use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Keyword, Literal};
+use syntax::ast::{ExprId, ExprKind, ItemKind, Keyword, Literal};
 use syntax::{Span, name};
 
 use super::{At, Base, Functions, Lowerer, Term};
@@ -18,6 +18,12 @@ impl Lowerer<'_> {
     pub(super) fn arguments(&mut self, args: &[ExprId]) -> Nodes {
         let mut nodes = Nodes::new();
         for arg in args {
+            if let ExprKind::Call { callee, args, .. } = &self.code[*arg].kind
+                && let Some(parts) = self.as_comparisons(*callee, args, self.span(*arg), true)
+            {
+                nodes.extend(parts);
+                continue;
+            }
             let node = self.value(*arg);
             match self.ty(node).kind() {
                 TyKind::Pack(parts) => nodes.extend(
@@ -46,25 +52,12 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], at: At) -> NodeId {
-        if let (ExprKind::Generic { base, args: middle }, &[last]) = (&self.code[callee].kind, args)
-            && let [middle] = middle[..]
-            && let Some(node) = self.try_quietly(true, |this| this.as_comparisons([*base, middle, last], at.span))
-        {
+        if let Some(&[node]) = self.as_comparisons(callee, args, at.span, false).as_deref() {
             return node;
         }
         let term = self.term(callee, Want::Anything);
         let args = self.arguments(args);
         self.call_term(term, self.span(callee), &args, at)
-    }
-
-    /// The parser takes `a < b > (c)` for a generic call, which it is not if `a` is a value.
-    fn as_comparisons(&mut self, operands: [ExprId; 3], span: Span) -> Option<NodeId> {
-        let ExprKind::Name(_) = self.code[operands[0]].kind else { return None };
-        let Term::Value(first) = self.term(operands[0], Want::Anything) else { return None };
-        let (second, third) = (self.value(operands[1]), self.value(operands[2]));
-        let less =
-            self.binary_values(Ident { name: name!("<"), token: self.span(operands[0]).end }, first, second, span);
-        Some(self.binary_values(Ident { name: name!(">"), token: self.span(operands[1]).end }, less, third, span))
     }
 
     fn call_term(&mut self, callee: Term, callee_span: Span, args: &[NodeId], at: At) -> NodeId {

@@ -7,7 +7,7 @@ use super::{Lowerer, Term};
 use crate::db::Db;
 use crate::def::Def;
 use crate::diagnostic::Part;
-use crate::ir::{Ir, NodeId, Symbol};
+use crate::ir::{Ir, LocalKind, NodeId, Symbol};
 use crate::known::Known;
 use crate::scope::Scope;
 use crate::solve::{Argument, Call, Outcome, Want};
@@ -80,13 +80,8 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
         }
         constraint.bound.map(|bound| lowerer.constraint_side(bound));
     }
-    for (index, param) in item.params.iter().enumerate().filter(|_| item.kind != ItemKind::AttributeSyntax) {
-        lowerer.attributes(&param.decorations.attributes);
-        let ty = lowerer.parameter_type(param);
-        if let Some(default) = param.default.filter(|_| param.ty.is_some()) {
-            let default = lowerer.converted(default, ty);
-            lowerer.ir.defaults.push((index, default));
-        }
+    if item.kind != ItemKind::AttributeSyntax {
+        lowerer.parameters(&item.params);
     }
     for ty in item.ty.iter().chain(&item.throws) {
         lowerer.type_at(*ty);
@@ -127,6 +122,25 @@ impl Lowerer<'_> {
         let ty = self.generic_argument(expr, true);
         self.expand_depth -= 1;
         ty
+    }
+
+    /// A default may use the parameters before its own; a type may not.
+    fn parameters(&mut self, params: &[ast::Param]) {
+        let mut lower = |param: &ast::Param| {
+            self.attributes(&param.decorations.attributes);
+            self.parameter_type(param)
+        };
+        let types: Vec<Ty> = params.iter().map(&mut lower).collect();
+        let Some(last) = params.iter().rposition(|param| param.default.is_some()) else { return };
+        self.in_block(params[last].span, |this| {
+            for (index, (param, ty)) in params[..=last].iter().zip(types).enumerate() {
+                if let Some(default) = param.default.filter(|_| param.ty.is_some()) {
+                    let default = this.converted(default, ty);
+                    this.ir.defaults.push((index, default));
+                }
+                this.declare(param.name, LocalKind::Param(this.def, index as u32), ty, param.decorations.modifiers);
+            }
+        });
     }
 
     fn own_initialiser(&mut self) -> Option<NodeId> {

@@ -72,7 +72,7 @@ impl Lowerer<'_> {
         self.differentiate(functions, derivative, member.span())
     }
 
-    fn differential_field(&self, ty: Ty, name: Name) -> Option<(crate::DefRef, Ty)> {
+    pub(super) fn differential_field(&self, ty: Ty, name: Name) -> Option<(crate::DefRef, Ty)> {
         self.scope.primal_of(ty)?;
         self.scope.fields(ty).into_iter().find(|(field, _)| self.scope.item(field.def).name.name == name)
     }

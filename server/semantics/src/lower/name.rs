@@ -41,8 +41,15 @@ impl Lowerer<'_> {
                 _ => Term::Type(ty),
             },
             None => {
-                self.unknown_name(name, span);
-                Term::error()
+                // An extension of a synthesised `Differential` names its fields bare.
+                let field = self.scope.self_type(self.def).and_then(|this| self.differential_field(this, name));
+                let Some((field, ty)) = field else {
+                    self.unknown_name(name, span);
+                    return Term::error();
+                };
+                self.refer(span.start, Symbol::Def(field), ty);
+                let this = self.this(Span { start: span.start, end: span.start }, false);
+                Term::Value(self.place(NodeKind::Field(field), ty, span, &[this], self.ir[this].is_place))
             }
         }
     }

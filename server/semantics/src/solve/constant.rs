@@ -84,6 +84,26 @@ pub(super) fn operation(operator: Name, operands: &[Ty]) -> Ty {
     folded.unwrap_or_else(|| Ty::new(TyKind::Operation(operator, List::new(operands))))
 }
 
+/// Whether the unknowns of a polynomial cancel out, as in `N - N + 1`. Two arbitrary points decide that.
+pub(super) fn is_always(polynomial: Ty, value: i64) -> bool {
+    fn at(term: Ty, unknowns: &mut Vec<Ty>, point: i64) -> Option<i64> {
+        match (*term.kind(), term.kind().children().count()) {
+            (TyKind::Int(value), _) => Some(value),
+            (TyKind::Operation(operator, sides), 2) if matches!(operator.as_str(), "+" | "-" | "*") => {
+                binary(&operator, at(sides[0], unknowns, point)?, at(sides[1], unknowns, point)?)
+            }
+            (TyKind::Operation(operator, sides), 1) if operator == "-" => {
+                unary(&operator, at(sides[0], unknowns, point)?)
+            }
+            _ => {
+                unknowns.extend(Some(term).filter(|term| !unknowns.contains(term)));
+                Some(point.wrapping_pow(1 + unknowns.iter().position(|known| *known == term)? as u32))
+            }
+        }
+    }
+    [1_000_003, -7_919].into_iter().all(|point| at(polynomial, &mut Vec::new(), point) == Some(value))
+}
+
 impl Scope<'_> {
     /// The value of a constant or enum case: an `Int`, or a form that stands for one.
     pub fn value_of(self, target: DefRef) -> Option<Ty> {

@@ -17,6 +17,16 @@ use crate::ty::{Ty, TyKind};
 /// A type that inherits from itself with ever new arguments has no end of supertypes.
 const MAX_FACETS: usize = 1_000;
 
+/// `Next.Item == Item` equates `T.Item` with `T.Next.Item`, `T.Next.Next.Item` and so on for ever.
+const MAX_EQUATED_PATH: usize = 3;
+
+/// How many associated types lead to this one: two for `T.Next.Item`.
+fn path_length(ty: Ty) -> usize {
+    let outer =
+        |ty: &Ty| if let TyKind::Associated(associated) = ty.kind() { associated.args.last().copied() } else { None };
+    std::iter::successors(outer(&ty), outer).count()
+}
+
 /// A declaration whose members a type has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Facet {
@@ -185,7 +195,9 @@ impl<'db> Scope<'db> {
                     .into_iter()
                     .for_each(|base| consider(conforms_to(self.subst(base, &associated.args))));
                 let constraints = memo::unless_open((ty, "constraints"), || self.interface_constraints(associated));
-                constraints.into_iter().flat_map(|(bounds, _)| bounds).for_each(&mut consider);
+                let longest = path_length(ty).max(MAX_EQUATED_PATH);
+                let is_near = |bound: &Bound| path_length(bound.subject).max(path_length(bound.bound)) <= longest;
+                constraints.into_iter().flat_map(|(bounds, _)| bounds).filter(is_near).for_each(&mut consider);
             }
             TyKind::Each(pack) => found.extend(self.bounds_on(pack)),
             TyKind::Named(_) if ty.has_params() => {}

@@ -31,6 +31,8 @@ pub(crate) enum Found {
 struct Gathered<'db> {
     scope: Scope<'db>,
     want: Want,
+    /// The alias being declared, whose target may be an outer type of its name.
+    declared: Option<Def>,
     found: Option<Candidates>,
 }
 
@@ -41,6 +43,9 @@ impl Gathered<'_> {
         let is_wanted = |it: &DefRef| is_type(scope.kind(it.def)) || scope.kind(it.def) == ItemKind::Namespace;
         if self.want == Want::Type && !level.iter().all(is_wanted) {
             level = level.iter().copied().filter(is_wanted).collect();
+        }
+        if level.iter().any(|it| Some(it.def) == self.declared) {
+            level = level.iter().copied().filter(|it| Some(it.def) != self.declared).collect();
         }
         let Some(first) = level.first().map(|first| first.def) else { return false };
         let hides = !is_callable(scope.kind(first)) && scope.is_visible(first);
@@ -63,7 +68,8 @@ impl<'db> Scope<'db> {
 
     /// In a header, the owner's own members are out of reach: they depend on it. So is its `This`.
     pub(crate) fn resolve_name(self, name: Name, want: Want, in_header: bool) -> Option<Found> {
-        let mut gathered = Gathered { scope: self, want, found: None };
+        let declared = self.owner.filter(|owner| in_header && self.kind(*owner) == ItemKind::Alias);
+        let mut gathered = Gathered { scope: self, want, declared, found: None };
         for def in self.enclosing() {
             let item = self.item(def);
             let position = item.generics.iter().position(|param| param.name.name == name);

@@ -196,6 +196,8 @@ impl Scope<'_> {
             | (TyKind::Each(_), TyKind::Each(_))
             | (TyKind::Expand(_), TyKind::Expand(_))
             | (TyKind::Conjunction(_), TyKind::Conjunction(_)) => pairwise(),
+            (TyKind::Operation(..), TyKind::Int(value)) => super::constant::is_always(left, value),
+            (TyKind::Int(value), TyKind::Operation(..)) => super::constant::is_always(right, value),
             (TyKind::Operation(..), TyKind::Param(_)) => left.walk().any(|part| part == right),
             (TyKind::Param(_), TyKind::Operation(..)) => right.walk().any(|part| part == left),
             _ => is_opaque_value(left) && is_opaque_value(right),
