@@ -14,7 +14,7 @@ export function watchForOfficialExtension({ globalState, subscriptions }: vscode
     watcher.dispose();
     const [show, dismiss] = ["Show That Extension", "Don't Show Again"];
     const answer = await vscode.window.showWarningMessage(
-      "The official Slang extension is enabled too, so diagnostics and hovers come from two servers. Disable one of them.",
+      "The official Slang extension is enabled too, so each diagnostic and hover comes twice. Disable one of them.",
       show,
       dismiss,
     );

@@ -37,9 +37,8 @@ export class Outputs implements vscode.TextDocumentContentProvider {
       if (target === undefined) return;
       params.target = target;
     }
-    const output = await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title: "Compiling" }, () =>
-      client.sendRequest(protocol.generatedCode, params),
-    );
+    const progress = { location: vscode.ProgressLocation.Window, title: "Compiling" };
+    const output = await vscode.window.withProgress(progress, () => client.sendRequest(protocol.generatedCode, params));
     if (!output) throw new Error("Put the cursor in an entry point.");
 
     const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${output.title}`, query: document.uri.toString() });

@@ -82,7 +82,8 @@ export class Server {
   private async start(): Promise<void> {
     const command = this.program();
     this.log.appendLine(`Starting ${command}`);
-    const env = { ...process.env, ...compilerChoice(), SLANG_ANALYZER_LOG: settings.own().get<string>("server.logLevel") };
+    const level = settings.own().get<string>("server.logLevel");
+    const env = { ...process.env, ...compilerChoice(), SLANG_ANALYZER_LOG: level };
     const client = new LanguageClient("slang-analyzer", { command, options: { env } }, this.clientOptions());
     client.registerFeature({
       fillClientCapabilities: (capabilities) => (capabilities.experimental = { projectChanged: true, indexed: true }),

@@ -120,7 +120,8 @@ const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<v
   },
 
   async "restarts by itself once another version of Slang is indexed"(window, server) {
-    await server.configure("Machine", { "slang-analyzer.compiler.path": join(required("SLANGPY_PACKAGES"), "slangpy") });
+    const slangpy = join(required("SLANGPY_PACKAGES"), "slangpy");
+    await server.configure("Machine", { "slang-analyzer.compiler.path": slangpy });
     await window.see(".output-view .view-lines", /built-ins\sof\sSlang\s2026\.12/, INDEXING_MS);
     await window.hover("Texture2D<float4>", "Texture2D", "texel");
   },

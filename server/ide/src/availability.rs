@@ -42,7 +42,10 @@ pub(crate) fn of_generated_code(db: &dyn Db, function: DefRef, build: &Build) ->
     );
     let features = emits.vulkan();
     if !features.is_empty() {
-        text += &format!("\n\nA Vulkan device needs:\n\n{}", features.iter().map(|need| device_bullet(&need.to_string())).join("\n"));
+        text += &format!(
+            "\n\nA Vulkan device needs:\n\n{}",
+            features.iter().map(|need| device_bullet(&need.to_string())).join("\n")
+        );
     }
     Some(text)
 }

@@ -27,7 +27,8 @@ fn start<'a>(home: &'a Home, editor: &str, shipped: &str, installed: &str) -> Te
 fn await_hover(terminal: &Terminal<'_>, editor: &str) {
     let screen = terminal.await_text("unavailable");
     std::fs::write(format!("{}/{editor}.txt", env!("CARGO_TARGET_TMPDIR")), &screen).unwrap();
-    for part in ["void deposit(uint2 cell, half energy)", "spirv", "wgsl", "via InterlockedAddF16"] {
+    for part in ["void deposit(uint2 cell, half energy)", "spirv", "wgsl", "via InterlockedAddF16", " shaderFloat16 ("]
+    {
         assert!(screen.contains(part), "the hover lacks {part:?}:\n{screen}");
     }
 }
