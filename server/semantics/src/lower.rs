@@ -13,6 +13,7 @@ mod operator;
 mod report;
 mod stmt;
 mod types;
+mod usage;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -22,6 +23,7 @@ use syntax::{Name, Span, name};
 pub(crate) use self::header::{
     constant_value, declared_type, header, header_argument, header_type, parameter_type, value_parameter_type,
 };
+use self::usage::Usage;
 use crate::db::Db;
 use crate::def::Def;
 use crate::diagnostic::{Diagnostic, Part, Site};
@@ -118,6 +120,8 @@ struct Lowerer<'db> {
     result: Option<Ty>,
     /// The type of the innermost `switch`'s value.
     switched: Ty,
+    /// What is done with the expression that ends at this token.
+    usage: Option<(u32, Usage)>,
     /// Overloaded names that were used as values, until a conversion chooses.
     undecided: FxHashMap<NodeId, Functions>,
     /// Inside `sizeof` and the like, where an instance member needs no instance.
@@ -144,6 +148,7 @@ impl<'db> Lowerer<'db> {
             blocks: Vec::new(),
             result: None,
             switched: Ty::error(),
+            usage: None,
             undecided: FxHashMap::default(),
             is_unevaluated: false,
             expand_depth: 0,

@@ -106,7 +106,10 @@ fn check_integers(checker: &mut Checker<'_>, attribute: &Attribute) {
     for &arg in attribute.args.iter().filter(|_| TAKE_INTEGERS.contains(&attribute.name.as_str())) {
         if checker.string(arg).is_some() {
             checker.error(30019, arg, "expected an integer, but this is a string");
-        } else if checker.node(arg).is_some_and(|node| checker.is_input(node)) {
+        } else if checker.node(arg).is_some_and(|node| {
+            checker.is_input(node)
+                || checker.scope.fold(checker.ir, node).is_none() && super::variables::needs_running(checker, node)
+        }) {
             checker.error(39999, arg, "expected an integer constant that is known at compile time");
         }
     }
@@ -145,7 +148,7 @@ fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
         "domain" | "outputtopology" | "partitioning" | "patchconstantfunc" if checker.string(first).is_none() => {
             (31005, format!("`[{name}]` takes one string"))
         }
-        "format" | "vk_image_format" | "deprecated" if checker.string(first).is_none() => {
+        "format" | "vk_image_format" | "deprecated" | "shader" | "Shader" if checker.string(first).is_none() => {
             (33071, format!("`[{name}]` takes a string"))
         }
         "format" | "vk_image_format" if checker.string(first).is_some_and(|text| !could_be_format(&text)) => {
@@ -188,7 +191,8 @@ fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute, classes:
         return checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
     }
     let fields: Vec<_> = own_fields(scope, declaration.def).collect();
-    if fields.len() != attribute.args.len() {
+    let required = fields.iter().rposition(|(field, _)| scope.item(*field).value.is_none()).map_or(0, |last| last + 1);
+    if !(required..=fields.len()).contains(&attribute.args.len()) {
         let code = if fields.len() > attribute.args.len() { 31001 } else { 39999 };
         return checker.error(code, attribute, format!("`[{name}]` takes {} arguments", fields.len()));
     }

@@ -11,7 +11,7 @@ use crate::def::{Def, DefRef, ModuleId, Visibility};
 use crate::ir::Symbol;
 use crate::known::Known;
 use crate::scope::Scope;
-use crate::solve::Direction;
+use crate::solve::{Direction, Signature};
 use crate::ty::Ty;
 use crate::unit::Unit;
 
@@ -229,57 +229,54 @@ fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
             attribute,
             format!("this function is public, so the module of `{name}` needs an `__exported import`"),
         );
-    } else if checker.is_global() && scope.identity(def).args.is_empty() && scope.identity(other.def).args.is_empty() {
-        check_signature(checker, attribute, other.def);
+    } else {
+        check_signature(checker, attribute, def, other.def);
     }
 }
 
-/// `[ForwardDerivativeOf(f)]` and its like, on a global function.
+/// `[ForwardDerivativeOf(f)]` and its like.
 fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
-    let scope = checker.scope;
-    let is_plain = |def: Def| !def.is_builtin() && super::is_global(scope, def) && scope.identity(def).args.is_empty();
-    let Some(primal) =
-        named_function(checker, attribute).map(|it| it.def).filter(|primal| is_plain(*primal) && is_plain(checker.def))
-    else {
+    let Some(primal) = named_function(checker, attribute).map(|it| it.def).filter(|primal| !primal.is_builtin()) else {
         return;
     };
-    let (name, own) = (checker.name_of(primal), attribute.name.trim_end_matches("Of"));
-    let direction = if own.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
-    let (wanted, given) = (scope.derivative_signature(primal, &[direction], false), scope.signature(checker.def));
-    let is_known = !wanted.function_type().has_errors()
-        && !scope.module.is_incomplete
-        && wanted.params.iter().all(|param| !param.has_default);
-    if scope.item(primal).decorations.attribute(own).is_some() {
-        checker.error(31146, attribute, format!("`{name}` already has a `[{own}]`"));
-    } else if is_known && wanted.params.len() != given.params.len() {
-        checker.error(
-            39999,
-            attribute,
-            format!("as the derivative of `{name}`, this must take {} parameters", wanted.params.len()),
-        );
+    let own = attribute.name.trim_end_matches("Of");
+    if checker.scope.item(primal).decorations.attribute(own).is_some() {
+        checker.error(31146, attribute, format!("`{}` already has a `[{own}]`", checker.name_of(primal)));
+    } else {
+        check_signature(checker, attribute, primal, checker.def);
     }
 }
 
-fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, derivative: Def) {
+/// Generic functions are left alone, and so are methods whose `this` has a derivative.
+fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def, derivative: Def) {
     let scope = checker.scope;
+    let this = |def: Def| scope.self_type(def).filter(|_| !scope.module_of(def).is_static(def));
+    let is_comparable = [primal, derivative].iter().all(|def| scope.identity(*def).args.is_empty())
+        && this(primal) == this(derivative)
+        && !this(primal).is_some_and(|this| scope.pair(this).is_some())
+        && !scope.module.is_incomplete;
     let direction = if attribute.name.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
-    let (wanted, given) = (scope.derivative_signature(checker.def, &[direction], false), scope.signature(derivative));
-    let name = checker.name_of(derivative);
-    if wanted.function_type().has_errors()
-        || given.function_type().has_errors()
-        || given.params.iter().any(|param| param.has_default)
-    {
+    let (wanted, given) = (scope.derivative_signature(primal, &[direction], false), scope.signature(derivative));
+    let is_known = |signature: &Signature| {
+        !signature.function_type().has_errors() && signature.params.iter().all(|param| !param.has_default)
+    };
+    if !is_comparable || !is_known(&wanted) || !is_known(&given) {
         return;
     }
+    let name = checker.name_of(derivative);
     if wanted.params.len() != given.params.len() {
         return checker.error(
             39999,
             attribute,
-            format!("as this function's derivative, `{name}` must take {} parameters", wanted.params.len()),
+            format!(
+                "as the derivative of `{}`, `{name}` must take {} parameters",
+                checker.name_of(primal),
+                wanted.params.len()
+            ),
         );
     }
     for (wanted, given) in wanted.params.iter().zip(&given.params) {
-        if !scope.converts_implicitly(wanted.ty, given.ty) {
+        if !scope.converts_implicitly(wanted.ty, given.ty) && !scope.converts_implicitly(given.ty, wanted.ty) {
             let message = format!(
                 "`{}` of `{name}` must be a `{}`, not a `{}`",
                 given.name,
@@ -287,9 +284,19 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, derivative:
                 checker.show(given.ty)
             );
             return checker.error(30019, attribute, message);
-        } else if wanted.direction == Direction::InOut && given.direction == Direction::In {
+        } else if checker.def == primal && wanted.direction == Direction::InOut && given.direction == Direction::In {
             return checker.error(31149, attribute, format!("`{}` of `{name}` must be `inout`", given.name));
         }
+    }
+    if direction == Keyword::FwdDiff
+        && wanted.result.is(Known::DifferentialPair)
+        && given.result.element_scalar().is_some()
+    {
+        checker.error(
+            38106,
+            derivative,
+            format!("as a forward derivative, `{name}` must return `{}`", checker.show(wanted.result)),
+        );
     }
 }
 

@@ -54,6 +54,7 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
         ItemKind::Buffer if checker.attribute("cbuffer").is_some() => {
             check_register(checker, &['b'], "cbuffer");
             check_constants(checker, checker.def);
+            check_fields(checker);
         }
         _ => {}
     }
@@ -218,7 +219,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
 }
 
 /// It reads a variable or calls a function of the user's.
-fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
+pub(super) fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
     let (scope, ir) = (checker.scope, checker.ir);
     let mut pending = vec![value];
     while let Some(node) = pending.pop() {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use syntax::ast::{ExprId, ExprKind, ItemKind, Keyword, Literal};
 use syntax::{Span, name};
 
-use super::{At, Base, Functions, Lowerer, Term};
+use super::{At, Base, Functions, Lowerer, Term, Usage};
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
@@ -55,7 +55,7 @@ impl Lowerer<'_> {
         if let Some(&[node]) = self.as_comparisons(callee, args, at.span, false).as_deref() {
             return node;
         }
-        let term = self.term(callee, Want::Anything);
+        let term = self.used_as(Usage::Callee { arguments: args.len() }, callee, Want::Anything);
         let args = self.arguments(args);
         self.call_term(term, self.span(callee), &args, at)
     }

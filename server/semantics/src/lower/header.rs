@@ -205,8 +205,8 @@ impl Lowerer<'_> {
                 | "ForwardDerivativeOf"
                 | "BackwardDerivativeOf"
                 | "PrimalSubstituteOf" => self.related_function(arg, Some(attribute.name)),
-                // These name targets, members of another type, or nothing at all.
-                "RequirePrelude" | "DerivativeMember" | "__AttributeUsage" => {
+                // These name stages, targets, members of another type, or nothing at all.
+                "shader" | "RequirePrelude" | "DerivativeMember" | "__AttributeUsage" => {
                     _ = self.leniently(|this| this.term(arg, Want::Anything))
                 }
                 _ => _ = self.term(arg, Want::Anything),

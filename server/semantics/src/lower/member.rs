@@ -3,7 +3,7 @@
 use syntax::ast::{Access, ExprId, Ident, Scalar};
 use syntax::{Name, Span, name};
 
-use super::{At, Base, Functions, Lowerer, Term};
+use super::{At, Base, Functions, Lowerer, Term, Usage};
 use crate::ir::{MemberAccess, MemberBase, NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::solve::{Fixity, Want};
@@ -13,7 +13,7 @@ impl Lowerer<'_> {
     pub(super) fn member(&mut self, base: ExprId, member: Ident, access: Access, span: Span, want: Want) -> Term {
         let base_span = self.span(base);
         let base_want = if access == Access::Static { Want::Type } else { want };
-        let term = match self.term(base, base_want) {
+        let term = match self.used_as(Usage::Qualifier(member.name), base, base_want) {
             generic @ Term::Generic(..) => Term::Type(self.expect_type(generic, base_span)),
             term => term,
         };

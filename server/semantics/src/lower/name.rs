@@ -112,10 +112,11 @@ impl Lowerer<'_> {
         Term::error()
     }
 
-    /// The nearest declaration decides what sort of thing the name is.
+    /// The nearest declaration that suits its usage decides what sort of thing the name is.
     pub(super) fn declarations(&mut self, found: Candidates, base: Base, name: Ident, span: Span) -> Term {
         let scope = self.scope;
         let found = self.only_visible(found, name);
+        let found = self.suited_to_usage(found, name);
         let target = found[0];
         let kind = scope.kind(target.def);
         let only = |keep: &dyn Fn(&DefRef) -> bool| match found.iter().all(keep) {
@@ -135,6 +136,7 @@ impl Lowerer<'_> {
             return Term::Namespace(target.def);
         }
         let ty = scope.type_of(target);
+        self.report_ambiguous_name(&found, name);
         self.refer(name.token, Symbol::Def(target), ty);
         if is_type(kind) {
             return Term::Type(ty);
@@ -183,7 +185,7 @@ impl Lowerer<'_> {
             return Some(base);
         }
         let span = Span { start: at.span.start, end: at.span.start };
-        if base == Base::Bare && self.has_instance() || self.is_unevaluated {
+        if base == Base::Bare && self.has_instance() && !self.is_of_outer_type(member) || self.is_unevaluated {
             return Some(self.this(span, false));
         }
         let name = self.scope.item(member).name.name;
@@ -196,6 +198,20 @@ impl Lowerer<'_> {
         self.scope
             .enclosing()
             .find(|def| self.scope.parent(*def).is_some_and(|parent| has_this(self.scope.kind(parent))))
+    }
+
+    /// A nested type has no instance of the type around it.
+    fn is_of_outer_type(&self, member: Def) -> bool {
+        let scope = self.scope;
+        let is_nested = scope
+            .enclosing()
+            .skip_while(|def| !has_this(scope.kind(*def)))
+            .nth(1)
+            .is_some_and(|outer| has_this(scope.kind(outer)));
+        is_nested
+            && scope
+                .self_type(self.def)
+                .is_some_and(|this| scope.members_named(this, scope.item(member).name.name).is_empty())
     }
 
     fn has_instance(&self) -> bool {

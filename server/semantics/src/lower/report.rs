@@ -125,12 +125,16 @@ impl Lowerer<'_> {
                 let written = functions.generic_arguments.map(|written| written.len());
                 let is_written = written.is_some_and(|written| written >= scope.item(candidate.def).generics.len());
                 match (failure, written) {
-                    (Failure::GenericArity, Some(written))
+                    (Failure::GenericArity, Some(_))
                         if scope
                             .match_generic_arguments(candidate.def, &functions.generic_arguments.unwrap_or_default())
                             .is_none() =>
                     {
-                        self.misfit_generic_arguments(candidate, written, at.span);
+                        self.misfit_generic_arguments(
+                            candidate,
+                            &functions.generic_arguments.unwrap_or_default(),
+                            at.span,
+                        );
                     }
                     _ => self.generic_failure(candidate, failure, at, is_written),
                 }
@@ -156,17 +160,25 @@ impl Lowerer<'_> {
         )
     }
 
-    pub(super) fn misfit_generic_arguments(&mut self, generic: DefRef, written: usize, span: Span) {
-        let item = self.scope.item(generic.def);
+    pub(super) fn misfit_generic_arguments(&mut self, generic: DefRef, written: &[Ty], span: Span) {
+        let (item, count) = (self.scope.item(generic.def), written.len());
+        let name = item.name.name;
         let least = item.generics.iter().filter(|param| param.default.is_none() && !param.is_pack).count();
-        let is_count_wrong =
-            !item.generics.iter().any(|param| param.is_pack) && !(least..=item.generics.len()).contains(&written);
-        let (code, message) = match is_count_wrong {
-            true => (
-                if written > least { 39999 } else { 30441 },
-                format!("`{}` does not take {written} generic arguments", item.name.name),
-            ),
-            false => (30075, format!("these generic arguments do not fit the parameters of `{}`", item.name.name)),
+        let has_pack = item.generics.iter().any(|param| param.is_pack);
+        let misfit =
+            item.generics.iter().zip(written).find(|(param, arg)| self.scope.is_value(**arg) == Some(!param.is_value));
+        let (code, message) = match misfit {
+            _ if !has_pack && count > item.generics.len() => {
+                (39999, format!("`{name}` does not take {count} generic arguments"))
+            }
+            Some((param, _)) if param.is_value => {
+                (30019, format!("`{}` of `{name}` is a value, not a type", param.name.name))
+            }
+            Some((param, _)) => (30060, format!("`{}` of `{name}` is a type, not a value", param.name.name)),
+            None if !has_pack && count < least => {
+                (30441, format!("`{name}` needs {least} generic arguments, not {count}"))
+            }
+            None => (30075, format!("these generic arguments do not fit the parameters of `{name}`")),
         };
         let error = self.with_candidate(Diagnostic::error(code, self.site(span), message), generic);
         self.report(error);

@@ -3,7 +3,7 @@
 use syntax::Span;
 use syntax::ast::{ExprId, ItemKind, Literal, Modifiers};
 
-use super::{Lowerer, Term};
+use super::{Lowerer, Term, Usage};
 use crate::def::DefRef;
 use crate::ir::{NodeId, NodeKind, Symbol};
 use crate::known::Known;
@@ -12,7 +12,7 @@ use crate::ty::{List, Ty, TyKind};
 
 impl Lowerer<'_> {
     pub(super) fn type_at(&mut self, expr: ExprId) -> Ty {
-        let term = self.term(expr, Want::Type);
+        let term = self.used_as(Usage::Type, expr, Want::Type);
         self.expect_type(term, self.span(expr))
     }
 
@@ -158,28 +158,11 @@ impl Lowerer<'_> {
         let chosen = if fitting.len() > 1 { fitting.iter().find(|it| unmet(**it).is_none()) } else { None };
         let Some(&target) = chosen.or(fitting.first()) else {
             self.refer(name.start, Symbol::Def(candidates[0]), Ty::error());
-            let (shown, params) = (scope.display_signature(candidates[0]), &scope.item(candidates[0].def).generics);
+            let shown = scope.display_signature(candidates[0]);
             match written {
                 None => self.error(30408, span, format!("`{shown}` needs its generic arguments")),
                 Some(written) if written.iter().any(|arg| arg.is_error()) => {}
-                Some(written)
-                    if params
-                        .iter()
-                        .zip(written)
-                        .any(|(param, arg)| !param.is_value && scope.is_value(*arg) == Some(true)) =>
-                {
-                    self.error(30060, span, format!("`{shown}` takes a type where this gives a value"));
-                }
-                Some(written)
-                    if written.len() <= params.len()
-                        && params
-                            .iter()
-                            .zip(written)
-                            .any(|(param, arg)| param.is_value && scope.is_value(*arg) == Some(false)) =>
-                {
-                    self.error(30019, span, format!("`{shown}` takes a value where this gives a type"));
-                }
-                Some(written) => self.misfit_generic_arguments(candidates[0], written.len(), span),
+                Some(written) => self.misfit_generic_arguments(candidates[0], written, span),
             }
             return Ty::error();
         };

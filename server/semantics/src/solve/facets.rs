@@ -359,7 +359,9 @@ impl<'db> Scope<'db> {
     fn head(self, expr: ExprId, aliases: usize) -> Option<Option<Def>> {
         let item = self.item(self.owner?);
         match item.code[expr].kind {
-            ExprKind::Generic { base, .. } => self.head(base, aliases),
+            ExprKind::Generic { base, .. } if matches!(item.code[base].kind, ExprKind::Name(_)) => {
+                self.head(base, aliases)
+            }
             ExprKind::Name(name) => match self.resolve_name(name, Want::Type, true)? {
                 Found::Type(_) => Some(None),
                 Found::Defs(found) if self.kind(found[0].def) != ItemKind::Alias => Some(Some(found[0].def)),

@@ -72,6 +72,9 @@ impl Parser<'_> {
             if flag.intersects(Modifiers::PUBLIC | Modifiers::INTERNAL | Modifiers::PRIVATE) {
                 self.leave_legacy_version();
             }
+            if (decorations.modifiers & flag).intersects(Modifiers::STATIC | Modifiers::CONST) {
+                self.error(self.position, 31202, format!("'{text}' is given twice"));
+            }
             decorations.modifiers |= flag;
             self.bump();
             return;
