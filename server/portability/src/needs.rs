@@ -125,7 +125,15 @@ impl Emits {
         let beyond = |need: &Need| {
             if Some(need) == version { &*LEAST } else { least.as_ref().unwrap_or(&LEAST) }.check(need).err()
         };
-        own.filter_map(beyond).filter(|lack| !lack.enablers.is_empty()).unique().collect()
+        // Nearly every helper has a buffer, and the version of any entry point that calls it will cover that.
+        let is_usual = |need: &Need| {
+            version.is_none() && matches!(need, Need::Extension(name) if name == "SPV_KHR_storage_buffer_storage_class")
+        };
+        own.filter(|need| !is_usual(need))
+            .filter_map(beyond)
+            .filter(|lack| !lack.enablers.is_empty())
+            .unique()
+            .collect()
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = &str> {

@@ -21,24 +21,32 @@ void add(half value) { half old; sums.InterlockedAddF16(0, value, old); }
 /// @param[in] value What to differentiate.
 void accu$0mulate(float value) { add(half(ddx(value))); }",
         expect![[r#"
-    ```slang
-    void accumulate(float value)
-    ```
+            ```slang
+            void accumulate(float value)
+            ```
 
-    Adds the slope.
-    - `value`: What to differentiate.
+            Adds the slope.
+            - `value`: What to differentiate.
 
-    ---
+            ---
 
-    - wgsl, glsl, metal, cpp: unavailable (via `add` → `InterlockedAddF16`)
-    - hlsl: available only in fragment, compute, mesh, amplification and ray tracing stages (via `ddx`)
-      - in fragment: requires `sm_5_0` (via `add` → `InterlockedAddF16`)
-      - in compute, mesh, amplification and ray tracing stages: requires `sm_6_6` (via `ddx`)
-    - spirv: available only in fragment, compute, mesh, amplification and ray tracing stages (via `ddx`); requires `sm_5_0` (via `add` → `InterlockedAddF16`)
-      - in compute: also requires `SPV_KHR_compute_shader_derivatives` (via `ddx`)
-      - in mesh, amplification and ray tracing stages: also requires `fragmentprocessing` (via `ddx`)
-    - cuda: available only in fragment (via `ddx`); requires `cuda_sm_6_0` (via `add` → `InterlockedAddF16`)
-"#]],
+            - wgsl, glsl, metal, cpp: unavailable (via `add` → `InterlockedAddF16`)
+            - hlsl: available only in fragment, compute, mesh, amplification and ray tracing stages (via `ddx`)
+              - in fragment: requires `sm_5_0` (via `add` → `InterlockedAddF16`)
+              - in compute, mesh, amplification and ray tracing stages: requires `sm_6_6` (via `ddx`)
+            - spirv: available only in fragment, compute, mesh, amplification and ray tracing stages (via `ddx`); requires `sm_5_0` (via `add` → `InterlockedAddF16`)
+              - in compute: also requires `SPV_KHR_compute_shader_derivatives` (via `ddx`)
+              - in mesh, amplification and ray tracing stages: also requires `fragmentprocessing` (via `ddx`)
+            - cuda: available only in fragment (via `ddx`); requires `cuda_sm_6_0` (via `add` → `InterlockedAddF16`)
+
+            Its SPIR-V declares `Float16`, `UniformAndStorageBuffer16BitAccess`, `AtomicFloat16AddEXT`.
+
+            A Vulkan device needs:
+
+            - `shaderFloat16` (Vulkan 1.2 or VK_KHR_shader_float16_int8) or VK_AMD_gpu_shader_half_float
+            - `uniformAndStorageBuffer16BitAccess` (Vulkan 1.2)
+            - `shaderBufferFloat16AtomicAdd` (VK_EXT_shader_atomic_float2)
+        "#]],
     );
 }
 
@@ -47,19 +55,25 @@ fn builtin_at_a_call() {
     check(
         "float3 f(float3 v) { return WaveActive$0Sum(v); }",
         expect![[r#"
-        ```slang
-        float3 WaveActiveSum(float3 expr)
-        ```
+            ```slang
+            float3 WaveActiveSum(float3 expr)
+            ```
 
-        ---
+            ---
 
-        - hlsl: available in all stages; requires `sm_6_0`
-        - glsl: available in all stages; requires `GL_KHR_shader_subgroup_arithmetic`
-        - spirv: available in all stages; requires `spvGroupNonUniformArithmetic`
-        - metal, wgsl: available in all stages
-        - cuda: available in all stages; requires `cuda_sm_7_0`
-        - cpp: unavailable
-    "#]],
+            - hlsl: available in all stages; requires `sm_6_0`
+            - glsl: available in all stages; requires `GL_KHR_shader_subgroup_arithmetic`
+            - spirv: available in all stages; requires `spvGroupNonUniformArithmetic`
+            - metal, wgsl: available in all stages
+            - cuda: available in all stages; requires `cuda_sm_7_0`
+            - cpp: unavailable
+
+            Its SPIR-V declares `GroupNonUniformArithmetic`.
+
+            A Vulkan device needs:
+
+            - VK_SUBGROUP_FEATURE_ARITHMETIC_BIT (Vulkan 1.1)
+        "#]],
     );
     check(
         "Texture2D t; SamplerState s; float4 f() { return t.Sam$0ple(s, float2(0)); }",
@@ -374,4 +388,32 @@ fn profile_that_provides_too_little() {
     };
     assert!(says_so("sm_5_0"));
     assert!(!says_so("sm_6_0"));
+}
+
+#[test]
+fn generated_code_is_described_for_helpers_built_ins_and_abort() {
+    let needs = |text: &str| {
+        let project = Project::new(text);
+        let markdown = project.document().hover(project.offset).unwrap().markdown;
+        markdown[markdown.find("Its SPIR-V").or(markdown.find("Needs `")).unwrap()..].to_owned() + "\n"
+    };
+    let texts = [
+        "RWByteAddressBuffer sums;\nvoid a$0dd(float value) { sums.InterlockedAddF32(0, value); }",
+        "uint sum(uint x) { return WaveActive$0Sum(x); }",
+        "void stop() { abo$0rt(\"no\"); }",
+    ];
+    expect![[r#"
+        Its SPIR-V declares `AtomicFloat32AddEXT`.
+
+        A Vulkan device needs:
+
+        - `shaderBufferFloat32AtomicAdd` (VK_EXT_shader_atomic_float)
+        Its SPIR-V declares `GroupNonUniformArithmetic`.
+
+        A Vulkan device needs:
+
+        - VK_SUBGROUP_FEATURE_ARITHMETIC_BIT (Vulkan 1.1)
+        Needs `VK_KHR_shader_abort`, and loses the device. The host needs `VK_KHR_device_fault` to read the message.
+    "#]]
+    .assert_eq(&texts.map(needs).concat());
 }

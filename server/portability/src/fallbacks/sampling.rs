@@ -12,7 +12,6 @@ use super::call::Call;
 use super::emulation::{Emulation, title};
 use super::helper::indented;
 use super::plan::Reach;
-use crate::entry_point::entry_points;
 use crate::finding::Fix;
 use crate::fixes::source::Written;
 use crate::request::TargetRequest;
@@ -77,7 +76,9 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
 
 /// Whether the stage that reaches the call has no derivatives on a target that matters.
 fn lacks_derivatives(call: &Call<'_>, occasion: Occasion<'_>) -> bool {
-    let Some(stage) = occasion.stage.filter(|&stage| stage != Stage::Fragment) else { return false };
+    let Some(stage) = occasion.entry_point.map(|it| it.stage).filter(|&stage| stage != Stage::Fragment) else {
+        return false;
+    };
     let is_lacking = |request: &TargetRequest| match request.target {
         Target::Spirv => {
             stage != Stage::Compute || request.device_has("ComputeDerivativeGroupQuadsKHR", None) != Some(true)
@@ -127,7 +128,7 @@ fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, ext
         let edits = emulation.helper(call, &body)?.called_by(call)?;
         Some(Fix { title: title(&format!("Use `{explicit}` outside fragment shaders"), loss), exact: false, edits })
     };
-    let is_entry_point = entry_points(call.db, call.user.module, occasion.build).iter().any(|it| it.def == call.user);
+    let is_entry_point = occasion.entry_point.is_some_and(|entry_point| entry_point.def == call.user);
     (texture.is_nameable && !is_entry_point).then(by_stage).flatten().into_iter().chain(in_place()).collect()
 }
 

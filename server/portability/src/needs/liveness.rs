@@ -165,7 +165,7 @@ impl<'db> Liveness<'db> {
         match self.ir[node].kind {
             Assign => self.assigned_variable(node).is_some(),
             Call(callee) if !callee.target.def.is_builtin() => {
-                does_nothing(self.scope.db, DefKey::new(self.scope.db, callee.target.def))
+                has_no_effect(self.scope.db, DefKey::new(self.scope.db, callee.target.def))
             }
             Call(callee) => {
                 let item = self.scope.item(callee.target.def);
@@ -187,12 +187,23 @@ impl<'db> Liveness<'db> {
     }
 }
 
-/// As a logging function does when a macro turns it off. The query shields callers from other edits to its body.
+/// Whether a function at most computes its result, as a logging function does when a macro turns it off. The query
+/// shields callers from other edits to its body.
 #[salsa::tracked(returns(copy))]
-fn does_nothing(db: &dyn Db, key: DefKey) -> bool {
+fn has_no_effect(db: &dyn Db, key: DefKey) -> bool {
+    use NodeKind::*;
     let (def, ir) = (key.def(db), key.def(db).body_ir(db));
     let is_requirement = def.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
-    def.kind(db) == ItemKind::Function && !is_requirement && ir.root.is_some_and(|root| ir.operands(root).is_empty())
+    let only_computes = |kind| {
+        matches!(
+            kind,
+            Block | Return | Literal(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_) | Operator(_)
+        )
+    };
+    def.kind(db) == ItemKind::Function
+        && !is_requirement
+        && ir.root.is_some()
+        && ir.nodes.iter().all(|node| only_computes(node.kind))
 }
 
 /// The value that a node is a field, element or swizzle of.

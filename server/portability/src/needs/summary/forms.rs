@@ -19,7 +19,10 @@ impl Builder<'_> {
                 Operation::MatrixDivision
             }
             "==" | "!=" | "<" | "<=" | ">" | ">=" if ir[last].ty.is(Known::Ptr) => Operation::PointerComparison,
-            _ if operator.starts_with(['+', '-', '*', '/', '<', '>']) && is_half_vector(ir[last].ty) => {
+            _ if operator.starts_with(['+', '-', '*', '/', '<', '>'])
+                && is_half_vector(ir[last].ty)
+                && is_half_vector(ir[operands[0]].ty) =>
+            {
                 Operation::HalfVectorOperator
             }
             _ => return,

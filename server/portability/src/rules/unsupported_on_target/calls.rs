@@ -91,10 +91,14 @@ const DEFECTS: &[Defect] = &[
     defect(&["msad4"], &[Glsl], ALWAYS, INVALID),
     defect(&["D3DCOLORtoUBYTE4"], &[Wgsl], ALWAYS, INVALID),
     defect(&["mul"], &[Glsl, Wgsl], Call::has_integer_matrix, "multiplies only floating-point matrices there"),
-    defect(&["exp2", "ldexp"], &[Glsl], |call| call.scalar() == Some(Scalar::Double), INVALID_FOR_TYPE),
+    defect(
+        &["exp2", "ldexp"],
+        &[Glsl],
+        |call| call.operands.iter().all(|ty| ty.element_scalar() == Some(Scalar::Double)),
+        INVALID_FOR_TYPE,
+    ),
     defect(&["countbits"], &[Wgsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
     defect(&["bitfieldExtract"], &[Glsl, Wgsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
-    defect(&["firstbithigh", "firstbitlow"], &[Glsl], |call| call.has_integers_of(&[64]), INVALID_FOR_TYPE),
     defect(&["firstbitlow"], &[Spirv], |call| call.has_integers_of(&[8, 16]), INVALID_FOR_TYPE),
     defect(
         &["abs", "firstbithigh", "firstbitlow", "reversebits"],

@@ -1,0 +1,48 @@
+//! From a place in a file back to the call there, without a search of the module for each finding.
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use semantics::ir::NodeKind;
+use semantics::{Db, Def, ModuleId, Part, Site};
+use syntax::{FileId, Location, TextSize};
+
+use super::call::Call;
+
+pub(super) struct Bodies<'db> {
+    db: &'db dyn Db,
+    modules: Vec<ModuleId>,
+    /// Where each body starts, in order, for the files that were asked about.
+    starts: FxHashMap<FileId, Vec<(TextSize, Def)>>,
+}
+
+impl<'db> Bodies<'db> {
+    pub(super) fn new(db: &'db dyn Db, root: ModuleId) -> Self {
+        Bodies { db, modules: root.with_dependencies(db), starts: FxHashMap::default() }
+    }
+
+    /// The innermost call around a place, if it is of a built-in.
+    pub(super) fn call_at(&mut self, place: Location) -> Option<Call<'db>> {
+        let db = self.db;
+        let covers = |outer: Option<Location>| {
+            outer.is_some_and(|outer| outer.file == place.file && outer.range.contains_range(place.range))
+        };
+        let starts = self.starts.entry(place.file).or_insert_with(|| starts(db, &self.modules, place.file));
+        let &(_, nearest) = starts[..starts.partition_point(|(start, _)| *start <= place.range.start())].last()?;
+        let def = nearest.ancestors(db).find(|&def| covers(body(db, def)))?;
+        let ir = def.body_ir(db);
+        let mut calls = ir.ids().filter(|&node| matches!(ir[node].kind, NodeKind::Call(_)));
+        Call::new(db, def, calls.find(|&node| covers(Site::new(def, Part::Body, ir[node].span).location(db)))?)
+    }
+}
+
+fn starts(db: &dyn Db, modules: &[ModuleId], file: FileId) -> Vec<(TextSize, Def)> {
+    let has_file = |module: &&ModuleId| module.units(db).any(|unit| unit.preprocessed(db).files.contains(&file));
+    let start = |def| Some((body(db, def).filter(|body| body.file == file)?.range.start(), def));
+    let defs = modules.iter().filter(has_file).flat_map(|module| module.defs(db));
+    defs.filter_map(start).sorted_by_key(|(start, _)| *start).collect()
+}
+
+fn body(db: &dyn Db, def: Def) -> Option<Location> {
+    let braces = def.place(db)?.braces.filter(|_| def.body(db).is_some())?;
+    Some(def.origin(db)?.0.preprocessed(db).location(braces))
+}
