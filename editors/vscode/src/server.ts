@@ -5,11 +5,25 @@ import {
   DidChangeConfigurationNotification,
   LanguageClient,
   type LanguageClientOptions,
+  type MessageSignature,
   State,
 } from "vscode-languageclient/node";
 import { reportingErrors } from "./errors";
 import * as protocol from "./protocol";
 import * as settings from "./settings";
+
+class Client extends LanguageClient {
+  /** A request that a restart cuts off is no news for the user. */
+  override handleFailedRequest<T>(
+    type: MessageSignature,
+    token: vscode.CancellationToken | undefined,
+    error: unknown,
+    fallback: T,
+    showNotification?: boolean,
+  ): T {
+    return this.isRunning() ? super.handleFailedRequest(type, token, error, fallback, showNotification) : fallback;
+  }
+}
 
 /** The language server's process, across restarts. */
 export class Server {
@@ -84,7 +98,7 @@ export class Server {
     this.log.appendLine(`Starting ${command}`);
     const level = settings.own().get<string>("server.logLevel");
     const env = { ...process.env, ...compilerChoice(), SLANG_ANALYZER_LOG: level };
-    const client = new LanguageClient("slang-analyzer", { command, options: { env } }, this.clientOptions());
+    const client = new Client("slang-analyzer", { command, options: { env } }, this.clientOptions());
     client.registerFeature({
       fillClientCapabilities: (capabilities) => (capabilities.experimental = { projectChanged: true, indexed: true }),
       getState: () => ({ kind: "static" }),

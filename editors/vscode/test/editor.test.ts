@@ -13,6 +13,7 @@ import { Workbench } from "./workbench";
 const STATUS = ".statusbar-item";
 const LINE = ".view-line";
 const LENS = ".codelens-decoration";
+const LOG = ".output-view .view-lines";
 const NOTIFICATION = ".notification-list-item";
 /** An unoptimised build indexes slowly. */
 const INDEXING_MS = 600_000;
@@ -113,16 +114,19 @@ const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<v
   },
 
   async "restarts the server and shows its log"(window) {
-    await window.command("Slang: Restart Server");
     await window.command("Slang: Show Logs");
-    await window.see(".output-view .view-lines", /Starting\s.*Starting\s.*Starting\s/s);
+    const started = await window.see(LOG, /Starting\s/);
+    await window.command("View: Clear Output");
+    await started.waitFor({ state: "detached" });
+    await window.command("Slang: Restart Server");
+    await window.see(LOG, /Starting\s/);
     await window.hover("deposit(pixel", "deposit", "Emulated");
   },
 
   async "restarts by itself once another version of Slang is indexed"(window, server) {
     const slangpy = join(required("SLANGPY_PACKAGES"), "slangpy");
     await server.configure("Machine", { "slang-analyzer.compiler.path": slangpy });
-    await window.see(".output-view .view-lines", /built-ins\sof\sSlang\s2026\.12/, INDEXING_MS);
+    await window.see(LOG, /built-ins\sof\sSlang\s2026\.12/, INDEXING_MS);
     await window.hover("Texture2D<float4>", "Texture2D", "texel");
   },
 };
