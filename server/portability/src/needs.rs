@@ -122,9 +122,7 @@ impl Emits {
             Enabler::Version(version) => Device::named(&format!("vulkan-{version}")).ok(),
             _ => None,
         });
-        let beyond = |need: &Need| {
-            if Some(need) == version { &*LEAST } else { least.as_ref().unwrap_or(&LEAST) }.check(need).err()
-        };
+        let beyond = |need: &Need| least.as_ref().filter(|_| Some(need) != version).unwrap_or(&LEAST).check(need).err();
         // Nearly every helper has a buffer, and the version of any entry point that calls it will cover that.
         let is_usual = |need: &Need| {
             version.is_none() && matches!(need, Need::Extension(name) if name == "SPV_KHR_storage_buffer_storage_class")

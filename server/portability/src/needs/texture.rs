@@ -127,7 +127,7 @@ impl Format {
     pub(crate) fn size(self) -> Option<u32> {
         let (channels, rest) = self.0.split_at(self.0.find(|it: char| it.is_ascii_digit())?);
         let bits: u32 = rest.split(|it: char| !it.is_ascii_digit()).next()?.parse().ok()?;
-        Some(if bits % 8 == 0 { channels.len() as u32 * bits / 8 } else { 4 })
+        Some(if bits.is_multiple_of(8) { channels.len() as u32 * bits / 8 } else { 4 })
     }
 
     /// None for a format that SPIR-V has no name for.

@@ -23,7 +23,7 @@ pub(crate) fn depth(level: u32, x: u32, y: u32) -> f32 {
 
 /// The texel at a thread's centre, moved by so many of the level's texels.
 fn texel_near(id: u32, level: u32, right: u32, down: u32) -> u32 {
-    let wrapped = |first: u32, offset: u32| ((first % TEXTURE_SIZE >> level) + offset) % (TEXTURE_SIZE >> level);
+    let wrapped = |first: u32, offset: u32| (((first % TEXTURE_SIZE) >> level) + offset) % (TEXTURE_SIZE >> level);
     texel(level, wrapped(id, right), wrapped(id / 4, down)) as u32
 }
 
