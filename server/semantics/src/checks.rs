@@ -51,7 +51,7 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
         found.extend(imports::check(db, primary));
         found.extend(declarations(db, primary));
     }
-    for def in module.defs(db) {
+    for def in module.defs(db).filter(|def| !is_switched_off(db, *def)) {
         found.extend(&def.header_ir(db).diagnostics);
         if def.body(db).is_some() {
             found.extend(&def.body_ir(db).diagnostics);
@@ -59,6 +59,12 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
         }
     }
     found
+}
+
+/// Without `-experimental-feature` the compiler does not look into a `__func_extension`.
+fn is_switched_off(db: &dyn Db, def: Def) -> bool {
+    def.kind(db) == ItemKind::FunctionExtension
+        && def.module.primary_unit().is_some_and(|unit| !unit.options(db).get(db).experimental)
 }
 
 impl Def {
@@ -79,7 +85,7 @@ fn declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let mut found = Found::default();
     redeclaration::check(db, module, &mut found.diagnostics);
     cycles::check(db, module, &mut found.diagnostics);
-    for def in module.defs(db).filter(|def| !def.item(db).has_errors) {
+    for def in module.defs(db).filter(|def| !def.item(db).has_errors && !is_switched_off(db, *def)) {
         let mut checker = Checker::of_header(db, def, &mut found);
         modifiers::check_header(&mut checker);
         attributes::check_header(&mut checker);

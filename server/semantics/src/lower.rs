@@ -269,6 +269,7 @@ impl<'db> Lowerer<'db> {
         let is_written_here = matches!(kind, LocalKind::Variable | LocalKind::Alias);
         if let Some(&(Binding::Local(earlier), depth)) = self.bindings.get(&name.name)
             && is_written_here
+            && !(kind == LocalKind::Alias && self.ir[earlier].kind == kind)
             && depth == self.blocks.len()
             && !name.name.is_empty()
         {
@@ -284,8 +285,9 @@ impl<'db> Lowerer<'db> {
             start: if is_written_here { name.token } else { 0 },
             end: self.blocks.last().copied().unwrap_or(u32::MAX),
         };
-        let is_mutable = !modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTREF)
-            && !(is_written_here && modifiers.contains(Modifiers::CONSTEXPR));
+        let is_constant = modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTREF)
+            || is_written_here && modifiers.contains(Modifiers::CONSTEXPR);
+        let is_mutable = !is_constant;
         self.ir.locals.push(Local {
             name: name.name,
             kind,

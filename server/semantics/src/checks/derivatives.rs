@@ -253,7 +253,7 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def
     let this = |def: Def| scope.self_type(def).filter(|_| !scope.module_of(def).is_static(def));
     let is_comparable = [primal, derivative].iter().all(|def| scope.identity(*def).args.is_empty())
         && this(primal) == this(derivative)
-        && !this(primal).is_some_and(|this| scope.pair(this).is_some())
+        && this(primal).is_none_or(|this| scope.pair(this).is_none())
         && !scope.module.is_incomplete;
     let direction = if attribute.name.starts_with("Forward") { Keyword::FwdDiff } else { Keyword::BwdDiff };
     let (wanted, given) = (scope.derivative_signature(primal, &[direction], false), scope.signature(derivative));

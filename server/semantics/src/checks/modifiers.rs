@@ -118,6 +118,8 @@ fn is_allowed(checker: &Checker<'_>, modifier: &str, decorations: &Decorations, 
             use ItemKind::*;
             !matches!(bearer, Other(Import | Include | Using | FunctionExtension | EnumCase))
         }
+        "shared" | "__global" | "dynamic_uniform" => is_variable,
+        "volatile" => bearer == Global || is_variable && checker.scope.module.sees_glsl,
         "__exported" => bearer == Other(ItemKind::Import),
         "const" | "static" | "constexpr" | "precise" => is_variable || is_function,
         "inline" | "__prefix" | "__postfix" => is_function,

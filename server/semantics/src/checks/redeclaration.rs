@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::Name;
-use syntax::ast::{Ident, Item, ItemKind, Modifiers};
+use syntax::ast::{ExprKind, Ident, Item, ItemKind, Modifiers, Param};
 
 use super::any_attribute;
 use crate::db::Db;
@@ -43,7 +43,7 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
             Some(parent) => Container::Declaration(parent),
         };
         let earlier = *first.entry((container, name)).or_insert(def);
-        let is_repeatable = |kind| is_callable(kind) || kind == ItemKind::Namespace;
+        let is_repeatable = |kind| is_callable(kind) || matches!(kind, ItemKind::Namespace | ItemKind::Property);
         if earlier != def && !(is_repeatable(item.kind) && item.kind == scope.kind(earlier)) {
             let error = Diagnostic::error(30200, def.name_site(db), format!("`{name}` is already declared"));
             found.push(error.with_note(earlier.name_site(db), "the earlier declaration"));
@@ -77,7 +77,11 @@ fn conflict(scope: Scope<'_>, earlier: Def, later: Def) -> Option<Diagnostic> {
         item.decorations.modifiers.contains(Modifiers::EXTERN)
             || any_attribute(&item.decorations, &["__specialized_for_target", "__target_intrinsic"]).is_some()
     };
-    if is_special(old) || is_special(new) || !scope.redeclares(earlier, later) {
+    if is_special(old)
+        || is_special(new)
+        || !scope.redeclares(earlier, later)
+        || fine_print(scope, earlier) != fine_print(scope, later)
+    {
         return None;
     }
     let old_result = scope.subst(scope.signature(earlier).result, &scope.identity(later).args);
@@ -92,4 +96,24 @@ fn conflict(scope: Scope<'_>, earlier: Def, later: Def) -> Option<Diagnostic> {
         };
     let error = Diagnostic::error(code, later.name_site(scope.db), message);
     Some(error.with_note(earlier.name_site(scope.db), "the earlier declaration"))
+}
+
+/// What tells two overloads apart though our types leave it out: layouts, `unorm`, references and the types of generic values.
+fn fine_print(scope: Scope<'_>, def: Def) -> impl PartialEq {
+    let item = scope.item(def);
+    let passing = |param: &Param| {
+        (
+            param.decorations.attribute("row_major").is_some(),
+            param.decorations.attribute("column_major").is_some(),
+            param.decorations.modifiers & (Modifiers::REF | Modifiers::CONSTREF),
+        )
+    };
+    let qualifiers = item.code.exprs.iter().filter_map(|expr| match &expr.kind {
+        ExprKind::Qualified { keywords, .. } => Some(keywords.clone()),
+        _ => None,
+    });
+    let values = (0..item.generics.len())
+        .filter(|position| item.generics[*position].is_value)
+        .map(|position| scope.value_parameter_type(def, position));
+    (item.params.iter().map(passing).collect::<Vec<_>>(), qualifiers.collect::<Vec<_>>(), values.collect::<Vec<_>>())
 }

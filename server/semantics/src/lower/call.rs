@@ -183,8 +183,11 @@ impl Lowerer<'_> {
         let Match { target, signature, .. } = chosen;
         let item = scope.item(target.def);
         let ty = constructs.unwrap_or(signature.result);
-        if let Some(&keyword) = functions.derivatives.first().filter(|_| functions.candidates.len() > 1) {
-            self.require_derivative(&[*target], keyword, at.span);
+        if let Some(&keyword) = functions.derivatives.last()
+            && !self.require_derivative(&[*target], keyword, at.span)
+        {
+            self.refer_to_callee(functions.name, *target, Ty::error());
+            return self.error_node(at, args);
         }
         let mut operands = self.pass(args, signature);
         if matches!(item.kind, ItemKind::Struct | ItemKind::Class) {

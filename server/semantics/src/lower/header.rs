@@ -98,13 +98,7 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
         (ItemKind::Struct | ItemKind::GlobalTypeParam | ItemKind::AssociatedType, Some(value)) => {
             _ = lowerer.type_at(value)
         }
-        (ItemKind::Using, Some(value)) => {
-            if matches!(lowerer.term(value, Want::Type), Term::Value(_) | Term::Functions(_) | Term::Generic(..))
-                || lowerer.ir.references.last().is_some_and(|last| !last.ty.is_void() && !last.ty.is_error())
-            {
-                lowerer.error(30061, lowerer.span(value), "`using` opens only namespaces");
-            }
-        }
+        (ItemKind::Using, Some(value)) => lowerer.used_namespace(value),
         (ItemKind::FunctionExtension, Some(value)) => {
             lowerer.leniently(|lowerer| lowerer.related_function(value, None))
         }
@@ -117,6 +111,16 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
 }
 
 impl Lowerer<'_> {
+    fn used_namespace(&mut self, expr: ExprId) {
+        match self.term(expr, Want::Type) {
+            Term::Namespace(_) => {}
+            // A struct may share its name with the namespace that is meant.
+            _ if self.scope.used_namespace(self.def, &[]).is_some() => {}
+            Term::Type(ty) if ty.is_error() => {}
+            _ => self.error(30061, self.span(expr), "`using` opens only namespaces"),
+        }
+    }
+
     fn constraint_side(&mut self, expr: ExprId) -> Ty {
         self.expand_depth += 1;
         let ty = self.generic_argument(expr, true);

@@ -75,7 +75,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn differentiate(&mut self, mut functions: super::Functions, keyword: Keyword, span: Span) -> Term {
-        if !self.require_derivative(&functions.candidates, keyword, span) {
+        // A call is resolved first, and then asks this of the overload that it chose.
+        let is_called = matches!(self.usage, Some((end, super::Usage::Callee { .. })) if end == span.end);
+        if !is_called && !self.require_derivative(&functions.candidates, keyword, span) {
             self.refer_to_callee(functions.name, functions.candidates[0], Ty::error());
             return Term::error();
         }
