@@ -9,7 +9,6 @@ mod inference;
 mod members;
 mod names;
 mod overload;
-
 mod spelling;
 mod subst;
 mod witness;

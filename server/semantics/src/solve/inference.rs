@@ -218,9 +218,10 @@ impl<'db> Inference<'db> {
         let Some(from) = slot.value.filter(|ty| ty.as_scalar().is_some() && !scope.conforms(*ty, interface)) else {
             return 0;
         };
-        let priced =
-            Scalar::ALL.into_iter().map(Ty::scalar).filter_map(|to| Some((to, scope.conversion(from, to)?.cost)));
-        let allowed = priced.filter(|(to, cost)| *cost < cost::GENERAL && scope.conforms(*to, interface));
+        // Conformance comes first: scalars have generic constructors, so a conversion may lead back here.
+        let conforming = Scalar::ALL.into_iter().map(Ty::scalar).filter(|to| scope.conforms(*to, interface));
+        let priced = conforming.filter_map(|to| Some((to, scope.conversion(from, to)?.cost)));
+        let allowed = priced.filter(|(_, cost)| *cost < cost::GENERAL);
         let Some((promoted, cost)) = allowed.min_by_key(|(_, cost)| *cost) else { return 0 };
         slot.value = Some(promoted);
         cost
