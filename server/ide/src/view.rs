@@ -204,7 +204,3 @@ pub(crate) fn symbol(db: &dyn Db, def: Def) -> Option<Symbol> {
 pub(crate) fn line_start(text: &str, offset: TextSize) -> TextSize {
     TextSize::new(text[..offset.into()].rfind(['\n', '\r']).map_or(0, |index| index + 1) as u32)
 }
-
-pub(crate) fn line_ending(text: &str) -> &'static str {
-    if text.contains("\r\n") { "\r\n" } else { "\n" }
-}

@@ -17,8 +17,7 @@ pub(crate) fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     if text.is_empty() { ".".to_owned() } else { text }
 }
 
-/// `inserted`, with CRLF if the first line of `text` ends in that.
+/// `inserted`, with the line ends of `text`.
 pub(crate) fn with_line_ends_of(text: &str, inserted: &str) -> String {
-    let has_crlf = text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r'));
-    if has_crlf { inserted.replace("\r\n", "\n").replace('\n', "\r\n") } else { inserted.to_owned() }
+    inserted.replace("\r\n", "\n").replace('\n', syntax::line_ending(text))
 }

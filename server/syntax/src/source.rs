@@ -93,3 +93,8 @@ pub(crate) fn apply_level(mut problem: Problem, level: Option<crate::Level>) -> 
     }
     Some(problem)
 }
+
+/// What to end new lines with in this text: its first line decides.
+pub fn line_ending(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" }
+}

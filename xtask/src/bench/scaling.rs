@@ -56,7 +56,7 @@ fn one_file(folder: &Path, declarations: &str, statements: &str) -> std::io::Res
 }
 
 pub(crate) fn run(product: &Path) -> anyhow::Result<()> {
-    println!("{:28}{:>8}{:>8}{:>8}{:>12}{:>12}", "Ten times the", "from", "ms", "MiB", "time ratio", "memory ratio");
+    println!("{:28}{:>8}{:>8}{:>8}{:>12}{:>14}", "Ten times the", "from", "ms", "MiB", "time ratio", "memory ratio");
     for (name, size, write) in SHAPES {
         let measure = |size| {
             let folder = tempfile::tempdir()?;
@@ -64,7 +64,7 @@ pub(crate) fn run(product: &Path) -> anyhow::Result<()> {
             check(product, folder.path(), "0")
         };
         let ((time, memory), (more_time, more_memory)) = (measure(size)?, measure(size * 10)?);
-        println!("{name:28}{size:8}{time:8.0}{memory:8.0}{:12.1}{:12.1}", more_time / time, more_memory / memory);
+        println!("{name:28}{size:8}{time:8.0}{memory:8.0}{:12.1}{:14.1}", more_time / time, more_memory / memory);
     }
 
     let folder = tempfile::tempdir()?;

@@ -8,7 +8,7 @@ use syntax::ast::ItemKind;
 use syntax::{FileId, Name, TextRange, TextSize};
 
 use crate::render::is_identifier;
-use crate::view::{View, line_ending, line_start};
+use crate::view::{View, line_start};
 use crate::{Document, Edit};
 
 const MOST_OFFERED: usize = 5;
@@ -72,7 +72,7 @@ fn quoted(path: &str) -> Option<String> {
 
 /// After the imports that open the file, or else before its first declaration and that one's comment.
 fn insertion(document: Document<'_>, view: View<'_>, import: &str) -> Edit {
-    let (db, text, newline) = (view.db, document.text(), line_ending(document.text()));
+    let (db, text, newline) = (view.db, document.text(), syntax::line_ending(document.text()));
     let roots = view.defs().filter(|(def, _)| def.item(db).parent.is_none());
     let placed =
         roots.filter_map(|(def, place)| Some((def.kind(db), document.own(view.source.location(place.whole))?)));

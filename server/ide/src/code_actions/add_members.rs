@@ -7,7 +7,7 @@ use syntax::ast::{AttributeStyle, ItemKind, ItemPlace, Modifiers};
 use syntax::{TextRange, TextSize, TokenKind};
 
 use crate::render::{constraint_text, generic_text, is_identifier, is_type_like, modifiers_text, param_text};
-use crate::view::{View, line_ending, line_start};
+use crate::view::{View, line_start};
 use crate::{Document, Edit};
 
 /// The attributes that are part of a method's type.
@@ -29,7 +29,7 @@ pub(super) fn fix(document: Document<'_>, finding: &Finding, all: &[Finding]) ->
         .filter(|_| view.source.tokens[closer as usize].expansion.is_none())?;
     let header = line_start(text, document.own(def.name_location(view.db)?)?.start());
     let outer: String = text[header.into()..].chars().take_while(|letter| matches!(letter, ' ' | '\t')).collect();
-    let (step, newline) = (if text.contains("\n\t") { "\t" } else { "    " }, line_ending(text));
+    let (step, newline) = (if text.contains("\n\t") { "\t" } else { "    " }, syntax::line_ending(text));
     let writer = Writer { scope: Scope::of(view.db, def), def };
     let indented = |line: &str| format!("{outer}{step}{}{newline}", line.replace('\t', step));
     let members = missing.iter().map(|it| writer.member(*it).lines().map(indented).collect::<String>()).join(newline);

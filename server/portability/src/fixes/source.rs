@@ -69,7 +69,7 @@ impl<'db> Written<'db> {
     }
 
     pub(crate) fn line_end(self) -> &'static str {
-        if self.file_text.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" }
+        syntax::line_ending(self.file_text)
     }
 
     /// One level of the file's indentation.

@@ -20,7 +20,8 @@ struct Case {
 }
 
 fn offered(flags: &str, text: &str) -> (String, Vec<Fix>) {
-    let whole = format!("{HEAD}{text}{TAIL}");
+    let around = |part: &str| part.replace('\n', syntax::line_ending(text));
+    let whole = format!("{}{text}{}", around(HEAD), around(TAIL));
     let (cursor, whole) = (whole.find("$0"), whole.replace("$0", ""));
     let fixture = Fixture::new(&whole);
     let (db, module, build) = (fixture.db.upcast(), fixture.module(), build(flags));
@@ -209,9 +210,8 @@ fn fixes_keep_the_layout_and_leave_no_error() {
 #[test]
 fn line_ends_are_kept() {
     for Case { flags, text, title, .. } in cases() {
-        let inner = |whole: String| whole[HEAD.len()..whole.len() - TAIL.len()].to_owned();
-        let with_crlf = inner(fixed(flags, &text.replace('\n', "\r\n"), title));
-        assert_eq!(with_crlf, inner(fixed(flags, text, title)).replace('\n', "\r\n"));
+        let with_crlf = fixed(flags, &text.replace('\n', "\r\n"), title);
+        assert_eq!(with_crlf, fixed(flags, text, title).replace('\n', "\r\n"));
     }
 }
 
