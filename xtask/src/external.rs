@@ -7,17 +7,19 @@ mod editors;
 
 use xshell::{Shell, cmd};
 
-use crate::{conformance, generate, project_root, toolchain};
+use crate::{project_root, toolchain};
 
 pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
-    if filter.is_none() {
-        generate::check()?;
-        generate::builtins::check_modules(false)?;
-        conformance::run(project_root().join("tests/shaders").as_path().try_into()?, &[], &[])?;
-    }
-
     let shell = Shell::new()?;
     shell.change_dir(project_root());
+    if filter.is_none() {
+        // Each task brings its own built-ins, and a process has only one set.
+        let xtask = std::env::current_exe()?;
+        cmd!(shell, "{xtask} generate --check").run()?;
+        cmd!(shell, "{xtask} builtins").run()?;
+        cmd!(shell, "{xtask} conformance tests/shaders").run()?;
+    }
+
     shell.set_var("SLANGC", toolchain::slangc()?);
     shell.set_var("SLANGPY_PACKAGES", toolchain::slangpy()?);
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
