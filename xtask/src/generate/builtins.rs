@@ -51,7 +51,8 @@ pub(crate) fn check_modules(print_sets: bool) -> anyhow::Result<()> {
 fn write_sets(db: &dyn Db, name: &str, module: ModuleId, lines: &Lines) -> anyhow::Result<()> {
     let (source, mut output) = (source(module), std::io::stdout().lock());
     for def in module.defs(db) {
-        if !matches!(def.kind(db), ItemKind::Function | ItemKind::Constructor | ItemKind::Accessor) {
+        use ItemKind::{Accessor, Constructor, Function, FunctionExtension};
+        if !matches!(def.kind(db), Function | FunctionExtension | Constructor | Accessor) {
             continue;
         }
         let set = portability::requires(db, def);

@@ -4,6 +4,7 @@ use semantics::ir::{Callee, Ir, LocalId, LocalKind, NodeId, NodeKind};
 use semantics::{Db, DefKey, Scope};
 use syntax::ast::{ItemKind, Keyword, Modifiers};
 
+use super::primitive::is_pure_operation;
 use crate::requires::deeper;
 
 pub(crate) struct Liveness<'db> {
@@ -176,7 +177,9 @@ impl<'db> Liveness<'db> {
                         !param.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT | Modifiers::REF)
                     })
                 };
-                let is_pure = is_marked || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
+                let is_pure = is_marked
+                    || is_pure_operation(item)
+                    || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
                 is_pure && !self.ir[node].ty.is_void() && only_reads()
             }
             Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),

@@ -111,6 +111,14 @@ pub(crate) fn steps(scope: Scope<'_>, def: Def) -> Option<Vec<Step>> {
     }])
 }
 
+/// The compiler's operators and casts of bits have no side effect, though they are not marked so.
+pub(crate) fn is_pure_operation(item: &Item) -> bool {
+    let name = item.name.name.as_str();
+    let is_operator = name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_');
+    (is_operator || matches!(name, "bit_cast" | "reinterpret"))
+        && item.decorations.attribute("__intrinsic_op").is_some()
+}
+
 /// Whether the declaration is the built-in of that name.
 pub(crate) fn is_builtin_named(scope: Scope<'_>, def: Def, name: &str) -> bool {
     def.is_builtin() && Name::as_str(scope.item(def).name.name) == name
