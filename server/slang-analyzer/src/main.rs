@@ -22,6 +22,10 @@ use std::process::ExitCode;
 /// For each thread that runs queries. Only the pages that are touched cost memory.
 const STACK_SIZE: usize = 64 << 20;
 
+/// Analysis makes many small allocations, on every core at once.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     stacker::grow(STACK_SIZE, || compiler::child::main().unwrap_or_else(cli::main))
 }

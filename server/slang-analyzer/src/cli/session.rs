@@ -11,9 +11,9 @@ use portability::NamedEntryPoint;
 use semantics::{Contents, Database};
 use syntax::FileId;
 
-use super::Inputs;
 use super::report::Sources;
 use super::slangc_flags::SlangcFlags;
+use super::{Inputs, parallel};
 use crate::project::{Host, Invocation, Project, Root, is_header, is_source, walk};
 use crate::settings::INVALID_SETTINGS;
 
@@ -49,6 +49,7 @@ impl Session {
             (false, Some(_)) if !named.contains(&"-".into()) => bail!("`--stdin-filename` needs `-` among the paths"),
             (false, _) => {}
         }
+        session.read_ahead(&named);
         let mut folders = Vec::new();
         for path in named {
             folders.push(match path.as_str() {
@@ -66,6 +67,12 @@ impl Session {
 
     pub(super) fn sources(&self) -> Sources<'_> {
         Sources::new(self.db.upcast(), &self.project.host.disk, &self.working_folder)
+    }
+
+    /// Files are added one by one, for a fixed order of errors, but a shell's glob may name thousands.
+    fn read_ahead(&self, named: &[&Utf8Path]) {
+        let sources = named.iter().filter(|path| is_source(path)).map(|path| self.working_folder.join(path));
+        parallel::map(&self.db, "Reading", &sources.collect_vec(), |db, path| _ = db.contents(db.file(path)));
     }
 
     /// Returns the file's folder, as the other two do.
