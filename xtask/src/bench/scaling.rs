@@ -12,7 +12,7 @@ use wait4::Wait4;
 use super::client::Client;
 use super::program::{self, COMMON, MAIN, PROBE_LINE};
 
-const RUNS: usize = 5;
+const RUNS: usize = 15;
 const ENTRY: &str = "[shader(\"compute\")] [numthreads(1, 1, 1)] void";
 const OUTPUT: &str = "RWStructuredBuffer<float> output;\n";
 
@@ -58,18 +58,16 @@ fn one_file(folder: &Path, declarations: &str, statements: &str) -> std::io::Res
 pub(crate) fn run(product: &Path) -> anyhow::Result<()> {
     println!("{:28}{:>8}{:>8}{:>8}{:>12}{:>14}", "Ten times the", "from", "ms", "MiB", "time ratio", "memory ratio");
     for (name, size, write) in SHAPES {
-        let measure = |size| {
-            let folder = tempfile::tempdir()?;
-            write(folder.path(), size)?;
-            check(product, folder.path(), "0")
-        };
-        let ((time, memory), (more_time, more_memory)) = (measure(size)?, measure(size * 10)?);
+        let (small, large) = (tempfile::tempdir()?, tempfile::tempdir()?);
+        write(small.path(), size)?;
+        write(large.path(), size * 10)?;
+        let [(time, memory), (more_time, more_memory)] = compare(product, [(small.path(), "0"), (large.path(), "0")])?;
         println!("{name:28}{size:8}{time:8.0}{memory:8.0}{:12.1}{:14.1}", more_time / time, more_memory / memory);
     }
 
     let folder = tempfile::tempdir()?;
     program::write(folder.path(), 300)?;
-    let (one, two) = (check(product, folder.path(), "0")?.0, check(product, folder.path(), "0,1")?.0);
+    let [(one, _), (two, _)] = compare(product, [(folder.path(), "0"), (folder.path(), "0,1")])?;
     println!("Two cores against one: {:.2}", one / two);
 
     let folder = tempfile::tempdir()?;
@@ -79,23 +77,31 @@ pub(crate) fn run(product: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// The least time in milliseconds, with that run's peak memory in MiB.
+/// The fastest check of each folder on its cores. The two take turns, since a machine's speed drifts.
+fn compare(product: &Path, sides: [(&Path, &str); 2]) -> anyhow::Result<[(f64, f64); 2]> {
+    let mut fastest = [(f64::INFINITY, 0.0); 2];
+    for _ in 0..RUNS {
+        for (best, (folder, cores)) in fastest.iter_mut().zip(sides) {
+            let run = check(product, folder, cores)?;
+            if run.0 < best.0 {
+                *best = run;
+            }
+        }
+    }
+    Ok(fastest)
+}
+
+/// The time in milliseconds, and the peak memory in MiB.
 fn check(product: &Path, folder: &Path, cores: &str) -> anyhow::Result<(f64, f64)> {
     let mut command = Command::new("taskset");
     command.args(["--cpu-list", cores]).arg(product).args(["check", "--isolated", "--format", "concise", MAIN]);
     command.args(Target::ALL.iter().flat_map(|target| ["-target", target.name()]));
     command.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut best = (f64::INFINITY, 0.0);
-    for _ in 0..RUNS {
-        let start = Instant::now();
-        let usage = command.spawn()?.wait4()?;
-        let time = start.elapsed().as_secs_f64() * 1e3;
-        ensure!(matches!(usage.status.code(), Some(0 | 1)), "{command:?} failed");
-        if time < best.0 {
-            best = (time, usage.rusage.maxrss as f64 / f64::from(1 << 20));
-        }
-    }
-    Ok(best)
+    let start = Instant::now();
+    let usage = command.spawn()?.wait4()?;
+    let time = start.elapsed().as_secs_f64() * 1e3;
+    ensure!(matches!(usage.status.code(), Some(0 | 1)), "{command:?} failed");
+    Ok((time, usage.rusage.maxrss as f64 / f64::from(1 << 20)))
 }
 
 /// Every edit brings a new name, and every 50th changes a declaration that all modules import.
