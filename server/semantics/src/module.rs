@@ -210,14 +210,18 @@ impl Module {
     }
 
     pub(crate) fn part(&self, index: u32) -> Option<&ModulePart> {
-        self.parts[..self.parts.partition_point(|part| part.first <= index)].last()
+        match self.parts.as_slice() {
+            [only] => Some(only),
+            parts => parts[..parts.partition_point(|part| part.first <= index)].last(),
+        }
     }
 
     pub(crate) fn item(&self, index: u32) -> &Item {
-        match (self.builtin, self.part(index)) {
-            (Some(builtin), _) => builtin.item(ItemId(index)),
-            (None, part) => part.map(|part| &part.tree[ItemId(index - part.first)]).expect("a module has a unit"),
+        if let Some(builtin) = self.builtin {
+            return builtin.item(ItemId(index));
         }
+        let part = self.part(index).expect("a module has a unit");
+        &part.tree[ItemId(index - part.first)]
     }
 
     fn sibling(&self, def: Def, item: ItemId) -> Def {

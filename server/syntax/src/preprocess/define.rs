@@ -36,13 +36,19 @@ impl Preprocessor<'_> {
         ];
         let unplaced =
             |name| MacroDefinition { name, location: None, params: None, is_variadic: false, replacement: None };
-        self.add_macro(unplaced(name!("__LINE__")), vec![Piece::Line]);
-        self.add_macro(unplaced(name!("__FILE__")), vec![Piece::File]);
+        self.add_macro(unplaced(name!("__LINE__")), [Piece::Line].into());
+        self.add_macro(unplaced(name!("__FILE__")), [Piece::File].into());
+        let count = standard.len() + defines.len();
+        self.defined.reserve(count);
+        self.macros.reserve(count);
+        self.output.macros.reserve(count);
+        // A host may define hundreds of macros for every unit, most of them as 0 or 1.
+        let mut replacements = FxHashMap::<&str, Rc<[Piece]>>::default();
         // The compiler keeps the first of two values for one name.
         for (name, value) in standard.into_iter().chain(defines.iter().rev().map(|(name, value)| (&**name, &**value))) {
-            let tokens = self.generate(value);
-            let pieces = self.pieces(&tokens, &FxHashMap::default());
-            self.add_macro(unplaced(Name::new(name)), pieces);
+            let pieces =
+                replacements.entry(value).or_insert_with(|| self.pieces(&self.generate(value), &FxHashMap::default()));
+            self.add_macro(unplaced(Name::new(name)), pieces.clone());
         }
     }
 
@@ -57,9 +63,9 @@ impl Preprocessor<'_> {
         lexed.tokens().iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
     }
 
-    fn add_macro(&mut self, definition: MacroDefinition, pieces: Vec<Piece>) {
+    fn add_macro(&mut self, definition: MacroDefinition, pieces: Rc<[Piece]>) {
         self.defined.insert(definition.name, MacroId(self.macros.len() as u32));
-        self.macros.push(Macro { pieces: pieces.into(), is_busy: false });
+        self.macros.push(Macro { pieces, is_busy: false });
         self.output.macros.push(definition);
     }
 
@@ -117,7 +123,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn pieces(&mut self, body: &[Token], numbers: &FxHashMap<Name, usize>) -> Vec<Piece> {
+    fn pieces(&mut self, body: &[Token], numbers: &FxHashMap<Name, usize>) -> Rc<[Piece]> {
         let mut pieces = Vec::with_capacity(body.len());
         let mut tokens = body.iter().peekable();
         while let Some(&token) = tokens.next() {
@@ -138,6 +144,6 @@ impl Preprocessor<'_> {
                 }
             }
         }
-        pieces
+        pieces.into()
     }
 }
