@@ -18,19 +18,20 @@ pub(super) fn map<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&dyn Db, &T) -> R + Sync,
 ) -> Vec<Result<R, String>> {
+    let threads = if items.len() > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
+    let order = spread(items.len(), threads);
     let next = AtomicUsize::new(0);
     let progress = Progress::new(activity, items.len());
     let work_through = |db: &Database| {
         let mut results = Vec::new();
         loop {
-            let index = next.fetch_add(1, Ordering::Relaxed);
-            let Some(item) = items.get(index) else { return results };
-            progress.show(index);
-            let result = catch_unwind(AssertUnwindSafe(|| work(db, item)));
+            let done = next.fetch_add(1, Ordering::Relaxed);
+            let Some(&index) = order.get(done) else { return results };
+            progress.show(done);
+            let result = catch_unwind(AssertUnwindSafe(|| work(db, &items[index])));
             results.push((index, result.map_err(|payload| panic_message(&*payload).to_owned())));
         }
     };
-    let threads = if items.len() > 1 { thread::available_parallelism().map_or(1, usize::from) } else { 1 };
     let mut results = thread::scope(|scope| {
         // If a thread cannot be had, the others do its share.
         let spawn = |_| {
@@ -44,6 +45,12 @@ pub(super) fn map<T: Sync, R: Send>(
     });
     results.sort_unstable_by_key(|(index, _)| *index);
     results.into_iter().map(|(_, result)| result).collect()
+}
+
+/// Neighbours mostly import the same modules, and threads that took them together would wait for each other.
+fn spread(count: usize, threads: usize) -> Vec<usize> {
+    let share = count.div_ceil(threads);
+    (0..share).flat_map(|first| (first..count).step_by(share)).collect()
 }
 
 /// A counter on the terminal's last line, once the work has taken long enough for someone to wonder.
@@ -84,6 +91,13 @@ impl Drop for Progress {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn items_that_run_together_lie_apart() {
+        assert_eq!(spread(7, 3), [0, 3, 6, 1, 4, 2, 5]);
+        assert_eq!(spread(2, 8), [0, 1]);
+        assert!(spread(0, 1).is_empty());
+    }
 
     #[test]
     fn a_panic_costs_only_its_item() {
