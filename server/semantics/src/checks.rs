@@ -130,7 +130,7 @@ fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
     {
         flow::check(&mut checker, root);
         constexpr::check(&mut checker);
-        constructors::check(&mut checker, root);
+        constructors::check(&mut checker);
         differentiation::check(&mut checker, root);
     }
     found.diagnostics

@@ -20,7 +20,6 @@ use smallvec::SmallVec;
 use syntax::Name;
 use syntax::ast::Item;
 
-pub(crate) use self::constant::wrap;
 pub(crate) use self::convert::{Conversion, cost};
 pub use self::facets::Facet;
 pub use self::header::{Bound, Direction, Parameter, Signature};

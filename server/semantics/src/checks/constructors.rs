@@ -6,11 +6,11 @@ use syntax::ast::{AttributeStyle, ItemKind};
 
 use super::Checker;
 use super::contents::{innermost, own_fields};
-use crate::ir::{NodeId, NodeKind};
+use crate::ir::NodeKind;
 use crate::known::Known;
 
 /// Any mention of a field counts as setting it, and any use of the whole of `this` as setting all.
-pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
+pub(super) fn check(checker: &mut Checker<'_>) {
     let (scope, ir) = (checker.scope, checker.ir);
     let is_struct =
         |owner: &crate::Def| checker.item.kind == ItemKind::Constructor && scope.kind(*owner) == ItemKind::Struct;
@@ -34,6 +34,10 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
     });
     let names = unset.map(|(field, _)| format!("`{}`", checker.name_of(field))).join(", ");
     if !names.is_empty() && !starts_zeroed {
-        checker.warning(41020, super::flow::end_of(ir, root), format!("this constructor gives no value to {names}"));
+        let message = format!("this constructor gives no value to {names}");
+        match ir.ids().find(|node| ir[*node].kind == NodeKind::Return) {
+            Some(exit) => checker.warning(41020, exit, message),
+            None => checker.warning(41020, checker.def, message),
+        }
     }
 }

@@ -49,7 +49,7 @@ struct Suspect {
 }
 
 /// The closing brace of a body.
-pub(super) fn end_of(ir: &Ir, root: NodeId) -> Span {
+fn end_of(ir: &Ir, root: NodeId) -> Span {
     Span::token(ir[root].span.end.saturating_sub(1))
 }
 

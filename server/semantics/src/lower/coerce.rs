@@ -6,7 +6,7 @@ use super::Lowerer;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
-use crate::solve::{cost, wrap};
+use crate::solve::cost;
 use crate::ty::{Ty, TyKind};
 
 impl Lowerer<'_> {
@@ -30,19 +30,7 @@ impl Lowerer<'_> {
         };
         match conversion {
             Some(conversion) if conversion.cost < cost::EXPLICIT => {
-                if let NodeKind::Literal(Literal::Int(literal, _)) = self.ir[value].kind
-                    && to.as_scalar().is_some_and(|to| to.is_integer() && 64 - literal.leading_zeros() > to.bits())
-                {
-                    let message = format!("`{}` cannot hold {literal}", self.show(to));
-                    self.report(Diagnostic::warning(40016, self.site(at), message));
-                } else if conversion.cost >= cost::LOSSY && !self.is_resolving && !self.is_exactly_held(value, to) {
-                    let message = format!(
-                        "`{}` is converted to `{}` without a cast, which may lose information",
-                        self.show(from),
-                        self.show(to)
-                    );
-                    self.report(Diagnostic::warning(30081, self.site(at), message));
-                }
+                self.warn_of_loss(value, to, conversion.cost >= cost::LOSSY);
                 self.place(
                     NodeKind::Convert { via: conversion.via, is_explicit: false },
                     to,
@@ -70,14 +58,25 @@ impl Lowerer<'_> {
         }
     }
 
-    /// An integer constant that the narrower type holds loses nothing.
-    fn is_exactly_held(&self, value: NodeId, to: Ty) -> bool {
-        let Some(constant) = self.scope.fold(&self.ir, value).and_then(Ty::as_int) else { return false };
-        match to.as_scalar() {
-            Some(Scalar::Half) => constant.unsigned_abs() <= 2048,
-            Some(scalar) if scalar.is_integer() => wrap(constant, scalar) == constant,
-            _ => false,
+    /// A constant is judged by its value, and fits an integer type that has its bits, whatever their sign.
+    fn warn_of_loss(&mut self, value: NodeId, to: Ty, is_lossy: bool) {
+        let from = self.ty(value);
+        let integer_bits = |ty: Ty| ty.as_scalar().filter(|scalar| scalar.is_integer()).map(Scalar::bits);
+        let is_narrowed = integer_bits(from).zip(integer_bits(to)).is_some_and(|(from, to)| from > to);
+        if self.is_resolving || !is_lossy && !is_narrowed {
+            return;
         }
+        let (code, message) = match (self.scope.fold(&self.ir, value).and_then(Ty::as_int), integer_bits(to)) {
+            (Some(constant), Some(bits)) if (-1 << (bits - 1)..1 << bits).contains(&i128::from(constant)) => return,
+            (Some(constant), Some(_)) => (40016, format!("`{}` cannot hold {constant}", self.show(to))),
+            (Some(constant), None) if to.as_scalar() == Some(Scalar::Half) && constant.unsigned_abs() <= 2048 => return,
+            _ if !is_lossy => return,
+            _ => {
+                let (from, to) = (self.show(from), self.show(to));
+                (30081, format!("`{from}` is converted to `{to}` without a cast, which may lose information"))
+            }
+        };
+        self.report(Diagnostic::warning(code, self.site(self.at(value)), message));
     }
 
     /// Gives an initialiser list or an overloaded name the type that its use asks for.

@@ -16,7 +16,7 @@ use crate::ty::{List, Shape, Ty, TyKind};
 const MAX_FOLDED_ELEMENTS: usize = 256;
 
 /// The value as a variable of that type would hold it.
-pub(crate) fn wrap(value: i64, scalar: Scalar) -> i64 {
+fn wrap(value: i64, scalar: Scalar) -> i64 {
     let unused = 64 - scalar.bits().max(1);
     match scalar {
         Scalar::Bool => i64::from(value != 0),
