@@ -1,6 +1,7 @@
 //! Runs the `slang` blocks of the Markdown pages under `language/`. Comments are assertions:
 //!
-//! - `// error: E30015`, `// warning: E30081`: a finding on this line. Any other error fails.
+//! - `// error: E30015`, `// warning: E30081`: a finding on this line. Any other error fails, and so does
+//!   the same warning on another line.
 //! - `// type: float3`: the type of the variable declared on this line.
 //! - `// value: 4`: the value of the constant declared on this line.
 //! - `// calls: int f(int a)`: the signature of the outermost call on this line.
@@ -142,7 +143,9 @@ impl Example {
         };
         let missing = expected.iter().filter(|wanted| !observed.iter().any(|(it, _)| it == *wanted));
         let missing = missing.map(|wanted| format!("line {}: no `{}`, but {:?}", wanted.1, wanted.2, on_line(wanted)));
-        let unexpected = observed.iter().filter(|(it, _)| it.2.starts_with("error") && !expected.contains(it));
+        let is_tested = |text: &str| text.starts_with("warning") && expected.iter().any(|wanted| wanted.2 == text);
+        let unexpected =
+            observed.iter().filter(|(it, _)| (it.2.starts_with("error") || is_tested(&it.2)) && !expected.contains(it));
         let unexpected = unexpected.map(|(it, message)| format!("line {}: unexpected {}: {message}", it.1, it.2));
         missing.chain(unexpected).map(|fault| format!("{}: {fault}", self.title)).collect()
     }
