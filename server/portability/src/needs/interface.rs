@@ -1,5 +1,7 @@
 //! What an entry point's parameters and result bring in.
 
+mod shape;
+
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
 use rustc_hash::FxHashSet;
@@ -8,6 +10,7 @@ use semantics::{Db, Def, DefKey, ModuleId, Part, Scope, Site, Ty};
 use syntax::Name;
 use syntax::ast::{Decorations, ItemKind, Modifiers};
 
+use self::shape::{holds_data, is_system_value, leaf_fields, passed_struct};
 use super::instance::Use;
 use super::liveness::Liveness;
 use super::step::{Effect, Operation, Passing, Place, Resource, Varying};
@@ -84,16 +87,24 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
 
     for (index, (param, written)) in signature.params.iter().zip(&item.params).enumerate() {
         let site = Site::new(def, Part::Header, written.name.span());
-        let has_system_values =
-            || scope.fields(param.ty).iter().any(|(field, _)| system_value(&field.def.item(db).decorations).is_some());
-        if is_uniform(&index) && !has_system_values() {
+        let fields = leaf_fields(scope, param.ty);
+        let system_values = fields.iter().filter(|field| is_system_value(db, **field)).count();
+        let is_declared_uniform = written.decorations.modifiers.contains(Modifiers::UNIFORM);
+        if system_values > 0 && system_values == fields.len() && !is_declared_uniform && holds_data(scope, param.ty) {
+            interface.add(site, [Effect::Operation(Operation::SystemValueStruct)]);
+        }
+        if is_uniform(&index) && system_values == 0 {
             let storage = if is_ray_tracing(stage) { StorageClass::StorageBuffer } else { StorageClass::PushConstant };
             let data = types::stored(scope, param.ty, storage).into_iter().filter(|_| reads_data);
             let resource = types::declared(scope, Resource::declared(item, &written.decorations, param.ty));
             interface.add(site, data.chain(resource.into_iter().filter(|_| is_read(index))));
         } else if written.decorations.attribute("payload").is_none() {
-            let is_output = param.direction.writes()
-                || ["vertices", "indices", "primitives"].iter().any(|it| written.decorations.attribute(it).is_some());
+            let is_mesh_output =
+                ["vertices", "indices", "primitives"].iter().any(|it| written.decorations.attribute(it).is_some());
+            if is_mesh_output || Kind::of(db, param.ty) == Some(Kind::Stream) {
+                interface.add(site, [Effect::Operation(Operation::StreamParameter)]);
+            }
+            let is_output = param.direction.writes() || is_mesh_output;
             let read = match is_read(index) {
                 _ if is_output => Read::All,
                 true => fields_read(ir, &liveness, LocalId(index as u32)),
@@ -104,6 +115,9 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
         }
     }
     if !signature.result.is_void() {
+        if holds_data(scope, signature.result) {
+            interface.add(def.name_site(db), [Effect::Operation(Operation::EntryResult)]);
+        }
         interface.is_in_out_parameter = false;
         interface.varying(def.name_site(db), &item.decorations, signature.result, true, &Read::All);
     }
@@ -145,12 +159,11 @@ impl Interface<'_> {
         let mut pending = vec![(site, decorations, ty, is_used, read)];
         for count in 0..MOST_VARYINGS {
             let Some((site, decorations, ty, is_used, read)) = pending.pop() else { break };
-            let inner =
-                types::without_arrays(if Kind::of(db, ty) == Some(Kind::Stream) { types::element(ty) } else { ty });
             let system_value = system_value(decorations);
-            let is_struct = inner.as_named().is_some_and(|named| !named.def.is_builtin())
-                && scope.kind_of(inner) == Some(ItemKind::Struct);
-            if is_struct && system_value.is_none() && !is_ray_tracing(self.stage) {
+            if let Some(inner) = passed_struct(scope, ty)
+                && system_value.is_none()
+                && !is_ray_tracing(self.stage)
+            {
                 for (field, ty) in scope.fields(inner).into_iter().rev() {
                     let is_used =
                         is_used && !matches!(read, Read::Fields(names) if !names.contains(&field.def.name(db)));

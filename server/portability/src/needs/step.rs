@@ -250,6 +250,12 @@ pub(crate) enum Operation {
     MissingBody,
     /// Ordinary data among the global parameters is read, which brings in all of it.
     GlobalUniforms,
+    /// An entry point returns a value.
+    EntryResult,
+    /// An entry point takes a struct that has system values and nothing else.
+    SystemValueStruct,
+    /// An entry point takes a stream, a patch or a mesh's outputs.
+    StreamParameter,
 }
 
 impl Resource {

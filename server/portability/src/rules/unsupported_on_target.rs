@@ -2,6 +2,7 @@
 
 mod atomics;
 mod calls;
+mod kernels;
 mod resources;
 mod values;
 mod varyings;
@@ -22,7 +23,8 @@ pub(super) const RULE: Rule = Rule {
     compiler_codes: &[],
     explanation: "\
 The compiler's front end accepts the shader for the target, but code generation then crashes, fails without a place in
-your code, or writes output that the next tool rejects. The finding stands at the cause, with the chain of calls.
+your code, or writes output that the next tool rejects or that lacks part of your code. The finding stands at the cause,
+with the chain of calls.
 
 | Target | Not supported |
 |---|---|
@@ -33,7 +35,7 @@ your code, or writes output that the next tool rejects. The finding stands at th
 | hlsl | `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
 | metal | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
 | wgsl | `double`; 8-bit and 16-bit integers; `BFloat16` and 8-bit floats; pointers; `bool` in buffers; `half` in byte buffers; push constants; arrays of textures; choosing a buffer at run time; most atomics on floats; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel; read-write `rgba16f`; `out` parameters, matrices, arrays and interpolated integers between stages; stages other than vertex, fragment and compute |
-| cuda, cpp | System values other than the thread and group ids |
+| cuda, cpp | System values other than the thread and group ids; a struct of nothing but system values; an entry point that returns a value; mesh outputs, and on cuda streams and patches |
 | cpp | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half`; `BFloat16` and 8-bit floats |
 
 It is only a warning where some tools take the output:
@@ -70,6 +72,13 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         (Effect::Atomic(operation, ty), _) => atomics::verdict(checker, operation, ty, reached.found.place),
         (Effect::Resource(resource), _) => resources::declared(checker, resource),
         (Effect::Chosen(ty), _) => resources::chosen(checker, ty),
+        (
+            effect @ (Effect::Varying(_)
+            | Effect::Operation(
+                Operation::EntryResult | Operation::SystemValueStruct | Operation::StreamParameter,
+            )),
+            Cuda | Cpp,
+        ) => kernels::verdict(checker, effect),
         (Effect::Varying(varying), _) => varyings::verdict(checker, varying),
         (Effect::Intrinsic(name, operands), _) => calls::verdict(checker, name, operands.pack_elements()),
         (Effect::NoCase, Metal | Cuda | Cpp) if is_promised(checker, reached) => {

@@ -1,13 +1,12 @@
 //! Inputs and outputs of a stage that a target cannot pass.
 
 use capabilities::Stage;
-use capabilities::Target::{Cpp, Cuda, Glsl, Spirv, Wgsl};
+use capabilities::Target::{Glsl, Spirv, Wgsl};
 use capabilities::vulkan::Need;
 use semantics::Shape;
 use syntax::ast::Scalar;
 
 use super::{Checker, Verdict, error};
-use crate::needs::interface::is_ray_tracing;
 use crate::needs::spirv;
 use crate::needs::step::{Passing, Varying};
 
@@ -16,8 +15,6 @@ pub(super) fn verdict(checker: &Checker<'_>, varying: Varying) -> Verdict {
     let name = varying.system_value.map(|name| name.as_str().trim_start_matches("sv_"));
     let invalid = || error(format!("has `SV_{}`, which becomes invalid code there", name?.to_uppercase()));
     match (checker.target, name) {
-        (Cuda, _) if is_ray_tracing(stage) => None,
-        (Cuda | Cpp, _) => kernel_parameter(name, varying, passing),
         (Wgsl, _) if passing.is_out_parameter => error("has an `out` parameter: return the outputs in a struct"),
         (Wgsl, None) => located(stage, varying, passing),
         (Wgsl | Glsl, Some("instanceid")) if stage == Stage::Fragment && varying.is_used => invalid(),
@@ -31,17 +28,6 @@ pub(super) fn verdict(checker: &Checker<'_>, varying: Varying) -> Verdict {
         }
         (Spirv, None) if passing.is_per_sample && varying.is_used && !has_sample_rate(checker) => {
             error("has a `sample` input, whose capability is declared only beside `SV_SampleIndex`")
-        }
-        _ => None,
-    }
-}
-
-/// A kernel knows its place in the grid, and takes all else as plain arguments.
-fn kernel_parameter(name: Option<&str>, varying: Varying, passing: Passing) -> Verdict {
-    match name {
-        Some("groupid" | "groupthreadid" | "groupindex" | "dispatchthreadid") => None,
-        Some(name) if varying.is_output || !passing.is_field => {
-            error(format!("has `SV_{}`, which a kernel does not have", name.to_uppercase()))
         }
         _ => None,
     }
