@@ -1,6 +1,7 @@
 //! Has the compiler and the validators confirm the examples in `markdown/generated/`.
 //!
 //! Each statement with an error must break each of the example's targets by itself, and the rest must be valid.
+//! No validator sees code that was left out, so an example that writes to `witness` must still do so in the output.
 
 use std::path::Path;
 use std::process::Command;
@@ -35,6 +36,9 @@ fn generate(text: &str, target: Target, stage: Stage, flags: &str) -> Result<Vec
         return Err(messages);
     }
     let code = std::fs::read(folder.path().join("out")).unwrap();
+    if text.contains("witness") && !String::from_utf8_lossy(&code).contains("witness") {
+        return Err("the write to `witness` was left out".to_owned());
+    }
     let program = |variable| std::env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set"));
     match target {
         Target::Spirv => validate(folder.path(), &program("SPIRV_VAL"), "--target-env vulkan1.3")?,
