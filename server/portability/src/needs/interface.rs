@@ -87,10 +87,11 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
 
     for (index, (param, written)) in signature.params.iter().zip(&item.params).enumerate() {
         let site = Site::new(def, Part::Header, written.name.span());
-        let fields = leaf_fields(scope, param.ty);
-        let system_values = fields.iter().filter(|field| is_system_value(db, **field)).count();
+        // In a parameter that is declared uniform, the semantics of fields mean nothing.
         let is_declared_uniform = written.decorations.modifiers.contains(Modifiers::UNIFORM);
-        if system_values > 0 && system_values == fields.len() && !is_declared_uniform && holds_data(scope, param.ty) {
+        let fields = if is_declared_uniform { Vec::new() } else { leaf_fields(scope, param.ty) };
+        let system_values = fields.iter().filter(|field| is_system_value(db, **field)).count();
+        if system_values > 0 && system_values == fields.len() && holds_data(scope, param.ty) {
             interface.add(site, [Effect::Operation(Operation::SystemValueStruct)]);
         }
         if is_uniform(&index) && system_values == 0 {
