@@ -1,4 +1,4 @@
-//! The `slang-analyzer` binary: the command line, the language server, and the projects that both load.
+//! The `slang-analyzer` binary: the command line, the language server, and the bridge to the user's compiler.
 //!
 //! Invariants: all I/O is here and no analysis is; only `lsp` sees protocol types; the editor and `check` get
 //! their findings through the same `project`, so they cannot disagree.
@@ -12,9 +12,6 @@ mod folders;
 #[cfg(feature = "lsp")]
 mod lsp;
 mod process;
-mod project;
-mod settings;
-mod source;
 
 use std::any::Any;
 use std::process::ExitCode;

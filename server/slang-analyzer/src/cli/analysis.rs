@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use itertools::Itertools;
 use portability::{Build, Code, Finding, NamedEntryPoint, check_module, check_request};
+use project::{Context, internal_error, is_header, module_files, unreadable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, ModuleId};
 use syntax::{FileId, Location, Severity, TextRange};
@@ -11,7 +12,6 @@ use syntax::{FileId, Location, Severity, TextRange};
 use super::parallel;
 use super::session::Session;
 use crate::compiler::{COMPILER_FAILED, Compiler, Job, Verification, unreported};
-use crate::project::{Context, internal_error, is_header, module_files, unreadable};
 
 const INVALID_TEXT: Code = Code::Compiler(10006);
 

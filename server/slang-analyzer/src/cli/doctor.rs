@@ -6,14 +6,14 @@ use std::path::Path;
 use camino::Utf8Path;
 use itertools::Itertools;
 use portability::TargetRequest;
+use project::settings::{Layer, SETTINGS_FILE, SLANGD_FILE};
+use project::source::relative;
 
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
 use super::{Inputs, Outcome, analysis, log, print, report};
 use crate::compiler::{Compiler, Index, Search};
 use crate::folders;
-use crate::settings::{Layer, SETTINGS_FILE, SLANGD_FILE};
-use crate::source::relative;
 
 pub(super) fn run(path: &Utf8Path, flags: SlangcFlags) -> anyhow::Result<Outcome> {
     let inputs = Inputs { paths: vec![path.to_owned()], stdin_filename: None, isolated: false };

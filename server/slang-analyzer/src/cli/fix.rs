@@ -7,11 +7,11 @@ use anyhow::Context;
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use portability::{Edit, Finding, Fix};
+use project::source::{relative, replace_file};
 use semantics::Contents;
 
 use super::session::Session;
 use super::{check, counted, report};
-use crate::source::{relative, replace_file};
 
 /// Fixes that touch the same text wait for the next round. This ends a fix that never mends its finding.
 const MAX_ROUNDS: usize = 32;
@@ -106,7 +106,7 @@ fn apply(text: &str, mut edits: Vec<&Edit>) -> String {
     for edit in edits {
         let Range { start, end } = edit.location.range.into();
         result += &text[copied..start];
-        result += &crate::source::with_line_ends_of(text, &edit.text);
+        result += &project::source::with_line_ends_of(text, &edit.text);
         copied = end;
     }
     result + &text[copied..]

@@ -5,13 +5,13 @@ use std::io::Write;
 use anyhow::{Context, bail};
 use camino::Utf8PathBuf;
 use itertools::Itertools;
+use project::missing_macro;
+use project::settings::SETTINGS_FILE;
+use project::source::relative;
 use toml_edit::{Array, Key, Value};
 
 use super::session::Session;
 use super::{Inputs, Outcome, check, counted, log};
-use crate::project::missing_macro;
-use crate::settings::SETTINGS_FILE;
-use crate::source::relative;
 
 const TARGETS: &str = r#"# Name what the shaders are compiled for. With no target, only what is wrong on all of them is reported.
 # [targets.vulkan]

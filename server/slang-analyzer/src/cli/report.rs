@@ -12,13 +12,12 @@ use camino::Utf8Path;
 pub(super) use human::human;
 pub(super) use json::json;
 use portability::Finding;
+use project::source::{Disk, Lines, relative};
 use rustc_hash::FxHashMap;
 pub(super) use sarif::sarif;
 use semantics::Db;
 use serde::Serialize;
 use syntax::{FileId, Location, Severity};
-
-use crate::source::{Disk, Lines, relative};
 
 /// Names files and places as the user sees them.
 pub(super) struct Sources<'a> {

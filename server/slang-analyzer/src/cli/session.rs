@@ -8,14 +8,14 @@ use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use portability::NamedEntryPoint;
+use project::settings::INVALID_SETTINGS;
+use project::{Host, Invocation, Project, Root, is_header, is_source, walk};
 use semantics::{Contents, Database};
 use syntax::FileId;
 
 use super::report::Sources;
 use super::slangc_flags::SlangcFlags;
 use super::{Inputs, parallel};
-use crate::project::{Host, Invocation, Project, Root, is_header, is_source, walk};
-use crate::settings::INVALID_SETTINGS;
 
 const MAX_STDIN_BYTES: u64 = 64 << 20;
 

@@ -8,14 +8,14 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use capabilities::Stage;
 use itertools::Itertools;
 use portability::{Build, EntryPoint, TargetRequest};
+use project::source::{decode, read_bytes};
+use project::{Context, module_files};
 use semantics::{CompileOptions, Contents, Db, ModuleId};
 use syntax::{FileId, Location, Name};
 
 use super::report::{self, Report};
 use super::{Compiler, failure, scratch_folder};
 use crate::process::Output;
-use crate::project::{Context, module_files};
-use crate::source::{decode, read_bytes};
 
 /// Slang would take a file with another extension for C++, or refuse it.
 const KNOWN_EXTENSIONS: &str =

@@ -5,10 +5,9 @@ use std::fmt;
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use portability::Code;
+use project::source::Lines;
 use semantics::Db;
 use syntax::{Location, Severity, TextRange};
-
-use crate::source::Lines;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Report {

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use itertools::Itertools;
+use project::{Root, python_package_folders};
 
 use super::preferences::{COMPILER_VARIABLE, Preferences};
 use super::{Compiler, Files};
-use crate::project::{Root, python_package_folders};
 
 const SLANGC: &str = if cfg!(windows) { "slangc.exe" } else { "slangc" };
 const PACKAGES: [(&str, &str); 2] = [("slangpy", "slangpy"), ("slangtorch", "slangtorch/bin")];

@@ -2,13 +2,13 @@
 
 use itertools::Itertools;
 use portability::{Code, Finding, Note, TargetRequest};
+use project::start_of;
 use semantics::Db;
 use syntax::Severity;
 
 use super::job::Entry;
 use super::report::{Remark, Report};
 use super::{Compiler, Job};
-use crate::project::start_of;
 
 pub(crate) const COMPILER_FAILED: Code = Code::Rule("compiler-failed");
 

@@ -165,7 +165,7 @@ impl LanguageServer for Backend {
         if self.features().has_configuration {
             client::ask_for_settings(self.client.clone(), self.events.clone(), params.settings);
         } else {
-            self.send(Event::Settings(crate::settings::SlangdSettings::from_json(params.settings)));
+            self.send(Event::Settings(project::settings::SlangdSettings::from_json(params.settings)));
         }
     }
 

@@ -6,6 +6,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use itertools::Itertools;
+use project::settings::{SETTINGS_FILE, SLANGD_FILE, SlangdSettings};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tower_lsp::Client;
@@ -15,7 +16,6 @@ use tower_lsp::lsp_types::*;
 
 use super::features::ClientFeatures;
 use super::state::Event;
-use crate::settings::{SETTINGS_FILE, SLANGD_FILE, SlangdSettings};
 
 /// At the start, requests wait this long at most for the first scan, which in most projects is over far sooner.
 const SCAN_GRACE: Duration = Duration::from_millis(150);

@@ -6,6 +6,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use itertools::Itertools;
 use portability::{Finding, Note};
+use project::{Project, internal_error, is_settings_file};
 use rustc_hash::FxHashMap;
 use salsa::{Cancelled, Database};
 use syntax::Severity;
@@ -17,7 +18,6 @@ use super::client::{Outbox, Outgoing};
 use super::handlers::is_builtin_file;
 use super::snapshot::{Places, Snapshot, View};
 use crate::panic_message;
-use crate::project::{Project, internal_error, is_settings_file};
 
 pub(super) fn start(outbox: Outbox) -> Sender<Snapshot> {
     let (sender, snapshots) = channel::<Snapshot>();

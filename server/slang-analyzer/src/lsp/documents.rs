@@ -1,11 +1,10 @@
 //! Open documents, and between the client's URIs and the database's paths.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use project::source::Disk;
 use ropey::Rope;
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, Url};
-
-use crate::source::Disk;
 
 #[derive(Clone)]
 pub(super) struct OpenDocument {

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
+use project::source::Lines;
 use tower_lsp::lsp_types::{self, Position, TextEdit};
 
 use super::features::ClientFeatures;
 use super::snapshot::{View, range_in};
 use crate::process::{self, Output};
-use crate::source::Lines;
 
 const DEFAULT_STYLE: &str = "{BasedOnStyle: Microsoft, BreakBeforeBraces: Allman, ColumnLimit: 0}";
 const TIME_LIMIT: Duration = Duration::from_secs(10);

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
+use project::{Host, Root, Tree};
+
 use super::state::Event;
-use crate::project::{Host, Root, Tree};
 
 const SHORTEST_REST: Duration = Duration::from_secs(1);
 /// It rests this many times as long as a poll takes, so that a huge workspace costs no more than a small one.

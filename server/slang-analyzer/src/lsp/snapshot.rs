@@ -8,6 +8,9 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use ide::{Document, Edit, FileId, TextRange, TextSize};
 use itertools::Itertools;
+use project::settings::SlangdSettings;
+use project::source::{Lines, with_line_ends_of};
+use project::{Context, Project, is_source};
 use rustc_hash::FxHashMap;
 use semantics::{Database, Db, ModuleId};
 use tower_lsp::lsp_types::{Location, Position, Range, TextEdit, Url, WorkspaceEdit};
@@ -16,9 +19,6 @@ use super::documents::Documents;
 use super::features::ClientFeatures;
 use super::verifier::Verifications;
 use crate::compiler::{Compiler, Search};
-use crate::project::{Context, Project, is_source};
-use crate::settings::SlangdSettings;
-use crate::source::{Lines, with_line_ends_of};
 
 /// While one exists, the database cannot be written: keep none idle.
 pub(super) struct Snapshot {

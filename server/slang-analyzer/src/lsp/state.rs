@@ -5,6 +5,8 @@ use std::sync::mpsc::{Receiver, Sender};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
+use project::settings::SlangdSettings;
+use project::{Host, Invocation, Project, Root, Tree, is_settings_file};
 use ropey::Rope;
 use semantics::{Contents, Database};
 use tokio::sync::oneshot;
@@ -19,8 +21,6 @@ use super::snapshot::Snapshot;
 use super::verifier::{self, Verifications};
 use super::{diagnostics, handlers};
 use crate::compiler::Verification;
-use crate::project::{Host, Invocation, Project, Root, Tree, is_settings_file};
-use crate::settings::SlangdSettings;
 
 pub(super) enum Event {
     Request(Request),

@@ -5,13 +5,13 @@ use std::sync::mpsc::{Sender, channel};
 
 use itertools::Itertools;
 use portability::{Finding, Note};
+use project::{is_header, start_of};
 use rustc_hash::FxHashMap;
 use syntax::{FileId, Severity};
 
 use super::snapshot::View;
 use super::state::Event;
 use crate::compiler::{Compiler, Job, Verification, unreported};
-use crate::project::{is_header, start_of};
 
 const SETTING: &str = "slang-analyzer.verifyOnSave";
 

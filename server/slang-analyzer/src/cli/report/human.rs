@@ -5,10 +5,10 @@ use std::ops::Range;
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
 use portability::{Finding, Fix, Note};
+use project::start_of;
 use syntax::{FileId, Location, Severity};
 
 use super::{Sources, printable};
-use crate::project::start_of;
 
 /// Of a longer chain of calls, the middle is left out.
 const MAX_NOTES: usize = 12;

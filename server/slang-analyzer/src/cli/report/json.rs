@@ -98,7 +98,7 @@ fn file_edit(sources: &Sources<'_>, edit: &Edit) -> Option<FileEdit> {
         file: sources.get(file).name.clone(),
         start: offset(range.start())?,
         end: offset(range.end())?,
-        text: crate::source::with_line_ends_of(text, &edit.text),
+        text: project::source::with_line_ends_of(text, &edit.text),
     };
     (!encoding.is_lossy).then_some(edit)
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, anyhow};
 use capabilities::Target;
 use itertools::Itertools;
 use portability::TargetRequest;
+use project::settings::{choose_target, unknown};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 use tower_lsp::Client;
@@ -18,7 +19,6 @@ use tower_lsp::lsp_types::{
 use crate::compiler::{Compiler, Job, Stage};
 use crate::lsp::features::ClientFeatures;
 use crate::lsp::snapshot::View;
-use crate::settings::{choose_target, unknown};
 
 pub(crate) const SHOW_OUTPUT: &str = "slang-analyzer.showOutput";
 

@@ -7,11 +7,11 @@ use std::sync::LazyLock;
 use camino::{Utf8Path, Utf8PathBuf};
 use ide::{Destination, Navigation, Role, Symbol, TextSize};
 use itertools::Itertools;
+use project::source::{Disk, Lines};
 use tower_lsp::lsp_types::*;
 
 use super::kinds;
 use crate::lsp::snapshot::{Places, Snapshot, View, range_in};
-use crate::source::{Disk, Lines};
 
 const MAX_WORKSPACE_SYMBOLS: usize = 256;
 

@@ -9,16 +9,16 @@ use portability::{Finding, TargetRequest};
 use semantics::Contents;
 use syntax::{FileId, Severity};
 
-use super::{Project, start_of};
 use crate::settings::{INVALID_SETTINGS, set_device};
+use crate::{Project, start_of};
 
 const SETTING: &str = "slang-analyzer.device";
 
 /// None if the editor chooses none.
-pub(super) type EditorDevice = Result<Option<Arc<Device>>, String>;
+pub(crate) type EditorDevice = Result<Option<Arc<Device>>, String>;
 
 impl Project {
-    pub(super) fn apply_editor_device(&self, targets: &mut [TargetRequest]) {
+    pub(crate) fn apply_editor_device(&self, targets: &mut [TargetRequest]) {
         if let Ok(Some(device)) = self.editor_device() {
             for request in targets.iter_mut().filter(|request| request.target == Target::Spirv) {
                 request.device = Some(device.clone());
@@ -27,7 +27,7 @@ impl Project {
     }
 
     /// The editor's settings are no file of ours, so a fault in them shows at the start of each shader.
-    pub(crate) fn editor_device_fault(&self, file: FileId) -> Option<Finding> {
+    pub fn editor_device_fault(&self, file: FileId) -> Option<Finding> {
         let message = format!("the editor's setting `{SETTING}`: {}", self.editor_device().as_ref().err()?);
         Some(Finding::new(INVALID_SETTINGS, Severity::Error, message, Some(start_of(file))))
     }

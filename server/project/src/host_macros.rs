@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use semantics::{Db, ModuleId};
 use syntax::{Location, Preprocessed, Problem, Severity, TextSize};
 
-use super::UNDEFINED_NAME;
-use super::review::MISSING_FILE;
+use crate::UNDEFINED_NAME;
+use crate::review::MISSING_FILE;
 
 const ERROR_DIRECTIVE: Code = Code::Compiler(15900);
 const UNDEFINED_IN_CONDITION: u32 = 15205;
@@ -19,7 +19,7 @@ const UNDEFINED_MEMBER: u32 = 30027;
 const SKIPPED: &str = "is not defined, so text that has this name is skipped";
 
 /// Ties each unknown name that appears under an `#if` on an undefined macro to that macro.
-pub(super) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
+pub(crate) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
     let is_unknown_name =
         |finding: &&mut Finding| matches!(finding.code, Code::Compiler(UNDEFINED_NAME | UNDEFINED_MEMBER));
     let skipped = LazyCell::new(|| {
@@ -59,7 +59,7 @@ fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 /// Keeps the first of the gravest findings about each macro.
-pub(super) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
     let names: Vec<_> = findings.iter().map(|finding| missing_macro(db, finding)).collect();
     let mut about = FxHashMap::<_, Vec<(Severity, usize)>>::default();
     for (index, (finding, name)) in findings.iter().zip(&names).enumerate() {
@@ -90,7 +90,7 @@ pub(super) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
 }
 
 /// The macro whose absence a finding seems to be about.
-pub(crate) fn missing_macro<'db>(db: &'db dyn Db, finding: &Finding) -> Option<&'db str> {
+pub fn missing_macro<'db>(db: &'db dyn Db, finding: &Finding) -> Option<&'db str> {
     let location = finding.location?;
     if let Some(note) = finding.related.iter().find(|note| note.message.ends_with(SKIPPED)) {
         return Some(text_at(db, note.location?));

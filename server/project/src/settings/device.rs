@@ -7,7 +7,7 @@ use capabilities::vulkan::Device;
 use portability::TargetRequest;
 
 /// `name` is a class of devices, such as `vulkan-1.3`, or else a Vulkan Profiles file, whose text `read` gives.
-pub(crate) fn set_device(
+pub fn set_device(
     request: &mut TargetRequest,
     name: &str,
     read: impl FnOnce() -> Result<String, String>,

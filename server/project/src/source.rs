@@ -4,20 +4,20 @@ mod disk;
 mod encoding;
 mod lines;
 
-pub(crate) use disk::{Disk, Stamp, read_bytes, replace_file};
-pub(crate) use encoding::{Encoding, decode};
-pub(crate) use lines::Lines;
+pub use disk::{Disk, Stamp, read_bytes, replace_file};
+pub use encoding::{Encoding, decode};
+pub use lines::Lines;
 
 use camino::Utf8Path;
 
 /// The path from `base`, with `/` on every platform.
-pub(crate) fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
+pub fn relative(path: &Utf8Path, base: &Utf8Path) -> String {
     let relative = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.into());
     let text = relative.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
     if text.is_empty() { ".".to_owned() } else { text }
 }
 
 /// `inserted`, with the line ends of `text`.
-pub(crate) fn with_line_ends_of(text: &str, inserted: &str) -> String {
+pub fn with_line_ends_of(text: &str, inserted: &str) -> String {
     inserted.replace("\r\n", "\n").replace('\n', syntax::line_ending(text))
 }

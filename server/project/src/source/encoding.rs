@@ -4,15 +4,15 @@ use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
 /// How a file was saved, so that it can be saved the same way again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Encoding {
+pub struct Encoding {
     charset: &'static encoding_rs::Encoding,
     mark_len: usize,
     /// Some bytes were no text, and became U+FFFD.
-    pub(crate) is_lossy: bool,
+    pub is_lossy: bool,
 }
 
 /// Reads what slangc reads: UTF-8 and UTF-16, with or without a byte order mark.
-pub(crate) fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, Encoding) {
+pub fn decode(bytes: &[u8]) -> (std::borrow::Cow<'_, str>, Encoding) {
     let (charset, mark_len) = encoding_rs::Encoding::for_bom(bytes).unwrap_or(match bytes {
         [1..0x80, 0, ..] => (UTF_16LE, 0),
         [0, 1..0x80, ..] => (UTF_16BE, 0),
@@ -41,9 +41,9 @@ fn repaired(bytes: &[u8]) -> String {
 }
 
 impl Encoding {
-    pub(crate) const PLAIN: Encoding = Encoding { charset: &encoding_rs::UTF_8_INIT, mark_len: 0, is_lossy: false };
+    pub const PLAIN: Encoding = Encoding { charset: &encoding_rs::UTF_8_INIT, mark_len: 0, is_lossy: false };
 
-    pub(crate) fn encode(self, text: &str) -> Vec<u8> {
+    pub fn encode(self, text: &str) -> Vec<u8> {
         let text = if self.mark_len > 0 { format!("\u{feff}{text}") } else { text.to_owned() };
         if self.charset == UTF_8 {
             return text.into_bytes();
@@ -53,7 +53,7 @@ impl Encoding {
     }
 
     /// Where in the file the text after `before` starts.
-    pub(crate) fn offset_after(self, before: &str) -> usize {
+    pub fn offset_after(self, before: &str) -> usize {
         self.mark_len + if self.charset == UTF_8 { before.len() } else { 2 * before.encode_utf16().count() }
     }
 }

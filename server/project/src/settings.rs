@@ -7,42 +7,42 @@ mod requests;
 mod slangd;
 
 use camino::Utf8PathBuf;
-pub(crate) use device::set_device;
-pub(crate) use file::SettingsFile;
-pub(crate) use format::Level;
+pub use device::set_device;
+pub use file::SettingsFile;
+pub use format::Level;
 use itertools::Itertools;
 use portability::{Build, Code, Finding, NamedEntryPoint, TargetRequest, Warnings};
 use semantics::CompileOptions;
-pub(crate) use slangd::SlangdSettings;
+pub use slangd::SlangdSettings;
 use syntax::{FileId, Location, Severity, TextRange};
 
-pub(crate) const SETTINGS_FILE: &str = "slang-analyzer.toml";
-pub(crate) const SLANGD_FILE: &str = "slangdconfig.json";
+pub const SETTINGS_FILE: &str = "slang-analyzer.toml";
+pub const SLANGD_FILE: &str = "slangdconfig.json";
 
-pub(crate) const INVALID_SETTINGS: Code = Code::Rule("invalid-settings");
+pub const INVALID_SETTINGS: Code = Code::Rule("invalid-settings");
 
 /// What one source says. `None` and empty lists leave the matter to the layers below.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Layer {
+pub struct Layer {
     /// Absolute.
-    pub(crate) search_paths: Vec<Utf8PathBuf>,
-    pub(crate) defines: Vec<(String, String)>,
-    pub(crate) language_version: Option<u32>,
-    pub(crate) allow_glsl: Option<bool>,
-    pub(crate) experimental: Option<bool>,
-    pub(crate) unscoped_enums: Option<bool>,
-    pub(crate) discover: Option<bool>,
-    pub(crate) targets: Option<Vec<TargetRequest>>,
-    pub(crate) extra_entry_points: Vec<NamedEntryPoint>,
-    pub(crate) restrictive_capability_check: Option<bool>,
-    pub(crate) ignore_capabilities: Option<bool>,
-    pub(crate) warnings: Warnings,
+    pub search_paths: Vec<Utf8PathBuf>,
+    pub defines: Vec<(String, String)>,
+    pub language_version: Option<u32>,
+    pub allow_glsl: Option<bool>,
+    pub experimental: Option<bool>,
+    pub unscoped_enums: Option<bool>,
+    pub discover: Option<bool>,
+    pub targets: Option<Vec<TargetRequest>>,
+    pub extra_entry_points: Vec<NamedEntryPoint>,
+    pub restrictive_capability_check: Option<bool>,
+    pub ignore_capabilities: Option<bool>,
+    pub warnings: Warnings,
     /// The first that names a code holds.
-    pub(crate) levels: Vec<(String, Level)>,
+    pub levels: Vec<(String, Level)>,
 }
 
 impl Layer {
-    pub(crate) fn over(self, below: Layer) -> Layer {
+    pub fn over(self, below: Layer) -> Layer {
         Layer {
             search_paths: self.search_paths.into_iter().chain(below.search_paths).unique().collect(),
             defines: [below.defines, self.defines].concat(),
@@ -63,7 +63,7 @@ impl Layer {
         }
     }
 
-    pub(crate) fn compile_options(&self) -> CompileOptions {
+    pub fn compile_options(&self) -> CompileOptions {
         // The last definition of a name holds. Sorted, equal settings share their analysis.
         let defines = self.defines.iter().rev().unique_by(|(name, _)| name).sorted().cloned().collect();
         CompileOptions {
@@ -77,7 +77,7 @@ impl Layer {
         }
     }
 
-    pub(crate) fn build(&self) -> Build {
+    pub fn build(&self) -> Build {
         Build {
             targets: self.targets.clone().unwrap_or_default(),
             extra_entry_points: self.extra_entry_points.clone(),
@@ -90,19 +90,19 @@ impl Layer {
 }
 
 /// The one of `named` that has this name, or else a plain target such as `wgsl`.
-pub(crate) fn choose_target(name: &str, named: &[TargetRequest]) -> Option<TargetRequest> {
+pub fn choose_target(name: &str, named: &[TargetRequest]) -> Option<TargetRequest> {
     let request = named.iter().find(|request| request.label() == name).cloned();
     request.or_else(|| capabilities::Target::named(name).map(TargetRequest::new))
 }
 
 /// `NAME` or `NAME=VALUE`. As in slangc, a bare name is defined as nothing.
-pub(crate) fn parse_define(text: &str) -> (String, String) {
+pub fn parse_define(text: &str) -> (String, String) {
     let (name, value) = text.split_once('=').unwrap_or((text, ""));
     (name.trim().to_owned(), value.to_owned())
 }
 
 /// A value of `-std`.
-pub(crate) fn parse_language_version(text: &str) -> Result<u32, String> {
+pub fn parse_language_version(text: &str) -> Result<u32, String> {
     match text {
         "legacy" | "default" | "2018" => Ok(2018),
         "2025" => Ok(2025),
@@ -112,7 +112,7 @@ pub(crate) fn parse_language_version(text: &str) -> Result<u32, String> {
 }
 
 /// Says that `name` is unknown, and names the closest of `known`, or else all of them.
-pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known = known.into_iter().collect_vec();
     match closest(name, known.iter().copied()) {
         Some(closest) => format!("unknown {kind} `{name}`; did you mean `{closest}`?"),
@@ -121,7 +121,7 @@ pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item 
     }
 }
 
-pub(crate) fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let lowercase = name.to_lowercase();
     let distances = known.into_iter().map(|other| (strsim::osa_distance(&lowercase, &other.to_lowercase()), other));
     distances.filter(|&(distance, _)| distance <= name.len().div_ceil(3)).min().map(|(_, other)| other)

@@ -9,7 +9,7 @@ use crate::source::Lines;
 
 const MARKER: &str = "slang-analyzer:";
 
-pub(super) struct Suppressions<'a>(Vec<Suppression<'a>>);
+pub(crate) struct Suppressions<'a>(Vec<Suppression<'a>>);
 
 struct Suppression<'a> {
     bytes: Range<usize>,
@@ -18,7 +18,7 @@ struct Suppression<'a> {
 }
 
 impl<'a> Suppressions<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let mut markers = memchr::memmem::find_iter(text.as_bytes(), MARKER).peekable();
         if markers.peek().is_none() {
             return Suppressions(Vec::new());
@@ -27,7 +27,7 @@ impl<'a> Suppressions<'a> {
         Suppressions(markers.filter_map(|offset| parse(&lines, offset)).collect())
     }
 
-    pub(super) fn covers(&self, code: Code, range: TextRange) -> bool {
+    pub(crate) fn covers(&self, code: Code, range: TextRange) -> bool {
         self.0.iter().any(|Suppression { bytes, codes }| {
             bytes.contains(&range.start().into())
                 && codes.is_none_or(|codes| codes.split(',').any(|name| code.is_named(name.trim())))

@@ -18,31 +18,31 @@ const HEADER_EXTENSIONS: &[&str] = &["slangh", "hlsli"];
 const SHARED_EXTENSIONS: &[&str] = &["h", "hpp", "inl", "inc", "fxh", "glsl"];
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Root {
-    pub(crate) folder: Utf8PathBuf,
+pub struct Root {
+    pub folder: Utf8PathBuf,
     /// False for the folder of a stray file, which may hold anything.
-    pub(crate) is_recursive: bool,
+    pub is_recursive: bool,
 }
 
 impl Root {
     /// The nearest folder, from this one upward, that has a settings file or is a repository.
-    pub(crate) fn marked_above(folder: &Utf8Path) -> Option<Root> {
+    pub fn marked_above(folder: &Utf8Path) -> Option<Root> {
         folder.ancestors().find(|above| Root::is_marked(above.as_std_path())).map(Root::whole)
     }
 
-    pub(crate) fn is_marked(folder: &std::path::Path) -> bool {
+    pub fn is_marked(folder: &std::path::Path) -> bool {
         [SETTINGS_FILE, ".git"].iter().any(|name| folder.join(name).exists())
     }
 
-    pub(crate) fn whole(folder: &Utf8Path) -> Root {
+    pub fn whole(folder: &Utf8Path) -> Root {
         Root { folder: folder.to_owned(), is_recursive: true }
     }
 }
 
-pub(crate) struct Tree {
-    pub(crate) roots: Vec<Root>,
+pub struct Tree {
+    pub roots: Vec<Root>,
     /// Sorted.
-    pub(crate) files: Vec<Utf8PathBuf>,
+    pub files: Vec<Utf8PathBuf>,
     by_key: FxHashMap<String, Vec<usize>>,
     folders: Vec<(Utf8PathBuf, Stamp)>,
     /// By the key of what they include. Only this needs the files' text.
@@ -50,7 +50,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    pub(crate) fn scan(roots: Vec<Root>) -> Tree {
+    pub fn scan(roots: Vec<Root>) -> Tree {
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for root in &roots {
             for (path, is_folder) in walk(root).take(MAX_ENTRIES).flatten() {
@@ -72,26 +72,26 @@ impl Tree {
     }
 
     /// Whether a file has been added to or removed from one of its folders.
-    pub(crate) fn is_stale(&self) -> bool {
+    pub fn is_stale(&self) -> bool {
         self.folders.iter().any(|(folder, stamp)| Stamp::of(folder) != *stamp)
     }
 
     /// Whether every question has the same answer in both. Reads the files, if nothing has yet.
-    pub(crate) fn is_like(&self, other: &Tree) -> bool {
+    pub fn is_like(&self, other: &Tree) -> bool {
         self.include_index() == other.include_index() && self.files == other.files && self.roots == other.roots
     }
 
     /// The files whose names are like the last part of `path`.
-    pub(super) fn named_like(&self, path: &str) -> impl Iterator<Item = &Utf8Path> {
+    pub(crate) fn named_like(&self, path: &str) -> impl Iterator<Item = &Utf8Path> {
         self.by_key.get(&key(path)).into_iter().flatten().map(|&index| self.files[index].as_path())
     }
 
     /// The files that include something named like `path`.
-    pub(crate) fn includers(&self, path: &Utf8Path) -> &[Utf8PathBuf] {
+    pub fn includers(&self, path: &Utf8Path) -> &[Utf8PathBuf] {
         self.include_index().get(&key(path.as_str())).map_or(&[], Vec::as_slice)
     }
 
-    pub(crate) fn include_index(&self) -> &FxHashMap<String, Vec<Utf8PathBuf>> {
+    pub fn include_index(&self) -> &FxHashMap<String, Vec<Utf8PathBuf>> {
         self.includers.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
             let mut pending = self.files.iter().map(Utf8PathBuf::as_path).filter(|path| is_source(path)).collect_vec();
@@ -110,7 +110,7 @@ impl Tree {
 }
 
 /// Each path that no ignore file names, and whether it is a folder. Links to folders are not followed.
-pub(crate) fn walk(root: &Root) -> impl Iterator<Item = Result<(Utf8PathBuf, bool), ignore::Error>> + use<> {
+pub fn walk(root: &Root) -> impl Iterator<Item = Result<(Utf8PathBuf, bool), ignore::Error>> + use<> {
     let is_installed =
         |entry: &ignore::DirEntry| entry.file_name() == "node_modules" || entry.file_name() == "site-packages";
     let entries = ignore::WalkBuilder::new(&root.folder)
@@ -125,12 +125,12 @@ pub(crate) fn walk(root: &Root) -> impl Iterator<Item = Result<(Utf8PathBuf, boo
     })
 }
 
-pub(crate) fn is_source(path: &Utf8Path) -> bool {
+pub fn is_source(path: &Utf8Path) -> bool {
     has_extension(path, MODULE_EXTENSIONS) || has_extension(path, HEADER_EXTENSIONS)
 }
 
 /// Whether its name says that it is meant to be included, as `a.slangh`, `a.h` and `a.h.slang` do.
-pub(crate) fn is_header(path: &Utf8Path) -> bool {
+pub fn is_header(path: &Utf8Path) -> bool {
     let is_shared = |path: &Utf8Path| has_extension(path, SHARED_EXTENSIONS) && path.extension() != Some("glsl");
     has_extension(path, HEADER_EXTENSIONS) || is_shared(path) || path.file_stem().is_some_and(|s| is_shared(s.into()))
 }
@@ -140,12 +140,12 @@ fn has_extension(path: &Utf8Path, extensions: &[&str]) -> bool {
 }
 
 /// How many folders one climbs from `from` until `to` is below.
-pub(super) fn distance(from: &Utf8Path, to: &Utf8Path) -> usize {
+pub(crate) fn distance(from: &Utf8Path, to: &Utf8Path) -> usize {
     from.ancestors().take_while(|folder| !to.starts_with(folder)).count()
 }
 
 /// What every spelling of a file or module has in common: `a/Foo_bar.slang` and `foo-bar` have the same key.
-pub(super) fn key(path: &str) -> String {
+pub(crate) fn key(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.strip_suffix(".slang").unwrap_or(name).to_lowercase().replace('_', "-")
 }

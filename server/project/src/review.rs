@@ -6,16 +6,16 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::Db;
 use syntax::{FileId, Severity};
 
-use super::suppression::Suppressions;
-use super::{Context, Project, host_macros, start_of, tree};
 use crate::settings::Level;
+use crate::suppression::Suppressions;
+use crate::{Context, Project, host_macros, start_of, tree};
 
 /// The compiler's codes for an import and an include that name no file.
-pub(super) const MISSING_FILE: [Code; 2] = [Code::Compiler(1), Code::Compiler(15300)];
+pub(crate) const MISSING_FILE: [Code; 2] = [Code::Compiler(1), Code::Compiler(15300)];
 
 impl Project {
     /// Says what only the project knows of a module's findings, and leaves those that the user wants.
-    pub(crate) fn review(&self, db: &dyn Db, context: &Context, mut findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn review(&self, db: &dyn Db, context: &Context, mut findings: Vec<Finding>) -> Vec<Finding> {
         if !self.invocation.is_isolated {
             findings = findings.into_iter().map(|finding| self.with_candidates(db, finding)).collect();
             host_macros::note_skipped_text(db, context.module, &mut findings);
@@ -28,7 +28,7 @@ impl Project {
     }
 
     /// Applies suppression comments and rule levels. `root` is the file whose analysis gave the findings.
-    pub(crate) fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
         let mut suppressions = FxHashMap::default();
         let mut is_suppressed = |finding: &Finding| {
             // The editor shows a header's finding in the includer too, with the original as its first note.
@@ -45,13 +45,13 @@ impl Project {
     }
 
     /// Leaves one finding for each macro that the host seems to define, which says how to set it.
-    pub(crate) fn fold_host_macros(&self, db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn fold_host_macros(&self, db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
         if self.invocation.is_isolated { findings } else { host_macros::fold(db, findings) }
     }
 
     /// Whether knowing the project's other files might take the finding away.
-    pub(crate) fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
-        MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(super::UNDEFINED_NAME)
+    pub fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
+        MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(crate::UNDEFINED_NAME)
     }
 
     fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {
@@ -104,7 +104,7 @@ fn as_stray_header(header: FileId, findings: Vec<Finding>) -> Vec<Finding> {
     let mut said = FxHashSet::default();
     let soften = |mut finding: Finding| {
         let is_own = finding.location.is_some_and(|location| location.file == header);
-        if !is_own || finding.code != Code::Compiler(super::UNDEFINED_NAME) {
+        if !is_own || finding.code != Code::Compiler(crate::UNDEFINED_NAME) {
             return Some(finding);
         }
         let message = "no file of the project includes this header; its includer may declare that".to_owned();

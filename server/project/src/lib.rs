@@ -1,10 +1,14 @@
-//! What a file is analysed with: its settings, and the module that it belongs to.
+//! What a file is analysed with: its settings, and the module that it belongs to. This crate is internal.
+//!
+//! The editor and the command line get their findings through the same [`Project`], so they cannot disagree.
 
 mod discovery;
 mod editor_device;
 mod host_macros;
 mod python;
 mod review;
+pub mod settings;
+pub mod source;
 mod suppression;
 mod tree;
 
@@ -12,18 +16,18 @@ use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
-pub(crate) use discovery::Host;
-pub(crate) use host_macros::missing_macro;
+pub use discovery::Host;
+pub use host_macros::missing_macro;
 use itertools::Itertools;
 use portability::{Build, Code, Finding};
-pub(crate) use python::python_package_folders;
+pub use python::python_package_folders;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::{Contents, Db, ModuleId, Options, Unit};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Location, Severity};
-pub(crate) use tree::{Root, Tree, is_header, is_source, walk};
+pub use tree::{Root, Tree, is_header, is_source, walk};
 
-use crate::settings::{self, Layer, Level, SETTINGS_FILE, SLANGD_FILE, SettingsFile, SlangdSettings};
+use crate::settings::{Layer, Level, SETTINGS_FILE, SLANGD_FILE, SettingsFile, SlangdSettings};
 
 /// How many files are tried as a header's includer.
 const MAX_INCLUDERS: usize = 64;
@@ -33,19 +37,19 @@ const UNDEFINED_NAME: u32 = 30015;
 
 /// What does not come from the project's files.
 #[derive(Clone, Default, PartialEq)]
-pub(crate) struct Invocation {
-    pub(crate) flags: Layer,
+pub struct Invocation {
+    pub flags: Layer,
     /// No settings file is read, and nothing is discovered.
-    pub(crate) is_isolated: bool,
-    pub(crate) editor: SlangdSettings,
+    pub is_isolated: bool,
+    pub editor: SlangdSettings,
     /// The editor's workspace folders.
-    pub(crate) folders: Vec<Utf8PathBuf>,
+    pub folders: Vec<Utf8PathBuf>,
 }
 
 /// Settings files are read once: after one changes, take [`Project::reloaded`].
-pub(crate) struct Project {
-    pub(crate) host: Arc<Host>,
-    pub(crate) invocation: Invocation,
+pub struct Project {
+    pub host: Arc<Host>,
+    pub invocation: Invocation,
     settings_files: DashMap<FileId, Loaded<SettingsFile>, FxBuildHasher>,
     slangd_files: DashMap<FileId, Loaded<SlangdSettings>, FxBuildHasher>,
     /// What each settings file last said, which holds while it is being retyped.
@@ -57,23 +61,23 @@ pub(crate) struct Project {
 type Loaded<T> = Result<Arc<T>, Box<Finding>>;
 
 /// The settings of one file.
-pub(crate) struct Configuration {
-    pub(crate) options: Options,
-    pub(crate) build: Build,
+pub struct Configuration {
+    pub options: Options,
+    pub build: Build,
     levels: Vec<(String, Level)>,
 }
 
 /// The point of view from which a file is analysed.
 #[derive(Clone)]
-pub(crate) struct Context {
-    pub(crate) module: ModuleId,
+pub struct Context {
+    pub module: ModuleId,
     /// The module's primary file: the file itself, or one that includes it.
-    pub(crate) root: FileId,
-    pub(crate) configuration: Arc<Configuration>,
+    pub root: FileId,
+    pub configuration: Arc<Configuration>,
 }
 
 impl Project {
-    pub(crate) fn new(host: Arc<Host>, invocation: Invocation) -> Project {
+    pub fn new(host: Arc<Host>, invocation: Invocation) -> Project {
         Project {
             host,
             invocation,
@@ -85,11 +89,11 @@ impl Project {
         }
     }
 
-    pub(crate) fn reloaded(&self, invocation: Invocation) -> Project {
+    pub fn reloaded(&self, invocation: Invocation) -> Project {
         Project { last_valid: self.last_valid.clone(), ..Project::new(self.host.clone(), invocation) }
     }
 
-    pub(crate) fn configuration(&self, db: &dyn Db, file: FileId) -> Arc<Configuration> {
+    pub fn configuration(&self, db: &dyn Db, file: FileId) -> Arc<Configuration> {
         if let Some(known) = self.configurations.get(&file) {
             return known.clone();
         }
@@ -106,7 +110,7 @@ impl Project {
     }
 
     /// What each source says of a file, under the source's name. The first wins.
-    pub(crate) fn layers(&self, db: &dyn Db, path: &Utf8Path) -> Vec<(&'static str, Layer)> {
+    pub fn layers(&self, db: &dyn Db, path: &Utf8Path) -> Vec<(&'static str, Layer)> {
         let Invocation { flags, is_isolated, editor, folders } = &self.invocation;
         let settings = self.settings_file(db, path);
         let workspace = folders.iter().filter(|folder| path.starts_with(folder)).max().or(folders.first());
@@ -125,7 +129,7 @@ impl Project {
     }
 
     /// The nearest `slang-analyzer.toml` above a file.
-    pub(crate) fn settings_file(&self, db: &dyn Db, path: &Utf8Path) -> Option<Arc<SettingsFile>> {
+    pub fn settings_file(&self, db: &dyn Db, path: &Utf8Path) -> Option<Arc<SettingsFile>> {
         let file = self.nearest(db, path, SETTINGS_FILE)?;
         let load = || {
             let settings = Arc::new(SettingsFile::load(db, readable(db, file)?)?);
@@ -137,11 +141,7 @@ impl Project {
     }
 
     /// The nearest `slangdconfig.json` above a file, with its folder.
-    pub(crate) fn slangd_file<'db>(
-        &self,
-        db: &'db dyn Db,
-        path: &Utf8Path,
-    ) -> Option<(&'db Utf8Path, Arc<SlangdSettings>)> {
+    pub fn slangd_file<'db>(&self, db: &'db dyn Db, path: &Utf8Path) -> Option<(&'db Utf8Path, Arc<SlangdSettings>)> {
         let file = self.nearest(db, path, SLANGD_FILE)?;
         let load = || SlangdSettings::load(db, readable(db, file)?).map(Arc::new);
         let loaded = self.slangd_files.entry(file).or_insert_with(load).clone();
@@ -154,7 +154,7 @@ impl Project {
     }
 
     /// What is wrong in the settings files that have been read.
-    pub(crate) fn settings_findings(&self, db: &dyn Db) -> Vec<Finding> {
+    pub fn settings_findings(&self, db: &dyn Db) -> Vec<Finding> {
         let mut findings = Vec::new();
         let loaded = self.settings_files.iter().map(|entry| (*entry.key(), entry.value().clone())).collect_vec();
         for (file, settings) in loaded {
@@ -168,14 +168,14 @@ impl Project {
     }
 
     /// The file as the primary file of a module.
-    pub(crate) fn alone(&self, db: &dyn Db, file: FileId) -> Context {
+    pub fn alone(&self, db: &dyn Db, file: FileId) -> Context {
         let configuration = self.configuration(db, file);
         Context { module: ModuleId::Source(Unit::new(db, file, configuration.options)), root: file, configuration }
     }
 
     /// A header, an `implementing` fragment, or any file that lacks names by itself is analysed as part of a module
     /// that includes it, if there is one.
-    pub(crate) fn context(&self, db: &dyn Db, file: FileId) -> Context {
+    pub fn context(&self, db: &dyn Db, file: FileId) -> Context {
         let alone = self.alone(db, file);
         let path = db.path(file);
         let is_never_included = || self.host.scanned_tree().is_some_and(|tree| tree.includers(path).is_empty());
@@ -213,27 +213,27 @@ impl Project {
 }
 
 /// The files whose text makes up a module.
-pub(crate) fn module_files(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
+pub fn module_files(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
     module.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
 }
 
-pub(crate) fn is_settings_file(path: &Utf8Path) -> bool {
+pub fn is_settings_file(path: &Utf8Path) -> bool {
     matches!(path.file_name(), Some(SETTINGS_FILE | SLANGD_FILE))
 }
 
-pub(crate) fn start_of(file: FileId) -> Location {
+pub fn start_of(file: FileId) -> Location {
     Location { file, range: Default::default() }
 }
 
 /// The finding for a file that exists and cannot be read.
-pub(crate) fn unreadable(db: &dyn Db, file: FileId) -> Option<Finding> {
+pub fn unreadable(db: &dyn Db, file: FileId) -> Option<Finding> {
     let Contents::Unreadable(reason) = db.contents(file) else { return None };
     let message = format!("cannot read this file: {reason}");
     Some(Finding::new(Code::Compiler(1), Severity::Error, message, Some(start_of(file))))
 }
 
 /// The finding for a file whose analysis panicked.
-pub(crate) fn internal_error(file: FileId, panic: &str) -> Finding {
+pub fn internal_error(file: FileId, panic: &str) -> Finding {
     let message = format!("slang-analyzer failed on this file, through a fault of its own: {panic}");
     Finding::new(Code::Rule("internal-error"), Severity::Error, message, Some(start_of(file)))
 }

@@ -12,11 +12,11 @@ use super::{Layer, invalid, parse_define, parse_language_version};
 
 /// Values by dotted name. One that is null or of another type counts as unset, as it does for slangd.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct SlangdSettings(BTreeMap<String, Value>);
+pub struct SlangdSettings(BTreeMap<String, Value>);
 
 impl SlangdSettings {
     /// Takes nested objects and dotted keys alike, since clients send either.
-    pub(crate) fn from_json(json: Value) -> SlangdSettings {
+    pub fn from_json(json: Value) -> SlangdSettings {
         let mut values = BTreeMap::new();
         let mut pending = vec![(String::new(), json)];
         while let Some((name, value)) = pending.pop() {
@@ -30,34 +30,34 @@ impl SlangdSettings {
         SlangdSettings(values)
     }
 
-    pub(crate) fn load(db: &dyn Db, file: FileId) -> Result<SlangdSettings, Box<Finding>> {
+    pub fn load(db: &dyn Db, file: FileId) -> Result<SlangdSettings, Box<Finding>> {
         let parsed = jsonc_parser::parse_to_serde_value::<Option<Value>>(db.text(file), &Default::default());
         let json =
             parsed.map_err(|error| invalid(file, error.range().start..error.range().end, error.kind().to_string()));
         Ok(SlangdSettings::from_json(json?.unwrap_or_default()))
     }
 
-    pub(crate) fn over(mut self, below: &SlangdSettings) -> SlangdSettings {
+    pub fn over(mut self, below: &SlangdSettings) -> SlangdSettings {
         for (name, value) in &below.0 {
             self.0.entry(name.clone()).or_insert_with(|| value.clone());
         }
         self
     }
 
-    pub(crate) fn flag(&self, name: &str) -> Option<bool> {
+    pub fn flag(&self, name: &str) -> Option<bool> {
         self.0.get(name)?.as_bool()
     }
 
-    pub(crate) fn text(&self, name: &str) -> Option<&str> {
+    pub fn text(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.as_str().filter(|text| !text.is_empty())
     }
 
-    pub(crate) fn list(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         self.0.get(name).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
     }
 
     /// Relative paths start at `folder`.
-    pub(crate) fn layer(&self, folder: &Utf8Path) -> Layer {
+    pub fn layer(&self, folder: &Utf8Path) -> Layer {
         let path = |text: &str| folder.join(text.replace("${workspaceFolder}", folder.as_str()).replace('\\', "/"));
         let version = self.0.get("slang.predefinedLanguageVersion").map(Value::to_string);
         Layer {

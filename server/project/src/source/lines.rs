@@ -1,39 +1,39 @@
 //! Between byte offsets, and lines and columns.
 
 /// The lines of a text, which end in LF, CRLF or CR. All numbers count from 0.
-pub(crate) struct Lines<'a> {
+pub struct Lines<'a> {
     text: &'a str,
     starts: Vec<usize>,
     is_ascii: bool,
 }
 
 impl<'a> Lines<'a> {
-    pub(crate) fn new(text: &'a str) -> Self {
+    pub fn new(text: &'a str) -> Self {
         let bytes = text.as_bytes();
         let ends = memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
         Lines { text, starts: std::iter::once(0).chain(ends.map(|at| at + 1)).collect(), is_ascii: text.is_ascii() }
     }
 
-    pub(crate) fn text(&self) -> &'a str {
+    pub fn text(&self) -> &'a str {
         self.text
     }
 
-    pub(crate) fn line_of(&self, offset: usize) -> usize {
+    pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset) - 1
     }
 
     /// The end of the text, for a line past the last.
-    pub(crate) fn start(&self, line: usize) -> usize {
+    pub fn start(&self, line: usize) -> usize {
         self.starts.get(line).copied().unwrap_or(self.text.len())
     }
 
     /// Without its line end.
-    pub(crate) fn line(&self, line: usize) -> &'a str {
+    pub fn line(&self, line: usize) -> &'a str {
         self.text[self.start(line)..self.start(line + 1)].trim_end_matches(['\n', '\r'])
     }
 
     /// The line and column, where a character takes `width` columns.
-    pub(crate) fn position(&self, offset: usize, width: fn(char) -> usize) -> (usize, usize) {
+    pub fn position(&self, offset: usize, width: fn(char) -> usize) -> (usize, usize) {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_of(offset);
         let before = &self.text[self.start(line)..offset];
@@ -41,7 +41,7 @@ impl<'a> Lines<'a> {
     }
 
     /// The inverse of [`Lines::position`]. A column past the end of its line means that end.
-    pub(crate) fn offset(&self, line: usize, column: usize, width: fn(char) -> usize) -> usize {
+    pub fn offset(&self, line: usize, column: usize, width: fn(char) -> usize) -> usize {
         let mut columns = 0;
         let before = self.line(line).chars().take_while(|&character| {
             columns += width(character);

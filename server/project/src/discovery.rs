@@ -8,13 +8,13 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use semantics::{Contents, FileSystem};
 
-use super::python;
-use super::tree::{Root, Tree};
+use crate::python;
 use crate::source::{Disk, relative};
+use crate::tree::{Root, Tree};
 
 #[derive(Default)]
-pub(crate) struct Host {
-    pub(crate) disk: Disk,
+pub struct Host {
+    pub disk: Disk,
     tree: RwLock<Option<Arc<Tree>>>,
     /// The command line scans these when it first needs a tree. The server scans in the background instead.
     roots_on_demand: OnceLock<Vec<Root>>,
@@ -27,25 +27,25 @@ pub(crate) struct Host {
 impl std::panic::RefUnwindSafe for Host {}
 
 impl Host {
-    pub(crate) fn scan_on_demand(&self, roots: Vec<Root>) {
+    pub fn scan_on_demand(&self, roots: Vec<Root>) {
         self.roots_on_demand.get_or_init(|| roots);
     }
 
-    pub(crate) fn roots_on_demand(&self) -> &[Root] {
+    pub fn roots_on_demand(&self) -> &[Root] {
         self.roots_on_demand.get().map_or(&[], Vec::as_slice)
     }
 
     /// The database must be told, through `tree_changed`.
-    pub(crate) fn set_tree(&self, tree: Arc<Tree>) {
+    pub fn set_tree(&self, tree: Arc<Tree>) {
         *self.tree.write().unwrap_or_else(PoisonError::into_inner) = Some(tree);
     }
 
     /// The tree, if having it costs nothing.
-    pub(crate) fn scanned_tree(&self) -> Option<Arc<Tree>> {
+    pub fn scanned_tree(&self) -> Option<Arc<Tree>> {
         self.tree.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub(crate) fn tree(&self) -> Option<Arc<Tree>> {
+    pub fn tree(&self) -> Option<Arc<Tree>> {
         self.scanned_tree().or_else(|| {
             let roots = self.roots_on_demand.get()?;
             let mut tree = self.tree.write().unwrap_or_else(PoisonError::into_inner);
@@ -54,13 +54,13 @@ impl Host {
     }
 
     /// For each path named in `from` that could be several files, those files.
-    pub(super) fn ambiguities(&self, from: &Utf8Path) -> Vec<Vec<Utf8PathBuf>> {
+    pub(crate) fn ambiguities(&self, from: &Utf8Path) -> Vec<Vec<Utf8PathBuf>> {
         let ambiguous = self.candidates.iter().filter(|entry| entry.key().0 == from && entry.len() > 1);
         ambiguous.map(|entry| entry.value().clone()).sorted().collect()
     }
 
     /// The search paths that would find what has been discovered in the project.
-    pub(crate) fn inferred_search_paths(&self) -> Vec<Utf8PathBuf> {
+    pub fn inferred_search_paths(&self) -> Vec<Utf8PathBuf> {
         let search_path = |(_, path): &(_, String), files: &[Utf8PathBuf]| match files {
             [file] => file.ancestors().nth(Utf8Path::new(path).components().count()).map(Utf8Path::to_owned),
             _ => None,
@@ -69,12 +69,12 @@ impl Host {
     }
 
     /// The folders of installed modules, if an import has been sought there.
-    pub(crate) fn libraries(&self) -> &[Utf8PathBuf] {
+    pub fn libraries(&self) -> &[Utf8PathBuf] {
         self.libraries.get().map_or(&[], Vec::as_slice)
     }
 
     /// The path as a user who stands in its root would write it.
-    pub(super) fn display(&self, path: &Utf8Path) -> String {
+    pub(crate) fn display(&self, path: &Utf8Path) -> String {
         let tree = self.tree();
         let mut roots = tree.iter().flat_map(|tree| &tree.roots).map(|root| &root.folder);
         roots.find(|root| path.starts_with(root)).map_or_else(|| path.to_string(), |root| relative(path, root))

@@ -14,20 +14,20 @@ use syntax::FileId;
 use super::format::{Level, MacroValue, NamedTarget, Patterns, RuleName, Settings};
 use super::{Layer, invalid, requests, set_device, unknown};
 
-pub(crate) struct SettingsFile {
-    pub(crate) folder: Utf8PathBuf,
+pub struct SettingsFile {
+    pub folder: Utf8PathBuf,
     base: Layer,
     /// From lowest precedence to highest, each for the files that match.
     overrides: Vec<(Gitignore, Layer)>,
     exclude: Gitignore,
     /// Faults in what it requests, which leave it usable.
-    pub(crate) findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
 }
 
 type Loaded<T> = Result<T, Box<Finding>>;
 
 impl SettingsFile {
-    pub(crate) fn load(db: &dyn Db, file: FileId) -> Loaded<SettingsFile> {
+    pub fn load(db: &dyn Db, file: FileId) -> Loaded<SettingsFile> {
         let text = db.text(file);
         let settings: Settings = toml_edit::de::from_str(text)
             .map_err(|error| invalid(file, error.span().unwrap_or_default(), in_users_words(error.message())))?;
@@ -70,16 +70,16 @@ impl SettingsFile {
         Ok(SettingsFile { folder: loader.folder.to_owned(), base, overrides, exclude, findings })
     }
 
-    pub(crate) fn layer(&self, path: &Utf8Path) -> Layer {
+    pub fn layer(&self, path: &Utf8Path) -> Layer {
         let matching = self.overrides.iter().filter(|(files, _)| self.matches(files, path));
         matching.fold(self.base.clone(), |below, (_, layer)| layer.clone().over(below))
     }
 
-    pub(crate) fn targets(&self) -> &[TargetRequest] {
+    pub fn targets(&self) -> &[TargetRequest] {
         self.base.targets.as_deref().unwrap_or_default()
     }
 
-    pub(crate) fn excludes(&self, path: &Utf8Path) -> bool {
+    pub fn excludes(&self, path: &Utf8Path) -> bool {
         self.matches(&self.exclude, path)
     }
 

@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 
 /// The folder of slangpy's Slang modules, which may be in an environment that is kept above `file`.
-pub(super) fn slangpy_folder(file: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(crate) fn slangpy_folder(file: &Utf8Path) -> Option<Utf8PathBuf> {
     let above = file.as_std_path().ancestors().skip(1);
     let kept = above.flat_map(|folder| [".venv", "venv", "env", ".pixi/envs/default"].map(|name| folder.join(name)));
     let mut folders = python_package_folders(kept.collect()).map(|folder| folder.join("slangpy/slang"));
@@ -16,7 +16,7 @@ pub(super) fn slangpy_folder(file: &Utf8Path) -> Option<Utf8PathBuf> {
 
 /// Those of `PYTHONPATH`, the active environment, the `kept` ones, the one that has our wheel, the user's own, and
 /// each Python on `PATH`.
-pub(crate) fn python_package_folders(kept: Vec<PathBuf>) -> impl Iterator<Item = PathBuf> {
+pub fn python_package_folders(kept: Vec<PathBuf>) -> impl Iterator<Item = PathBuf> {
     let variable = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
     let listed = |name| variable(name).map(|list| env::split_paths(&list).collect_vec()).unwrap_or_default();
 

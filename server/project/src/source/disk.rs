@@ -15,10 +15,10 @@ const MAX_FILE_MIB: u64 = 64;
 
 /// Differs when a file or a folder's listing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp(Option<(SystemTime, u64)>);
+pub struct Stamp(Option<(SystemTime, u64)>);
 
 impl Stamp {
-    pub(crate) fn of(path: &Utf8Path) -> Stamp {
+    pub fn of(path: &Utf8Path) -> Stamp {
         Stamp::new(&fs::metadata(path))
     }
 
@@ -28,7 +28,7 @@ impl Stamp {
 }
 
 #[derive(Default)]
-pub(crate) struct Disk {
+pub struct Disk {
     /// Of each path that was read or found missing.
     stamps: DashMap<Utf8PathBuf, Stamp, FxBuildHasher>,
     /// Of the files that are not plain UTF-8.
@@ -37,7 +37,7 @@ pub(crate) struct Disk {
 }
 
 impl Disk {
-    pub(crate) fn read(&self, path: &Utf8Path) -> Contents {
+    pub fn read(&self, path: &Utf8Path) -> Contents {
         let metadata = fs::metadata(path);
         self.stamps.insert(path.to_owned(), Stamp::new(&metadata));
         match metadata {
@@ -50,7 +50,7 @@ impl Disk {
     }
 
     /// Takes `bytes` as what is saved at `path`.
-    pub(crate) fn decode(&self, path: &Utf8Path, bytes: &[u8]) -> Contents {
+    pub fn decode(&self, path: &Utf8Path, bytes: &[u8]) -> Contents {
         let (text, encoding) = decode(bytes);
         if encoding == Encoding::PLAIN {
             self.encodings.remove(path);
@@ -60,17 +60,17 @@ impl Disk {
         Contents::Text(text.into())
     }
 
-    pub(crate) fn encoding(&self, path: &Utf8Path) -> Encoding {
+    pub fn encoding(&self, path: &Utf8Path) -> Encoding {
         self.encodings.get(path).map_or(Encoding::PLAIN, |encoding| *encoding)
     }
 
     /// The files in which some bytes were no text.
-    pub(crate) fn lossy_files(&self) -> Vec<Utf8PathBuf> {
+    pub fn lossy_files(&self) -> Vec<Utf8PathBuf> {
         self.encodings.iter().filter(|entry| entry.is_lossy).map(|entry| entry.key().clone()).collect()
     }
 
     /// The paths that changed since they were read, or since the last call.
-    pub(crate) fn take_changed(&self) -> Vec<Utf8PathBuf> {
+    pub fn take_changed(&self) -> Vec<Utf8PathBuf> {
         let known: Vec<_> = self.stamps.iter().map(|entry| entry.key().clone()).collect();
         let has_changed = |path: &Utf8PathBuf| {
             let now = Stamp::of(path);
@@ -81,14 +81,14 @@ impl Disk {
 
     /// Resolves the links among an absolute path's folders. A link to a file keeps its own name, so that its
     /// imports are sought beside the link, as slangc seeks them.
-    pub(crate) fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf {
+    pub fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf {
         let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else { return self.canonical_folder(path) };
         let path = self.canonical_folder(folder).join(name);
         let ignores_case = cfg!(any(windows, target_os = "macos"));
         if ignores_case && !path.is_symlink() { real_path(&path).unwrap_or(path) } else { path }
     }
 
-    pub(crate) fn canonical_folder(&self, folder: &Utf8Path) -> Utf8PathBuf {
+    pub fn canonical_folder(&self, folder: &Utf8Path) -> Utf8PathBuf {
         if let Some(known) = self.canonical_folders.get(folder) {
             return known.clone();
         }
@@ -109,7 +109,7 @@ fn real_path(path: &Utf8Path) -> Option<Utf8PathBuf> {
     dunce::canonicalize(path).ok()?.try_into().ok()
 }
 
-pub(crate) fn read_bytes(path: &Utf8Path) -> io::Result<Vec<u8>> {
+pub fn read_bytes(path: &Utf8Path) -> io::Result<Vec<u8>> {
     read_regular(path, &fs::metadata(path)?)
 }
 
@@ -125,7 +125,7 @@ fn read_regular(path: &Utf8Path, metadata: &fs::Metadata) -> io::Result<Vec<u8>>
 }
 
 /// Replaces a file in one step, and keeps its permissions and the links to it.
-pub(crate) fn replace_file(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
+pub fn replace_file(path: &Utf8Path, bytes: &[u8]) -> io::Result<()> {
     let path = fs::canonicalize(path)?;
     let permissions = fs::metadata(&path)?.permissions();
     if permissions.readonly() {
