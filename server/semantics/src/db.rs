@@ -93,6 +93,15 @@ impl dyn Db + '_ {
         self.files().ids.get(&self.files().system.canonical(path)).map(|id| *id)
     }
 
+    /// Every file that anything has asked for, whether or not it exists.
+    pub fn known_files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files().inputs.read().expect("no writer panics").len() as u32).map(FileId)
+    }
+
+    pub fn file_system(&self) -> Arc<dyn FileSystem> {
+        self.files().system.clone()
+    }
+
     pub(crate) fn discover(&self, from: FileId, path: &str) -> Option<FileId> {
         FileTree::get(self).changes(self);
         let found = self.files().system.discover(self.path(from), path)?;
