@@ -5,13 +5,11 @@ mod add_members;
 mod make_public;
 
 use camino::Utf8PathBuf;
-use portability::{Code, Finding, Fix};
+use portability::{Finding, Fix, codes};
 use semantics::Remedy;
 use syntax::TextRange;
 
 use crate::{CodeAction, Document, Edit};
-
-const UNDEFINED_NAME: Code = Code::Compiler(30015);
 
 pub(crate) fn code_actions(document: Document<'_>, range: TextRange, files: &[Utf8PathBuf]) -> Vec<CodeAction> {
     let Document { db, module, build, .. } = document;
@@ -27,7 +25,7 @@ pub(crate) fn code_actions(document: Document<'_>, range: TextRange, files: &[Ut
     };
     for finding in findings.iter().filter(touches) {
         let mut fixes = finding.fixes.clone();
-        if finding.code == UNDEFINED_NAME {
+        if finding.code == codes::UNDEFINED_NAME {
             fixes.extend(add_import::fixes(document, finding, files));
         }
         fixes.extend(match finding.remedy {

@@ -6,12 +6,11 @@ mod entry_points;
 mod names;
 
 use semantics::{Db, Def, Diagnostic, ModuleId, Site};
-use syntax::{Level, Problem, Severity};
+use syntax::{Code, Level, Problem, Severity};
 
-use crate::finding::{Code, Finding, Note};
+use crate::codes;
+use crate::finding::{Finding, Note};
 use crate::request::Build;
-
-const MISSING_HEADER: u32 = 15300;
 
 /// In order of place, with `#pragma warning` and [`Build::warnings`] applied.
 ///
@@ -22,7 +21,7 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
     for unit in module.units(db) {
         let (early, parsed) = (&unit.preprocessed(db).problems, &unit.parsed(db).problems);
         // Without a header's macros, their uses do not parse.
-        let has_every_header = early.iter().all(|problem| problem.code != MISSING_HEADER);
+        let has_every_header = early.iter().all(|problem| problem.code != codes::MISSING_HEADER);
         report.findings.extend(early.iter().chain(parsed.iter().filter(|_| has_every_header)).map(from_problem));
     }
     for diagnostic in module.diagnostics(db) {
@@ -53,7 +52,7 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
 }
 
 fn from_problem(problem: &Problem) -> Finding {
-    Finding::new(Code::Compiler(problem.code), problem.severity, &problem.message, Some(problem.location))
+    Finding::new(problem.code, problem.severity, &problem.message, Some(problem.location))
 }
 
 pub(crate) struct Report<'a> {
@@ -69,19 +68,19 @@ impl Report<'_> {
         let finding = Finding {
             related: diagnostic.related.iter().map(note).collect(),
             remedy: diagnostic.remedy.clone(),
-            ..Finding::new(Code::Compiler(diagnostic.code), diagnostic.severity, &diagnostic.message, None)
+            ..Finding::new(diagnostic.code, diagnostic.severity, &diagnostic.message, None)
         };
         self.add(diagnostic.site, finding);
     }
 
-    fn error(&mut self, code: u32, site: Site, message: String) {
+    fn error(&mut self, code: Code, site: Site, message: String) {
         self.add(site, Finding::error(code, message));
     }
 
     /// Places a finding, at the level that the source sets for it there.
     fn add(&mut self, site: Site, mut finding: Finding) {
-        if let (Severity::Warning, Code::Compiler(code)) = (finding.severity, finding.code) {
-            match self.level(code, site) {
+        if finding.severity == Severity::Warning {
+            match self.level(finding.code, site) {
                 Some(Level::Disabled) => return,
                 Some(Level::Error) => finding.severity = Severity::Error,
                 _ => {}
@@ -90,7 +89,7 @@ impl Report<'_> {
         self.findings.push(Finding { location: site.reported_location(self.db), ..finding });
     }
 
-    fn level(&self, code: u32, site: Site) -> Option<Level> {
+    fn level(&self, code: Code, site: Site) -> Option<Level> {
         let (unit, _) = site.def.origin(self.db)?;
         unit.preprocessed(self.db).warning_level(code, site.base(self.db)? + site.anchor)
     }

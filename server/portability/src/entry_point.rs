@@ -5,6 +5,7 @@ use semantics::{Db, Def, ModuleId};
 use syntax::ast::{Item, ItemKind};
 use syntax::{Location, Span};
 
+use crate::codes;
 use crate::finding::Finding;
 use crate::request::{Build, NamedEntryPoint};
 use crate::requires::declared::{shader_attribute, shader_stage};
@@ -29,7 +30,7 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
             Some(def) => found.extend(with_stage(db, def, named, build, findings)),
             None if is_explicit && !module.is_incomplete(db) => {
                 let message = format!("there is no function `{}` to be an entry point", named.name);
-                findings.push(Finding::error(38000, message).at(start_of(db, module)));
+                findings.push(Finding::error(codes::ENTRY_POINT_NOT_FOUND, message).at(start_of(db, module)));
             }
             None => {}
         }
@@ -82,13 +83,13 @@ fn with_stage(
         && given != marked
     {
         let message = format!("`{name}` is compiled for the {given} stage, but its `[shader]` says {marked}");
-        findings.push(Finding::warning(38006, message).at(location));
+        findings.push(Finding::warning(codes::STAGE_OVERRIDDEN, message).at(location));
     }
     let of_profile = || build.targets.iter().find_map(|request| request.profile?.stage());
     let stage = named.stage.or_else(|| stage_of_extension(db, def.module)).or(attribute).or_else(of_profile);
     if stage.is_none() && shader_attribute(def.item(db)).is_none() {
         let message = format!("the entry point `{name}` has no stage: name one, or mark it `[shader(\"…\")]`");
-        findings.push(Finding::error(38007, message).at(location));
+        findings.push(Finding::error(codes::MISSING_STAGE, message).at(location));
     }
     Some(EntryPoint { def, stage: stage? })
 }

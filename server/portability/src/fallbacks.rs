@@ -21,12 +21,12 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use semantics::ir::{NodeId, NodeKind};
 use semantics::{Db, Def, ModuleId};
-use syntax::Severity;
+use syntax::{Code, Severity};
 
 use self::bodies::Bodies;
 use self::call::Call;
 use crate::entry_point::{EntryPoint, entry_points};
-use crate::finding::{Code, Finding, Fix};
+use crate::finding::{Finding, Fix};
 use crate::request::Build;
 
 /// Why fallbacks are looked for.

@@ -1,52 +1,8 @@
 //! The one model of a diagnostic, behind every output format and the editor.
 
-use std::fmt;
-
 use capabilities::Target;
 use semantics::Remedy;
-use syntax::{Location, Name, Severity};
-
-/// Displays as `E36107` or `incompatible-capability`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Code {
-    /// The number under which slangc reports the same fault.
-    Compiler(u32),
-    /// A finding of our own, named in kebab case.
-    Rule(&'static str),
-}
-
-impl Code {
-    pub const INCOMPATIBLE_CAPABILITY: Code = Code::Rule("incompatible-capability");
-
-    /// The name of every rule, by which the settings may set its level.
-    pub const RULES: &[&str] = &[
-        "cuda-surface-format",
-        "device-lacks-feature",
-        "dxc-attribute-ignored",
-        "implicit-derivatives",
-        "incompatible-capability",
-        "specialisation-limit",
-        "undeclared-spirv-capability",
-        "unsupported-on-target",
-    ];
-
-    /// Whether a user means this code by `text`: `E41012`, `41012` or a rule's name.
-    pub fn is_named(self, text: &str) -> bool {
-        match self {
-            Code::Compiler(number) => text.strip_prefix('E').unwrap_or(text).parse() == Ok(number),
-            Code::Rule(name) => name == text,
-        }
-    }
-}
-
-impl fmt::Display for Code {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Code::Compiler(number) => write!(formatter, "E{number:05}"),
-            Code::Rule(name) => formatter.write_str(name),
-        }
-    }
-}
+use syntax::{Code, Location, Name, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -105,12 +61,12 @@ impl Finding {
         }
     }
 
-    pub(crate) fn error(code: u32, message: impl Into<String>) -> Finding {
-        Finding::new(Code::Compiler(code), Severity::Error, message, None)
+    pub(crate) fn error(code: Code, message: impl Into<String>) -> Finding {
+        Finding::new(code, Severity::Error, message, None)
     }
 
-    pub(crate) fn warning(code: u32, message: impl Into<String>) -> Finding {
-        Finding::new(Code::Compiler(code), Severity::Warning, message, None)
+    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Finding {
+        Finding::new(code, Severity::Warning, message, None)
     }
 
     pub(crate) fn at(self, location: Option<Location>) -> Finding {

@@ -10,7 +10,7 @@
 //! | Why has it a limit? | [`explain`]`(db, Def, `[`Limit`]`) -> Option<`[`Explanation`]`>` |
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
 //! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
-//! | What does a finding's code mean? | [`Rule::named`] |
+//! | What does a finding's code mean? | [`registry::explain`] |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
 //!
 //! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of
@@ -20,12 +20,14 @@
 //! only if the callee's set changed. Internal to slang-analyzer.
 
 mod check;
+pub mod codes;
 mod entry_point;
 mod explain;
 mod fallbacks;
 mod finding;
 mod fixes;
 mod needs;
+pub mod registry;
 mod report;
 mod request;
 mod requires;
@@ -35,10 +37,11 @@ mod wording;
 pub use check::check_module;
 pub use entry_point::{EntryPoint, entry_points};
 pub use explain::{Cause, Explanation, Limit, Step, explain};
-pub use finding::{Code, Edit, Finding, Fix, Note};
+pub use finding::{Edit, Finding, Fix, Note};
 pub use fixes::actions;
 pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
 pub use report::{Function, functions};
 pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};
 pub use requires::{is_partial, requires};
-pub use rules::{ABORT_NOTE, RULES, Rule};
+pub use rules::ABORT_NOTE;
+pub use syntax::Code;

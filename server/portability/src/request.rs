@@ -6,7 +6,8 @@ use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass};
 use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
 use syntax::Severity;
 
-use crate::finding::{Code, Finding};
+use crate::codes;
+use crate::finding::Finding;
 use crate::wording::{either, quoted};
 
 /// The part of a command line that decides what is reported. `semantics::CompileOptions` is the rest.
@@ -125,7 +126,7 @@ fn check_capability(request: &TargetRequest, capability: Capability) -> Option<F
     let incompatible = |severity, fault: String| {
         let homes: Vec<_> = capability.requestable_on().collect();
         let message = if homes.is_empty() { fault } else { format!("{fault}: request it for {}", either(homes)) };
-        Some(Finding::new(Code::INCOMPATIBLE_CAPABILITY, severity, message, None))
+        Some(Finding::new(codes::INCOMPATIBLE_CAPABILITY, severity, message, None))
     };
     let name = quoted(capability);
     match capability.request_fit(target) {
@@ -133,7 +134,10 @@ fn check_capability(request: &TargetRequest, capability: Capability) -> Option<F
         RequestFit::DroppedOnGlsl => incompatible(Severity::Warning, format!("{name} has no effect on {target}")),
         RequestFit::Applies => {
             let profile = request.profile.filter(|profile| profile.is_exceeded_by(target, capability))?;
-            Some(Finding::error(46, format!("{name} needs a later version of {target} than the profile `{profile}`")))
+            Some(Finding::error(
+                codes::CAPABILITY_BEYOND_PROFILE,
+                format!("{name} needs a later version of {target} than the profile `{profile}`"),
+            ))
         }
     }
 }

@@ -1,83 +1,35 @@
 //! Faults that the compiler's front end lets through, found in what each entry point reaches on each target.
 //!
-//! Each rule has one file, with the explanation and the example from which `explain` and the rules page are made.
+//! Each rule has one file. Its code is declared under `codes`, with its explanation and its example.
 
 mod abort;
 mod cuda_surface_format;
 mod device_lacks_feature;
 mod dxc_attribute_ignored;
 mod implicit_derivatives;
-mod incompatible_capability;
 mod inline_spirv;
 mod late_errors;
 mod specialisation_limit;
 mod undeclared_spirv_capability;
 mod unsupported_on_target;
 
-use std::fmt;
-
 use capabilities::Target;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, Site};
-use syntax::Severity;
 use syntax::ast::ItemKind;
+use syntax::{Code, Severity};
 
 pub use self::abort::ABORT_NOTE;
 pub(crate) use self::dxc_attribute_ignored::replace_unknown_attributes;
 pub(crate) use self::unsupported_on_target::is_watched;
 use crate::entry_point::EntryPoint;
-use crate::finding::{Code, Finding, Fix, Note};
+use crate::finding::{Finding, Fix, Note};
 use crate::needs::Trace;
 use crate::needs::reach::{Reach, Reached};
 use crate::needs::step::Effect;
 use crate::request::{Build, TargetRequest};
 use crate::wording::{either, name_of, quoted};
-
-/// What is said of a kind of finding. It displays as Markdown.
-#[derive(Debug)]
-pub struct Rule {
-    pub name: &'static str,
-    /// The compiler's codes under which it also reports.
-    pub compiler_codes: &'static [u32],
-    pub explanation: &'static str,
-    /// A shader that `check` faults when it is given `flags`.
-    pub example: &'static str,
-    pub flags: &'static str,
-}
-
-pub const RULES: &[Rule] = &[
-    unsupported_on_target::RULE,
-    device_lacks_feature::RULE,
-    implicit_derivatives::RULE,
-    cuda_surface_format::RULE,
-    dxc_attribute_ignored::RULE,
-    undeclared_spirv_capability::RULE,
-    incompatible_capability::RULE,
-    specialisation_limit::RULE,
-    abort::RULE,
-    late_errors::RULE,
-];
-
-impl Rule {
-    /// By its name, or by one of its compiler codes.
-    pub fn named(code: &str) -> Option<&'static Rule> {
-        RULES
-            .iter()
-            .find(|rule| rule.name == code || rule.compiler_codes.iter().any(|it| Code::Compiler(*it).is_named(code)))
-    }
-
-    const fn code(&self) -> Code {
-        Code::Rule(self.name)
-    }
-}
-
-impl fmt::Display for Rule {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Rule { name, explanation, example, flags, .. } = self;
-        write!(formatter, "## {name}\n\n{explanation}\n\nExample, with `{flags}`:\n\n```slang\n{example}```\n")
-    }
-}
 
 /// What a rule finds for one entry point and one target.
 struct Fault {

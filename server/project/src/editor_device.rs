@@ -5,11 +5,11 @@ use std::sync::Arc;
 use camino::Utf8Path;
 use capabilities::Target;
 use capabilities::vulkan::Device;
-use portability::{Finding, TargetRequest};
+use portability::{Finding, TargetRequest, codes};
 use semantics::Contents;
 use syntax::{FileId, Severity};
 
-use crate::settings::{INVALID_SETTINGS, set_device};
+use crate::settings::set_device;
 use crate::{Project, start_of};
 
 const SETTING: &str = "slang-analyzer.device";
@@ -29,7 +29,7 @@ impl Project {
     /// The editor's settings are no file of ours, so a fault in them shows at the start of each shader.
     pub fn editor_device_fault(&self, file: FileId) -> Option<Finding> {
         let message = format!("the editor's setting `{SETTING}`: {}", self.editor_device().as_ref().err()?);
-        Some(Finding::new(INVALID_SETTINGS, Severity::Error, message, Some(start_of(file))))
+        Some(Finding::new(codes::INVALID_SETTINGS, Severity::Error, message, Some(start_of(file))))
     }
 
     fn editor_device(&self) -> &EditorDevice {

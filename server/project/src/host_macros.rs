@@ -3,17 +3,12 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use portability::{Code, Finding, Note};
+use portability::{Finding, Note, codes};
 use rustc_hash::FxHashMap;
 use semantics::{Db, ModuleId};
 use syntax::{Location, Preprocessed, Problem, Severity, TextSize};
 
-use crate::UNDEFINED_NAME;
 use crate::review::MISSING_FILE;
-
-const ERROR_DIRECTIVE: Code = Code::Compiler(15900);
-const UNDEFINED_IN_CONDITION: u32 = 15205;
-const UNDEFINED_MEMBER: u32 = 30027;
 
 /// Ends the note that ties an unknown name to a macro, on which the note stands.
 const SKIPPED: &str = "is not defined, so text that has this name is skipped";
@@ -21,7 +16,7 @@ const SKIPPED: &str = "is not defined, so text that has this name is skipped";
 /// Ties each unknown name that appears under an `#if` on an undefined macro to that macro.
 pub(crate) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
     let is_unknown_name =
-        |finding: &&mut Finding| matches!(finding.code, Code::Compiler(UNDEFINED_NAME | UNDEFINED_MEMBER));
+        |finding: &&mut Finding| matches!(finding.code, codes::UNDEFINED_NAME | codes::UNDEFINED_MEMBER);
     let skipped = LazyCell::new(|| {
         let units = module.with_dependencies(db).into_iter().flat_map(|module| module.units(db));
         units.flat_map(|unit| skipped_text(db, unit.preprocessed(db))).collect::<Vec<_>>()
@@ -41,7 +36,7 @@ pub(crate) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [F
 
 /// Each undefined name in a condition that failed, with the text that the condition guards.
 fn skipped_text<'db>(db: &'db dyn Db, unit: &'db Preprocessed) -> impl Iterator<Item = (Location, &'db str)> {
-    let undefined = unit.problems.iter().filter(|problem| problem.code == UNDEFINED_IN_CONDITION);
+    let undefined = unit.problems.iter().filter(|problem| problem.code == codes::UNDEFINED_IN_CONDITION);
     undefined.filter_map(move |&Problem { location: tested, .. }| {
         let end = usize::from(tested.range.end());
         let next_line = TextSize::try_from(end + db.text(tested.file).get(end..)?.find('\n')? + 1).ok()?;
@@ -95,12 +90,10 @@ pub fn missing_macro<'db>(db: &'db dyn Db, finding: &Finding) -> Option<&'db str
     if let Some(note) = finding.related.iter().find(|note| note.message.ends_with(SKIPPED)) {
         return Some(text_at(db, note.location?));
     }
-    if finding.code == ERROR_DIRECTIVE {
+    if finding.code == codes::ERROR_DIRECTIVE {
         return guarded_macro(db.text(location.file).get(..location.range.start().into())?);
     }
-    if ![Code::Compiler(UNDEFINED_NAME), Code::Compiler(UNDEFINED_IN_CONDITION), MISSING_FILE[0]]
-        .contains(&finding.code)
-    {
+    if ![codes::UNDEFINED_NAME, codes::UNDEFINED_IN_CONDITION, MISSING_FILE[0]].contains(&finding.code) {
         return None;
     }
     // Inside another macro's expansion, only the message has the name.

@@ -19,7 +19,7 @@ use dashmap::DashMap;
 pub use discovery::Host;
 pub use host_macros::missing_macro;
 use itertools::Itertools;
-use portability::{Build, Code, Finding};
+use portability::{Build, Finding, codes};
 pub use python::python_package_folders;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::{Contents, Db, ModuleId, Options, Unit};
@@ -31,9 +31,6 @@ use crate::settings::{Layer, Level, SETTINGS_FILE, SLANGD_FILE, SettingsFile, Sl
 
 /// How many files are tried as a header's includer.
 const MAX_INCLUDERS: usize = 64;
-
-/// The compiler's code for a name that nothing declares.
-const UNDEFINED_NAME: u32 = 30015;
 
 /// What does not come from the project's files.
 #[derive(Clone, Default, PartialEq)]
@@ -229,17 +226,17 @@ pub fn start_of(file: FileId) -> Location {
 pub fn unreadable(db: &dyn Db, file: FileId) -> Option<Finding> {
     let Contents::Unreadable(reason) = db.contents(file) else { return None };
     let message = format!("cannot read this file: {reason}");
-    Some(Finding::new(Code::Compiler(1), Severity::Error, message, Some(start_of(file))))
+    Some(Finding::new(codes::MISSING_FILE, Severity::Error, message, Some(start_of(file))))
 }
 
 /// The finding for a file whose analysis panicked.
 pub fn internal_error(file: FileId, panic: &str) -> Finding {
     let message = format!("slang-analyzer failed on this file, through a fault of its own: {panic}");
-    Finding::new(Code::Rule("internal-error"), Severity::Error, message, Some(start_of(file)))
+    Finding::new(codes::INTERNAL_ERROR, Severity::Error, message, Some(start_of(file)))
 }
 
 fn readable(db: &dyn Db, file: FileId) -> Result<FileId, Box<Finding>> {
-    let fault = unreadable(db, file).map(|finding| Finding { code: settings::INVALID_SETTINGS, ..finding });
+    let fault = unreadable(db, file).map(|finding| Finding { code: codes::INVALID_SETTINGS, ..finding });
     fault.map_or(Ok(file), |fault| Err(Box::new(fault)))
 }
 
@@ -251,5 +248,5 @@ fn is_fragment(db: &dyn Db, module: ModuleId) -> bool {
 }
 
 fn lacks_names(db: &dyn Db, module: ModuleId) -> bool {
-    module.diagnostics(db).iter().any(|diagnostic| diagnostic.code == UNDEFINED_NAME)
+    module.diagnostics(db).iter().any(|diagnostic| diagnostic.code == codes::UNDEFINED_NAME)
 }

@@ -1,7 +1,7 @@
 //! What the project makes of the analysis's findings, for the editor and the command line alike.
 
 use itertools::Itertools;
-use portability::{Code, Finding, Note};
+use portability::{Code, Finding, Note, codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::Db;
 use syntax::{FileId, Severity};
@@ -11,7 +11,7 @@ use crate::suppression::Suppressions;
 use crate::{Context, Project, host_macros, start_of, tree};
 
 /// The compiler's codes for an import and an include that name no file.
-pub(crate) const MISSING_FILE: [Code; 2] = [Code::Compiler(1), Code::Compiler(15300)];
+pub(crate) const MISSING_FILE: [Code; 2] = [codes::MISSING_FILE, codes::MISSING_HEADER];
 
 impl Project {
     /// Says what only the project knows of a module's findings, and leaves those that the user wants.
@@ -51,7 +51,7 @@ impl Project {
 
     /// Whether knowing the project's other files might take the finding away.
     pub fn may_be_for_want_of_a_tree(finding: &Finding) -> bool {
-        MISSING_FILE.contains(&finding.code) || finding.code == Code::Compiler(crate::UNDEFINED_NAME)
+        MISSING_FILE.contains(&finding.code) || finding.code == codes::UNDEFINED_NAME
     }
 
     fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {
@@ -104,7 +104,7 @@ fn as_stray_header(header: FileId, findings: Vec<Finding>) -> Vec<Finding> {
     let mut said = FxHashSet::default();
     let soften = |mut finding: Finding| {
         let is_own = finding.location.is_some_and(|location| location.file == header);
-        if !is_own || finding.code != Code::Compiler(crate::UNDEFINED_NAME) {
+        if !is_own || finding.code != codes::UNDEFINED_NAME {
             return Some(finding);
         }
         let message = "no file of the project includes this header; its includer may declare that".to_owned();

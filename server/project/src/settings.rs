@@ -11,15 +11,13 @@ pub use device::set_device;
 pub use file::SettingsFile;
 pub use format::Level;
 use itertools::Itertools;
-use portability::{Build, Code, Finding, NamedEntryPoint, TargetRequest, Warnings};
+use portability::{Build, Finding, NamedEntryPoint, TargetRequest, Warnings, codes};
 use semantics::CompileOptions;
 pub use slangd::SlangdSettings;
 use syntax::{FileId, Location, Severity, TextRange};
 
 pub const SETTINGS_FILE: &str = "slang-analyzer.toml";
 pub const SLANGD_FILE: &str = "slangdconfig.json";
-
-pub const INVALID_SETTINGS: Code = Code::Rule("invalid-settings");
 
 /// What one source says. `None` and empty lists leave the matter to the layers below.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -132,5 +130,5 @@ fn location(file: FileId, span: std::ops::Range<usize>) -> Location {
 }
 
 fn invalid(file: FileId, span: std::ops::Range<usize>, message: impl Into<String>) -> Box<Finding> {
-    Box::new(Finding::new(INVALID_SETTINGS, Severity::Error, message, Some(location(file, span))))
+    Box::new(Finding::new(codes::INVALID_SETTINGS, Severity::Error, message, Some(location(file, span))))
 }

@@ -69,7 +69,7 @@ mod tests {
     fn a_comment_covers_its_line_the_next_or_the_file() {
         let covers = |text: &str| {
             let at = TextRange::empty((text.find('@').unwrap() as u32).into());
-            Suppressions::new(text).covers(Code::Compiler(36107), at)
+            Suppressions::new(text).covers(portability::codes::UNAVAILABLE_ON_TARGET, at)
         };
         assert!(covers("@ // slang-analyzer: ignore[E30015, E36107] because"));
         assert!(covers("// slang-analyzer: ignore\r\n[shader(\"compute\")]\r\n@"));

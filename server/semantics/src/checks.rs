@@ -224,11 +224,11 @@ impl<'a> Checker<'a> {
         self.found.diagnostics.push(diagnostic);
     }
 
-    fn error(&mut self, code: u32, subject: impl Subject, message: impl Into<String>) {
+    fn error(&mut self, code: syntax::Code, subject: impl Subject, message: impl Into<String>) {
         self.report(Diagnostic::error(code, subject.site(self), message));
     }
 
-    fn warning(&mut self, code: u32, subject: impl Subject, message: impl Into<String>) {
+    fn warning(&mut self, code: syntax::Code, subject: impl Subject, message: impl Into<String>) {
         self.report(Diagnostic::warning(code, subject.site(self), message));
     }
 

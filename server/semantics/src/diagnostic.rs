@@ -1,6 +1,6 @@
 //! Faults in a program's meaning, placed so that they survive edits elsewhere.
 
-use syntax::{Location, Name, Severity, Span};
+use syntax::{Code, Location, Name, Severity, Span};
 
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
@@ -53,8 +53,7 @@ impl Site {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// The number of the compiler's code for the same fault.
-    pub code: u32,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     pub site: Site,
@@ -75,11 +74,11 @@ pub enum Remedy {
 }
 
 impl Diagnostic {
-    pub fn error(code: u32, site: Site, message: impl Into<String>) -> Diagnostic {
+    pub fn error(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic { code, severity: Severity::Error, message: message.into(), site, related: Vec::new(), remedy: None }
     }
 
-    pub fn warning(code: u32, site: Site, message: impl Into<String>) -> Diagnostic {
+    pub fn warning(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, site, message) }
     }
 

@@ -7,6 +7,7 @@
 //! leaves an error type, which silences what follows from it. Internal to slang-analyzer.
 
 mod checks;
+pub mod codes;
 mod db;
 mod def;
 mod diagnostic;

@@ -24,6 +24,7 @@ pub(crate) use self::header::{
     constant_value, declared_type, header, header_argument, header_type, parameter_type, value_parameter_type,
 };
 use self::usage::Usage;
+use crate::codes;
 use crate::db::Db;
 use crate::def::Def;
 use crate::diagnostic::{Diagnostic, Part, Site};
@@ -213,7 +214,7 @@ impl<'db> Lowerer<'db> {
         self.ir.diagnostics.push(diagnostic);
     }
 
-    fn error(&mut self, code: u32, at: impl Into<At>, message: impl Into<String>) {
+    fn error(&mut self, code: syntax::Code, at: impl Into<At>, message: impl Into<String>) {
         self.report(Diagnostic::error(code, self.site(at), message));
     }
 
@@ -274,7 +275,7 @@ impl<'db> Lowerer<'db> {
             && !name.name.is_empty()
         {
             let error = Diagnostic::error(
-                30200,
+                codes::ALREADY_DECLARED,
                 self.site(name.span()),
                 format!("`{}` is already declared in this block", name.name),
             );

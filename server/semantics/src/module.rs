@@ -9,9 +9,10 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use syntax::Name;
 use syntax::ast::{Item, ItemId, ItemKind, ItemTree, Modifiers};
+use syntax::{Code, Name};
 
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId, Visibility};
 use crate::layout::{is_on_cycle, layout};
@@ -22,7 +23,7 @@ use crate::unit::Unit;
 const LEGACY: u32 = 2018;
 /// The compiler's codes for an `#include` that was not found, and for `#error`, which mostly says that a macro is
 /// missing. After either, declarations may be missing too.
-const MISSING_TEXT: [u32; 2] = [15300, 15900];
+const MISSING_TEXT: [Code; 2] = [codes::MISSING_HEADER, codes::ERROR_DIRECTIVE];
 
 pub(crate) struct ModulePart {
     pub(crate) unit: Unit,

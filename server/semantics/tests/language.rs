@@ -17,7 +17,7 @@ use std::sync::Arc;
 use semantics::fixture::{Fixture, NoFiles};
 use semantics::ir::{LocalKind, NodeKind};
 use semantics::{CompileOptions, Database, Db, Part, Scope, Site};
-use syntax::{FileId, Location, Severity, Span};
+use syntax::{Code, FileId, Location, Severity, Span};
 
 struct Example {
     title: String,
@@ -98,8 +98,8 @@ impl Example {
     fn observed(&self) -> Vec<(Claim, String)> {
         let db = self.fixture.db.upcast();
         let mut seen = Vec::new();
-        let mut finding = |severity: Severity, code: u32, location: Location, message: &str| {
-            let text = format!("{}: E{code:05}", format!("{severity:?}").to_lowercase());
+        let mut finding = |severity: Severity, code: Code, location: Location, message: &str| {
+            let text = format!("{}: {code}", format!("{severity:?}").to_lowercase());
             seen.push((claim(db, location, text), message.to_owned()));
         };
         for module in self.fixture.module().with_dependencies(db) {

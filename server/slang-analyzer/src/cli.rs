@@ -201,10 +201,8 @@ fn use_cached_index() {
 }
 
 fn explain(code: &str) -> anyhow::Result<Outcome> {
-    let known = || portability::RULES.iter().map(|rule| rule.name).join(", ");
-    let rule =
-        portability::Rule::named(code).with_context(|| format!("no rule is called `{code}`; there are {}", known()))?;
-    print(&rule.to_string()).map(|()| Outcome::Clean)
+    let text = portability::registry::explain(code).with_context(|| format!("there is no code `{code}`"))?;
+    print(&text).map(|()| Outcome::Clean)
 }
 
 #[cfg(feature = "lsp")]

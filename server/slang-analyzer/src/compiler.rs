@@ -26,7 +26,7 @@ pub(crate) use merge::unreported;
 #[cfg(feature = "lsp")]
 pub(crate) use output::Stage;
 pub(crate) use search::Search;
-pub(crate) use verify::{COMPILER_FAILED, Verification};
+pub(crate) use verify::Verification;
 
 use crate::process::{self, Output};
 

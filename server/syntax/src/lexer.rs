@@ -8,7 +8,7 @@ use text_size::{TextRange, TextSize};
 use crate::source::Fault;
 use crate::token::{Flags, PUNCTUATION_NAMES};
 use crate::word::Word;
-use crate::{Name, RawToken, TokenKind};
+use crate::{Name, RawToken, TokenKind, codes};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -178,7 +178,8 @@ impl Lexer<'_> {
                 if self.position < self.text.len() {
                     return Space;
                 }
-                self.fault = Some(Fault::error(10011, "this backslash continues the line, but the file ends"));
+                self.fault =
+                    Some(Fault::error(codes::BACKSLASH_AT_END, "this backslash continues the line, but the file ends"));
                 Invalid
             }
             0xef if start == 0 && self.text.starts_with(BYTE_ORDER_MARK) => {
@@ -234,7 +235,10 @@ impl Lexer<'_> {
             b'}' => CloseBrace,
             _ => {
                 let character = char::from(first).escape_default();
-                self.fault = Some(Fault::error(10000, format!("the character '{character}' cannot appear here")));
+                self.fault = Some(Fault::error(
+                    codes::STRAY_CHARACTER,
+                    format!("the character '{character}' cannot appear here"),
+                ));
                 Invalid
             }
         }
@@ -249,7 +253,7 @@ impl Lexer<'_> {
         };
         match radix {
             2 | 16 => _ = self.bump(),
-            8 => self.fault = Some(Fault::warning(10002, "a leading zero makes this number octal")),
+            8 => self.fault = Some(Fault::warning(codes::OCTAL_LITERAL, "a leading zero makes this number octal")),
             _ => {}
         }
         let mut is_float = first == b'.';
@@ -275,7 +279,8 @@ impl Lexer<'_> {
     fn digits(&mut self, radix: u32) {
         while let Some(digit) = char::from(self.peek()).to_digit(radix.max(10)) {
             if digit >= radix {
-                self.fault = Some(Fault::error(10003, format!("{digit} is not a digit in base {radix}")));
+                self.fault =
+                    Some(Fault::error(codes::DIGIT_OUTSIDE_BASE, format!("{digit} is not a digit in base {radix}")));
             }
             self.bump();
         }
@@ -284,7 +289,7 @@ impl Lexer<'_> {
     fn quoted(&mut self, quote: u8, kind: TokenKind) -> TokenKind {
         loop {
             if matches!(self.peek(), b'\r' | b'\n') {
-                self.fault = Some(Fault::error(10005, "the line ends before the closing quote"));
+                self.fault = Some(Fault::error(codes::LINE_ENDS_IN_LITERAL, "the line ends before the closing quote"));
                 return kind;
             }
             match self.bump() {
@@ -300,7 +305,10 @@ impl Lexer<'_> {
         let rest = &self.text[self.position..];
         let delimiter = &rest[..rest.find(['(', '"']).unwrap_or(rest.len())];
         if rest[delimiter.len()..].starts_with('"') {
-            self.fault = Some(Fault::error(10010, "a raw string needs parentheses inside its quotes: R\"(text)\""));
+            self.fault = Some(Fault::error(
+                codes::MALFORMED_RAW_STRING,
+                "a raw string needs parentheses inside its quotes: R\"(text)\"",
+            ));
             self.position += delimiter.len() + 1;
             return TokenKind::String;
         }
@@ -312,7 +320,7 @@ impl Lexer<'_> {
 
     fn unterminated(&mut self, kind: TokenKind) -> TokenKind {
         self.position = self.text.len();
-        self.fault = Some(Fault::error(10004, "the file ends before the closing quote"));
+        self.fault = Some(Fault::error(codes::FILE_ENDS_IN_LITERAL, "the file ends before the closing quote"));
         kind
     }
 }

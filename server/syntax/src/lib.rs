@@ -3,6 +3,8 @@
 //! Invariants: no I/O and no salsa; every input yields a tree. Internal to slang-analyzer.
 
 pub mod ast;
+mod code;
+pub mod codes;
 mod lexer;
 mod literal;
 mod name;
@@ -12,6 +14,7 @@ mod source;
 mod token;
 mod word;
 
+pub use code::{Code, Declaration, Example, Input, Subject};
 pub use lexer::{Lexed, lex};
 pub use name::Name;
 pub use parser::{ParseOptions, parse, parse_expression};

@@ -4,6 +4,7 @@ use std::iter::Peekable;
 use std::str::Chars;
 
 use crate::ast::Scalar;
+use crate::codes;
 use crate::source::Fault;
 
 /// A usable value, even when the literal is faulty.
@@ -39,7 +40,10 @@ fn split_while(text: &str, accepts: impl Fn(char) -> bool) -> (&str, &str) {
 pub(crate) fn integer(text: &str, is_negated: bool) -> Decoded<(u64, Scalar)> {
     let Digits { value, radix, suffix } = digits(text);
     let Some(value) = value else {
-        return ((u64::MAX, Scalar::UInt64), Some(Fault::error(10012, "this integer does not fit in 64 bits")));
+        return (
+            (u64::MAX, Scalar::UInt64),
+            Some(Fault::error(codes::INTEGER_BEYOND_64_BITS, "this integer does not fit in 64 bits")),
+        );
     };
     let width = suffix.strip_prefix(['u', 'U']).or_else(|| suffix.strip_suffix(['u', 'U']));
     let (is_unsigned, is_decimal) = (width.is_some(), radix == 10);
@@ -48,7 +52,12 @@ pub(crate) fn integer(text: &str, is_negated: bool) -> Decoded<(u64, Scalar)> {
         "ll" | "LL" => &[Scalar::Int64, Scalar::UInt64],
         "z" | "Z" if !is_decimal && !is_unsigned => return ((value, Scalar::IntPtr), None),
         "z" | "Z" => &[Scalar::IntPtr, Scalar::UIntPtr],
-        _ => return ((value, Scalar::Int), Some(Fault::error(39999, format!("'{suffix}' is not an integer suffix")))),
+        _ => {
+            return (
+                (value, Scalar::Int),
+                Some(Fault::error(codes::GENERAL_ERROR, format!("'{suffix}' is not an integer suffix"))),
+            );
+        }
     };
     let fits = |scalar: &&Scalar| match scalar.is_signed() {
         true => !is_unsigned && value < (1 << (scalar.bits() - 1)) + u64::from(is_negated && is_decimal),
@@ -57,7 +66,10 @@ pub(crate) fn integer(text: &str, is_negated: bool) -> Decoded<(u64, Scalar)> {
     match candidates.iter().find(fits) {
         Some(&scalar) => ((value, scalar), None),
         None => {
-            let fault = Fault::warning(40004, "this integer is too large for a signed type, so it is unsigned");
+            let fault = Fault::warning(
+                codes::INTEGER_BECOMES_UNSIGNED,
+                "this integer is too large for a signed type, so it is unsigned",
+            );
             ((value, candidates[candidates.len() - 1]), (value > 1 << 63).then_some(fault))
         }
     }
@@ -77,12 +89,15 @@ pub(crate) fn float(text: &str) -> Decoded<(f64, Scalar)> {
         "h" | "H" | "hf" | "HF" | "fh" | "FH" => Scalar::Half,
         "l" | "L" | "lf" | "LF" | "fl" | "FL" => Scalar::Double,
         _ => {
-            let fault = Fault::error(39999, format!("'{suffix}' is not a floating-point suffix"));
+            let fault = Fault::error(codes::GENERAL_ERROR, format!("'{suffix}' is not a floating-point suffix"));
             return ((value.unwrap_or(0.0), Scalar::Float), Some(fault));
         }
     };
     let Some(value) = value else {
-        return ((0.0, scalar), Some(Fault::error(39999, format!("'{text}' is not a well-formed number"))));
+        return (
+            (0.0, scalar),
+            Some(Fault::error(codes::GENERAL_ERROR, format!("'{text}' is not a well-formed number"))),
+        );
     };
     let (overflows, underflows) = match scalar {
         Scalar::Half => (value >= 65520.0, value <= 2f64.powi(-25)),
@@ -90,9 +105,15 @@ pub(crate) fn float(text: &str) -> Decoded<(f64, Scalar)> {
         _ => (value.is_infinite(), false),
     };
     let fault = if overflows && !text.contains("#INF") {
-        Some(Fault::warning(40009, format!("this number is too large for {}, and becomes infinity", scalar.name())))
+        Some(Fault::warning(
+            codes::FLOAT_BECOMES_INFINITY,
+            format!("this number is too large for {}, and becomes infinity", scalar.name()),
+        ))
     } else if underflows && value != 0.0 {
-        Some(Fault::warning(40010, format!("this number is too small for {}, and becomes zero", scalar.name())))
+        Some(Fault::warning(
+            codes::FLOAT_BECOMES_ZERO,
+            format!("this number is too small for {}, and becomes zero", scalar.name()),
+        ))
     } else {
         None
     };
@@ -132,12 +153,17 @@ pub(crate) fn string(text: &str) -> Decoded<String> {
         match unit {
             Ok(Unit::Byte(value)) => match u8::try_from(value) {
                 Ok(byte) => bytes.push(byte),
-                Err(_) => fault = Some(Fault::error(10009, "this escape does not fit in one byte")),
+                Err(_) => fault = Some(Fault::error(codes::ESCAPE_BEYOND_BYTE, "this escape does not fit in one byte")),
             },
             Ok(Unit::CodePoint(value)) => match char::from_u32(value) {
                 Some(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
                 None if value <= char::MAX.into() => bytes.push(b'?'),
-                None => fault = Some(Fault::error(10013, "this escape is beyond the last Unicode character")),
+                None => {
+                    fault = Some(Fault::error(
+                        codes::ESCAPE_BEYOND_UNICODE,
+                        "this escape is beyond the last Unicode character",
+                    ))
+                }
             },
             Err(error) => fault = Some(error),
         }
@@ -150,7 +176,7 @@ pub(crate) fn character(text: &str) -> Decoded<u64> {
     match (next_unit(&mut characters), characters.next()) {
         (Some(Ok(Unit::Byte(value) | Unit::CodePoint(value))), None) => (value.into(), None),
         (Some(Err(fault)), _) => (0, Some(fault)),
-        _ => (0, Some(Fault::error(10001, "single quotes must hold exactly one character"))),
+        _ => (0, Some(Fault::error(codes::CHARACTER_LITERAL_LENGTH, "single quotes must hold exactly one character"))),
     }
 }
 
@@ -168,7 +194,7 @@ fn next_unit(characters: &mut Peekable<Chars<'_>>) -> Option<Result<Unit, Fault>
         return escape_digits(characters, 8, 3).0.map(|value| Ok(Unit::Byte(value)));
     }
     let letter = characters.next().unwrap_or(' ');
-    let invalid = || Fault::error(10007, format!("'\\{letter}' does not start a valid escape here"));
+    let invalid = || Fault::error(codes::UNKNOWN_ESCAPE, format!("'\\{letter}' does not start a valid escape here"));
     let unit = if letter == 'x' { Unit::Byte } else { Unit::CodePoint };
     Some(match letter {
         'x' | 'u' if characters.next_if_eq(&'{').is_some() => {
@@ -180,7 +206,10 @@ fn next_unit(characters: &mut Peekable<Chars<'_>>) -> Option<Result<Unit, Fault>
             let wanted = if letter == 'u' { 4 } else { 8 };
             match escape_digits(characters, 16, wanted) {
                 (Some(value), count) if count == wanted => Ok(unit(value)),
-                _ => Err(Fault::error(10008, format!("'\\{letter}' takes exactly {wanted} hexadecimal digits"))),
+                _ => Err(Fault::error(
+                    codes::ESCAPE_DIGIT_COUNT,
+                    format!("'\\{letter}' takes exactly {wanted} hexadecimal digits"),
+                )),
             }
         }
         '\'' | '"' | '\\' | '?' => Ok(unit(letter.into())),

@@ -22,7 +22,7 @@ use self::pragma::Warnings;
 use crate::source::{Fault, apply_level};
 use crate::token::Flags;
 use crate::word::Word;
-use crate::{FileId, Lexed, Location, Name, Problem, RawToken, TokenKind};
+use crate::{Code, FileId, Lexed, Location, Name, Problem, RawToken, TokenKind};
 
 /// The files that `#include` can reach.
 pub trait Includes {
@@ -160,7 +160,7 @@ impl Preprocessed {
     }
 
     /// What `#pragma warning` makes of a warning at a token, if it changes it.
-    pub fn warning_level(&self, code: u32, token: u32) -> Option<Level> {
+    pub fn warning_level(&self, code: Code, token: u32) -> Option<Level> {
         self.warnings.level(code, token)
     }
 }
@@ -244,7 +244,7 @@ struct Preprocessor<'a> {
     argument_depth: u32,
     expanded_tokens: usize,
     seen_uses: FxHashSet<MacroUse>,
-    seen_problems: FxHashSet<(u32, Location)>,
+    seen_problems: FxHashSet<(Code, Location)>,
     seen_includes: FxHashSet<Location>,
     /// By the branch's directive: the lines it skipped, or nothing once it has been taken.
     branches: FxHashMap<Location, Option<Location>>,
@@ -301,11 +301,11 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn error(&mut self, location: Location, code: u32, message: impl Into<String>) {
+    fn error(&mut self, location: Location, code: Code, message: impl Into<String>) {
         self.report(location, Fault::error(code, message));
     }
 
-    fn warn(&mut self, location: Location, code: u32, message: impl Into<String>) {
+    fn warn(&mut self, location: Location, code: Code, message: impl Into<String>) {
         self.report(location, Fault::warning(code, message));
     }
 

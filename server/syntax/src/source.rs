@@ -2,6 +2,8 @@
 
 use text_size::TextRange;
 
+use crate::Code;
+
 /// A file, as numbered by whoever supplies the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct FileId(pub u32);
@@ -55,8 +57,7 @@ pub enum Severity {
 /// A fault found by the lexer, the preprocessor or the parser.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    /// The number of the compiler's code for the same fault.
-    pub code: u32,
+    pub code: Code,
     pub severity: Severity,
     pub message: String,
     pub location: Location,
@@ -65,17 +66,17 @@ pub struct Problem {
 /// A [`Problem`] whose place is not known yet.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Fault {
-    code: u32,
+    code: Code,
     severity: Severity,
     message: String,
 }
 
 impl Fault {
-    pub(crate) fn error(code: u32, message: impl Into<String>) -> Fault {
+    pub(crate) fn error(code: Code, message: impl Into<String>) -> Fault {
         Fault { code, severity: Severity::Error, message: message.into() }
     }
 
-    pub(crate) fn warning(code: u32, message: impl Into<String>) -> Fault {
+    pub(crate) fn warning(code: Code, message: impl Into<String>) -> Fault {
         Fault { code, severity: Severity::Warning, message: message.into() }
     }
 

@@ -36,7 +36,7 @@ pub(crate) fn check_modules(print_sets: bool) -> anyhow::Result<()> {
             (it.severity, it.code, source.preprocessed.reported_location(base + it.site.anchor), &it.message)
         });
         for (_, code, location, message) in problems.chain(diagnostics).filter(|it| it.0 == Severity::Error) {
-            eprintln!("{name}:{}: E{code:05} {message}", lines.of(location));
+            eprintln!("{name}:{}: {code} {message}", lines.of(location));
             errors += 1;
         }
         if print_sets {

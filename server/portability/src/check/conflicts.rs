@@ -7,11 +7,11 @@ use syntax::ast::ItemKind;
 use super::Report;
 use crate::explain::{Cause, Explanation, Limit, explain_uses, follow, step};
 use crate::finding::Finding;
-use crate::fixes;
 use crate::requires::declared::{declared, own_require};
 use crate::requires::evaluate::{Case, Joined, joined};
 use crate::requires::{deeper, is_function, requires};
 use crate::wording::{all, atom_names, availability};
+use crate::{codes, fixes};
 
 pub(super) fn check(report: &mut Report<'_>, def: Def) {
     let db = report.db;
@@ -55,12 +55,13 @@ fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, is_in_case: bool)
     }
     let Some((part, before)) = uses.conflict() else { return };
     let (code, what) = match part.cause {
-        Cause::Call(used) | Cause::Type(used) | Cause::Member(used) => (36100, report.name(used)),
-        Cause::Discard => (36101, "`discard`".to_owned()),
-        Cause::GetAddress => (36101, "`__getAddress`".to_owned()),
-        _ => (36101, "this switch".to_owned()),
+        Cause::Call(used) | Cause::Type(used) | Cause::Member(used) => (codes::CONFLICTING_USE, report.name(used)),
+        Cause::Discard => (codes::CONFLICTING_STATEMENT, "`discard`".to_owned()),
+        Cause::GetAddress => (codes::CONFLICTING_STATEMENT, "`__getAddress`".to_owned()),
+        _ => (codes::CONFLICTING_STATEMENT, "this switch".to_owned()),
     };
-    let (owner, code) = if is_in_case { ("this case".to_owned(), 36102) } else { (report.name(def), code) };
+    let (owner, code) =
+        if is_in_case { ("this case".to_owned(), codes::CONFLICT_WITH_CASE) } else { (report.name(def), code) };
     let message = format!(
         "{owner} can run nowhere: {what} is available {}, and what precedes it {}",
         availability(part.set),
@@ -90,7 +91,7 @@ fn case_faults(report: &mut Report<'_>, def: Def, case: &Case) {
     if case.faults.label_contradicts_require {
         let declared = availability(own_require(def.item(db)));
         let message = format!("{label} is never taken: `[require]` makes {} available {declared}", report.name(def));
-        report.error(36101, case.label.site, message);
+        report.error(codes::CONFLICTING_STATEMENT, case.label.site, message);
     }
     if case.faults.body_contradicts_label {
         let explanation =
@@ -102,11 +103,14 @@ fn case_faults(report: &mut Report<'_>, def: Def, case: &Case) {
         } else {
             format!("{label} holds code that is available {}", availability(case.body.set))
         };
-        report.add(case.body_site, Finding { related: notes(db, explanation), ..Finding::error(36101, message) });
+        report.add(
+            case.body_site,
+            Finding { related: notes(db, explanation), ..Finding::error(codes::CONFLICTING_STATEMENT, message) },
+        );
     }
     if case.faults.incomparable {
         let message = format!("{label} needs neither more nor less than an earlier case for the same target");
-        report.error(36120, case.label.site, message);
+        report.error(codes::AMBIGUOUS_CASES, case.label.site, message);
     }
 }
 
@@ -116,12 +120,12 @@ fn mismatched(report: &mut Report<'_>, def: Def, uses: &Joined, mismatch: Mismat
         Mismatch::MissingTargets(targets) | Mismatch::ExtraTargets(targets) => {
             let fault =
                 format!("is declared for {}, but cannot run there", all(targets.iter().map(|atom| atom.name())));
-            (36108, fault, targets.iter().find_map(Target::from_atom).map(Limit::Target))
+            (codes::TARGETS_DIFFER, fault, targets.iter().find_map(Target::from_atom).map(Limit::Target))
         }
         Mismatch::MissingStages { target, stages } | Mismatch::ExtraStages { target, stages } => {
             let fault = format!("is declared for the {stages} stage on {}, but cannot run there", target.name());
             (
-                36117,
+                codes::STAGES_DIFFER,
                 fault,
                 Target::from_atom(target).zip(stages.first()).map(|(target, stage)| Limit::Stage(target, stage)),
             )
@@ -130,11 +134,11 @@ fn mismatched(report: &mut Report<'_>, def: Def, uses: &Joined, mismatch: Mismat
             let fault =
                 format!("needs {} on {}, which its `[require]` omits", atom_names(target, atoms), target.name());
             let cell = Target::from_atom(target).zip(atoms.strongest().iter().next());
-            (36104, fault, cell.map(|(target, atom)| Limit::Atom(target, stage, atom)))
+            (codes::UNDECLARED_CAPABILITY, fault, cell.map(|(target, atom)| Limit::Atom(target, stage, atom)))
         }
         Mismatch::Invalid => {
             let limit = lacked_by(uses.set, declared(db, def));
-            (36104, "can run nowhere, whatever its `[require]` says".to_owned(), limit)
+            (codes::UNDECLARED_CAPABILITY, "can run nowhere, whatever its `[require]` says".to_owned(), limit)
         }
     };
     let explanation = limit.and_then(|limit| explain_uses(db, def, uses, limit));
@@ -167,6 +171,7 @@ fn extension(report: &mut Report<'_>, def: Def) {
     if !required.is_invalid() && own.is_incompatible_with(required) {
         let what = if def == extension { "this extension".to_owned() } else { report.name(def) };
         let (own, required, extended) = (availability(own), availability(required), report.name(extended.def));
-        report.error(36100, def.name_site(db), format!("{what} is available {own}, but {extended} {required}"));
+        let message = format!("{what} is available {own}, but {extended} {required}");
+        report.error(codes::CONFLICTING_USE, def.name_site(db), message);
     }
 }

@@ -2,9 +2,11 @@
 
 use capabilities::{Mismatch, Target};
 use semantics::{Def, DefRef, Scope};
+use syntax::Code;
 use syntax::ast::ItemKind;
 
 use super::Report;
+use crate::codes;
 use crate::explain::{Limit, explain};
 use crate::finding::Finding;
 use crate::requires::declared::{declared, is_aggregate};
@@ -13,12 +15,13 @@ use crate::wording::{all, atom_names, quoted};
 
 /// The codes for having fewer cells than the other side, and more atoms.
 struct Codes {
-    fewer_cells: u32,
-    more_atoms: u32,
+    fewer_cells: Code,
+    more_atoms: Code,
 }
 
-const SUBTYPE: Codes = Codes { fewer_cells: 36118, more_atoms: 36114 };
-const IMPLEMENTATION: Codes = Codes { fewer_cells: 36119, more_atoms: 36110 };
+const SUBTYPE: Codes = Codes { fewer_cells: codes::SUBTYPE_LESS_AVAILABLE, more_atoms: codes::SUBTYPE_REQUIRES_MORE };
+const IMPLEMENTATION: Codes =
+    Codes { fewer_cells: codes::IMPLEMENTATION_LESS_AVAILABLE, more_atoms: codes::IMPLEMENTATION_REQUIRES_MORE };
 
 pub(super) fn check(report: &mut Report<'_>, def: Def) {
     let db = report.db;
@@ -79,12 +82,16 @@ fn compare(report: &mut Report<'_>, def: Def, base: Def, codes: &Codes) {
             let cell = Target::from_atom(target).zip(stages.first());
             (codes.fewer_cells, message, cell.map(|(target, stage)| Limit::Stage(target, stage)))
         }
-        Mismatch::ExtraTargets(targets) => {
-            (36108, format!("{name} must have the targets of {other}, but also has {}", names(targets)), None)
-        }
-        Mismatch::ExtraStages { target, stages } => {
-            (36117, format!("{name} must have the stages of {other}, but also has {stages} on {}", target.name()), None)
-        }
+        Mismatch::ExtraTargets(targets) => (
+            codes::TARGETS_DIFFER,
+            format!("{name} must have the targets of {other}, but also has {}", names(targets)),
+            None,
+        ),
+        Mismatch::ExtraStages { target, stages } => (
+            codes::STAGES_DIFFER,
+            format!("{name} must have the stages of {other}, but also has {stages} on {}", target.name()),
+            None,
+        ),
         Mismatch::ExtraAtoms { target, stage, atoms } => {
             let message =
                 format!("{name} needs {} on {}, which {other} does not", atom_names(target, atoms), target.name());

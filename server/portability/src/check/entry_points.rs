@@ -10,11 +10,11 @@ use super::Report;
 use crate::entry_point::{self, EntryPoint};
 use crate::explain::{Cause, Explanation, Limit, explain, follow, step};
 use crate::finding::Finding;
-use crate::fixes;
 use crate::request::TargetRequest;
 use crate::requires::declared::{attribute_site, declared, shader_attribute, shader_stage};
 use crate::requires::requires;
 use crate::wording::{all, either, quoted};
+use crate::{codes, fixes};
 
 /// The compiler's bound on how deeply types nest. It also ends the walk of a type that grows without end.
 const DEEPEST_TYPE: usize = 128;
@@ -24,7 +24,10 @@ pub(super) fn check(report: &mut Report<'_>, module: ModuleId, generates_code: b
     let entry_points = entry_point::find(report.db, module, report.build, &mut report.findings);
     for EntryPoint { def, stage } in &entry_points {
         // The compiler counts its rules for system values among those for capabilities.
-        let is_ignored = |code| report.build.ignore_capabilities && matches!(code, 30701 | 30702 | 49999);
+        let is_ignored = |code| {
+            report.build.ignore_capabilities
+                && matches!(code, codes::SYSTEM_VALUE_TYPE | codes::SYSTEM_VALUE_STAGE | codes::UNKNOWN_SYSTEM_VALUE)
+        };
         let diagnostics = def.entry_point_diagnostics(report.db, *stage).iter().filter(|it| !is_ignored(it.code));
         diagnostics.collect_vec().into_iter().for_each(|diagnostic| report.diagnostic(diagnostic));
     }
@@ -145,7 +148,10 @@ fn cannot_run(
         related: why.iter().flat_map(|why| why.notes(db)).collect(),
         fixes: why.iter().filter_map(|why| fixes::guard_cause(db, why, report.build, stage)).collect(),
         targets,
-        ..Finding::error(36107, format!("{} cannot run{role} on {labels}: {reason}", report.name(def)))
+        ..Finding::error(
+            codes::UNAVAILABLE_ON_TARGET,
+            format!("{} cannot run{role} on {labels}: {reason}", report.name(def)),
+        )
     };
     report.add(def.name_site(db), finding);
 }
@@ -203,7 +209,11 @@ fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetReque
         targets: vec![target],
         related,
         fixes: fixes::declare_requirements(db, def).into_iter().collect(),
-        ..if is_error { Finding::error(41013, message) } else { Finding::warning(41012, message) }
+        ..if is_error {
+            Finding::error(codes::PROFILE_EXCEEDED, message)
+        } else {
+            Finding::warning(codes::PROFILE_RAISED, message)
+        }
     };
     report.add(def.name_site(db), finding);
 }
@@ -217,7 +227,7 @@ fn profile_stages(report: &mut Report<'_>, def: Def) {
             let (entry_point, targets) = (Some(item.name.name), vec![request.target]);
             report.add(
                 attribute_site(def, attribute),
-                Finding { entry_point, targets, ..Finding::warning(36112, message) },
+                Finding { entry_point, targets, ..Finding::warning(codes::PROFILE_STAGE_MISMATCH, message) },
             );
         }
     }

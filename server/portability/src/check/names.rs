@@ -3,10 +3,11 @@
 use capabilities::Capability;
 use semantics::ir::NodeKind;
 use semantics::{Def, Part, Remedy, Site};
-use syntax::Name;
 use syntax::ast::{ExprId, ExprKind, ItemKind};
+use syntax::{Code, Name};
 
 use super::Report;
+use crate::codes;
 use crate::finding::Finding;
 use crate::requires::declared::{
     argument_name, attribute_set, attribute_site, require_attributes, shader_argument, shader_attribute,
@@ -20,7 +21,7 @@ pub(super) fn check(report: &mut Report<'_>, def: Def) {
         if attribute_set(item, attribute).is_invalid() && !report.build.ignore_capabilities {
             let names = all(attribute.args.iter().filter_map(|&argument| argument_name(item, argument)).map(quoted));
             let message = format!("nothing has {names} at once; for alternatives, write one `[require]` for each");
-            report.error(36111, attribute_site(def, attribute), message);
+            report.error(codes::CONTRADICTORY_REQUIRE, attribute_site(def, attribute), message);
         }
     }
     if item.kind == ItemKind::RequireCapability {
@@ -39,23 +40,32 @@ fn require_argument(report: &mut Report<'_>, def: Def, argument: ExprId) {
     let site = Site::new(def, Part::Header, argument.span);
     match argument.kind {
         ExprKind::Name(name) => {
-            if let Some(capability) = known(report, 36105, name, site) {
+            if let Some(capability) = known(report, codes::UNKNOWN_CAPABILITY, name, site) {
                 warn_if_internal(report, capability, site);
             }
         }
         ExprKind::Missing => {}
-        _ => report.error(36106, site, "`[require]` takes capability names, such as `spirv` or `sm_6_5`".to_owned()),
+        _ => report.error(
+            codes::NOT_A_CAPABILITY,
+            site,
+            "`[require]` takes capability names, such as `spirv` or `sm_6_5`".to_owned(),
+        ),
     }
 }
 
 fn shader_name(report: &mut Report<'_>, name: Name, site: Site) {
     let Some(capability) = Capability::named(&name) else {
         let message = name.parse::<capabilities::Stage>().err().map(|unknown| unknown.to_string());
-        return report.error(36105, site, message.unwrap_or_else(|| format!("`[shader]` does not take `{name}`")));
+        return report.error(
+            codes::UNKNOWN_CAPABILITY,
+            site,
+            message.unwrap_or_else(|| format!("`[shader]` does not take `{name}`")),
+        );
     };
     warn_if_internal(report, capability, site);
     if capability.entry_point_stage().is_none() {
-        report.error(36116, site, format!("`[shader]` takes one stage, but `{name}` stands for several"));
+        let message = format!("`[shader]` takes one stage, but `{name}` stands for several");
+        report.error(codes::SEVERAL_STAGES, site, message);
     }
 }
 
@@ -69,7 +79,9 @@ fn statements(report: &mut Report<'_>, def: Def) {
     };
     for node in ir.ids() {
         match ir[node].kind {
-            NodeKind::RequireCapability => names(node).for_each(|(name, site)| _ = known(report, 36105, name, site)),
+            NodeKind::RequireCapability => {
+                names(node).for_each(|(name, site)| _ = known(report, codes::UNKNOWN_CAPABILITY, name, site))
+            }
             NodeKind::TargetSwitch { by_stage } => {
                 for (name, site) in ir.operands(node).iter().flat_map(|&case| names(case)) {
                     case_label(report, name, site, by_stage);
@@ -81,20 +93,29 @@ fn statements(report: &mut Report<'_>, def: Def) {
 }
 
 fn case_label(report: &mut Report<'_>, name: Name, site: Site, by_stage: bool) {
-    let Some(capability) = known(report, 29110, name, site) else { return };
+    let Some(capability) = known(report, codes::UNKNOWN_CASE_LABEL, name, site) else { return };
     match (by_stage, capability.stage_label()) {
         (true, Some(_)) => {}
-        (true, None) => report.error(31100, site, format!("`{name}` is not a stage that `__stage_switch` can select")),
-        (false, Some(_)) => report.error(29115, site, format!("`{name}` is a stage: select it with `__stage_switch`")),
+        (true, None) => report.error(
+            codes::UNKNOWN_STAGE_LABEL,
+            site,
+            format!("`{name}` is not a stage that `__stage_switch` can select"),
+        ),
+        (false, Some(_)) => report.error(
+            codes::STAGE_IN_TARGET_SWITCH,
+            site,
+            format!("`{name}` is a stage: select it with `__stage_switch`"),
+        ),
         (false, None) if capability.is_target_label() => {}
         (false, None) => {
             let targets = all(capability.set().targets());
-            report.error(36109, site, format!("a case must belong to one target, but `{name}` exists on {targets}"));
+            let message = format!("a case must belong to one target, but `{name}` exists on {targets}");
+            report.error(codes::CASE_OF_SEVERAL_TARGETS, site, message);
         }
     }
 }
 
-fn known(report: &mut Report<'_>, code: u32, name: Name, site: Site) -> Option<Capability> {
+fn known(report: &mut Report<'_>, code: Code, name: Name, site: Site) -> Option<Capability> {
     // The parser has reported a name that is still to be typed.
     if name.is_empty() {
         return None;
@@ -114,6 +135,9 @@ fn warn_if_internal(report: &mut Report<'_>, capability: Capability, site: Site)
     let advice = public.map(|public| format!("; its public name is `{public}`")).unwrap_or_default();
     report.add(
         site,
-        Finding::warning(36113, format!("`{capability}` is internal to the compiler and may change{advice}")),
+        Finding::warning(
+            codes::INTERNAL_CAPABILITY,
+            format!("`{capability}` is internal to the compiler and may change{advice}"),
+        ),
     );
 }

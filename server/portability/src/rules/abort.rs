@@ -3,34 +3,11 @@
 use capabilities::Target;
 use semantics::Shape;
 
-use super::{Checker, Rule, unsupported_on_target};
-use crate::finding::Code;
+use super::Checker;
+use crate::codes;
 use crate::needs::reach::Reached;
 use crate::needs::step::{Effect, Operation};
 use crate::wording::quoted;
-
-pub(super) const RULE: Rule = Rule {
-    name: "abort",
-    compiler_codes: &[55211],
-    explanation: "\
-`abort(format, …)` exists on spirv and glsl. It needs `VK_KHR_shader_abort` and loses the device, and the host
-needs `VK_KHR_device_fault` to read the message. Its arguments must be scalars or vectors, which the compiler checks
-only when it generates code (E55211).
-
-`abort()` with no message is HLSL's function. The compiler accepts it for every target, but has no code for it on
-spirv, glsl, metal or wgsl. That is reported as `unsupported-on-target`.",
-    example: r#"struct Cell { uint x; uint y; }
-
-[shader("compute")]
-[numthreads(8, 8, 1)]
-void run(uint3 id : SV_DispatchThreadID)
-{
-    Cell cell = { id.x, id.y };
-    abort("bad cell %u", cell);
-}
-"#,
-    flags: "-target spirv",
-};
 
 /// What a user of `abort(format, …)` should know, in Markdown.
 pub const ABORT_NOTE: &str =
@@ -48,19 +25,19 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
             };
             if let Some(ty) = arguments.pack_elements().iter().filter(is_known).find(|ty| !is_printable(ty)) {
                 let reason = format!("`abort` takes only scalars and vectors, not {}", quoted(ty.display(checker.db)));
-                checker.error(Code::Compiler(55211), reached, reason);
+                checker.error(codes::ABORT_ARGUMENT_TYPE, reached, reason);
             }
         }
         (Effect::Abort(_), _) => {
             checker.error(
-                unsupported_on_target::RULE.code(),
+                codes::UNSUPPORTED_ON_TARGET,
                 reached,
                 "`abort` with a message is only for spirv and glsl".into(),
             );
         }
         (Effect::Operation(Operation::PassedOn), Target::Spirv | Target::Glsl) if is_abort => {
             let reason = "`abort()` is HLSL's function; here `abort` needs a message".into();
-            checker.error(unsupported_on_target::RULE.code(), reached, reason);
+            checker.error(codes::UNSUPPORTED_ON_TARGET, reached, reason);
         }
         _ => {}
     }

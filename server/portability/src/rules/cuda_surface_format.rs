@@ -8,7 +8,8 @@ use semantics::{Db, Def, Part, Scope, Site};
 use syntax::ast::{Decorations, Item, ItemKind};
 use syntax::{Severity, Span};
 
-use super::{Checker, Rule};
+use super::Checker;
+use crate::codes;
 use crate::finding::Fix;
 use crate::fixes::source::Written;
 use crate::needs::liveness::{Liveness, root};
@@ -16,30 +17,6 @@ use crate::needs::step::{Effect, Place, Resource};
 use crate::needs::summary::{is_inlined, is_uniform};
 use crate::needs::texture::{Format, Texture};
 use crate::wording::{all, name_of, quoted};
-
-pub(super) const RULE: Rule = Rule {
-    name: "cuda-surface-format",
-    compiler_codes: &[],
-    explanation: "\
-CUDA addresses a surface in bytes, so the compiler multiplies the x coordinate by the size of a texel. It takes that
-size from `[format]`, but only where the access names the variable, a local copy of it, or a field of a parameter block
-or constant buffer. Through a parameter, an array element, a return value, `?:` or a struct that is itself a shader
-parameter, it silently uses the size of the element type, and the access corrupts memory.
-
-A format of the element's own size is not reported. For a parameter or a return value, a fix adds `[ForceInline]`.",
-    example: r#"[format("r16f")] RWTexture2D<float> heat;
-
-void warm(RWTexture2D<float> map, uint2 at) { map[at] = map[at] + 0.5; }
-
-[shader("compute")]
-[numthreads(8, 8, 1)]
-void run(uint3 id : SV_DispatchThreadID)
-{
-    warm(heat, id.xy);
-}
-"#,
-    flags: "-target cuda",
-};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Loss {
@@ -103,7 +80,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                 let reason =
                     format!("the format `{format}` is lost through {how}, so this access has the wrong stride");
                 let trace = reach.trace_to(visit, Place { site, node: Some(node) });
-                let fault = checker.fault(RULE.code(), Severity::Error, trace, reason);
+                let fault = checker.fault(codes::CUDA_SURFACE_FORMAT, Severity::Error, trace, reason);
                 fault.notes.push((origin.site, format!("this is declared `{format}`")));
                 fault.fixes.extend(inline(db, &origin.losses));
             }

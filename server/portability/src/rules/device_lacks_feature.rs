@@ -6,34 +6,12 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::Severity;
 
-use super::{Checker, Rule};
+use super::Checker;
+use crate::codes;
 use crate::needs::reach::Reached;
 use crate::needs::spirv;
 use crate::needs::step::Effect;
 use crate::wording::all;
-
-pub(super) const RULE: Rule = Rule {
-    name: "device-lacks-feature",
-    compiler_codes: &[],
-    explanation: "\
-The SPIR-V that the compiler will generate declares a capability or an extension, or has a version, that the device
-of `--device` does not guarantee. The pipeline would fail to load there. The message names the Vulkan feature,
-extension or version that provides it.
-
-A call is reported at each of its places. A type or a declaration is reported once for each entry point. It is
-only a warning where the compiler may yet remove the cause, as behind a link-time constant or one of several
-implementations of an interface.",
-    example: r#"RWByteAddressBuffer weights;
-
-[shader("compute")]
-[numthreads(64, 1, 1)]
-void run(uint3 id : SV_DispatchThreadID)
-{
-    weights.InterlockedAddF32(id.x * 4, 0.25);
-}
-"#,
-    flags: "-target spirv --device roadmap-2024",
-};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let Some(device) = checker.request.device.as_deref().filter(|_| checker.target == Target::Spirv) else { return };
@@ -70,9 +48,11 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         match cause {
             Some(cause) => {
                 let severity = if cause.found.is_certain { Severity::Error } else { Severity::Warning };
-                checker.fault(RULE.code(), severity, checker.reach.trace(cause), reason);
+                checker.fault(codes::DEVICE_LACKS_FEATURE, severity, checker.reach.trace(cause), reason);
             }
-            None => checker.error_at(RULE.code(), checker.entry_point.def.name_site(checker.db), reason),
+            None => {
+                checker.error_at(codes::DEVICE_LACKS_FEATURE, checker.entry_point.def.name_site(checker.db), reason)
+            }
         }
     }
 }

@@ -4,36 +4,16 @@ use semantics::{Db, Def, ModuleId, Part, Site};
 use syntax::ast::Attribute;
 use syntax::{Severity, Span};
 
+use super::Checker;
 use super::inline_spirv::{self, CAPABILITY, Declarations, EXTENSION, INSTRUCTION};
-use super::{Checker, Rule};
-use crate::finding::{Code, Finding, Fix};
+use crate::codes;
+use crate::finding::{Finding, Fix};
 use crate::fixes::source::Written;
 use crate::needs::reach::Reached;
 use crate::needs::step::{Effect, Operation};
 use crate::requires::declared::attribute_site;
 use crate::requires::is_function;
 use crate::wording::all;
-
-pub(super) const RULE: Rule = Rule {
-    name: "dxc-attribute-ignored",
-    compiler_codes: &[],
-    explanation: "\
-Slang drops DXC's `vk::ext_*` attributes, with only a warning that they are unknown (E31000). A capability or
-extension that one asks for never reaches the SPIR-V, and neither does one in `[require]`: only `OpCapability` and
-`OpExtension` inside `spirv_asm` do. A fix moves them there.
-
-A function that `vk::ext_instruction` binds to an instruction is left with no body, so calling it is an error. A fix
-writes the body.",
-    example: r#"[[vk::ext_capability(5055)]]
-[[vk::ext_extension("SPV_KHR_shader_clock")]]
-[shader("compute")]
-[numthreads(1, 1, 1)]
-void run() {}
-"#,
-    flags: "-target spirv",
-};
-
-const UNKNOWN_ATTRIBUTE: Code = Code::Compiler(31000);
 
 /// Adds a warning for each of a module's DXC attributes, in place of the compiler's.
 pub(crate) fn replace_unknown_attributes(db: &dyn Db, module: ModuleId, findings: &mut Vec<Finding>) {
@@ -44,7 +24,8 @@ pub(crate) fn replace_unknown_attributes(db: &dyn Db, module: ModuleId, findings
         for attribute in all.filter(|attribute| attribute.name.starts_with("vk_ext_")) {
             let Some(location) = attribute_site(def, attribute).location(db) else { continue };
             let is_here = |it: syntax::Location| it.file == location.file && location.range.contains_range(it.range);
-            findings.retain(|finding| finding.code != UNKNOWN_ATTRIBUTE || !finding.location.is_some_and(is_here));
+            findings
+                .retain(|finding| finding.code != codes::UNKNOWN_ATTRIBUTE || !finding.location.is_some_and(is_here));
             let lost = match attribute.name.as_str() {
                 CAPABILITY => inline_spirv::capability_of(item, attribute).map(|it| it.to_string()),
                 EXTENSION => inline_spirv::extension_of(item, attribute),
@@ -53,7 +34,10 @@ pub(crate) fn replace_unknown_attributes(db: &dyn Db, module: ModuleId, findings
             let result = lost.map(|lost| format!(", so `{lost}` is not declared")).unwrap_or_default();
             let message = format!("Slang ignores DXC's `{}`{result}", attribute.name.replacen('_', "::", 1));
             let fixes = fix(db, def, attribute).into_iter().collect();
-            findings.push(Finding { fixes, ..Finding::new(RULE.code(), Severity::Warning, message, Some(location)) });
+            findings.push(Finding {
+                fixes,
+                ..Finding::new(codes::DXC_ATTRIBUTE_IGNORED, Severity::Warning, message, Some(location))
+            });
         }
     }
 }
@@ -63,7 +47,7 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let is_bound = reached.found.effect == Effect::Operation(Operation::DxcInstruction);
     let Some(attribute) = is_bound.then(|| def.item(db).decorations.attribute(INSTRUCTION)).flatten() else { return };
     let reason = format!("Slang ignores DXC's `vk::ext_instruction`, so {} has no body", checker.culprit(reached));
-    let fault = checker.error(RULE.code(), reached, reason);
+    let fault = checker.error(codes::DXC_ATTRIBUTE_IGNORED, reached, reason);
     fault.trace.site = attribute_site(def, attribute);
     fault.fixes.extend(fix(db, def, attribute));
 }

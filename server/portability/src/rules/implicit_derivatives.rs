@@ -2,35 +2,10 @@
 
 use capabilities::{Stage, Target};
 
-use super::{Checker, Rule};
+use super::Checker;
+use crate::codes;
 use crate::needs::reach::Reached;
 use crate::needs::step::{Effect, Operation};
-
-pub(super) const RULE: Rule = Rule {
-    name: "implicit-derivatives",
-    compiler_codes: &[],
-    explanation: "\
-`Sample` and its like choose a mip level from derivatives, which come from neighbouring invocations. The compiler
-lets them into any stage, and writes code that the next tool rejects.
-
-| Target | Stages with derivatives |
-|---|---|
-| spirv | fragment, and compute with derivative groups |
-| glsl | The same, for `SampleBias` and `CalculateLevelOfDetail` |
-| hlsl | fragment, compute, mesh and amplification |
-| wgsl | fragment |
-
-Elsewhere level 0 is sampled. Name the level with `SampleLevel`, or pass gradients to `SampleGrad`.",
-    example: r#"Sampler2D<float> heights;
-
-[shader("vertex")]
-float4 lift(float2 at : POSITION) : SV_Position
-{
-    return float4(at.x, heights.Sample(at), at.y, 1);
-}
-"#,
-    flags: "-target spirv",
-};
 
 pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let stage = checker.entry_point.stage;
@@ -51,6 +26,6 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     };
     if !has_derivatives {
         let reason = format!("{} takes derivatives, which the {stage} stage does not have", checker.culprit(reached));
-        checker.error(RULE.code(), reached, reason);
+        checker.error(codes::IMPLICIT_DERIVATIVES, reached, reason);
     }
 }

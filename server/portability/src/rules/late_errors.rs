@@ -3,11 +3,11 @@
 use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
 use semantics::ir::NodeKind;
 use semantics::{Scope, Ty, TyKind};
-use syntax::Severity;
 use syntax::ast::{Attribute, Modifiers, Scalar};
+use syntax::{Code, Severity};
 
-use super::{Checker, Rule, unsupported_on_target};
-use crate::finding::Code;
+use super::Checker;
+use crate::codes;
 use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{group_layout, is_ray_tracing};
 use crate::needs::reach::Reached;
@@ -17,56 +17,6 @@ use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Kind};
 use crate::requires::declared::{argument_text, attribute_site};
 use crate::wording::{name_of, quoted};
-
-pub(super) const RULE: Rule = Rule {
-    name: "late-errors",
-    compiler_codes: &[
-        31160, 31210, 31211, 38203, 38204, 40006, 41009, 41011, 41400, 41403, 45001, 50060, 55201, 55202, 55203, 55204,
-        55205, 55213, 56004, 56102, 56104, 56105,
-    ],
-    explanation: "\
-The compiler finds these only when it generates code for a target. They are reported under its codes.
-
-| Code | Fault |
-|---|---|
-| E31160 | The address of a local variable is taken, on a target other than cpp and cuda |
-| E31210, E31211 | A compute shader takes derivatives, but its group cannot be split into quads |
-| E38203 | WGSL has vectors of 32-bit integers only |
-| E38204 | A structured buffer holds a resource |
-| E40006, E55202, E55203 | Metal or WGSL has no such system value, or not as an `out` parameter |
-| E41009 | A function can reach its end without returning a value, on spirv, glsl or wgsl |
-| E41011 | A `__target_switch` has cases for the target, but the build requests none of them |
-| E41012, E41013 | `__requireCapability` names more than the build requests |
-| E41400 | A `static_assert` fails once its generic arguments and its target are known |
-| E41403 | An atomic operation is on a variable of one thread |
-| E45001 | A function has no body |
-| E50060 | HLSL has no mesh output of points |
-| E55201 | A function is recursive |
-| E55204 | The target has no such atomic or texture operation |
-| E55205 | `[numthreads]` has a specialisation constant, which only Vulkan and Metal allow |
-| E55213 | A function that is not inlined takes a `String`, on cpp |
-| E56004 | A resource is chosen at run time, on spirv, glsl or wgsl |
-| E56102 | Metal and WGSL cannot divide by a matrix |
-| E56104 | Metal cannot assign to part of a mesh output |
-| E56105 | WGSL has no arrays of buffers |",
-    example: r#"RWStructuredBuffer<float> sums;
-
-float halve<int N>(float values[N])
-{
-    static_assert(N % 2 == 0, "N must be even");
-    return values[N / 2];
-}
-
-[shader("compute")]
-[numthreads(1, 1, 1)]
-void run()
-{
-    float values[3] = { sums[0], sums[1], sums[2] };
-    sums[0] = halve(values);
-}
-"#,
-    flags: "-target spirv",
-};
 
 /// The system values that the compiler translates for both Metal and WGSL.
 const COMMON_VALUES: &str = "position coverage depth dispatchthreadid groupid groupindex groupthreadid instanceid \
@@ -83,47 +33,57 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let Some((code, reason)) = fault(checker, reached) else { return };
     // The compiler places some of these inside its own modules, or nowhere.
     let is_placed = match code {
-        38203 | 41011 | 41400 | 40006 | 55202 => reached.found.builtin.is_none(),
-        31210 | 31211 => {
+        codes::INTEGER_VECTOR_WIDTH
+        | codes::NO_REQUESTED_CASE
+        | codes::FAILED_ASSERTION
+        | codes::UNTRANSLATED_SYSTEM_VALUE
+        | codes::SYSTEM_VALUE_NOT_ON_TARGET => reached.found.builtin.is_none(),
+        codes::DERIVATIVE_QUADS_GROUP_SIZE | codes::DERIVATIVE_LINES_GROUP_SIZE => {
             checker.target == Target::Spirv
                 && reached.found.builtin.is_none_or(|it| is_inlined(it.def.item(checker.db)))
         }
-        56105 => reached.found.place.node.is_none(),
+        codes::ARRAY_OF_BUFFERS => reached.found.place.node.is_none(),
         _ => true,
     };
-    checker.error(if is_placed { Code::Compiler(code) } else { unsupported_on_target::RULE.code() }, reached, reason);
+    checker.error(if is_placed { code } else { codes::UNSUPPORTED_ON_TARGET }, reached, reason);
 }
 
-fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
+fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
     use Target::*;
     let culprit = || checker.culprit(reached);
     Some(match (reached.found.effect, checker.target) {
         (Effect::UnrequestedCase(label), _) => {
             let label = quoted(label.trim_start_matches('_'));
-            (41011, format!("{} has code only for capabilities that are not requested, such as {label}", culprit()))
+            (
+                codes::NO_REQUESTED_CASE,
+                format!("{} has code only for capabilities that are not requested, such as {label}", culprit()),
+            )
         }
-        (Effect::FailedAssertion, _) => (41400, failed_assertion(checker, reached)),
+        (Effect::FailedAssertion, _) => (codes::FAILED_ASSERTION, failed_assertion(checker, reached)),
         (Effect::Operation(Operation::Unimplemented), _) => {
-            (55204, format!("{} has no code for {}", culprit(), subject(checker, reached)))
+            (codes::OPERATION_NOT_ON_TARGET, format!("{} has no code for {}", culprit(), subject(checker, reached)))
         }
         (Effect::Operation(Operation::AddressOfLocal), Hlsl | Glsl | Spirv | Metal | Wgsl) => {
-            (31160, "a local variable has no address there".to_owned())
+            (codes::ADDRESS_OF_LOCAL, "a local variable has no address there".to_owned())
         }
         (Effect::Operation(Operation::MissingReturn), Spirv | Glsl | Wgsl) => {
-            (41009, format!("{} must return a value on every path", culprit()))
+            (codes::MISSING_RETURN_ON_TARGET, format!("{} must return a value on every path", culprit()))
         }
-        (Effect::Operation(Operation::MissingBody), _) => (45001, format!("{} has no body", culprit())),
+        (Effect::Operation(Operation::MissingBody), _) => (codes::MISSING_BODY, format!("{} has no body", culprit())),
         (Effect::Operation(Operation::StringParameter), Cpp) => {
-            (55213, format!("{} takes a `String`, so it must be `[ForceInline]`", culprit()))
+            (codes::STRING_PARAMETER, format!("{} takes a `String`, so it must be `[ForceInline]`", culprit()))
         }
         (Effect::Type(ty), Wgsl) if ty.as_scalar().is_none() && ty.element_scalar().is_some_and(Scalar::is_integer) => {
-            (38203, format!("{} uses {}, which does not exist there", culprit(), quoted(ty.display(checker.db))))
+            (
+                codes::INTEGER_VECTOR_WIDTH,
+                format!("{} uses {}, which does not exist there", culprit(), quoted(ty.display(checker.db))),
+            )
         }
         (Effect::Operation(Operation::MatrixDivision), Metal | Wgsl) => {
-            (56102, "it has no division by a matrix".to_owned())
+            (codes::MATRIX_DIVISION, "it has no division by a matrix".to_owned())
         }
         (Effect::Operation(Operation::MeshOutputPart), Metal) => {
-            (56104, "a mesh output must be assigned as a whole".to_owned())
+            (codes::PARTIAL_MESH_OUTPUT, "a mesh output must be assigned as a whole".to_owned())
         }
         (Effect::Operation(Operation::Derivatives), Spirv | Glsl) if checker.entry_point.stage == Stage::Compute => {
             derivative_group(checker, reached)?
@@ -131,15 +91,21 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
         (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
             if matches!(Kind::of(checker.db, ty), Some(Kind::Texture | Kind::Sampler)) =>
         {
-            (56004, format!("a {} cannot be chosen at run time", quoted(ty.display(checker.db))))
+            (
+                codes::RESOURCE_CHOSEN_AT_RUN_TIME,
+                format!("a {} cannot be chosen at run time", quoted(ty.display(checker.db))),
+            )
         }
-        (Effect::Atomic(operation, ty), Hlsl | Metal) if lacks_atomic(checker.target, operation, ty) => {
-            (55204, format!("{} is not atomic for {} there", culprit(), quoted(ty.display(checker.db))))
-        }
+        (Effect::Atomic(operation, ty), Hlsl | Metal) if lacks_atomic(checker.target, operation, ty) => (
+            codes::OPERATION_NOT_ON_TARGET,
+            format!("{} is not atomic for {} there", culprit(), quoted(ty.display(checker.db))),
+        ),
         (Effect::Atomic(..), _) => match destination(checker.db, reached.found.place) {
-            Destination::Private => (41403, format!("{} works only on buffers, textures and `groupshared`", culprit())),
+            Destination::Private => {
+                (codes::ATOMIC_ON_PRIVATE, format!("{} works only on buffers, textures and `groupshared`", culprit()))
+            }
             Destination::Image(Some(texture)) if checker.target == Metal && texture.channels()?.1 > 1 => {
-                (55204, format!("{} needs a texture of one channel there", culprit()))
+                (codes::OPERATION_NOT_ON_TARGET, format!("{} needs a texture of one channel there", culprit()))
             }
             _ => return None,
         },
@@ -182,11 +148,14 @@ fn requirement(checker: &mut Checker<'_>, reached: Reached, name: &str) {
     if fit == EntryPointFit::Fits || required.is_empty() || checker.build.ignore_capabilities {
         return;
     }
-    let (code, severity) =
-        if checker.build.restrictive_capability_check { (41013, Severity::Error) } else { (41012, Severity::Warning) };
+    let (code, severity) = if checker.build.restrictive_capability_check {
+        (codes::PROFILE_EXCEEDED, Severity::Error)
+    } else {
+        (codes::PROFILE_RAISED, Severity::Warning)
+    };
     let reason = format!("{} requires `{name}`, which is not requested", checker.culprit(reached));
     let (trace, entry_point) = (checker.reach.trace(reached), checker.entry_point.def.name_site(checker.db));
-    let fault = checker.fault(Code::Compiler(code), severity, trace, reason);
+    let fault = checker.fault(code, severity, trace, reason);
     fault.notes.push((std::mem::replace(&mut fault.trace.site, entry_point), format!("`{name}` is required here")));
 }
 
@@ -199,7 +168,7 @@ fn lacks_atomic(target: Target, operation: AtomicOperation, ty: Ty) -> bool {
     }
 }
 
-fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(u32, String)> {
+fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(Code, String)> {
     let (db, ty) = (checker.db, types::without_arrays(resource.ty));
     let kind = Kind::of(db, ty).filter(|kind| matches!(kind, Kind::StructuredBuffer | Kind::ByteBuffer))?;
     let contents = types::parts(checker.reach.scope(), types::element(ty), false);
@@ -207,25 +176,36 @@ fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(u32, String)> {
         .iter()
         .find(|part| kind == Kind::StructuredBuffer && Kind::of(db, **part).is_some_and(Kind::is_resource))
     {
-        return Some((38204, format!("a structured buffer cannot hold a {}", quoted(held.display(db)))));
+        return Some((
+            codes::RESOURCE_IN_BUFFER,
+            format!("a structured buffer cannot hold a {}", quoted(held.display(db))),
+        ));
     }
     let is_bounded_array = ty != resource.ty && !types::is_unsized(resource.ty);
-    (checker.target == Target::Wgsl && is_bounded_array).then(|| (56105, "it has no arrays of buffers".to_owned()))
+    (checker.target == Target::Wgsl && is_bounded_array)
+        .then(|| (codes::ARRAY_OF_BUFFERS, "it has no arrays of buffers".to_owned()))
 }
 
-fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(u32, String)> {
+fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String)> {
     let (target, name) = (checker.target, varying.system_value?);
     let is_out_parameter = varying.passing.is_some_and(|passing| passing.is_out_parameter && !passing.is_field);
     let is_in = |list: &str| list.split_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
     let code = match target {
         Target::Wgsl if is_out_parameter && is_in("target depth coverage") => {
             let reason = format!("`{}` cannot be an `out` parameter: return it", name.to_uppercase());
-            return Some((if name == "sv_target" { 55202 } else { 55203 }, reason));
+            return Some((
+                if name == "sv_target" {
+                    codes::SYSTEM_VALUE_NOT_ON_TARGET
+                } else {
+                    codes::SYSTEM_VALUE_AS_OUT_PARAMETER
+                },
+                reason,
+            ));
         }
         _ if is_in(COMMON_VALUES) => return None,
         Target::Metal if is_in(METAL_VALUES) || is_in("barycentrics quadlaneindex cullprimitive") => return None,
-        _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => 55202,
-        _ => 40006,
+        _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => codes::SYSTEM_VALUE_NOT_ON_TARGET,
+        _ => codes::UNTRANSLATED_SYSTEM_VALUE,
     };
     Some((code, format!("it has no system value `{}`", name.to_uppercase())))
 }
@@ -246,15 +226,17 @@ fn group_size(checker: &Checker<'_>) -> Option<Vec<Option<Ty>>> {
     Some(attribute.args.iter().map(|&argument| fold(code[argument].span)).collect())
 }
 
-fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, String)> {
+fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
     let size = group_size(checker)?;
     let size = size.iter().map(|count| count.and_then(Ty::as_int)).collect::<Option<Vec<i64>>>()?;
     let count = |axis: usize| size.get(axis).copied().unwrap_or(1);
     let (code, demand) = match has_linear_derivatives(checker.db, checker.entry_point.def) {
         true if (0..3).map(|axis| count(axis) % 4).product::<i64>() % 4 != 0 => {
-            (31211, "a multiple of 4 threads in a group")
+            (codes::DERIVATIVE_LINES_GROUP_SIZE, "a multiple of 4 threads in a group")
         }
-        false if count(0) % 2 != 0 || count(1) % 2 != 0 => (31210, "an even number of threads in x and in y"),
+        false if count(0) % 2 != 0 || count(1) % 2 != 0 => {
+            (codes::DERIVATIVE_QUADS_GROUP_SIZE, "an even number of threads in x and in y")
+        }
         _ => return None,
     };
     Some((code, format!("{} takes derivatives, which needs {demand}", checker.culprit(reached))))
@@ -263,7 +245,7 @@ fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(u32, Str
 pub(super) fn check_recursion(checker: &mut Checker<'_>) {
     let Some((trace, function)) = checker.reach.recursion() else { return };
     // For cpp the compiler fails internally.
-    let code = if checker.target == Target::Cpp { unsupported_on_target::RULE.code() } else { Code::Compiler(55201) };
+    let code = if checker.target == Target::Cpp { codes::UNSUPPORTED_ON_TARGET } else { codes::RECURSION };
     checker.fault(code, Severity::Error, trace, format!("{} is recursive", quoted(name_of(checker.db, function))));
 }
 
@@ -276,7 +258,7 @@ pub(super) fn check_attributes(checker: &mut Checker<'_>) {
     {
         let site = if checker.target == Target::Cpp { def.name_site(db) } else { attribute_site(def, attribute) };
         checker.error_at(
-            Code::Compiler(55205),
+            codes::SPECIALISED_GROUP_SIZE,
             site,
             "the size of a group cannot be a specialisation constant".to_owned(),
         );
@@ -291,7 +273,7 @@ pub(super) fn check_attributes(checker: &mut Checker<'_>) {
             .is_some_and(|name| name == "point")
     {
         checker.error_at(
-            Code::Compiler(50060),
+            codes::MESH_OF_POINTS,
             attribute_site(def, attribute),
             "a mesh cannot be made of points".to_owned(),
         );

@@ -5,33 +5,14 @@ use capabilities::vulkan::{Need, SpirvUse};
 use itertools::Itertools;
 use semantics::Db;
 
+use super::Checker;
 use super::inline_spirv::{self, Declarations};
-use super::{Checker, Rule};
+use crate::codes;
 use crate::finding::{Edit, Fix};
 use crate::fixes::source::Written;
 use crate::needs::spirv;
 use crate::needs::step::{Effect, Place};
 use crate::wording::either;
-
-pub(super) const RULE: Rule = Rule {
-    name: "undeclared-spirv-capability",
-    compiler_codes: &[],
-    explanation: "\
-The compiler copies an instruction from `spirv_asm` or `vk::spirv_instruction` into its output without declaring the
-capability that the instruction needs. Unless something else that the entry point reaches declares it, the SPIR-V is
-invalid. `[require]` does not declare it. A fix adds `OpCapability`, and the extension that goes with it.",
-    example: r#"RWStructuredBuffer<uint2> stamps;
-
-[shader("compute")]
-[numthreads(1, 1, 1)]
-void run()
-{
-    uint device = 1;
-    stamps[0] = spirv_asm { result:$$uint2 = OpReadClockKHR $device };
-}
-"#,
-    flags: "-target spirv",
-};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let instructions = checker.reach.uses.iter().filter_map(|&reached| match reached.found.effect {
@@ -50,7 +31,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         let reason = format!("`{}` needs the capability {wanted}, which nothing declares", instruction.name());
         let title = format!("Declare {} in `spirv_asm`", instruction.capabilities().take(1).join(""));
         let fix = declare(checker.db, reached.found.place, instruction).map(|edits| Fix { title, exact: true, edits });
-        checker.error(RULE.code(), reached, reason).fixes.extend(fix);
+        checker.error(codes::UNDECLARED_SPIRV_CAPABILITY, reached, reason).fixes.extend(fix);
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 use capabilities::Target;
 use capabilities::vulkan::SpirvCapability;
 use itertools::Itertools;
-use portability::Code;
+use portability::registry;
 use semantics::fixture::Fixture;
 
 use crate::support::{build, line, slangc};
@@ -45,7 +45,8 @@ impl Example {
     }
 
     fn expected_findings(&self) -> BTreeSet<(usize, String)> {
-        let codes = self.comments().filter(|(_, comment)| comment.starts_with('E') || Code::RULES.contains(comment));
+        let is_code = |comment: &str| comment.starts_with('E') || registry::rule_names().any(|name| name == comment);
+        let codes = self.comments().filter(|(_, comment)| is_code(comment));
         codes.flat_map(|(number, codes)| codes.split(' ').map(move |code| (number, code.to_owned()))).collect()
     }
 

@@ -2,7 +2,7 @@
 
 use expect_test::{Expect, expect};
 use itertools::Itertools;
-use portability::{Finding, TargetRequest};
+use portability::{Finding, TargetRequest, codes, registry};
 use semantics::fixture::Fixture;
 use syntax::Severity;
 
@@ -194,15 +194,20 @@ fn the_compiler_converts_a_surface_only_where_it_keeps_the_format() {
 
 /// The rules whose example has a fix, each with its flags and that fix applied.
 fn mended_examples() -> impl Iterator<Item = (&'static str, String)> {
-    let mended = |(flags, text): (&'static str, &str)| {
+    let mended = |(flags, text): (&'static str, String)| {
+        let text = text.as_str();
         let fixes = findings(flags, &Fixture::new(text)).into_iter().flat_map(|finding| finding.fixes).collect_vec();
         (flags, applied(text, &fixes[0].edits))
     };
     const BOUND: &str = "RWStructuredBuffer<uint2> stamps;\n\n[[vk::ext_instruction(5056)]]\nuint2 clock(uint scope);\n\n\
                          [shader(\"compute\")] [numthreads(1, 1, 1)] void run() { stamps[0] = clock(1); }\n";
-    let rules = ["dxc-attribute-ignored", "undeclared-spirv-capability", "cuda-surface-format"];
-    let examples = rules.map(|name| portability::Rule::named(name).unwrap()).map(|rule| (rule.flags, rule.example));
-    examples.into_iter().chain([("-target spirv", BOUND)]).map(mended)
+    let rules = [codes::DXC_ATTRIBUTE_IGNORED, codes::UNDECLARED_SPIRV_CAPABILITY, codes::CUDA_SURFACE_FORMAT];
+    let examples = rules.map(|code| {
+        let example = registry::declaration(code).unwrap().example.unwrap();
+        let syntax::Input::Text(text) = example.input else { panic!("{code} has no text") };
+        (example.flags, registry::unindented(text))
+    });
+    examples.into_iter().chain([("-target spirv", BOUND.to_owned())]).map(mended)
 }
 
 #[test]

@@ -2,13 +2,14 @@
 
 use expect_test::expect_file;
 use itertools::Itertools;
-use portability::{Code, RULES};
+use portability::registry;
 use semantics::fixture::Fixture;
+use syntax::{Code, Example, Input};
 
 use crate::support::build;
 
 const INTRODUCTION: &str = "\
-<!-- Generated from server/portability/src/rules: run `UPDATE_EXPECT=1 cargo test -p portability rules`. -->
+<!-- Generated from server/portability/src/codes: run `UPDATE_EXPECT=1 cargo test -p portability rules`. -->
 
 # Rules
 
@@ -19,23 +20,18 @@ These findings go beyond the compiler's [capability check](capabilities.md). The
 
 #[test]
 fn the_page_is_current() {
-    expect_file!["../../../../docs/rules.md"].assert_eq(&format!("{INTRODUCTION}\n{}", RULES.iter().join("\n")));
+    let rules = registry::declarations().filter(|it| matches!(it.code, Code::Rule(_)));
+    let page = format!("{INTRODUCTION}\n{}", rules.map(registry::section).join("\n"));
+    expect_file!["../../../../docs/rules.md"].assert_eq(&page);
 }
 
 #[test]
-fn each_example_breaks_its_rule_and_no_other() {
-    for rule in RULES {
-        let (fixture, build) = (Fixture::new(rule.example), build(rule.flags));
+fn each_example_gives_its_code_and_no_other() {
+    for declaration in registry::declarations() {
+        let Some(Example { input: Input::Text(text), flags }) = declaration.example else { continue };
+        let (fixture, build) = (Fixture::new(text), build(flags));
         let of_flags = portability::check_request(&build).into_iter().map(|fault| fault.finding);
         let findings = portability::check_module(&fixture.db, fixture.module(), &build, true);
-        let owners =
-            of_flags.chain(findings).map(|it| portability::Rule::named(&it.code.to_string()).map(|it| it.name));
-        assert_eq!(owners.dedup().collect_vec(), [Some(rule.name)]);
+        assert_eq!(of_flags.chain(findings).map(|it| it.code).dedup().collect_vec(), [declaration.code]);
     }
-}
-
-#[test]
-fn the_settings_know_every_rule_with_a_code_of_its_own() {
-    let names = RULES.iter().filter(|rule| rule.compiler_codes.is_empty()).map(|rule| rule.name);
-    assert_eq!(names.sorted().collect_vec(), Code::RULES);
 }

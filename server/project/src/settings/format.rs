@@ -133,11 +133,11 @@ impl TryFrom<String> for RuleName {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let is_compilers = name.strip_prefix('E').unwrap_or(&name).parse::<u32>().is_ok();
-        if is_compilers || portability::Code::RULES.contains(&name.as_str()) {
+        let is_compilers = portability::Code::parse_compiler(&name).is_some();
+        if is_compilers || portability::registry::rule_names().any(|rule| rule == name) {
             return Ok(RuleName(name));
         }
-        Err(unknown("rule", &name, portability::Code::RULES.iter().copied()))
+        Err(unknown("rule", &name, portability::registry::rule_names()))
     }
 }
 

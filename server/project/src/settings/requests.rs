@@ -1,7 +1,7 @@
 //! Faults in the targets that a settings file requests: where they stand, and the fix that moves a capability.
 
 use itertools::Itertools;
-use portability::{Build, Code, Edit, Finding, Fix, RequestFault, TargetRequest, check_request};
+use portability::{Build, Edit, Finding, Fix, RequestFault, TargetRequest, check_request, codes};
 use serde_spanned::Spanned;
 use syntax::FileId;
 use toml_edit::{Array, DocumentMut};
@@ -16,7 +16,7 @@ pub(super) fn check(
     values: &[&[Spanned<String>]],
 ) -> Vec<Finding> {
     let place = |fault: RequestFault| {
-        let can_move = fault.finding.code == Code::INCOMPATIBLE_CAPABILITY;
+        let can_move = fault.finding.code == codes::INCOMPATIBLE_CAPABILITY;
         let fixes = can_move.then(|| move_capability(file, text, targets, &fault)).flatten().into_iter().collect();
         let span = values[fault.target][fault.capability].span();
         Finding { location: Some(location(file, span)), fixes, ..fault.finding }

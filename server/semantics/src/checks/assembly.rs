@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::Checker;
+use crate::codes;
 use crate::ir::{NodeId, NodeKind};
 
 /// An instruction's result is its first operand, or follows its type.
@@ -31,10 +32,10 @@ fn check_block(checker: &mut Checker<'_>, block: NodeId) {
             && let Some((result, name)) = id(result)
             && !defined.insert(name)
         {
-            checker.error(29113, result, format!("`%{name}` is already defined"));
+            checker.error(codes::ASSEMBLY_ID_REDEFINED, result, format!("`%{name}` is already defined"));
         }
         for (operand, name) in operands.iter().filter_map(id).filter(|(_, name)| !may_be_defined.contains(name)) {
-            checker.error(29114, operand, format!("nothing defines `%{name}`"));
+            checker.error(codes::ASSEMBLY_ID_UNDEFINED, operand, format!("nothing defines `%{name}`"));
         }
     }
 }

@@ -5,6 +5,7 @@ use syntax::ast::{Attribute, AttributeStyle, ExprKind, Item, ItemKind, Literal, 
 
 use super::contents::own_fields;
 use super::{Checker, word};
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::{Diagnostic, Remedy};
@@ -78,11 +79,12 @@ fn check_builtin(checker: &mut Checker<'_>, attribute: &Attribute, declaration: 
     let is_outside_struct = !matches!(checker.parent_kind(), Some(ItemKind::Struct | ItemKind::Buffer));
     if attribute.args.len() < required {
         let missing = declaration.params[attribute.args.len()].name.name;
-        checker.error(31001, attribute, format!("`[{name}]` lacks its argument `{missing}`"));
+        let message = format!("`[{name}]` lacks its argument `{missing}`");
+        checker.error(codes::MISSING_ATTRIBUTE_ARGUMENT, attribute, message);
     } else if !targets.any(|target| classes.contains(&target.as_str())) || name == "vk_offset" && is_outside_struct {
-        checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
+        checker.error(codes::MISPLACED_ATTRIBUTE, attribute, format!("`[{name}]` does not apply here"));
     } else if declaration.params.is_empty() && !attribute.args.is_empty() && name != "OverloadRank" {
-        checker.error(39999, attribute, format!("`[{name}]` takes no arguments"));
+        checker.error(codes::GENERAL_ERROR, attribute, format!("`[{name}]` takes no arguments"));
     } else if !attribute.args.is_empty() {
         check_integers(checker, attribute);
         check_values(checker, attribute);
@@ -105,12 +107,12 @@ fn check_integers(checker: &mut Checker<'_>, attribute: &Attribute) {
     ];
     for &arg in attribute.args.iter().filter(|_| TAKE_INTEGERS.contains(&attribute.name.as_str())) {
         if checker.string(arg).is_some() {
-            checker.error(30019, arg, "expected an integer, but this is a string");
+            checker.error(codes::TYPE_MISMATCH, arg, "expected an integer, but this is a string");
         } else if checker.node(arg).is_some_and(|node| {
             checker.is_input(node)
                 || checker.scope.fold(checker.ir, node).is_none() && super::variables::needs_running(checker, node)
         }) {
-            checker.error(39999, arg, "expected an integer constant that is known at compile time");
+            checker.error(codes::GENERAL_ERROR, arg, "expected an integer constant that is known at compile time");
         }
     }
 }
@@ -131,31 +133,32 @@ fn check_values(checker: &mut Checker<'_>, attribute: &Attribute) {
         "numthreads" | "NumThreads"
             if attribute.args.iter().any(|size| checker.integer(*size).is_some_and(|size| size < 1)) =>
         {
-            (31102, "a thread group needs at least one thread on each axis".to_owned())
+            (codes::EMPTY_THREAD_GROUP, "a thread group needs at least one thread on each axis".to_owned())
         }
         "WaveSize" if is_outside(|size| matches!(size, 4 | 8 | 16 | 32 | 64 | 128)) => {
-            (31103, "a wave's size is a power of two from 4 to 128".to_owned())
+            (codes::INVALID_WAVE_SIZE, "a wave's size is a power of two from 4 to 128".to_owned())
         }
         "anyValueSize" if is_outside(|size| size <= LARGEST_ANY_VALUE) => {
-            (31121, format!("the size can be {LARGEST_ANY_VALUE} bytes at most"))
+            (codes::ANY_VALUE_TOO_LARGE, format!("the size can be {LARGEST_ANY_VALUE} bytes at most"))
         }
         "RemovedSince" if is_outside(|version| (-1..=9999).contains(&version)) => {
-            (31209, "the version must be a year, or -1 for every version".to_owned())
+            (codes::INVALID_ATTRIBUTE_VERSION, "the version must be a year, or -1 for every version".to_owned())
         }
         "COM" if checker.string(first).is_some_and(|text| !is_guid(text)) => {
-            (31123, "a GUID has 32 hexadecimal digits".to_owned())
+            (codes::MALFORMED_GUID, "a GUID has 32 hexadecimal digits".to_owned())
         }
         "domain" | "outputtopology" | "partitioning" | "patchconstantfunc" if checker.string(first).is_none() => {
-            (31005, format!("`[{name}]` takes one string"))
+            (codes::ATTRIBUTE_NEEDS_ONE_STRING, format!("`[{name}]` takes one string"))
         }
         "format" | "vk_image_format" | "deprecated" | "shader" | "Shader" if checker.string(first).is_none() => {
-            (33071, format!("`[{name}]` takes a string"))
+            (codes::ATTRIBUTE_NEEDS_STRING, format!("`[{name}]` takes a string"))
         }
-        "format" | "vk_image_format" if checker.string(first).is_some_and(|text| !could_be_format(&text)) => {
-            (31101, "there is no such image format; they are spelt like `rgba8` and `r32f`".to_owned())
-        }
+        "format" | "vk_image_format" if checker.string(first).is_some_and(|text| !could_be_format(&text)) => (
+            codes::UNKNOWN_IMAGE_FORMAT,
+            "there is no such image format; they are spelt like `rgba8` and `r32f`".to_owned(),
+        ),
         "__AttributeUsage" if !checker.scope.identity(checker.def).args.is_empty() => {
-            (31125, "a generic struct cannot be an attribute".to_owned())
+            (codes::GENERIC_ATTRIBUTE, "a generic struct cannot be an attribute".to_owned())
         }
         _ => return,
     };
@@ -188,12 +191,13 @@ fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute, classes:
     let item = scope.item(declaration.def);
     let mut usages = item.decorations.attributes.iter().filter(|it| it.name == "__AttributeUsage");
     if usages.all(|it| usage(item, it).is_some_and(|class| !classes.contains(&class))) {
-        return checker.error(31002, attribute, format!("`[{name}]` does not apply here"));
+        return checker.error(codes::MISPLACED_ATTRIBUTE, attribute, format!("`[{name}]` does not apply here"));
     }
     let fields: Vec<_> = own_fields(scope, declaration.def).collect();
     let required = fields.iter().rposition(|(field, _)| scope.item(*field).value.is_none()).map_or(0, |last| last + 1);
     if !(required..=fields.len()).contains(&attribute.args.len()) {
-        let code = if fields.len() > attribute.args.len() { 31001 } else { 39999 };
+        let code =
+            if fields.len() > attribute.args.len() { codes::MISSING_ATTRIBUTE_ARGUMENT } else { codes::GENERAL_ERROR };
         return checker.error(code, attribute, format!("`[{name}]` takes {} arguments", fields.len()));
     }
     for (&(field, ty), &arg) in fields.iter().zip(&attribute.args) {
@@ -203,7 +207,8 @@ fn check_user_defined(checker: &mut Checker<'_>, attribute: &Attribute, classes:
             _ => false,
         };
         if is_mismatch {
-            checker.error(30019, arg, format!("`{}` takes a `{}`", checker.name_of(field), checker.show(ty)));
+            let message = format!("`{}` takes a `{}`", checker.name_of(field), checker.show(ty));
+            checker.error(codes::TYPE_MISMATCH, arg, message);
         }
     }
 }
@@ -215,7 +220,8 @@ fn unknown(checker: &mut Checker<'_>, attribute: &Attribute) {
         return;
     }
     let site = super::Subject::site(attribute, checker);
-    let warning = Diagnostic::warning(31000, site, format!("there is no attribute `{name}`; it is ignored"));
+    let warning =
+        Diagnostic::warning(codes::UNKNOWN_ATTRIBUTE, site, format!("there is no attribute `{name}`; it is ignored"));
     let lower = Name::new(&name.to_lowercase());
     let is_miscased = site.span.end == site.span.start + 1
         && checker.scope.builtin_syntax(&lower, ItemKind::AttributeSyntax).is_some();

@@ -9,6 +9,7 @@ use syntax::ast::{ConstraintKind, ExprId, ItemKind, Modifiers};
 use super::derivatives::Modes;
 use super::inheritance::written_bases;
 use super::{Checker, Subject};
+use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::{Diagnostic, Part, Remedy, Site};
 use crate::scope::Scope;
@@ -73,11 +74,8 @@ fn check_wrapper(checker: &mut Checker<'_>) {
     let scope = checker.scope;
     let Some(wrapped) = scope.written_type(checker.def).filter(|_| !scope.module.is_incomplete) else { return };
     for (written, base) in written_bases(checker).into_iter().filter(|(_, base)| !scope.conforms(wrapped, *base)) {
-        checker.error(
-            38029,
-            written,
-            format!("`{}` does not conform to `{}`", checker.show(wrapped), checker.show(base)),
-        );
+        let message = format!("`{}` does not conform to `{}`", checker.show(wrapped), checker.show(base));
+        checker.error(codes::DOES_NOT_CONFORM, written, message);
     }
 }
 
@@ -90,7 +88,8 @@ fn check_overrides(checker: &mut Checker<'_>, this: Ty) {
         let name = checker.name_of(member);
         let is_required = scope.members_named(this, name).iter().any(|other| scope.is_requirement(other.def));
         if !is_required && checker.item.kind != ItemKind::Extension && !scope.has_unknown_base(this) {
-            checker.error(30854, member, format!("no interface of `{}` has a `{name}` to override", checker.name()));
+            let message = format!("no interface of `{}` has a `{name}` to override", checker.name());
+            checker.error(codes::NOTHING_TO_OVERRIDE, member, message);
         }
     }
 }
@@ -149,14 +148,14 @@ fn unmet(checker: &mut Checker<'_>, conformance: Conformance, requirement: DefRe
     let wanted = checker.scope.display_signature(requirement);
     let error = match members {
         [only] if only.def.module == checker.def.module => Diagnostic::error(
-            38105,
+            codes::REQUIREMENT_MISMATCH,
             only.def.site(checker),
             format!("this does not match `{wanted}`, which `{interface}` requires{reason}"),
         ),
         _ => Diagnostic {
             remedy: Some(Remedy::Implement(requirement)),
             ..Diagnostic::error(
-                38100,
+                codes::MISSING_REQUIREMENT,
                 conformance.written.site(checker),
                 format!("`{this}` lacks `{wanted}`, which `{interface}` requires"),
             )
@@ -188,7 +187,11 @@ fn check_bounds(checker: &mut Checker<'_>, conformance: Conformance, requirement
             checker.show(ty),
             checker.show(bound)
         );
-        report(checker, Diagnostic::error(38029, conformance.written.site(checker), message), requirement);
+        report(
+            checker,
+            Diagnostic::error(codes::DOES_NOT_CONFORM, conformance.written.site(checker), message),
+            requirement,
+        );
     }
 }
 
@@ -279,7 +282,7 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
             && item.generics.len() == member.generics.len();
         if is_own && is_match && !member.decorations.modifiers.contains(Modifiers::OVERRIDE) {
             let message = format!("`{name}` replaces the default in `{interface}`, so it must be marked `override`");
-            report(checker, Diagnostic::error(30853, chosen.def.site(checker), message), requirement);
+            report(checker, Diagnostic::error(codes::MISSING_OVERRIDE, chosen.def.site(checker), message), requirement);
         }
     } else if let Some(reason) = reason {
         unmet(checker, conformance, requirement, members, reason);
@@ -289,14 +292,22 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
             checker.show(wanted.result),
             checker.show(given.result)
         );
-        report(checker, Diagnostic::error(38106, chosen.def.site(checker), message), requirement);
+        report(
+            checker,
+            Diagnostic::error(codes::REQUIREMENT_RESULT_MISMATCH, chosen.def.site(checker), message),
+            requirement,
+        );
     } else if let Some(param) =
         misdirected.and_then(|position| member.params.get(position)).filter(|_| item.generics.is_empty())
     {
         let message = format!("`{}` is not passed in the direction that `{interface}` requires", param.name.name);
         report(
             checker,
-            Diagnostic::error(38108, Site::new(chosen.def, Part::Header, param.name.span()), message),
+            Diagnostic::error(
+                codes::REQUIREMENT_DIRECTION_MISMATCH,
+                Site::new(chosen.def, Part::Header, param.name.span()),
+                message,
+            ),
             requirement,
         );
     } else if !Modes::of(scope, chosen.def).covers(Modes::marked(item)) {
@@ -308,7 +319,11 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
         let message = format!("`{interface}` requires that `{name}` be differentiable");
         report(
             checker,
-            Diagnostic::error(if is_exact { 38110 } else { 38105 }, chosen.def.site(checker), message),
+            Diagnostic::error(
+                if is_exact { codes::REQUIREMENT_NOT_DIFFERENTIABLE } else { codes::REQUIREMENT_MISMATCH },
+                chosen.def.site(checker),
+                message,
+            ),
             requirement,
         );
     }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use syntax::ast::{ItemKind, Modifiers};
 
 use super::Checker;
+use crate::codes;
 use crate::ir::{LocalKind, NodeId, NodeKind};
 
 /// Why a value is certainly not known until the shader runs.
@@ -26,8 +27,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             pairs.filter(|(_, param)| param.decorations.modifiers.contains(Modifiers::CONSTEXPR))
         {
             let (code, culprit) = match origins.get_or_insert_with(|| origins_of_nodes(checker))[argument.0 as usize] {
-                Some(Origin::Input) => (40013, node),
-                Some(Origin::Operation(operation)) => (40012, operation),
+                Some(Origin::Input) => (codes::CONSTEXPR_ARGUMENT, node),
+                Some(Origin::Operation(operation)) => (codes::CONSTEXPR_OPERATION, operation),
                 None => continue,
             };
             if reported.insert(culprit) {

@@ -6,6 +6,7 @@ use syntax::ast::{AttributeStyle, ItemKind};
 
 use super::Checker;
 use super::contents::{innermost, own_fields};
+use crate::codes;
 use crate::ir::NodeKind;
 use crate::known::Known;
 
@@ -36,8 +37,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if !names.is_empty() && !starts_zeroed {
         let message = format!("this constructor gives no value to {names}");
         match ir.ids().find(|node| ir[*node].kind == NodeKind::Return) {
-            Some(exit) => checker.warning(41020, exit, message),
-            None => checker.warning(41020, checker.def, message),
+            Some(exit) => checker.warning(codes::FIELD_LEFT_UNSET, exit, message),
+            None => checker.warning(codes::FIELD_LEFT_UNSET, checker.def, message),
         }
     }
 }

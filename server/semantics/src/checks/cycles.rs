@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 use syntax::ast::{ItemKind, Modifiers};
 
 use super::contents::{first_argument, innermost, own_fields};
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::Diagnostic;
@@ -115,20 +116,26 @@ impl Walk<'_> {
         let (cycle, name) = (&self.path[start..], self.scope.item(def).name.name);
         let buffer = cycle.iter().find_map(|step| if let Step::Buffer(field) = step { Some(*field) } else { None });
         let (code, culprit, message) = match (buffer, cycle[0]) {
-            (Some(field), _) => {
-                (38205, field, format!("a structured buffer cannot hold `{name}`, which contains itself"))
-            }
+            (Some(field), _) => (
+                codes::RECURSIVE_BUFFER_ELEMENT,
+                field,
+                format!("a structured buffer cannot hold `{name}`, which contains itself"),
+            ),
             (_, Step::Value { is_same_instance: true }) => {
-                (39999, def, format!("the value of `{name}` depends on itself"))
+                (codes::GENERAL_ERROR, def, format!("the value of `{name}` depends on itself"))
             }
             (_, Step::Value { .. }) => {
-                (39998, def, format!("the value of `{name}` depends on ever new instances of itself"))
+                (codes::ENDLESS_CONSTANT, def, format!("the value of `{name}` depends on ever new instances of itself"))
             }
-            (_, Step::Type) => {
-                (40002, first, format!("the type of `{}` depends on itself", self.scope.item(first).name.name))
+            (_, Step::Type) => (
+                codes::CIRCULAR_TYPE,
+                first,
+                format!("the type of `{}` depends on itself", self.scope.item(first).name.name),
+            ),
+            _ if cycle.iter().all(|step| *step == Step::Base) => {
+                (codes::GENERAL_ERROR, def, format!("`{name}` inherits from itself"))
             }
-            _ if cycle.iter().all(|step| *step == Step::Base) => (39999, def, format!("`{name}` inherits from itself")),
-            _ => (41001, def, format!("`{name}` contains itself, so it has no size")),
+            _ => (codes::TYPE_CONTAINS_ITSELF, def, format!("`{name}` contains itself, so it has no size")),
         };
         self.found.push(Diagnostic::error(code, culprit.name_site(self.scope.db), message));
     }

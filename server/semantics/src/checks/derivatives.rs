@@ -6,6 +6,7 @@ use syntax::ast::{Attribute, Code, ExprId, ExprKind, Item, ItemKind, Keyword, Mo
 
 use super::contents::own_fields;
 use super::{Checker, any_attribute};
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, DefRef, ModuleId, Visibility};
 use crate::ir::Symbol;
@@ -132,7 +133,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             "MaybeDifferentiable"
                 if !checker.def.ancestors(checker.scope.db).any(|def| checker.scope.is_requirement(def)) =>
             {
-                checker.error(30314, attribute, "only an interface's member can be `[MaybeDifferentiable]`");
+                let message = "only an interface's member can be `[MaybeDifferentiable]`";
+                checker.error(codes::MAYBE_DIFFERENTIABLE_OUTSIDE_INTERFACE, attribute, message);
             }
             "DerivativeMember" if checker.item.kind == ItemKind::Variable => {
                 check_derivative_member(checker, attribute)
@@ -145,13 +147,16 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                         .self_type(checker.def)
                         .is_some_and(|this| is_differentiable(checker.scope, this)) =>
             {
-                checker.error(38036, attribute, "a reference to `this` cannot carry a derivative; add `[NoDiffThis]`");
+                let message = "a reference to `this` cannot carry a derivative; add `[NoDiffThis]`";
+                checker.error(codes::DIFFERENTIABLE_THIS_REFERENCE, attribute, message);
             }
             "TreatAsDifferentiable" if is_requirement => {
-                checker.error(30313, attribute, "an interface's member cannot be `[TreatAsDifferentiable]`");
+                let message = "an interface's member cannot be `[TreatAsDifferentiable]`";
+                checker.error(codes::TREATED_REQUIREMENT, attribute, message);
             }
             "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" if is_requirement => {
-                checker.error(31152, attribute, "an interface's member cannot have a custom derivative or substitute");
+                let message = "an interface's member cannot have a custom derivative or substitute";
+                checker.error(codes::REQUIREMENT_WITH_DERIVATIVE, attribute, message);
             }
             "ForwardDerivativeOf" | "BackwardDerivativeOf" => check_attached(checker, attribute),
             "ForwardDerivative" | "BackwardDerivative" | "PrimalSubstitute" | "PrimalSubstituteOf" => {
@@ -168,7 +173,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 fn check_derivative_member(checker: &mut Checker<'_>, attribute: &Attribute) {
     let (scope, ty) = (checker.scope, checker.scope.type_of(checker.scope.identity(checker.def)));
     if ty.element_scalar().is_some_and(|scalar| !scalar.is_float()) {
-        return checker.error(30310, attribute, format!("`{}` has no derivative", checker.show(ty)));
+        let message = format!("`{}` has no derivative", checker.show(ty));
+        return checker.error(codes::DERIVATIVE_MEMBER_TYPE, attribute, message);
     }
     let Some(&ExprKind::Member { member, .. }) = attribute.args.first().map(|arg| &checker.code[*arg].kind) else {
         return;
@@ -179,11 +185,8 @@ fn check_derivative_member(checker: &mut Checker<'_>, attribute: &Attribute) {
         && scope.members_named(differential, member.name).is_empty()
         && !differential.is_builtin()
     {
-        checker.error(
-            30027,
-            member.span(),
-            format!("`{}` has no member `{}`", checker.show(differential), member.name),
-        );
+        let message = format!("`{}` has no member `{}`", checker.show(differential), member.name);
+        checker.error(codes::UNDEFINED_MEMBER, member.span(), message);
     }
 }
 
@@ -209,26 +212,18 @@ fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
     if attribute.name.starts_with("Primal") {
         let (primal, substitute) = if attribute.name.ends_with("Of") { (other.def, def) } else { (def, other.def) };
         if Modes::of(scope, substitute).is_none() && !Modes::marked(scope.item(primal)).is_none() {
-            checker.error(
-                31158,
-                attribute,
-                format!("`{}` is differentiable, so its substitute must be too", checker.name_of(primal)),
-            );
+            let message = format!("`{}` is differentiable, so its substitute must be too", checker.name_of(primal));
+            checker.error(codes::SUBSTITUTE_NOT_DIFFERENTIABLE, attribute, message);
         }
     } else if scope.is_requirement(other.def) {
-        checker.error(31153, attribute, format!("`{name}` is an interface's member, so it cannot be a derivative"));
+        let message = format!("`{name}` is an interface's member, so it cannot be a derivative");
+        checker.error(codes::REQUIREMENT_AS_DERIVATIVE, attribute, message);
     } else if is_static(def) && !is_static(other.def) {
-        checker.error(
-            31156,
-            attribute,
-            format!("`{name}` must be `static`, like the function that it is the derivative of"),
-        );
+        let message = format!("`{name}` must be `static`, like the function that it is the derivative of");
+        checker.error(codes::DERIVATIVE_STATIC_MISMATCH, attribute, message);
     } else if is_hidden() {
-        checker.error(
-            31162,
-            attribute,
-            format!("this function is public, so the module of `{name}` needs an `__exported import`"),
-        );
+        let message = format!("this function is public, so the module of `{name}` needs an `__exported import`");
+        checker.error(codes::DERIVATIVE_NOT_EXPORTED, attribute, message);
     } else {
         check_signature(checker, attribute, def, other.def);
     }
@@ -241,7 +236,8 @@ fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
     };
     let own = attribute.name.trim_end_matches("Of");
     if checker.scope.item(primal).decorations.attribute(own).is_some() {
-        checker.error(31146, attribute, format!("`{}` already has a `[{own}]`", checker.name_of(primal)));
+        let message = format!("`{}` already has a `[{own}]`", checker.name_of(primal));
+        checker.error(codes::REPEATED_DERIVATIVE, attribute, message);
     } else {
         check_signature(checker, attribute, primal, checker.def);
     }
@@ -266,7 +262,7 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def
     let name = checker.name_of(derivative);
     if wanted.params.len() != given.params.len() {
         return checker.error(
-            39999,
+            codes::GENERAL_ERROR,
             attribute,
             format!(
                 "as the derivative of `{}`, `{name}` must take {} parameters",
@@ -283,20 +279,18 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def
                 checker.show(wanted.ty),
                 checker.show(given.ty)
             );
-            return checker.error(30019, attribute, message);
+            return checker.error(codes::TYPE_MISMATCH, attribute, message);
         } else if checker.def == primal && wanted.direction == Direction::InOut && given.direction == Direction::In {
-            return checker.error(31149, attribute, format!("`{}` of `{name}` must be `inout`", given.name));
+            let message = format!("`{}` of `{name}` must be `inout`", given.name);
+            return checker.error(codes::DERIVATIVE_PARAMETER_MISMATCH, attribute, message);
         }
     }
     if direction == Keyword::FwdDiff
         && wanted.result.is(Known::DifferentialPair)
         && given.result.element_scalar().is_some()
     {
-        checker.error(
-            38106,
-            derivative,
-            format!("as a forward derivative, `{name}` must return `{}`", checker.show(wanted.result)),
-        );
+        let message = format!("as a forward derivative, `{name}` must return `{}`", checker.show(wanted.result));
+        checker.error(codes::REQUIREMENT_RESULT_MISMATCH, derivative, message);
     }
 }
 
@@ -306,8 +300,11 @@ fn check_parameters(checker: &mut Checker<'_>) {
     for (written, param) in checker.item.params.iter().zip(&scope.signature(checker.def).params) {
         let is_restricted = is_kernel || param.direction == Direction::ConstRef;
         if is_restricted && !param.no_diff && is_differentiable(scope, param.ty) {
-            let (code, what) =
-                if is_kernel { (31214, "a kernel's parameter") } else { (38034, "a `__constref` parameter") };
+            let (code, what) = if is_kernel {
+                (codes::DIFFERENTIABLE_KERNEL_PARAMETER, "a kernel's parameter")
+            } else {
+                (codes::DIFFERENTIABLE_CONSTREF, "a `__constref` parameter")
+            };
             checker.error(code, written.name.span(), format!("{what} cannot carry a derivative; mark it `no_diff`"));
         }
     }
@@ -321,11 +318,8 @@ fn check_differential(checker: &mut Checker<'_>) {
         return;
     };
     if scope.conforms(this, Known::IDifferentiablePtrType.of(&[])) {
-        return checker.error(
-            30311,
-            checker.def,
-            "a type is differentiable either as a value or as a pointer, not both",
-        );
+        let message = "a type is differentiable either as a value or as a pointer, not both";
+        return checker.error(codes::DIFFERENTIABLE_TWO_WAYS, checker.def, message);
     }
     match scope.differential(this) {
         Some(differential) if differential == this => return check_own_differential(checker, this),
@@ -334,11 +328,9 @@ fn check_differential(checker: &mut Checker<'_>) {
                 .differential(differential)
                 .filter(|second| !differential.has_params() && !scope.same_type(*second, differential));
             if let Some(&written) = second.and(checker.item.bases.first()) {
-                return checker.error(
-                    30096,
-                    written,
-                    format!("a differential must be its own differential, and `{}` is not", checker.show(differential)),
-                );
+                let message =
+                    format!("a differential must be its own differential, and `{}` is not", checker.show(differential));
+                return checker.error(codes::DIFFERENTIAL_NOT_ITS_OWN, written, message);
             }
         }
         _ => return,
@@ -350,7 +342,7 @@ fn check_differential(checker: &mut Checker<'_>) {
             && is_differentiable(scope, ty)
         {
             checker.error(
-                30121,
+                codes::FIELD_WITHOUT_DERIVATIVE,
                 field,
                 format!(
                     "`{}` needs `no_diff`, or a `[DerivativeMember]` that names its derivative",
@@ -375,11 +367,8 @@ fn check_own_differential(checker: &mut Checker<'_>, this: Ty) {
     }) {
         if scope.differential(ty).is_some_and(|differential| !scope.same_type(differential, ty)) {
             let ty = checker.show(ty);
-            checker.error(
-                30019,
-                field,
-                format!("a struct that is its own differential needs `where {ty}.Differential == {ty}`"),
-            );
+            let message = format!("a struct that is its own differential needs `where {ty}.Differential == {ty}`");
+            checker.error(codes::TYPE_MISMATCH, field, message);
         }
     }
 }

@@ -5,6 +5,7 @@ use syntax::ast::{ItemKind, Keyword, Modifiers};
 
 use super::derivatives::{Modes, is_differentiable};
 use super::{Checker, any_attribute};
+use crate::codes;
 use crate::def::Def;
 use crate::handle::Handle;
 use crate::ir::{LocalId, LocalKind, NodeId, NodeKind};
@@ -29,11 +30,8 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
                     && callee.target.args.is_empty()
                     && Modes::provided(checker.scope, callee.target.def).is_none() =>
             {
-                checker.error(
-                    38037,
-                    node,
-                    "what `bwd_diff` computes cannot be differentiated again; nest `fwd_diff` instead",
-                );
+                let message = "what `bwd_diff` computes cannot be differentiated again; nest `fwd_diff` instead";
+                checker.error(codes::BACKWARD_DIFFERENTIATED, node, message);
             }
             NodeKind::Call(callee)
                 if !callee.target.def.is_builtin()
@@ -175,7 +173,8 @@ fn check_store(checker: &mut Checker<'_>, node: NodeId, carriers: &[bool]) {
         _ => false,
     };
     if carriers[value.0 as usize] && (is_lost() || is_in_plain_variable(checker, target)) {
-        checker.error(41031, node, "this place cannot hold the value's derivative; drop it with `detach`");
+        let message = "this place cannot hold the value's derivative; drop it with `detach`";
+        checker.error(codes::DERIVATIVE_LOST_IN_STORE, node, message);
     }
 }
 
@@ -188,11 +187,8 @@ fn check_outputs(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
             && is_differentiable(scope, param.ty)
             && is_in_plain_variable(checker, argument)
         {
-            checker.error(
-                41025,
-                argument,
-                "this place cannot hold the derivative that the call writes; pass a local variable",
-            );
+            let message = "this place cannot hold the derivative that the call writes; pass a local variable";
+            checker.error(codes::DERIVATIVE_LOST_IN_ARGUMENT, argument, message);
         }
     }
 }
@@ -282,11 +278,8 @@ impl Demand<'_, '_> {
         };
         let getter = scope.children(storage).find(|accessor| scope.item(*accessor).name.name == "get");
         if getter.is_some_and(is_plain) && is_plain(storage) {
-            self.checker.error(
-                41022,
-                node,
-                "this `get` has no derivative: mark it `[Differentiable]`, or `detach` the value",
-            );
+            let message = "this `get` has no derivative: mark it `[Differentiable]`, or `detach` the value";
+            self.checker.error(codes::DERIVATIVE_LOST_IN_CALL, node, message);
         }
     }
 
@@ -317,7 +310,7 @@ impl Demand<'_, '_> {
             let which = if modes.forward { "backward derivative" } else { "derivative" };
             let message =
                 format!("`{}` has no {which}: mark it `[Differentiable]`, or call it with `no_diff`", item.name.name);
-            self.checker.error(41022, node, message);
+            self.checker.error(codes::DERIVATIVE_LOST_IN_CALL, node, message);
         } else if has_derivative && item.decorations.attribute("TreatAsDifferentiable").is_none() {
             inputs.into_iter().for_each(|input| self.visit(input, true));
         }

@@ -7,6 +7,7 @@ use syntax::ast::{ItemKind, Modifiers, Scalar};
 
 use super::contents::{first_argument, innermost};
 use super::{Checker, any_attribute};
+use crate::codes;
 use crate::handle::Handle;
 use crate::known::Known;
 use crate::solve::Signature;
@@ -19,9 +20,10 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     let (def, signature) = (checker.def, checker.scope.signature(checker.def));
     let contents = checker.contents(signature.result);
     if contents.has_resource || contents.has_unsized {
-        checker.error(38011, def, "an entry point cannot return a resource, or an array with no length");
+        let message = "an entry point cannot return a resource, or an array with no length";
+        checker.error(codes::RETURNS_RESOURCE, def, message);
     } else if signature.result.as_array().is_some() {
-        checker.error(38012, def, "an entry point cannot return an array; put it in a struct");
+        checker.error(codes::RETURNS_ARRAY, def, "an entry point cannot return an array; put it in a struct");
     }
     if !signature.function_type().has_errors() {
         check_stage(checker, stage, &signature);
@@ -33,11 +35,8 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
             written.decorations.semantics().find(|it| matches!(it.name.as_str(), "register" | "packoffset"));
         if let Some(ignored) = placement.or(any_attribute(&written.decorations, &["vk_push_constant", "push_constant"]))
         {
-            checker.warning(
-                38010,
-                written.name.span(),
-                format!("`{}` is ignored on an entry point's parameter", ignored.name),
-            );
+            let message = format!("`{}` is ignored on an entry point's parameter", ignored.name);
+            checker.warning(codes::IGNORED_BINDING, written.name.span(), message);
         }
         if written.decorations.modifiers.contains(Modifiers::UNIFORM) {
             continue;
@@ -46,7 +45,7 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
         if is_plain && matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection) {
             let message =
                 format!("`{}` has no semantic, so it is taken as `uniform`; say so if that is meant", param.name);
-            checker.warning(38040, written.name.span(), message);
+            checker.warning(codes::IMPLICIT_UNIFORM, written.name.span(), message);
         } else if matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection | Stage::Amplification)
             && written.decorations.semantics().next().is_none()
         {
@@ -62,22 +61,20 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
     match stage {
         Stage::Geometry => {
             if !takes(Handle::Stream) {
-                checker.error(
-                    38045,
-                    def,
-                    "a geometry shader needs a `PointStream`, `LineStream` or `TriangleStream` parameter",
-                );
+                let message = "a geometry shader needs a `PointStream`, `LineStream` or `TriangleStream` parameter";
+                checker.error(codes::MISSING_OUTPUT_STREAM, def, message);
             }
             if checker.attribute("maxvertexcount").is_none() {
-                checker.error(38046, def, "a geometry shader needs `[maxvertexcount]`");
+                checker.error(codes::MISSING_MAX_VERTEX_COUNT, def, "a geometry shader needs `[maxvertexcount]`");
             }
         }
         Stage::Mesh => {
             if checker.attribute("outputtopology").is_none() {
-                checker.error(38047, def, "a mesh shader needs `[outputtopology]`");
+                checker.error(codes::MISSING_OUTPUT_TOPOLOGY, def, "a mesh shader needs `[outputtopology]`");
             }
             if !takes(Handle::Vertices) || !takes(Handle::Indices) {
-                checker.error(38048, def, "a mesh shader needs outputs for both vertices and indices");
+                let message = "a mesh shader needs outputs for both vertices and indices";
+                checker.error(codes::MISSING_MESH_OUTPUTS, def, message);
             }
         }
         Stage::Node => {
@@ -86,10 +83,12 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
                 .and_then(|it| checker.string(*it.args.first()?))
                 .is_some_and(|mode| mode.eq_ignore_ascii_case("thread"));
             match (launch, any_attribute(&checker.item.decorations, &["numthreads", "NumThreads"])) {
-                (None, _) => checker.error(31127, def, "a node shader needs `[NodeLaunch]`"),
-                (_, Some(threads)) if is_thread => {
-                    checker.error(31119, threads, "a node that is launched by thread has no `[numthreads]`")
-                }
+                (None, _) => checker.error(codes::MISSING_NODE_LAUNCH, def, "a node shader needs `[NodeLaunch]`"),
+                (_, Some(threads)) if is_thread => checker.error(
+                    codes::THREAD_NODE_WITH_GROUP,
+                    threads,
+                    "a node that is launched by thread has no `[numthreads]`",
+                ),
                 _ => {}
             }
         }
@@ -99,7 +98,7 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
             if !scope.module.is_incomplete
                 && scope.lookup(name).iter().all(|it| scope.kind(it.def) != ItemKind::Function)
             {
-                checker.error(31006, written, format!("there is no function `{name}`"));
+                checker.error(codes::UNKNOWN_PATCH_FUNCTION, written, format!("there is no function `{name}`"));
             }
         }
         _ => {}
@@ -113,11 +112,14 @@ fn check_derivative_group(checker: &mut Checker<'_>) {
     let size = |axis: usize| threads.args.get(axis).map_or(Some(1), |size| checker.integer(*size));
     let (Some(x), Some(y), Some(z)) = (size(0), size(1), size(2)) else { return };
     if is_quad && is_linear {
-        checker.error(31212, checker.def, "derivatives are taken either in quads or in lines, not both");
+        let message = "derivatives are taken either in quads or in lines, not both";
+        checker.error(codes::TWO_DERIVATIVE_GROUPS, checker.def, message);
     } else if is_quad && (x % 2 != 0 || y % 2 != 0) {
-        checker.error(31210, checker.def, "derivatives in quads need an even number of threads in x and in y");
+        let message = "derivatives in quads need an even number of threads in x and in y";
+        checker.error(codes::DERIVATIVE_QUADS_GROUP_SIZE, checker.def, message);
     } else if is_linear && x.wrapping_mul(y).wrapping_mul(z) % 4 != 0 {
-        checker.error(31211, checker.def, "derivatives in lines need a multiple of four threads");
+        let message = "derivatives in lines need a multiple of four threads";
+        checker.error(codes::DERIVATIVE_LINES_GROUP_SIZE, checker.def, message);
     }
 }
 
@@ -129,7 +131,8 @@ fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
             continue;
         }
         if let Some(reason) = why_not_varying(checker, stage, ty) {
-            return checker.error(38050, at, format!("`{}` cannot pass between stages: {reason}", checker.show(ty)));
+            let message = format!("`{}` cannot pass between stages: {reason}", checker.show(ty));
+            return checker.error(codes::INVALID_VARYING_TYPE, at, message);
         }
         match Handle::of(scope, ty) {
             Some(handle) if handle == Handle::Stream || handle.is_mesh_output() => pending.push(first_argument(ty)),

@@ -5,6 +5,7 @@ use syntax::ast::{ExprKind, ItemKind, Keyword, Literal};
 
 use super::derivatives::Modes;
 use super::{Checker, any_attribute};
+use crate::codes;
 use crate::def::Def;
 use crate::diagnostic::Part;
 use crate::ir::{Callee, LocalKind, NodeId, NodeKind, Symbol};
@@ -28,25 +29,22 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             (NodeKind::Lambda, &[body]) => check_captures(checker, node, body),
             (NodeKind::Is(ty), _) => check_test(checker, node, ty),
             (NodeKind::As(ty), _) if checker.scope.is_interface(ty) => {
-                checker.error(30302, node, "`as` gives a concrete type, not an interface");
+                checker.error(codes::AS_WITH_INTERFACE, node, "`as` gives a concrete type, not an interface");
             }
             (NodeKind::As(ty), _) => check_test(checker, node, ty),
             (NodeKind::Keyword(keyword), &[operand]) => check_keyword(checker, node, keyword, operand),
             (NodeKind::Measure(Keyword::CountOf, ty), _)
                 if ty.as_scalar().is_some() && !counts_constants(checker, node) =>
             {
-                checker.error(30083, node, "`countof` needs an array, a tuple or a pack");
+                checker.error(codes::NOT_COUNTABLE, node, "`countof` needs an array, a tuple or a pack");
             }
             (NodeKind::Operator(operator), &[value, amount]) if operator == "<<" => {
                 check_shift(checker, node, value, amount)
             }
             (NodeKind::Declare(_) | NodeKind::Return, &[value]) | (NodeKind::Assign, &[_, value]) => {
                 if matches!(ir[ir.written(value)].kind, NodeKind::Operator(operator) if operator == ",") {
-                    checker.warning(
-                        41024,
-                        ir.written(value),
-                        "the comma yields only its right side; is a type's name missing before `(`?",
-                    );
+                    let message = "the comma yields only its right side; is a type's name missing before `(`?";
+                    checker.warning(codes::COMMA_OPERATOR, ir.written(value), message);
                 }
             }
             _ => {}
@@ -80,7 +78,7 @@ fn check_retired(checker: &mut Checker<'_>, def: Def, at: Span) {
     };
     if is_removed {
         checker.error(
-            31207,
+            codes::REMOVED,
             at,
             format!(
                 "{what} was removed from this version of the language{}",
@@ -88,7 +86,8 @@ fn check_retired(checker: &mut Checker<'_>, def: Def, at: Span) {
             ),
         );
     } else if item.decorations.attribute("deprecated").is_some() {
-        checker.warning(31200, at, format!("{what} is deprecated{}", advice("deprecated").unwrap_or_default()));
+        let message = format!("{what} is deprecated{}", advice("deprecated").unwrap_or_default());
+        checker.warning(codes::DEPRECATED, at, message);
     }
 }
 
@@ -106,20 +105,17 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
         ("?:", &[condition, _, _]) if ir[ir.written(condition)].ty.shape().1 != crate::Shape::Scalar => {
             let message = "with a vector as its condition `?:` evaluates both sides; use `select`";
             if Modes::marked(checker.item).is_none() {
-                checker.warning(30056, node, message)
+                checker.warning(codes::VECTOR_CONDITION_DEPRECATED, node, message)
             } else {
-                checker.error(30055, node, message)
+                checker.error(codes::VECTOR_CONDITION_IN_DERIVATIVE, node, message)
             }
         }
         ("GetAttributeAtVertex", &[attribute, _]) => {
             let is_interpolated =
                 |decorations| any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none();
             if checker.decorations_of(attribute).is_some_and(is_interpolated) {
-                checker.error(
-                    39027,
-                    attribute,
-                    "only a `nointerpolation` or `pervertex` input can be read at a vertex",
-                );
+                let message = "only a `nointerpolation` or `pervertex` input can be read at a vertex";
+                checker.error(codes::NOT_PER_VERTEX, attribute, message);
             }
         }
         _ => {}
@@ -145,11 +141,14 @@ fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
     let is_concrete =
         |ty: Ty| !ty.has_params() && (ty.as_scalar().is_some() || scope.kind_of(ty) == Some(ItemKind::Struct));
     if scope.is_interface(wanted) {
-        checker.error(30301, node, "`is` tests for an interface only under a `where optional` constraint");
+        let message = "`is` tests for an interface only under a `where optional` constraint";
+        checker.error(codes::IS_WITH_INTERFACE, node, message);
     } else if is_concrete(given) && is_concrete(wanted) && scope.conforms(wanted, given) {
-        checker.error(30300, node, "only a value of an interface type can turn out to be something more");
+        let message = "only a value of an interface type can turn out to be something more";
+        checker.error(codes::CAST_FROM_CONCRETE_TYPE, node, message);
     } else if is_concrete(given) && is_concrete(wanted) {
-        checker.error(30304, node, format!("a `{}` is never a `{}`", checker.show(given), checker.show(wanted)));
+        let message = format!("a `{}` is never a `{}`", checker.show(given), checker.show(wanted));
+        checker.error(codes::UNRELATED_TYPE_TEST, node, message);
     }
 }
 
@@ -169,21 +168,23 @@ fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, oper
     };
     match keyword {
         Keyword::NoDiff if is_variable => checker.error(
-            38031,
+            codes::NO_DIFF_WITHOUT_CALL,
             node,
             "`no_diff` applies to a call or a subscript; `detach` drops a value's derivative",
         ),
         Keyword::NoDiff if checker.part == Part::Body && !scope.enclosing().any(is_about_derivatives) => {
-            checker.error(38033, node, "`no_diff` means nothing outside a differentiable function");
+            let message = "`no_diff` means nothing outside a differentiable function";
+            checker.error(codes::NO_DIFF_OUTSIDE_DIFFERENTIABLE, node, message);
         }
         Keyword::New if scope.kind_of(ir[operand].ty) != Some(ItemKind::Class) => {
-            checker.error(30065, node, "`new` makes only classes")
+            checker.error(codes::NEW_WITHOUT_CLASS, node, "`new` makes only classes")
         }
         Keyword::FloatAsInt if ir[operand].ty.as_scalar().is_some_and(|scalar| !scalar.is_float()) => {
-            checker.error(30084, node, "`__floatAsInt` needs a `half`, a `float` or a `double`");
+            checker.error(codes::FLOAT_AS_INT_TYPE, node, "`__floatAsInt` needs a `half`, a `float` or a `double`");
         }
         Keyword::FloatAsInt if matches!(ir[operand].kind, NodeKind::Call(callee) if !callee.target.def.is_builtin()) => {
-            checker.error(30085, node, "`__floatAsInt` needs a constant; `asint` takes any value");
+            let message = "`__floatAsInt` needs a constant; `asint` takes any value";
+            checker.error(codes::FLOAT_AS_INT_NOT_CONSTANT, node, message);
         }
         _ => {}
     }
@@ -203,7 +204,7 @@ fn check_shift(checker: &mut Checker<'_>, node: NodeId, value: NodeId, amount: N
     if let (Some(bits), NodeKind::Literal(Literal::Int(amount, _))) = (bits, ir[ir.written(amount)].kind)
         && amount >= u64::from(bits)
     {
-        checker.warning(41030, node, format!("this shifts a value of {bits} bits by {amount}"));
+        checker.warning(codes::SHIFT_BEYOND_WIDTH, node, format!("this shifts a value of {bits} bits by {amount}"));
     }
 }
 
@@ -219,7 +220,8 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
             .insert(local, (argument, writes))
             .filter(|(_, first_writes)| (writes || *first_writes) && !is_operator)
         {
-            checker.warning(30051, first, format!("`{}` is passed twice, and the call writes to it", ir[local].name));
+            let message = format!("`{}` is passed twice, and the call writes to it", ir[local].name);
+            checker.warning(codes::ALIASED_ARGUMENTS, first, message);
         }
     }
     if let Some(receiver) = checker.receiver(call)
@@ -232,9 +234,9 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
     {
         let message = format!("this changes a copy: the caller sees it only if `{}` is `inout`", ir[local].name);
         if checker.is_copyable(ir[local].ty) {
-            checker.warning(30068, call, message)
+            checker.warning(codes::MUTATES_PARAMETER_COPY, call, message)
         } else {
-            checker.error(30067, call, message)
+            checker.error(codes::MUTATES_UNCOPYABLE_PARAMETER, call, message)
         }
     }
 }
@@ -248,10 +250,8 @@ fn check_captures(checker: &mut Checker<'_>, lambda: NodeId, body: NodeId) {
         _ => false,
     };
     if let Some(node) = ir.descendants(body).filter(is_captured).find(|node| !checker.is_copyable(ir[*node].ty)) {
-        checker.error(
-            30112,
-            node,
-            format!("a lambda copies what it captures, and a `{}` cannot be copied", checker.show(ir[node].ty)),
-        );
+        let message =
+            format!("a lambda copies what it captures, and a `{}` cannot be copied", checker.show(ir[node].ty));
+        checker.error(codes::UNCOPYABLE_CAPTURE, node, message);
     }
 }

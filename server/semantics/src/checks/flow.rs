@@ -8,6 +8,7 @@ use syntax::{Name, Span};
 
 use super::Checker;
 use super::contents::innermost;
+use crate::codes;
 use crate::handle::Handle;
 use crate::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
 use crate::memo::with_stack;
@@ -113,29 +114,36 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
     let Flow { checker, suspects, .. } = flow;
     let result = scope.signature(checker.def).result;
     if reaches_end && !result.is_void() && !result.has_errors() && checker.item.kind != ItemKind::Constructor {
-        checker.warning(
-            41010,
-            checker.def,
-            format!("`{}` can reach its end without returning a value", checker.name()),
-        );
+        let message = format!("`{}` can reach its end without returning a value", checker.name());
+        checker.warning(codes::MISSING_RETURN, checker.def, message);
     }
     for Suspect { node, local, is_certain } in suspects {
         let name = ir[local].name;
         match (ir[local].kind, ir[node].kind) {
-            (LocalKind::Variable, _) if is_certain => {
-                checker.warning(41016, node, format!("`{name}` is read before it is given a value"))
-            }
+            (LocalKind::Variable, _) if is_certain => checker.warning(
+                codes::VARIABLE_READ_UNSET,
+                node,
+                format!("`{name}` is read before it is given a value"),
+            ),
             (LocalKind::Variable, _) => {
-                checker.warning(41035, node, format!("on some paths `{name}` has no value here"))
+                checker.warning(codes::VARIABLE_MAY_BE_UNSET, node, format!("on some paths `{name}` has no value here"))
             }
             _ if !is_certain => {}
-            (_, NodeKind::Local(_)) => {
-                checker.warning(41015, node, format!("the `out` parameter `{name}` is read before it is given a value"))
-            }
-            (_, NodeKind::Return) => {
-                checker.warning(41018, node, format!("this returns without giving `{name}` a value"))
-            }
-            _ => checker.warning(41018, end_of(ir, root), format!("this returns without giving `{name}` a value")),
+            (_, NodeKind::Local(_)) => checker.warning(
+                codes::OUT_PARAMETER_READ_UNSET,
+                node,
+                format!("the `out` parameter `{name}` is read before it is given a value"),
+            ),
+            (_, NodeKind::Return) => checker.warning(
+                codes::OUT_PARAMETER_LEFT_UNSET,
+                node,
+                format!("this returns without giving `{name}` a value"),
+            ),
+            _ => checker.warning(
+                codes::OUT_PARAMETER_LEFT_UNSET,
+                end_of(ir, root),
+                format!("this returns without giving `{name}` a value"),
+            ),
         }
     }
 }
@@ -274,7 +282,7 @@ impl Flow<'_, '_> {
         let is_integer = ir[node].ty.as_scalar().is_some_and(Scalar::is_integer);
         let is_zero = |divisor: &NodeId| matches!(ir[ir.written(*divisor)].kind, NodeKind::Literal(Literal::Int(0, _)));
         if is_integer && self.state.is_some() && ir.operands(node).last().is_some_and(is_zero) {
-            self.checker.error(30002, node, "this divides an integer by zero");
+            self.checker.error(codes::DIVISION_BY_ZERO, node, "this divides an integer by zero");
         }
     }
 
@@ -309,7 +317,7 @@ impl Flow<'_, '_> {
             } else if kind == NodeKind::Block && ir.operands(statement).is_empty() {
                 continue;
             } else if has_jumped {
-                self.checker.warning(41000, statement, "this can never run");
+                self.checker.warning(codes::UNREACHABLE_CODE, statement, "this can never run");
             }
             self.visit(statement);
             has_jumped = matches!(kind, NodeKind::Return | NodeKind::Break(_) | NodeKind::Continue);

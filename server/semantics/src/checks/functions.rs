@@ -4,6 +4,7 @@ use syntax::ast::{ItemKind, Modifiers, Param};
 
 use super::contents::is_unsized_array;
 use super::{Checker, any_attribute, variables};
+use crate::codes;
 use crate::handle::Handle;
 use crate::module::is_callable;
 use crate::solve::Parameter;
@@ -18,7 +19,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     for (written, param) in item.params.iter().zip(&signature.params) {
         check_parameter(checker, written, param);
         if follows_default && !param.has_default {
-            checker.error(30704, written.name.span(), "this parameter follows one with a default, so it needs one too");
+            let message = "this parameter follows one with a default, so it needs one too";
+            checker.error(codes::MISSING_DEFAULT, written.name.span(), message);
         }
         follows_default |= param.has_default;
     }
@@ -27,28 +29,28 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         variables::check_type(checker, result, item.name.span());
     }
     if checker.attribute("NoDiscard").is_some() && result.is_void() {
-        checker.error(30069, def, "`[NoDiscard]` needs a function with a result");
+        checker.error(codes::NO_DISCARD_WITHOUT_RESULT, def, "`[NoDiscard]` needs a function with a result");
     }
     if any_attribute(&item.decorations, &["CudaKernel", "CUDAKernel"]).is_some()
         && !result.is_void()
         && !result.is_error()
     {
-        checker.error(31213, def, "a CUDA kernel must return `void`");
+        checker.error(codes::KERNEL_WITH_RESULT, def, "a CUDA kernel must return `void`");
     }
     if item.kind == ItemKind::Accessor {
         check_accessor(checker, &signature.params);
     }
     let is_required_property = |def| checker.scope.kind(def) == ItemKind::Property && checker.scope.is_requirement(def);
     if item.has_body && checker.scope.parent(def).is_some_and(is_required_property) {
-        checker.error(30317, def, "an interface's property cannot have a body");
+        checker.error(codes::REQUIREMENT_WITH_BODY, def, "an interface's property cannot have a body");
     }
     if !checker.scope.is_requirement(def) {
         return;
     }
     if item.kind == ItemKind::Constructor && item.has_body {
-        checker.error(30317, def, "an interface's constructor cannot have a body");
+        checker.error(codes::REQUIREMENT_WITH_BODY, def, "an interface's constructor cannot have a body");
     } else if checker.has(Modifiers::OVERRIDE) {
-        checker.error(30312, def, "an interface's member cannot be marked `override`");
+        checker.error(codes::OVERRIDE_IN_INTERFACE, def, "an interface's member cannot be marked `override`");
     }
 }
 
@@ -57,31 +59,34 @@ fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter
     let handle = Handle::of(checker.scope, ty);
     variables::check_type(checker, ty, name);
     if written.ty.is_none() && written.default.is_none() && checker.item.kind == ItemKind::Function {
-        checker.error(30621, name, format!("`{}` needs a type", param.name));
+        checker.error(codes::PARAMETER_WITHOUT_TYPE, name, format!("`{}` needs a type", param.name));
     }
     if ty.as_array().is_none() && checker.contents(ty).has_unsized {
-        checker.error(30072, name, format!("`{}` cannot be passed, because its size is not known", checker.show(ty)));
+        let message = format!("`{}` cannot be passed, because its size is not known", checker.show(ty));
+        checker.error(codes::UNSIZED_PARAMETER, name, message);
     }
     if let Some(default) =
         written.default.filter(|_| written.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT))
     {
-        checker.error(30700, default, "a parameter that is written to cannot have a default");
+        checker.error(codes::DEFAULT_ON_OUT_PARAMETER, default, "a parameter that is written to cannot have a default");
     }
     if ty.is_pack() && param.direction.writes() {
-        checker.error(30107, name, "a pack of parameters cannot be written to");
+        checker.error(codes::WRITTEN_PACK_PARAMETER, name, "a pack of parameters cannot be written to");
     }
     if let Some(qualifier) = any_attribute(&written.decorations, super::qualifiers::MEMORY)
         && handle != Some(Handle::Texture)
         && !ty.has_errors()
     {
-        checker.error(31206, qualifier, format!("only a texture parameter can be `{}`", qualifier.name));
+        let message = format!("only a texture parameter can be `{}`", qualifier.name);
+        checker.error(codes::QUALIFIER_ON_NON_TEXTURE, qualifier, message);
     }
     if let Some(output) = any_attribute(&written.decorations, &["vertices", "indices", "primitives"]) {
         let as_written = written.ty.map(|ty| crate::lower::header_type(checker.scope, ty));
         if as_written.is_some_and(is_unsized_array) {
-            checker.error(54003, name, format!("the array of `{}` needs a length", output.name));
+            checker.error(codes::MESH_OUTPUT_UNSIZED, name, format!("the array of `{}` needs a length", output.name));
         } else if handle.is_none() && !ty.has_errors() {
-            checker.error(54002, name, format!("a `{}` parameter must be an array", output.name));
+            let message = format!("a `{}` parameter must be an array", output.name);
+            checker.error(codes::MESH_OUTPUT_NOT_ARRAY, name, message);
         }
     }
 }
@@ -93,10 +98,15 @@ fn check_accessor(checker: &mut Checker<'_>, params: &[Parameter]) {
     };
     let ty = scope.type_of(scope.identity(storage));
     match (params, &checker.item.params[..]) {
-        ([_, ..], _) if name != "set" => checker.error(31112, checker.def, format!("`{name}` takes no parameters")),
-        (_, [_, second, ..]) => checker.error(31108, second.name.span(), "`set` takes only the new value"),
+        ([_, ..], _) if name != "set" => {
+            checker.error(codes::GETTER_WITH_PARAMETERS, checker.def, format!("`{name}` takes no parameters"))
+        }
+        (_, [_, second, ..]) => {
+            checker.error(codes::SETTER_PARAMETER_COUNT, second.name.span(), "`set` takes only the new value")
+        }
         ([param], [written]) if !scope.same_type(param.ty, ty) && !param.ty.has_errors() && !ty.has_errors() => {
-            checker.error(31109, written.name.span(), format!("the new value must be a `{}`", checker.show(ty)));
+            let message = format!("the new value must be a `{}`", checker.show(ty));
+            checker.error(codes::SETTER_PARAMETER_TYPE, written.name.span(), message);
         }
         _ => {}
     }

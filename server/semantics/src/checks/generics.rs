@@ -1,8 +1,10 @@
 //! Generic parameters and their constraints.
 
+use syntax::Code;
 use syntax::ast::{Constraint, ConstraintKind, ExprId, ExprKind, ItemKind, Keyword};
 
 use super::{Checker, word};
+use crate::codes;
 use crate::ir::Symbol;
 use crate::solve::Bound;
 use crate::ty::{Ty, TyKind};
@@ -29,38 +31,34 @@ fn check_parameters(checker: &mut Checker<'_>) {
     for (position, param) in params.iter().enumerate() {
         let (name, at) = (param.name.name, param.name.span());
         if follows_pack && !param.is_pack {
-            checker.error(30522, at, format!("`{name}` must come before the packs"));
+            checker.error(codes::PARAMETER_AFTER_PACK, at, format!("`{name}` must come before the packs"));
         }
         follows_pack |= param.is_pack;
         if let Some(default) = param.default.filter(|default| mentions_from(checker, *default, position)) {
-            checker.error(30122, default, format!("the default of `{name}` can use only the parameters before it"));
+            let message = format!("the default of `{name}` can use only the parameters before it");
+            checker.error(codes::DEFAULT_USES_LATER_PARAMETER, default, message);
         }
         if let Some(default) =
             param.default.filter(|_| matches!(checker.item.kind, ItemKind::Extension | ItemKind::FunctionExtension))
         {
-            checker.error(
-                20104,
-                default,
-                format!("`{name}` comes from the extended type, so it cannot have a default"),
-            );
+            let message = format!("`{name}` comes from the extended type, so it cannot have a default");
+            checker.error(codes::EXTENSION_PARAMETER_DEFAULT, default, message);
         }
         if !param.is_value {
             let mut outer = scope.enclosing().skip(1).flat_map(|def| &scope.item(def).generics);
             if outer.any(|outer| !outer.is_value && outer.name.name == name) {
-                checker.warning(30515, at, format!("`{name}` hides a generic parameter of an enclosing declaration"));
+                let message = format!("`{name}` hides a generic parameter of an enclosing declaration");
+                checker.warning(codes::HIDDEN_GENERIC_PARAMETER, at, message);
             }
             continue;
         }
         let ty = scope.value_parameter_type(checker.def, position);
         if param.ty.is_none() && param.default.is_none() {
-            checker.error(30625, at, format!("`{name}` needs a type"));
+            checker.error(codes::VALUE_PARAMETER_WITHOUT_TYPE, at, format!("`{name}` needs a type"));
         } else if ty.as_scalar().is_some_and(|scalar| scalar.is_float()) || scope.kind_of(ty) == Some(ItemKind::Struct)
         {
-            checker.error(
-                30624,
-                at,
-                format!("a generic value is an integer, a `bool` or an enum, not a `{}`", checker.show(ty)),
-            );
+            let message = format!("a generic value is an integer, a `bool` or an enum, not a `{}`", checker.show(ty));
+            checker.error(codes::VALUE_PARAMETER_TYPE, at, message);
         }
     }
 }
@@ -92,53 +90,49 @@ fn check_constraint(checker: &mut Checker<'_>, written: &Constraint, bound: Boun
         || matches!(scope.kind_of(bound.bound), Some(ItemKind::Struct | ItemKind::Enum));
     match (bound.kind, counted) {
         _ if is_this && checker.item.kind == ItemKind::InterfaceConstraint => {
-            checker.error(30427, written.subject, "to constrain `This`, let the interface inherit");
+            checker.error(codes::CONSTRAINT_ON_THIS, written.subject, "to constrain `This`, let the interface inherit");
         }
         (ConstraintKind::NonEmpty, _) if bound.is_optional => {
-            checker.error(30415, written.subject, "`nonempty` cannot be optional")
+            checker.error(codes::OPTIONAL_NONEMPTY, written.subject, "`nonempty` cannot be optional")
         }
         (ConstraintKind::Equals, Some(_)) if bound.is_optional => {
-            checker.error(30434, written.subject, "a pack's length cannot be optional")
+            checker.error(codes::OPTIONAL_PACK_LENGTH, written.subject, "a pack's length cannot be optional")
         }
         (ConstraintKind::Equals, None) if !bound.subject.has_params() && !bound.bound.has_params() => {
-            checker.error(30405, written.subject, "one side of `==` must depend on a generic parameter");
+            let message = "one side of `==` must depend on a generic parameter";
+            checker.error(codes::EQUALITY_WITHOUT_PARAMETER, written.subject, message);
         }
-        (ConstraintKind::NonEmpty, _) => check_own_pack(checker, written.subject, [30413, 30416]),
-        (ConstraintKind::Equals, Some(pack)) => check_own_pack(checker, pack, [30430, 30431]),
+        (ConstraintKind::NonEmpty, _) => {
+            check_own_pack(checker, written.subject, [codes::NONEMPTY_WITHOUT_PACK, codes::NONEMPTY_OF_OUTER_PACK])
+        }
+        (ConstraintKind::Equals, Some(pack)) => {
+            check_own_pack(checker, pack, [codes::LENGTH_WITHOUT_PACK, codes::LENGTH_OF_OUTER_PACK])
+        }
         (ConstraintKind::Equals, None) if scope.is_interface(bound.bound) => {
-            checker.error(
-                30404,
-                written.bound.unwrap_or(written.subject),
-                "a type cannot equal an interface; `:` asks that it conform",
-            );
+            let message = "a type cannot equal an interface; `:` asks that it conform";
+            checker.error(codes::INVALID_EQUALITY_BOUND, written.bound.unwrap_or(written.subject), message);
         }
         (ConstraintKind::Conforms, _) if is_concrete => {
-            checker.error(
-                30401,
-                written.bound.unwrap_or(written.subject),
-                format!("`{}` is not an interface", checker.show(bound.bound)),
-            );
+            let message = format!("`{}` is not an interface", checker.show(bound.bound));
+            checker.error(codes::INVALID_BOUND, written.bound.unwrap_or(written.subject), message);
         }
         (ConstraintKind::Conforms, _) if looks_ahead(checker, written) => {
-            checker.error(
-                30117,
-                written.bound.unwrap_or(written.subject),
-                "this names a later parameter; reorder them, or use `where`",
-            );
+            let message = "this names a later parameter; reorder them, or use `where`";
+            checker.error(codes::CONSTRAINT_USES_LATER_PARAMETER, written.bound.unwrap_or(written.subject), message);
         }
         (ConstraintKind::Conforms, _) if !bound.subject.has_params() && !checker.item.generics.is_empty() => {
             let message = format!(
                 "`{}` does not depend on a generic parameter, so it cannot be constrained",
                 checker.show(bound.subject)
             );
-            checker.error(30402, written.subject, message);
+            checker.error(codes::INVALID_CONSTRAINT_SUBJECT, written.subject, message);
         }
         _ => {}
     }
 }
 
 /// The codes are those for no pack at all, and for the pack of another declaration.
-fn check_own_pack(checker: &mut Checker<'_>, pack: ExprId, codes: [u32; 2]) {
+fn check_own_pack(checker: &mut Checker<'_>, pack: ExprId, codes: [Code; 2]) {
     let (scope, name) = (checker.scope, word(checker.code, pack));
     let declares = |def| scope.item(def).generics.iter().any(|param| param.is_pack && Some(param.name.name) == name);
     if !declares(checker.def) && !checker.item.generics.is_empty() {
@@ -157,11 +151,8 @@ fn check_inferable(checker: &mut Checker<'_>, bounds: &[Bound]) {
     }
     for (written, param) in checker.item.generics.iter().zip(scope.own_params(checker.def)) {
         if !sources.iter().any(|ty| ty.walk().any(|part| part == *param)) {
-            checker.error(
-                30855,
-                written.name.span(),
-                format!("the extended type does not determine `{}`", written.name.name),
-            );
+            let message = format!("the extended type does not determine `{}`", written.name.name);
+            checker.error(codes::UNUSED_EXTENSION_PARAMETER, written.name.span(), message);
         }
     }
 }

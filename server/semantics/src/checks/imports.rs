@@ -1,7 +1,9 @@
 //! References to other files that lead nowhere, in a circle, or to the wrong sort of file.
 
+use syntax::Code;
 use syntax::ast::ItemKind;
 
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
@@ -21,10 +23,14 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let missing = missing.filter_map(|import| {
         let path = file_names(import.def.item(db)).into_iter().next()?;
         let message = format!("cannot find `{path}` beside this file or in the search paths");
-        Some(Diagnostic::error(1, site(import.def), message))
+        Some(Diagnostic::error(codes::MISSING_FILE, site(import.def), message))
     });
     let cyclic = module.data(db).cyclic_imports.iter().map(|import| {
-        Diagnostic::error(38200, site(*import), format!("`{}` imports this module, directly or not", import.name(db)))
+        Diagnostic::error(
+            codes::CIRCULAR_IMPORT,
+            site(*import),
+            format!("`{}` imports this module, directly or not", import.name(db)),
+        )
     });
     let misplaced = module.imports(db).iter().filter_map(|import| {
         let (code, message) = wrong_file(db, primary, import)?;
@@ -34,24 +40,30 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
 }
 
 /// A module has one primary file, and each file that it includes begins with `implementing`.
-fn wrong_file(db: &dyn Db, primary: Unit, import: &Import) -> Option<(u32, String)> {
+fn wrong_file(db: &dyn Db, primary: Unit, import: &Import) -> Option<(Code, String)> {
     let name = import.def.name(db);
     if import.kind == ItemKind::Implementing && import.def.origin(db)?.0 == primary {
-        return Some((30102, format!("this file is a part of `{name}`: compile or import that module instead")));
+        return Some((
+            codes::MISPLACED_DECLARATION,
+            format!("this file is a part of `{name}`: compile or import that module instead"),
+        ));
     }
     let included = import.file.filter(|file| import.kind == ItemKind::Include && *file != primary.file(db))?;
     let first = |unit: Unit| unit.item_tree(db).items.first();
     let header = first(Unit::new(db, included, primary.options(db))).filter(|item| !item.has_errors)?;
     let own = first(primary).filter(|item| item.kind == ItemKind::Module);
     match header.kind {
-        ItemKind::Module => Some((30501, format!("`{name}` is a module of its own: use `import`"))),
+        ItemKind::Module => Some((codes::INCLUDED_MODULE, format!("`{name}` is a module of its own: use `import`"))),
         ItemKind::Implementing => {
             let (theirs, own) = (header.name.name, own?.name.name);
             let stems = [own.as_str(), db.path(primary.file(db)).as_str()].map(stem);
             (!stems.contains(&stem(&theirs)))
-                .then(|| (30502, format!("`{name}` is a part of `{theirs}`, not of `{own}`")))
+                .then(|| (codes::PART_OF_ANOTHER_MODULE, format!("`{name}` is a part of `{theirs}`, not of `{own}`")))
         }
-        _ => Some((30500, format!("`{name}` must begin with `implementing` to be included"))),
+        _ => Some((
+            codes::INCLUDED_WITHOUT_IMPLEMENTING,
+            format!("`{name}` must begin with `implementing` to be included"),
+        )),
     }
 }
 

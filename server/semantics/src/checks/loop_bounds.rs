@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use syntax::ast::Stmt;
 
 use super::Checker;
+use crate::codes;
 use crate::ir::{Ir, LocalId, NodeId, NodeKind};
 use crate::memo::with_stack;
 
@@ -20,7 +21,8 @@ pub(super) fn check(checker: &mut Checker<'_>, reachable: &[NodeId]) {
             _ => continue,
         };
         if checker.constant(condition) != Some(0) && !always_leaves(checker, body) && !is_counted(checker, node) {
-            checker.error(30510, node, "a loop in a differentiable function needs `[MaxIters(n)]` or `[ForceUnroll]`");
+            let message = "a loop in a differentiable function needs `[MaxIters(n)]` or `[ForceUnroll]`";
+            checker.error(codes::UNBOUNDED_DIFFERENTIABLE_LOOP, node, message);
         }
     }
 }

@@ -3,6 +3,7 @@
 use syntax::ast::{ExprKind, StmtKind};
 
 use super::Checker;
+use crate::codes;
 use crate::ir::{LocalId, NodeId, NodeKind};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -14,7 +15,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             && let ExprKind::Assign { op, .. } = checker.code[condition].kind
         {
             let site = crate::Site { anchor: op, ..super::Subject::site(condition, checker) };
-            checker.error(30057, site, "this assigns; write `==` to compare, or put it in parentheses");
+            let message = "this assigns; write `==` to compare, or put it in parentheses";
+            checker.error(codes::ASSIGNMENT_AS_CONDITION, site, message);
         }
     }
     for node in checker.ir.ids().filter(|node| checker.ir[*node].kind == NodeKind::Loop) {
@@ -57,30 +59,24 @@ fn check_counting(checker: &mut Checker<'_>, node: NodeId) -> Option<()> {
     let name = ir[counter].name;
     if stepped != counter {
         if tested == counter {
-            checker.warning(
-                30507,
-                step,
-                format!("this loop starts and tests `{name}`, but steps `{}`", ir[stepped].name),
-            );
+            let message = format!("this loop starts and tests `{name}`, but steps `{}`", ir[stepped].name);
+            checker.warning(codes::LOOP_STEPS_ANOTHER_VARIABLE, step, message);
         }
         return None;
     }
     let amount = ir.operands(step).get(1).map_or(Some(1), |amount| scope.fold(ir, *amount)?.as_int())?.signum() * sign;
     if tested != counter {
-        checker.warning(
-            30508,
-            condition,
-            format!("this loop starts and steps `{name}`, but tests `{}`", ir[tested].name),
-        );
+        let message = format!("this loop starts and steps `{name}`, but tests `{}`", ir[tested].name);
+        checker.warning(codes::LOOP_TESTS_ANOTHER_VARIABLE, condition, message);
     } else if amount == 0 {
-        checker.warning(30512, step, format!("this leaves `{name}` as it is"));
+        checker.warning(codes::LOOP_STEP_IS_ZERO, step, format!("this leaves `{name}` as it is"));
     } else if amount > 0 && comparison == ">" || amount < 0 && comparison == "<" {
-        checker.warning(30511, step, format!("this takes `{name}` away from the loop's end"));
+        checker.warning(codes::LOOP_STEPS_AWAY, step, format!("this takes `{name}` away from the loop's end"));
     } else {
         let (first, limit) = (checker.constant(*ir.operands(start).last()?)?, checker.constant(right)?);
         let is_literal = |node: NodeId| matches!(ir[ir.written(node)].kind, NodeKind::Literal(_));
         if is_literal(right) && if comparison.starts_with('<') { first > limit } else { first < limit } {
-            checker.warning(30514, node, "this loop never runs");
+            checker.warning(codes::LOOP_NEVER_RUNS, node, "this loop never runs");
         }
     }
     None

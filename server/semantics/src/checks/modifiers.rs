@@ -3,6 +3,7 @@
 use syntax::ast::{AttributeStyle, Decorations, Ident, ItemKind, Modifiers, StmtKind};
 
 use super::Checker;
+use crate::codes;
 use crate::def::Def;
 use crate::module::{has_this, is_callable};
 
@@ -65,7 +66,7 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
 }
 
 fn not_allowed(checker: &mut Checker<'_>, modifier: &str, name: Ident) {
-    checker.error(31201, name.span(), format!("`{modifier}` is not allowed on this declaration"));
+    checker.error(codes::MISPLACED_MODIFIER, name.span(), format!("`{modifier}` is not allowed on this declaration"));
 }
 
 /// The compiler lets any modifier pass that several declarations share, as in `int a, b;` or `struct S {} s;`.
@@ -139,7 +140,7 @@ fn check_combination(checker: &mut Checker<'_>, decorations: &Decorations, name:
                 true => format!("`{first}` is given twice"),
                 false => format!("`{first}` and `{second}` exclude each other"),
             };
-            checker.error(31202, at, message);
+            checker.error(codes::CONFLICTING_MODIFIERS, at, message);
         }
     };
     for group in EXCLUSIVE.iter().map(|group| *group & decorations.modifiers).filter(|group| !group.is_empty()) {
@@ -165,7 +166,8 @@ fn check_layout(checker: &mut Checker<'_>) {
         match axis.unwrap_or(&entry.name) {
             "x" | "y" | "z" if axis.is_some() => {
                 if checker.integer(entry.args[0]).is_some_and(|size| size < 1) {
-                    checker.error(31102, entry, "a thread group needs at least one thread on each axis");
+                    let message = "a thread group needs at least one thread on each axis";
+                    checker.error(codes::EMPTY_THREAD_GROUP, entry, message);
                 }
             }
             "x_id" | "y_id" | "z_id" if axis.is_some() => {}
@@ -176,10 +178,14 @@ fn check_layout(checker: &mut Checker<'_>) {
                     .or(checker.attribute("vk_binding"))
                     .is_none() =>
             {
-                checker.error(20016, entry, "an `offset` needs a `binding`");
+                checker.error(codes::OFFSET_WITHOUT_BINDING, entry, "an `offset` needs a `binding`");
             }
             "binding" | "set" | "offset" | "input_attachment_index" | "location" | "index" | "constant_id" => {}
-            _ => checker.error(31216, entry, format!("there is no layout qualifier `{}`", entry.name)),
+            _ => checker.error(
+                codes::UNKNOWN_LAYOUT_QUALIFIER,
+                entry,
+                format!("there is no layout qualifier `{}`", entry.name),
+            ),
         }
     }
 }

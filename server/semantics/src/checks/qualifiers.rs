@@ -3,6 +3,7 @@
 use syntax::ast::ItemKind;
 
 use super::Checker;
+use crate::codes;
 use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
 
@@ -38,7 +39,7 @@ fn check_read(checker: &mut Checker<'_>, value: NodeId) {
         .filter_map(|node| checker.decorations_of(node))
         .any(|decorations| decorations.attribute("writeonly").is_some())
     {
-        checker.error(30119, value, "this is `writeonly`, so it cannot be read");
+        checker.error(codes::READ_OF_WRITEONLY, value, "this is `writeonly`, so it cannot be read");
     }
 }
 
@@ -57,11 +58,8 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
             .find(is_dropped)
             .filter(|_| !matches!(ir[argument].kind, NodeKind::Field(_)))
         {
-            checker.error(
-                30048,
-                argument,
-                format!("this is `{dropped}`, so the parameter `{}` must be too", param.name.name),
-            );
+            let message = format!("this is `{dropped}`, so the parameter `{}` must be too", param.name.name);
+            checker.error(codes::ARGUMENT_DROPS_QUALIFIER, argument, message);
         }
     }
     let Some(receiver) = checker
@@ -76,6 +74,7 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
     }
     if checker.receiver(element).and_then(|output| Handle::of(scope, ir[output].ty)).is_some_and(Handle::is_mesh_output)
     {
-        checker.error(54005, call, "a mesh shader's output can only be written, and a `[mutating]` method may read it");
+        let message = "a mesh shader's output can only be written, and a `[mutating]` method may read it";
+        checker.error(codes::MESH_OUTPUT_READ, call, message);
     }
 }

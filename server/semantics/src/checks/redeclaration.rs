@@ -6,6 +6,7 @@ use syntax::Name;
 use syntax::ast::{ExprKind, Ident, Item, ItemKind, Modifiers, Param};
 
 use super::any_attribute;
+use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
@@ -45,7 +46,8 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
         let earlier = *first.entry((container, name)).or_insert(def);
         let is_repeatable = |kind| is_callable(kind) || matches!(kind, ItemKind::Namespace | ItemKind::Property);
         if earlier != def && !(is_repeatable(item.kind) && item.kind == scope.kind(earlier)) {
-            let error = Diagnostic::error(30200, def.name_site(db), format!("`{name}` is already declared"));
+            let error =
+                Diagnostic::error(codes::ALREADY_DECLARED, def.name_site(db), format!("`{name}` is already declared"));
             found.push(error.with_note(earlier.name_site(db), "the earlier declaration"));
         } else if item.kind == ItemKind::Function {
             let signature = scope.signature(def);
@@ -65,7 +67,7 @@ fn repeated(def: Def, names: impl Iterator<Item = Ident>) -> Option<Diagnostic> 
     let name =
         itertools::Itertools::duplicates_by(names.filter(|name| !name.name.is_empty()), |name| name.name).next()?;
     Some(Diagnostic::error(
-        30200,
+        codes::ALREADY_DECLARED,
         Site::new(def, Part::Header, name.span()),
         format!("there is already a parameter `{}`", name.name),
     ))
@@ -88,9 +90,9 @@ fn conflict(scope: Scope<'_>, earlier: Def, later: Def) -> Option<Diagnostic> {
     let (name, new_result) = (new.name.name, scope.signature(later).result);
     let (code, message) =
         if !scope.same_type(old_result, new_result) && !old_result.has_errors() && !new_result.has_errors() {
-            (30202, format!("`{name}` was declared with these parameters and another result"))
+            (codes::OVERLOAD_BY_RESULT, format!("`{name}` was declared with these parameters and another result"))
         } else if old.has_body && new.has_body {
-            (30201, format!("`{name}` is already defined with these parameters"))
+            (codes::ALREADY_DEFINED, format!("`{name}` is already defined with these parameters"))
         } else {
             return None;
         };

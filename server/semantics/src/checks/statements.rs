@@ -1,10 +1,11 @@
 //! Statements and expressions whose meaning depends on the statements around them.
 
 use rustc_hash::FxHashSet;
-use syntax::Name;
 use syntax::ast::{ConstraintKind, ItemKind, Keyword};
+use syntax::{Code, Name};
 
 use super::Checker;
+use crate::codes;
 use crate::def::DefRef;
 use crate::ir::{Callee, NodeId, NodeKind};
 use crate::memo::with_stack;
@@ -101,7 +102,12 @@ impl Walk<'_, '_> {
                 self.check_try(node, operands[0], context);
             }
             NodeKind::Call(callee) => self.check_call(node, callee, context),
-            NodeKind::Throw => self.check_escape(node, ir[operands[0]].ty, context, [30113, 30115, 30116]),
+            NodeKind::Throw => self.check_escape(
+                node,
+                ir[operands[0]].ty,
+                context,
+                [codes::THROW_LEAVES_DEFER, codes::THROW_NOT_HANDLED, codes::THROW_ERROR_MISMATCH],
+            ),
             NodeKind::Block => operands.iter().for_each(|statement| self.check_discarded(*statement)),
             _ => self.check_jump(node, context),
         }
@@ -117,29 +123,37 @@ impl Walk<'_, '_> {
         let leaves_defer = |word: &str| format!("`{word}` cannot leave a `defer`");
         let (code, message) = match self.checker.ir[node].kind {
             NodeKind::Break(Some(label)) => match self.labels.iter().rposition(|(name, _)| *name == label) {
-                None => (30053, format!("no enclosing statement has the label `{label}`")),
+                None => (codes::UNKNOWN_LABEL, format!("no enclosing statement has the label `{label}`")),
                 Some(position) if !self.labels[position].1 => {
-                    (30054, format!("`{label}` labels neither a loop nor a `switch`"))
+                    (codes::LABEL_NOT_BREAKABLE, format!("`{label}` labels neither a loop nor a `switch`"))
                 }
-                Some(position) if position < context.outside_defer.0 => (30108, leaves_defer("break")),
+                Some(position) if position < context.outside_defer.0 => {
+                    (codes::BREAK_LEAVES_DEFER, leaves_defer("break"))
+                }
                 Some(_) => return,
             },
             NodeKind::Break(None) if context.break_target == Reach::Absent => {
-                (30003, "`break` needs an enclosing loop or `switch`".to_owned())
+                (codes::BREAK_OUTSIDE_LOOP, "`break` needs an enclosing loop or `switch`".to_owned())
             }
-            NodeKind::Break(None) if context.break_target == Reach::BeyondDefer => (30108, leaves_defer("break")),
+            NodeKind::Break(None) if context.break_target == Reach::BeyondDefer => {
+                (codes::BREAK_LEAVES_DEFER, leaves_defer("break"))
+            }
             NodeKind::Continue if context.continue_target == Reach::Absent => {
-                (30004, "`continue` needs an enclosing loop".to_owned())
+                (codes::CONTINUE_OUTSIDE_LOOP, "`continue` needs an enclosing loop".to_owned())
             }
-            NodeKind::Continue if context.continue_target == Reach::BeyondDefer => (30109, leaves_defer("continue")),
-            NodeKind::Return if context.is_deferred => (30110, leaves_defer("return")),
+            NodeKind::Continue if context.continue_target == Reach::BeyondDefer => {
+                (codes::CONTINUE_LEAVES_DEFER, leaves_defer("continue"))
+            }
+            NodeKind::Return if context.is_deferred => (codes::RETURN_LEAVES_DEFER, leaves_defer("return")),
             NodeKind::Return
                 if context.is_in_lambda
                     && self.checker.ir.operands(node).iter().any(|value| self.checker.ir.written(*value) != *value) =>
             {
-                (30111, "every `return` of a lambda must give the same type".to_owned())
+                (codes::LAMBDA_RESULTS_DIFFER, "every `return` of a lambda must give the same type".to_owned())
             }
-            NodeKind::Case if !context.is_in_switch => (39999, "this label needs an enclosing `switch`".to_owned()),
+            NodeKind::Case if !context.is_in_switch => {
+                (codes::GENERAL_ERROR, "this label needs an enclosing `switch`".to_owned())
+            }
             _ => return,
         };
         self.checker.error(code, node, message);
@@ -150,9 +164,12 @@ impl Walk<'_, '_> {
         let mut seen = FxHashSet::default();
         for &case in ir.operands(body).iter().filter(|statement| ir[**statement].kind == NodeKind::Case) {
             match ir.operands(case).first().map(|value| scope.fold(ir, *value).and_then(Ty::as_int)) {
-                None if !seen.insert(None) => self.checker.error(30602, case, "this `switch` already has a `default`"),
+                None if !seen.insert(None) => {
+                    self.checker.error(codes::REPEATED_DEFAULT, case, "this `switch` already has a `default`")
+                }
                 Some(Some(value)) if !seen.insert(Some(value)) => {
-                    self.checker.error(30605, case, format!("this `switch` already has a case for {value}"));
+                    let message = format!("this `switch` already has a case for {value}");
+                    self.checker.error(codes::REPEATED_CASE, case, message);
                 }
                 _ => {}
             }
@@ -168,25 +185,27 @@ impl Walk<'_, '_> {
     fn check_try(&mut self, node: NodeId, operand: NodeId, context: Context) {
         match self.checker.ir[operand].kind {
             NodeKind::Call(callee) => match self.error_type(callee.target) {
-                Some(error) => self.check_escape(node, error, context, [30114, 30093, 30095]),
+                Some(error) => self.check_escape(
+                    node,
+                    error,
+                    context,
+                    [codes::TRY_LEAVES_DEFER, codes::TRY_NOT_HANDLED, codes::TRY_ERROR_MISMATCH],
+                ),
                 None if self.checker.scope.kind(callee.target.def) == ItemKind::Function => {
-                    self.checker.error(
-                        30091,
-                        node,
-                        format!("`{}` does not throw", self.checker.name_of(callee.target.def)),
-                    );
+                    let message = format!("`{}` does not throw", self.checker.name_of(callee.target.def));
+                    self.checker.error(codes::TRY_WITHOUT_THROW, node, message);
                 }
                 None => {}
             },
             NodeKind::Local(_) | NodeKind::Literal(_) | NodeKind::Variable(_) | NodeKind::Field(_) => {
-                self.checker.error(30090, node, "`try` must be followed by a call");
+                self.checker.error(codes::TRY_WITHOUT_CALL, node, "`try` must be followed by a call");
             }
             _ => {}
         }
     }
 
     /// The codes are those for leaving a `defer`, a function that does not throw, and one that throws another type.
-    fn check_escape(&mut self, node: NodeId, error: Ty, context: Context, codes: [u32; 3]) {
+    fn check_escape(&mut self, node: NodeId, error: Ty, context: Context, codes: [Code; 3]) {
         let scope = self.checker.scope;
         let is_same = |other: Ty| other.has_errors() || error.has_errors() || scope.same_type(other, error);
         let handler = self.handlers.iter().rposition(|caught| caught.is_none_or(is_same));
@@ -218,7 +237,7 @@ impl Walk<'_, '_> {
         let (scope, target) = (self.checker.scope, callee.target);
         let name = self.checker.name_of(target.def);
         if !context.is_tried && scope.item(target.def).throws.is_some() {
-            self.checker.error(30094, node, format!("`{name}` throws, so its call needs `try`"));
+            self.checker.error(codes::MISSING_TRY, node, format!("`{name}` throws, so its call needs `try`"));
         }
         for &(ty, interface) in &self.optional {
             let provides =
@@ -227,11 +246,8 @@ impl Walk<'_, '_> {
                 self.tested.iter().any(|tested| *tested == ty || !matches!(tested.kind(), TyKind::Param(_)));
             if provides && !is_tested {
                 let (ty, interface) = (self.checker.show(ty), self.checker.show(interface));
-                self.checker.error(
-                    30403,
-                    callee.name,
-                    format!("`{name}` can be used only inside `if ({ty} is {interface})`"),
-                );
+                let message = format!("`{name}` can be used only inside `if ({ty} is {interface})`");
+                self.checker.error(codes::UNCHECKED_OPTIONAL_CONSTRAINT, callee.name, message);
             }
         }
     }
@@ -239,12 +255,14 @@ impl Walk<'_, '_> {
     fn check_discarded(&mut self, statement: NodeId) {
         match self.checker.ir[statement].kind {
             NodeKind::Operator(operator) if operator == "==" => {
-                self.checker.warning(30058, statement, "this comparison's result is not used; `=` assigns");
+                let message = "this comparison's result is not used; `=` assigns";
+                self.checker.warning(codes::UNUSED_COMPARISON, statement, message);
             }
             NodeKind::Call(callee) if !self.checker.ir[statement].ty.is_void() => {
                 let item = self.checker.scope.item(callee.target.def);
                 if item.kind == ItemKind::Function && item.decorations.attribute("NoDiscard").is_some() {
-                    self.checker.error(30059, statement, format!("the result of `{}` must be used", item.name.name));
+                    let message = format!("the result of `{}` must be used", item.name.name);
+                    self.checker.error(codes::DISCARDED_RESULT, statement, message);
                 }
             }
             _ => {}

@@ -8,6 +8,7 @@ use syntax::ast::{Attribute, Decorations, Item, ItemKind, Modifiers, Scalar};
 use super::contents::{first_argument, is_unsized_array};
 use super::entry_point::MAX_TYPES;
 use super::{Checker, Subject, word};
+use crate::codes;
 use crate::diagnostic::Site;
 use crate::handle::Handle;
 use crate::solve::Direction;
@@ -59,7 +60,7 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     let mut depths = varyings.iter().filter(|it| it.is_output && it.name().starts_with("sv_depth"));
     if let Some(second) = depths.nth(1).filter(|_| stage == Stage::Fragment) {
         let site = Site::new(second.site.def, second.site.part, second.semantic.name_span);
-        checker.error(30705, site, "a fragment shader can write only one depth");
+        checker.error(codes::SEVERAL_DEPTH_OUTPUTS, site, "a fragment shader can write only one depth");
     }
 }
 
@@ -105,15 +106,17 @@ fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying<'_>) 
         && !ty.has_errors()
         && !is_thread_id(ty.shape())
     {
-        return checker.error(38024, site, format!("`{written}` is an `int` or `uint`, or a vector of up to three"));
+        let message = format!("`{written}` is an `int` or `uint`, or a vector of up to three");
+        return checker.error(codes::THREAD_ID_TYPE, site, message);
     }
     let per_primitive =
         ["sv_cullprimitive", "sv_primitiveid", "sv_rendertargetarrayindex", "sv_viewportarrayindex", "sv_shadingrate"];
     if varying.is_per_vertex && per_primitive.contains(&name.as_str()) {
-        return checker.error(30703, site, format!("`{written}` belongs to a primitive, not to a vertex"));
+        let message = format!("`{written}` belongs to a primitive, not to a vertex");
+        return checker.error(codes::PRIMITIVE_VALUE_ON_VERTEX, site, message);
     }
     let Some(declaration) = scope.builtin_syntax(&name, ItemKind::Semantic) else {
-        return checker.error(49999, site, format!("there is no system value `{written}`"));
+        return checker.error(codes::UNKNOWN_SYSTEM_VALUE, site, format!("there is no system value `{written}`"));
     };
     if scope.children(declaration).next().is_none() {
         return;
@@ -126,10 +129,11 @@ fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying<'_>) 
         && ty.as_named().is_none_or(|named| checker.name_of(named.def) != "Conditional");
     if types.is_empty() {
         let direction = if is_output { "an output" } else { "an input" };
-        checker.error(30702, site, format!("`{written}` cannot be {direction} of the {stage} stage"));
+        let message = format!("`{written}` cannot be {direction} of the {stage} stage");
+        checker.error(codes::SYSTEM_VALUE_STAGE, site, message);
     } else if is_certain && !types.iter().any(|wanted| agrees(*wanted, ty)) {
         let wanted = types.iter().map(|ty| format!("`{}`", checker.show(*ty))).join(" or ");
-        checker.error(30701, site, format!("`{written}` is {wanted}, not `{}`", checker.show(ty)));
+        checker.error(codes::SYSTEM_VALUE_TYPE, site, format!("`{written}` is {wanted}, not `{}`", checker.show(ty)));
     }
 }
 

@@ -5,6 +5,7 @@ use syntax::ast::{AttributeStyle, ExprId, ExprKind, ItemKind, Literal, Modifiers
 
 use super::contents::{first_argument, innermost, is_unsized_array, own_fields};
 use super::{Checker, any_attribute, is_global, word};
+use crate::codes;
 use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
@@ -28,11 +29,8 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
             if ty.is(Known::Ptr)
                 && any_attribute(&checker.item.decorations, &["coherent", "globallycoherent"]).is_some()
             {
-                checker.error(
-                    30078,
-                    checker.def,
-                    "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`",
-                );
+                let message = "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`";
+                checker.error(codes::COHERENT_POINTER, checker.def, message);
             }
             check_initialiser(checker);
             check_binding(checker, ty);
@@ -45,11 +43,12 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
                 .root
                 .filter(|value| checker.scope.fold(checker.ir, *value).is_none() && needs_running(checker, *value))
             {
-                checker.error(39999, value, "expected an integer constant that is known at compile time");
+                let message = "expected an integer constant that is known at compile time";
+                checker.error(codes::GENERAL_ERROR, value, message);
             }
         }
         ItemKind::GlobalTypeParam if checker.parent_kind().is_some() => {
-            checker.error(30305, checker.def, "a `type_param` can stand only at the top level")
+            checker.error(codes::NESTED_TYPE_PARAM, checker.def, "a `type_param` can stand only at the top level")
         }
         ItemKind::Buffer if checker.attribute("cbuffer").is_some() => {
             check_register(checker, &['b'], "cbuffer");
@@ -73,7 +72,8 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
             not_a_parameter(checker, local.ty, Span::token(local.token));
         }
         if !has_value && checker.contents(local.ty).has_unsized {
-            checker.error(30071, Span::token(local.token), format!("the size of `{}` is not known", local.name));
+            let message = format!("the size of `{}` is not known", local.name);
+            checker.error(codes::UNSIZED_VARIABLE, Span::token(local.token), message);
         }
     }
     for statement in &checker.code.stmts {
@@ -82,14 +82,16 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
             let modifiers = local.decorations.modifiers;
             check_pointer(checker, modifiers, local.ty, local.name.span());
             if modifiers.contains(Modifiers::STATIC | Modifiers::CONST) && local.value.is_none() {
-                checker.error(31225, local.name.span(), format!("the constant `{}` needs a value", local.name.name));
+                let message = format!("the constant `{}` needs a value", local.name.name);
+                checker.error(codes::CONSTANT_WITHOUT_VALUE, local.name.span(), message);
             }
         }
     }
 }
 
 fn not_a_parameter(checker: &mut Checker<'_>, pack: Ty, name: Span) {
-    checker.error(30106, name, format!("only a parameter can be a pack; use `Tuple<{}>`", checker.show(pack)));
+    let message = format!("only a parameter can be a pack; use `Tuple<{}>`", checker.show(pack));
+    checker.error(codes::PACK_VARIABLE, name, message);
 }
 
 /// `Light Light;` is allowed, but beside it the name is the field's.
@@ -101,7 +103,7 @@ fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
     let is_same_declaration =
         other.name.token != item.name.token && other.code.exprs.first() == item.code.exprs.first();
     if other.kind == ItemKind::Variable && !is_same_declaration && checker.ir.diagnostics.is_empty() {
-        checker.error(30060, written, format!("expected a type, but a field hides the type `{name}` here"));
+        checker.error(codes::NOT_A_TYPE, written, format!("expected a type, but a field hides the type `{name}` here"));
     }
     None
 }
@@ -110,27 +112,19 @@ fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
 pub(super) fn check_type(checker: &mut Checker<'_>, ty: Ty, name: Span) {
     let element = innermost(ty);
     if element.is_void() {
-        checker.error(30009, name, "nothing can have the type `void`");
+        checker.error(codes::VOID_VARIABLE, name, "nothing can have the type `void`");
     } else if ty.as_array().is_some_and(|(element, _)| checker.contents(element).has_unaddressable) {
-        checker.error(
-            30028,
-            name,
-            "an array's elements can hold neither a `ParameterBlock` nor an array with no length",
-        );
+        let message = "an array's elements can hold neither a `ParameterBlock` nor an array with no length";
+        checker.error(codes::INVALID_ARRAY_ELEMENT, name, message);
     } else if matches!(Handle::of(checker.scope, element), Some(Handle::Structured { .. }))
         && checker.contents(first_argument(element)).has_unaddressable
     {
-        checker.error(
-            30031,
-            name,
-            "a structured buffer's elements can hold neither a `ParameterBlock` nor an array with no length",
-        );
+        let message = "a structured buffer's elements can hold neither a `ParameterBlock` nor an array with no length";
+        checker.error(codes::INVALID_BUFFER_ELEMENT, name, message);
     } else if ty.args_of(Known::Optional).is_some_and(|args| checker.contents(args[0]).has_resource) {
-        checker.error(
-            30902,
-            name,
-            format!("`{}` cannot be optional, because it is or holds a resource", checker.show(first_argument(ty))),
-        );
+        let message =
+            format!("`{}` cannot be optional, because it is or holds a resource", checker.show(first_argument(ty)));
+        checker.error(codes::OPTIONAL_RESOURCE, name, message);
     }
 }
 
@@ -138,7 +132,7 @@ fn check_pointer(checker: &mut Checker<'_>, modifiers: Modifiers, ty: Option<Exp
     if modifiers.contains(Modifiers::CONSTEXPR)
         && ty.is_some_and(|ty| matches!(checker.code[ty].kind, ExprKind::PointerType(_)))
     {
-        checker.error(20017, name, "a pointer declared with `*` cannot be constant");
+        checker.error(codes::CONST_POINTER_DECLARATOR, name, "a pointer declared with `*` cannot be constant");
     }
 }
 
@@ -149,37 +143,34 @@ fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
     match checker.parent_kind() {
         Some(ItemKind::Extension) if checker.has(Modifiers::EXTERN) && !is_static => {}
         Some(ItemKind::Extension | ItemKind::Interface) if !is_static => {
-            checker.error(
-                31400,
-                def,
-                format!("`{name}` must be `static`: only a struct or class can add to an instance's data"),
-            );
+            let message = format!("`{name}` must be `static`: only a struct or class can add to an instance's data");
+            checker.error(codes::EXTENSION_FIELD, def, message);
         }
         Some(ItemKind::Interface) if !is_const => {
-            checker.error(30303, def, "an interface's variable must be `static const`")
+            checker.error(codes::INTERFACE_VARIABLE, def, "an interface's variable must be `static const`")
         }
         Some(ItemKind::Interface) if ty.as_scalar().is_some_and(Scalar::is_float) => {
-            checker.error(30306, def, "an interface's constant must be an integer or a `bool`");
+            let message = "an interface's constant must be an integer or a `bool`";
+            checker.error(codes::INTERFACE_CONSTANT_TYPE, def, message);
         }
         Some(ItemKind::Struct | ItemKind::Class)
             if [Known::Ref, Known::RefParam, Known::OutParam, Known::InOutParam, Known::ConstRefParam]
                 .iter()
                 .any(|known| ty.is(*known)) =>
         {
-            checker.error(30030, def, "a field cannot be a reference")
+            checker.error(codes::REFERENCE_FIELD, def, "a field cannot be a reference")
         }
         _ if checker.has(Modifiers::EXTERN | Modifiers::EXPORT) && is_const != is_static => {
-            checker.error(31223, def, "an `extern` or `export` variable is either `static const` or neither");
+            let message = "an `extern` or `export` variable is either `static const` or neither";
+            checker.error(codes::PARTLY_STATIC_CONST, def, message);
         }
         _ if is_static && contents.has_unsized && !checker.has(Modifiers::EXTERN) => {
-            checker.error(30071, def, format!("the size of `{name}` is not known"));
+            checker.error(codes::UNSIZED_VARIABLE, def, format!("the size of `{name}` is not known"));
         }
         _ if is_static && contents.has_resource && checker.is_global() && !checker.has(CONSTANT | Modifiers::LET) => {
-            checker.error(
-                30076,
-                def,
-                format!("`{name}` is or holds a resource, so it must be `static const` or a shader parameter"),
-            );
+            let message =
+                format!("`{name}` is or holds a resource, so it must be `static const` or a shader parameter");
+            checker.error(codes::STATIC_RESOURCE, def, message);
         }
         _ => {}
     }
@@ -191,7 +182,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
     let is_requirement = checker.scope.is_requirement(def);
     let Some(value) = checker.ir.root else {
         if is_constant && !is_requirement && !checker.has(Modifiers::EXTERN) {
-            checker.error(31225, def, format!("the constant `{name}` needs a value"));
+            checker.error(codes::CONSTANT_WITHOUT_VALUE, def, format!("the constant `{name}` needs a value"));
         }
         return;
     };
@@ -199,22 +190,21 @@ fn check_initialiser(checker: &mut Checker<'_>) {
         && !checker.has(Modifiers::STATIC)
         && any_attribute(&checker.item.decorations, SPECIALISATION).is_none();
     if is_requirement {
-        checker.error(30623, def, "an interface's constant takes its value from each type that conforms");
+        let message = "an interface's constant takes its value from each type that conforms";
+        checker.error(codes::INITIALISER_NOT_ALLOWED, def, message);
     } else if checker.has(Modifiers::GROUPSHARED) {
-        checker.error(30623, def, "a `groupshared` variable cannot have an initialiser");
+        checker.error(codes::INITIALISER_NOT_ALLOWED, def, "a `groupshared` variable cannot have an initialiser");
     } else if checker.is_global() && is_parameter && !checker.scope.module.is_glsl {
-        checker.error(
-            31224,
-            def,
-            format!("`{name}` is a shader parameter, which the host sets; a constant is `static const`"),
-        );
+        let message = format!("`{name}` is a shader parameter, which the host sets; a constant is `static const`");
+        checker.error(codes::GLOBAL_CONST_WITHOUT_STATIC, def, message);
     } else if checker.is_global()
         && is_constant
         && !checker.ir.is_partial
         && checker.scope.fold(checker.ir, value).is_none()
         && needs_running(checker, value)
     {
-        checker.error(31226, def, format!("the value of the constant `{name}` is not known at compile time"));
+        let message = format!("the value of the constant `{name}` is not known at compile time");
+        checker.error(codes::CONSTANT_NOT_KNOWN, def, message);
     }
 }
 
@@ -256,11 +246,14 @@ fn check_binding(checker: &mut Checker<'_>, ty: Ty) {
     let specialised = any_attribute(decorations, SPECIALISATION);
     let pushed = any_attribute(decorations, &["vk_push_constant", "push_constant"]);
     if let Some(attribute) = specialised.filter(|_| scope.kind_of(ty) == Some(ItemKind::Struct)) {
-        checker.error(31218, attribute, "a specialisation constant must be a scalar or an enum");
+        let message = "a specialisation constant must be a scalar or an enum";
+        checker.error(codes::SPECIALISATION_CONSTANT_TYPE, attribute, message);
     } else if specialised.is_some() && pushed.is_some() {
-        checker.error(31220, checker.def, "a variable cannot be both a push constant and a specialisation constant");
+        let message = "a variable cannot be both a push constant and a specialisation constant";
+        checker.error(codes::PUSH_AND_SPECIALISATION_CONSTANT, checker.def, message);
     } else if specialised.or(pushed).is_some() && checker.has(Modifiers::STATIC) {
-        checker.error(31219, checker.def, "the host sets this variable, so it cannot be `static`");
+        let message = "the host sets this variable, so it cannot be `static`";
+        checker.error(codes::STATIC_HOST_VARIABLE, checker.def, message);
     }
     if decorations.semantics().next().is_some() {
         check_register(checker, register_classes(checker, innermost(ty)), &checker.show(ty));
@@ -278,10 +271,11 @@ fn check_register(checker: &mut Checker<'_>, classes: &[char], what: &str) {
         };
         match (semantic.name.as_str(), classes) {
             ("register", [class, ..]) if !written.starts_with(classes) => {
-                checker.error(31222, slot, format!("a `{what}` goes in a `{class}` register, not in `{written}`"));
+                let message = format!("a `{what}` goes in a `{class}` register, not in `{written}`");
+                checker.error(codes::WRONG_REGISTER_CLASS, slot, message);
             }
             ("packoffset", _) if !written.starts_with('c') => {
-                checker.error(39007, slot, "`packoffset` takes a `c` register")
+                checker.error(codes::PACKOFFSET_REGISTER, slot, "`packoffset` takes a `c` register")
             }
             _ => {}
         }
@@ -294,11 +288,8 @@ fn check_constants(checker: &mut Checker<'_>, owner: crate::Def) {
         field.module == checker.def.module && is_unsized_array(*ty) && innermost(*ty).element_scalar().is_some()
     };
     if let Some((field, _)) = own_fields(checker.scope, owner).last().filter(is_open_ended) {
-        checker.error(
-            31215,
-            field,
-            format!("`{}` is in a constant buffer, so it needs a length", checker.name_of(field)),
-        );
+        let message = format!("`{}` is in a constant buffer, so it needs a length", checker.name_of(field));
+        checker.error(codes::UNSIZED_IN_CONSTANT_BUFFER, field, message);
     }
 }
 
@@ -337,11 +328,16 @@ fn check_bit_field(checker: &mut Checker<'_>, ty: Ty) {
     };
     match ty.as_scalar() {
         Some(scalar) if scalar.is_integer() && *width > u64::from(scalar.bits()) => {
-            checker.error(31300, checker.def, format!("`{}` has only {} bits", scalar.name(), scalar.bits()));
+            let message = format!("`{}` has only {} bits", scalar.name(), scalar.bits());
+            checker.error(codes::BIT_FIELD_TOO_WIDE, checker.def, message);
         }
         Some(scalar) if scalar.is_integer() => {}
         _ if ty.has_errors() => {}
-        _ => checker.error(31301, checker.def, format!("a bit field must be an integer, not a `{}`", checker.show(ty))),
+        _ => checker.error(
+            codes::BIT_FIELD_NOT_INTEGER,
+            checker.def,
+            format!("a bit field must be an integer, not a `{}`", checker.show(ty)),
+        ),
     }
 }
 
@@ -350,11 +346,9 @@ fn check_fields(checker: &mut Checker<'_>) {
     let fields: Vec<_> = own_fields(scope, checker.def).collect();
     for &(field, ty) in fields.iter().rev().skip(1) {
         if is_unsized_array(ty) || checker.contents(ty).has_unsized {
-            checker.error(
-                30070,
-                field,
-                format!("the size of `{}` is not known, so it must be the last field", checker.name_of(field)),
-            );
+            let message =
+                format!("the size of `{}` is not known, so it must be the last field", checker.name_of(field));
+            checker.error(codes::UNSIZED_FIELD_NOT_LAST, field, message);
         }
     }
     if checker.attribute("raypayload").is_none() {
@@ -365,14 +359,16 @@ fn check_fields(checker: &mut Checker<'_>) {
         let mut accesses =
             item.decorations.semantics().filter(|it| matches!(it.name.as_str(), "read" | "write")).peekable();
         if accesses.peek().is_none() {
-            checker.error(40000, field, "a ray payload's field needs `: read(…)` or `: write(…)`");
+            let message = "a ray payload's field needs `: read(…)` or `: write(…)`";
+            checker.error(codes::PAYLOAD_FIELD_WITHOUT_ACCESS, field, message);
         }
         for stage in accesses.flat_map(|access| &access.args) {
             if word(&item.code, *stage)
                 .is_some_and(|stage| !matches!(stage.as_str(), "caller" | "anyhit" | "closesthit" | "miss"))
             {
                 let site = crate::Site::new(field, crate::Part::Header, item.code[*stage].span);
-                checker.error(40001, site, "expected `caller`, `anyhit`, `closesthit` or `miss`");
+                let message = "expected `caller`, `anyhit`, `closesthit` or `miss`";
+                checker.error(codes::UNKNOWN_PAYLOAD_STAGE, site, message);
             }
         }
     }

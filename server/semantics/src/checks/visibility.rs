@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use syntax::ast::{ItemKind, Modifiers};
 
 use super::Checker;
+use crate::codes;
 use crate::def::{Def, Visibility};
 use crate::module::{has_this, is_callable};
 use crate::ty::Ty;
@@ -14,16 +15,16 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         return;
     }
     if kind == ItemKind::Namespace && checker.has(Modifiers::INTERNAL) {
-        return checker.error(36005, def, "a namespace is always public");
+        return checker.error(codes::VISIBILITY_NOT_ALLOWED, def, "a namespace is always public");
     }
     if kind == ItemKind::Module && checker.has(Modifiers::INTERNAL | Modifiers::PRIVATE) {
-        return checker.error(36005, def, "a module can be marked only `public`");
+        return checker.error(codes::VISIBILITY_NOT_ALLOWED, def, "a module can be marked only `public`");
     }
     if checker.has(Modifiers::PRIVATE)
         && kind != ItemKind::FunctionExtension
         && (checker.is_global() || scope.is_requirement(def))
     {
-        return checker.error(30603, def, "only a member of a struct or class can be `private`");
+        return checker.error(codes::PRIVATE_OUTSIDE_TYPE, def, "only a member of a struct or class can be `private`");
     }
     let own = scope.module.visibility(def);
     let used: Vec<Ty> = match kind {
@@ -42,16 +43,13 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             describe(own),
             checker.name_of(hidden)
         );
-        return checker.error(30604, def, message);
+        return checker.error(codes::EXPOSES_HIDDEN_TYPE, def, message);
     }
     let container =
         scope.parent(def).filter(|parent| has_this(scope.kind(*parent)) && scope.kind(*parent) != ItemKind::Extension);
     if let Some(container) = container.filter(|container| scope.module.visibility(*container) < own) {
-        checker.error(
-            30601,
-            def,
-            format!("`{}` is {}, but `{}` is not", checker.name(), describe(own), checker.name_of(container)),
-        );
+        let message = format!("`{}` is {}, but `{}` is not", checker.name(), describe(own), checker.name_of(container));
+        checker.error(codes::MORE_VISIBLE_THAN_PARENT, def, message);
     }
 }
 

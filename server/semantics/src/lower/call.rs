@@ -5,6 +5,7 @@ use syntax::ast::{ExprId, ExprKind, ItemKind, Keyword, Literal};
 use syntax::{Span, name};
 
 use super::{At, Base, Functions, Lowerer, Term, Usage};
+use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
@@ -70,7 +71,10 @@ impl Lowerer<'_> {
                 let earlier = self.ir.diagnostics.len();
                 let ty = self.expect_type(term, callee_span);
                 // A constructor's arguments never determine those of its type, and the compiler blames the call.
-                self.ir.diagnostics[earlier..].iter_mut().filter(|it| it.code == 30408).for_each(|it| it.code = 39999);
+                self.ir.diagnostics[earlier..]
+                    .iter_mut()
+                    .filter(|it| it.code == codes::MISSING_GENERIC_ARGUMENTS)
+                    .for_each(|it| it.code = codes::GENERAL_ERROR);
                 return self.construct(ty, args, Span::token(name), at);
             }
             term => self.expect_value(term, callee_span),
@@ -79,7 +83,8 @@ impl Lowerer<'_> {
         let operands = |args: &[NodeId]| [&[callee], args].concat();
         if let TyKind::Function { params, result } | TyKind::Lambda { params, result } = *ty.kind() {
             if args.len() != params.len() {
-                self.error(39999, at, format!("this function takes {} arguments, not {}", params.len(), args.len()));
+                let message = format!("this function takes {} arguments, not {}", params.len(), args.len());
+                self.error(codes::GENERAL_ERROR, at, message);
             }
             let args = self.pass(args, &Signature::of_function_type(params, result));
             return self.node(NodeKind::IndirectCall, result, at, &operands(&args));
@@ -90,7 +95,7 @@ impl Lowerer<'_> {
             return self.call_functions(&functions, args, at, Fixity::Any);
         }
         if !ty.has_errors() {
-            self.error(30016, at, format!("a value of type `{}` cannot be called", self.show(ty)));
+            self.error(codes::NOT_CALLABLE, at, format!("a value of type `{}` cannot be called", self.show(ty)));
         }
         self.error_node(at, &operands(args))
     }
@@ -201,7 +206,8 @@ impl Lowerer<'_> {
         let style = if receiver.is_some() { CallStyle::Method } else { functions.base.static_style(is_member) };
         let through_place = receiver.is_none_or(|receiver| self.ir[receiver].is_place);
         if !through_place && item.decorations.attribute("mutating").is_some() {
-            self.error(30050, at, format!("`{}` changes its object, which cannot be changed here", item.name.name));
+            let message = format!("`{}` changes its object, which cannot be changed here", item.name.name);
+            self.error(codes::MUTATING_CALL_ON_CONSTANT, at, message);
         }
         operands.insert_many(0, receiver);
         let is_singled_out = functions.generic_arguments.is_some_and(|written| {
@@ -228,7 +234,8 @@ impl Lowerer<'_> {
         let pass = |(index, &arg): (usize, &NodeId)| {
             let Some(param) = signature.params.get(index) else { return arg };
             if param.direction.writes() && !self.ir[arg].is_place && !self.is_writable_resource(arg) {
-                self.error(30047, self.at(arg), "this is written to, so it must be something that can be assigned");
+                let message = "this is written to, so it must be something that can be assigned";
+                self.error(codes::ARGUMENT_NOT_ASSIGNABLE, self.at(arg), message);
             } else if param.direction.writes()
                 && self.scope.is_interface(param.ty)
                 && !self.ty(arg).is_error()
@@ -239,7 +246,7 @@ impl Lowerer<'_> {
                     self.show(self.ty(arg)),
                     self.show(param.ty)
                 );
-                self.error(30077, self.at(arg), message);
+                self.error(codes::CONCRETE_OUT_ARGUMENT, self.at(arg), message);
             }
             let passed = self.coerce(arg, param.ty);
             if param.direction.writes()
@@ -249,7 +256,7 @@ impl Lowerer<'_> {
             {
                 let message =
                     format!("this `{}` cannot be written to as a `{}`", self.show(self.ty(arg)), self.show(param.ty));
-                self.error(30047, self.at(arg), message);
+                self.error(codes::ARGUMENT_NOT_ASSIGNABLE, self.at(arg), message);
             }
             passed
         };
@@ -295,7 +302,7 @@ impl Lowerer<'_> {
         if best.iter().any(|other| differs(&other)) {
             let name = scope.item(first.target.def).name.name;
             let error = Diagnostic::error(
-                39999,
+                codes::GENERAL_ERROR,
                 self.site(at),
                 format!("several overloads of `{name}` fit these arguments equally well"),
             );
@@ -333,7 +340,8 @@ impl Lowerer<'_> {
             && (2..length).contains(&(args.len() as i64))
             && args.iter().all(|arg| self.ty(*arg).as_scalar().is_some())
         {
-            self.error(39999, at, format!("`{}` takes one value or {length}, not {}", self.show(ty), args.len()));
+            let message = format!("`{}` takes one value or {length}, not {}", self.show(ty), args.len());
+            self.error(codes::GENERAL_ERROR, at, message);
             return self.node(NodeKind::Error, ty, at, args);
         }
         if args.is_empty() && self.why_no_list(ty, args).is_some() {
@@ -355,11 +363,8 @@ impl Lowerer<'_> {
                 {
                     return self.complete_call(&functions, outcome, args, at, Some(ty));
                 }
-                self.error(
-                    30019,
-                    self.at(args[0]),
-                    format!("`{}` cannot be made from `{}`", self.show(ty), self.show(self.ty(args[0]))),
-                );
+                let message = format!("`{}` cannot be made from `{}`", self.show(ty), self.show(self.ty(args[0])));
+                self.error(codes::TYPE_MISMATCH, self.at(args[0]), message);
             }
             return node;
         }
@@ -385,7 +390,8 @@ impl Lowerer<'_> {
             && matches!(self.ir[value].kind, NodeKind::Literal(Literal::Int(0, _)))
         {
             if scope.declares_constructor(ty) && !scope.starts_zeroed(ty) {
-                self.error(30513, at, format!("`{}` has a constructor, so it cannot be cast from zero", self.show(ty)));
+                let message = format!("`{}` has a constructor, so it cannot be cast from zero", self.show(ty));
+                self.error(codes::NO_INITIALISER_LIST, at, message);
                 return Some(self.node(NodeKind::Error, ty, at, &[]));
             }
             return Some(self.initialize(ty, &[], at));

@@ -3,6 +3,7 @@
 use syntax::ast::{Literal, Scalar};
 
 use super::Lowerer;
+use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
@@ -50,11 +51,8 @@ impl Lowerer<'_> {
         let from = self.ty(value);
         if !from.has_errors() && !to.has_errors() {
             let advice = if can_cast { "; a cast would convert it" } else { "" };
-            self.error(
-                30019,
-                self.at(value),
-                format!("expected `{}`, but this is `{}`{advice}", self.show(to), self.show(from)),
-            );
+            let message = format!("expected `{}`, but this is `{}`{advice}", self.show(to), self.show(from));
+            self.error(codes::TYPE_MISMATCH, self.at(value), message);
         }
     }
 
@@ -68,12 +66,17 @@ impl Lowerer<'_> {
         }
         let (code, message) = match (self.scope.fold(&self.ir, value).and_then(Ty::as_int), integer_bits(to)) {
             (Some(constant), Some(bits)) if (-1 << (bits - 1)..1 << bits).contains(&i128::from(constant)) => return,
-            (Some(constant), Some(_)) => (40016, format!("`{}` cannot hold {constant}", self.show(to))),
+            (Some(constant), Some(_)) => {
+                (codes::CONSTANT_DOES_NOT_FIT, format!("`{}` cannot hold {constant}", self.show(to)))
+            }
             (Some(constant), None) if to.as_scalar() == Some(Scalar::Half) && constant.unsigned_abs() <= 2048 => return,
             _ if !is_lossy => return,
             _ => {
                 let (from, to) = (self.show(from), self.show(to));
-                (30081, format!("`{from}` is converted to `{to}` without a cast, which may lose information"))
+                (
+                    codes::LOSSY_CONVERSION,
+                    format!("`{from}` is converted to `{to}` without a cast, which may lose information"),
+                )
             }
         };
         self.report(Diagnostic::warning(code, self.site(self.at(value)), message));
@@ -102,7 +105,8 @@ impl Lowerer<'_> {
             }
         }
         let name = self.scope.item(functions.candidates[0].def).name.name;
-        self.error(39999, at, format!("expected `{}`, but no single function `{name}` has that type", self.show(to)));
+        let message = format!("expected `{}`, but no single function `{name}` has that type", self.show(to));
+        self.error(codes::GENERAL_ERROR, at, message);
         self.error_node(at, &[])
     }
 

@@ -4,6 +4,7 @@ use syntax::ast::{self, AsmInstruction, AsmOperand, ExprId, ExprKind, Literal, S
 use syntax::{Name, Span, name};
 
 use super::{At, Base, Lowerer, Term};
+use crate::codes;
 use crate::ir::{Callee, LocalKind, NodeId, NodeKind};
 use crate::known::Known;
 use crate::memo::with_stack;
@@ -97,7 +98,7 @@ impl Lowerer<'_> {
                 return node;
             }
         };
-        self.error(30019, span, format!("expected a value, but this is {what}"));
+        self.error(codes::TYPE_MISMATCH, span, format!("expected a value, but this is {what}"));
         self.error_node(span, &[])
     }
 

@@ -4,6 +4,7 @@ use syntax::ast::{self, Attribute, AttributeStyle, ExprId, ExprKind, ItemKind, K
 use syntax::{Name, Span};
 
 use super::{Lowerer, Term};
+use crate::codes;
 use crate::db::Db;
 use crate::def::Def;
 use crate::diagnostic::Part;
@@ -117,7 +118,7 @@ impl Lowerer<'_> {
             // A struct may share its name with the namespace that is meant.
             _ if self.scope.used_namespace(self.def, &[]).is_some() => {}
             Term::Type(ty) if ty.is_error() => {}
-            _ => self.error(30061, self.span(expr), "`using` opens only namespaces"),
+            _ => self.error(codes::NOT_A_NAMESPACE, self.span(expr), "`using` opens only namespaces"),
         }
     }
 

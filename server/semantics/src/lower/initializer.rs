@@ -5,6 +5,7 @@ use syntax::ast::ItemKind;
 
 use super::call::Nodes;
 use super::{At, Base, Functions, Lowerer};
+use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
@@ -33,15 +34,16 @@ impl Lowerer<'_> {
             return written.unwrap_or_else(|| self.node(NodeKind::Aggregate, ty, at, &[]));
         }
         if let Some(reason) = self.why_no_list(ty, elements) {
-            self.error(30513, at, format!("a `{}` cannot be made from a list of values: {reason}", self.show(ty)));
+            let message = format!("a `{}` cannot be made from a list of values: {reason}", self.show(ty));
+            self.error(codes::NO_INITIALISER_LIST, at, message);
             return self.node(NodeKind::Error, ty, at, &[]);
         }
         if elements.is_empty() && self.scope.is_interface(ty) {
             let message =
                 format!("there is no default `{}`; give a value, or leave out the initialiser", self.show(ty));
             self.report(match self.scope.module.language_version {
-                2026.. => Diagnostic::error(30524, self.site(at), message),
-                _ => Diagnostic::warning(30521, self.site(at), message),
+                2026.. => Diagnostic::error(codes::VECTOR_INITIALISER_REMOVED, self.site(at), message),
+                _ => Diagnostic::warning(codes::VECTOR_INITIALISER_DEPRECATED, self.site(at), message),
             });
         }
         if let Some(node) = with_stack(|| self.initialize_by_constructor(ty, elements, at)) {
@@ -51,7 +53,8 @@ impl Lowerer<'_> {
         let node = self.fill(ty, &mut rest, at, 0);
         if !rest.is_empty() && !ty.has_errors() {
             let used = elements.len() - rest.len();
-            self.error(30523, at, format!("`{}` takes {used} of these {} values", self.show(ty), elements.len()));
+            let message = format!("`{}` takes {used} of these {} values", self.show(ty), elements.len());
+            self.error(codes::TOO_MANY_INITIALISERS, at, message);
         }
         node
     }

@@ -1,9 +1,10 @@
 //! Expressions that a keyword introduces: packs, measures and derivatives.
 
-use syntax::Span;
 use syntax::ast::{ExprId, Keyword, Modifiers, Scalar};
+use syntax::{Code, Span};
 
 use super::{Lowerer, Term};
+use crate::codes;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::solve::Want;
@@ -15,7 +16,8 @@ impl Lowerer<'_> {
         if keyword == ReturnVal {
             let ty = self.scope.signature(self.def).result;
             if ty.as_scalar().is_some() || ty.element_scalar().is_some() {
-                self.error(38104, span, "`__return_val` exists only where the result cannot be copied");
+                let message = "`__return_val` exists only where the result cannot be copied";
+                self.error(codes::RETURN_VAL_NOT_AVAILABLE, span, message);
             }
             return Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[], true));
         }
@@ -41,11 +43,9 @@ impl Lowerer<'_> {
                     Term::Functions(functions)
                 }
                 Term::Value(value) if self.ty(value).as_named().is_some() || self.ty(value).as_scalar().is_some() => {
-                    self.error(
-                        33070,
-                        self.at(value),
-                        format!("`{}` needs a function, not a `{}`", keyword.text(), self.show(self.ty(value))),
-                    );
+                    let message =
+                        format!("`{}` needs a function, not a `{}`", keyword.text(), self.show(self.ty(value)));
+                    self.error(codes::DISPATCH_OF_NON_FUNCTION, self.at(value), message);
                     Term::error()
                 }
                 _ => Term::error(),
@@ -92,7 +92,8 @@ impl Lowerer<'_> {
         let has = !is_checked || functions.iter().any(|function| scope.has_derivative(function.def, keyword));
         if !has {
             let name = scope.item(functions[0].def).name.name;
-            self.error(30027, span, format!("`{name}` has no `{}`; mark it `[Differentiable]`", keyword.text()));
+            let message = format!("`{name}` has no `{}`; mark it `[Differentiable]`", keyword.text());
+            self.error(codes::UNDEFINED_MEMBER, span, message);
         }
         has
     }
@@ -105,7 +106,7 @@ impl Lowerer<'_> {
         let term = self.term(operand, want);
         self.expand_depth -= u32::from(is_expand);
         if !is_expand && self.expand_depth == 0 {
-            self.error(30104, span, "`each` can stand only inside an `expand`");
+            self.error(codes::EACH_OUTSIDE_EXPAND, span, "`each` can stand only inside an `expand`");
         }
         let value = match term {
             Term::Value(value) => Some(value),
@@ -123,7 +124,7 @@ impl Lowerer<'_> {
             let length =
                 captured.filter_map(|node| node.ty.walk().find(|part| matches!(part.kind(), TyKind::Each(_)))).next();
             if self.each_count == each_count && !inner.has_errors() {
-                self.error(30105, span, "`expand` needs an `each` inside it");
+                self.error(codes::EXPAND_WITHOUT_EACH, span, "`expand` needs an `each` inside it");
                 return Term::error();
             }
             let mentions_pack = inner.walk().any(|part| matches!(part.kind(), TyKind::Each(_)));
@@ -138,7 +139,8 @@ impl Lowerer<'_> {
         } else {
             let pack = inner.args_of(Known::Tuple).map_or(inner, |args| args[0]);
             if !pack.is_pack() && !pack.is_error() && !is_value_pack {
-                self.error(30103, span, format!("`each` needs a pack or a tuple, not `{}`", self.show(pack)));
+                let message = format!("`each` needs a pack or a tuple, not `{}`", self.show(pack));
+                self.error(codes::EACH_WITHOUT_PACK, span, message);
                 return Term::error();
             }
             if is_value_pack { pack } else { Ty::each(pack) }
@@ -159,7 +161,8 @@ impl Lowerer<'_> {
                 (pack.unwrap_or(self.ty(value)), Some(value))
             }
             Term::Functions(_) if keyword != Keyword::CountOf => {
-                self.error(30099, span, format!("`{}` needs a type or a value, not a function", keyword.text()));
+                let message = format!("`{}` needs a type or a value, not a function", keyword.text());
+                self.error(codes::SIZE_OF_FUNCTION, span, message);
                 (Ty::error(), None)
             }
             term => (self.expect_type(term, self.span(args[0])), None),
@@ -168,7 +171,8 @@ impl Lowerer<'_> {
         for &written in &args[1..] {
             let layout = self.type_at(written);
             if !self.scope.conforms(layout, Known::IBufferDataLayout.of(&[])) {
-                self.error(30086, self.span(written), format!("`{}` is not a data layout", self.show(layout)));
+                let message = format!("`{}` is not a data layout", self.show(layout));
+                self.error(codes::NOT_A_DATA_LAYOUT, self.span(written), message);
             }
         }
         self.node(NodeKind::Measure(keyword, ty), Ty::scalar(Scalar::Int), span, value.as_slice())
@@ -237,11 +241,13 @@ impl Lowerer<'_> {
 }
 
 /// Why `__first` or `__last` cannot be applied, under the compiler's code.
-fn pack_query_fault(keyword: Keyword, operands: &[Ty]) -> Option<(u32, String)> {
+fn pack_query_fault(keyword: Keyword, operands: &[Ty]) -> Option<(Code, String)> {
     let (Keyword::First | Keyword::Last, &[operand]) = (keyword, operands) else { return None };
     let (name, pack) = (keyword.text(), operand.args_of(Known::Tuple).map_or(operand, |args| args[0]));
     if pack.as_scalar().is_some() {
-        return Some((30410, format!("`{name}` needs a pack or a tuple")));
+        return Some((codes::QUERY_WITHOUT_PACK, format!("`{name}` needs a pack or a tuple")));
     }
-    pack.pack_elements().is_empty().then(|| (30411, format!("`{name}` needs a pack that is not empty")))
+    pack.pack_elements()
+        .is_empty()
+        .then(|| (codes::QUERY_OF_EMPTY_PACK, format!("`{name}` needs a pack that is not empty")))
 }

@@ -4,6 +4,7 @@ use syntax::ast::{Access, ExprId, Ident, Scalar};
 use syntax::{Name, Span, name};
 
 use super::{At, Base, Functions, Lowerer, Term, Usage};
+use crate::codes;
 use crate::ir::{MemberAccess, MemberBase, NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::solve::{Fixity, Want};
@@ -65,7 +66,8 @@ impl Lowerer<'_> {
                 return Term::error();
             }
             name => {
-                self.error(30027, member.span(), format!("a function has no member `{name}`; is a call missing?"));
+                let message = format!("a function has no member `{name}`; is a call missing?");
+                self.error(codes::UNDEFINED_MEMBER, member.span(), message);
                 return Term::error();
             }
         };
@@ -81,7 +83,8 @@ impl Lowerer<'_> {
         let at = At { span, anchor: member.token };
         let written = self.ty(base);
         if access == Access::Arrow && !written.is_error() && self.scope.pointee(written).is_none() {
-            self.error(30101, at, format!("`->` needs a pointer, but this is `{}`", self.show(written)));
+            let message = format!("`->` needs a pointer, but this is `{}`", self.show(written));
+            self.error(codes::ARROW_WITHOUT_POINTER, at, message);
         }
         loop {
             let ty = self.ty(base);
@@ -104,7 +107,8 @@ impl Lowerer<'_> {
                 && member.name.strip_prefix('_').is_some_and(|digits| digits.parse::<u32>().is_ok())
                 && !ty.has_params()
             {
-                self.error(30052, at, format!("`{}` has no element `{}`", self.show(ty), member.name));
+                let message = format!("`{}` has no element `{}`", self.show(ty), member.name);
+                self.error(codes::UNDEFINED_ELEMENT, at, message);
                 return Term::Value(self.error_node(at, &[base]));
             }
             match self.dereference(base) {
@@ -176,7 +180,7 @@ impl Lowerer<'_> {
             }
         }
         if !written.has_errors() && !self.scope.has_unknown_base(written) {
-            self.error(30013, at, format!("`{}` cannot be indexed", self.show(written)));
+            self.error(codes::NOT_INDEXABLE, at, format!("`{}` cannot be indexed", self.show(written)));
         }
         Term::Value(self.error_node(at, &[&[base], &args[..]].concat()))
     }

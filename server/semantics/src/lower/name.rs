@@ -4,6 +4,7 @@ use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Modifiers};
 use syntax::{Name, Span};
 
 use super::{At, Base, Binding, Functions, Lowerer, Term};
+use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::{Diagnostic, Part};
 use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
@@ -61,11 +62,8 @@ impl Lowerer<'_> {
             && self.ir[local].kind != LocalKind::Alias
             && self.resolve(name, Want::Type).is_some()
         {
-            self.error(
-                30060,
-                self.span(written),
-                format!("expected a type, but a variable hides the type `{name}` here"),
-            );
+            let message = format!("expected a type, but a variable hides the type `{name}` here");
+            self.error(codes::NOT_A_TYPE, self.span(written), message);
         }
     }
 
@@ -103,9 +101,9 @@ impl Lowerer<'_> {
         }
         if !name.name.is_empty() && !self.scope.module.is_incomplete {
             let (code, place) = if space.is_empty() {
-                (30015, "the top level".to_owned())
+                (codes::UNDEFINED_NAME, "the top level".to_owned())
             } else {
-                (30027, format!("namespace `{space}`"))
+                (codes::UNDEFINED_MEMBER, format!("namespace `{space}`"))
             };
             self.error(code, name.span(), format!("there is no `{}` in {place}", name.name));
         }
@@ -168,7 +166,8 @@ impl Lowerer<'_> {
                 crate::Visibility::Private => "private",
                 _ => "internal to its module",
             };
-            let error = Diagnostic::error(30600, self.site(name.span()), format!("`{}` is {reach}", name.name));
+            let error =
+                Diagnostic::error(codes::NOT_VISIBLE, self.site(name.span()), format!("`{}` is {reach}", name.name));
             let error = Diagnostic { remedy: Some(crate::Remedy::Expose(def)), ..error };
             self.report(error.with_note(def.name_site(scope.db), "declared here; `public` would expose it"));
             return found;
@@ -189,7 +188,7 @@ impl Lowerer<'_> {
             return Some(self.this(span, false));
         }
         let name = self.scope.item(member).name.name;
-        self.error(30100, at, format!("`{name}` belongs to an instance, and there is none here"));
+        self.error(codes::NEEDS_INSTANCE, at, format!("`{name}` belongs to an instance, and there is none here"));
         Some(self.error_node(span, &[]))
     }
 
@@ -223,9 +222,9 @@ impl Lowerer<'_> {
         let scope = self.scope;
         let ty = scope.self_type(self.def);
         if is_written && ty.is_none() && scope.kind(self.def) != ItemKind::FunctionExtension {
-            self.error(38101, span, "`this` means nothing outside a type");
+            self.error(codes::THIS_OUTSIDE_TYPE, span, "`this` means nothing outside a type");
         } else if is_written && ty.is_some() && !self.has_instance() {
-            self.error(30120, span, "a static member has no `this`");
+            self.error(codes::THIS_IN_STATIC_MEMBER, span, "a static member has no `this`");
         }
         let item = scope.item(self.def);
         let has = |name: &str| item.decorations.attribute(name).is_some();

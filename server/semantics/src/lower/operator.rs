@@ -5,6 +5,7 @@ use syntax::ast::{ExprId, ExprKind, Ident, Scalar};
 use syntax::{Span, name};
 
 use super::{At, Base, Functions, Lowerer, Term};
+use crate::codes;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::solve::{Fixity, Found, Want};
@@ -67,7 +68,7 @@ impl Lowerer<'_> {
             return self.node(NodeKind::Operator(op.name), ty, at, &[operand]);
         }
         if op.name == "&" && !self.ir[operand].is_place && ty.element_scalar().is_some() {
-            self.error(30079, self.at(operand), "only something that can be assigned has an address");
+            self.error(codes::NO_ADDRESS, self.at(operand), "only something that can be assigned has an address");
             return self.error_node(at, &[operand]);
         }
         if op.name == "~" && ty.element_scalar().is_some_and(Scalar::is_float) {
@@ -77,7 +78,7 @@ impl Lowerer<'_> {
     }
 
     fn needs_integers(&mut self, op: Ident, ty: Ty, at: At, operands: &[NodeId]) -> NodeId {
-        self.error(39999, at, format!("`{}` works on integers, not on `{}`", op.name, self.show(ty)));
+        self.error(codes::GENERAL_ERROR, at, format!("`{}` works on integers, not on `{}`", op.name, self.show(ty)));
         self.error_node(at, operands)
     }
 
@@ -158,7 +159,7 @@ impl Lowerer<'_> {
             return self.error_node(at, operands);
         }
         let Some(Found::Defs(found)) = self.scope.resolve_name(op.name, Want::Anything, false) else {
-            self.error(30015, at, format!("there is no operator `{}`", op.name));
+            self.error(codes::UNDEFINED_NAME, at, format!("there is no operator `{}`", op.name));
             return self.error_node(at, operands);
         };
         let scope = self.scope;
@@ -173,7 +174,7 @@ impl Lowerer<'_> {
         let ty = self.ty(target);
         let value = self.converted(value, ty.args_of(Known::Atomic).map_or(ty, |args| args[0]));
         if !self.ir[target].is_place {
-            self.error(30011, at, "this cannot be assigned to");
+            self.error(codes::NOT_ASSIGNABLE, at, "this cannot be assigned to");
         }
         self.place(NodeKind::Assign, ty, at, &[target, value], true)
     }

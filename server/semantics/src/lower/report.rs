@@ -2,9 +2,10 @@
 
 use itertools::Itertools;
 use syntax::ast::{ConstraintKind, Ident, ItemKind};
-use syntax::{Name, Span};
+use syntax::{Code, Name, Span};
 
 use super::{At, Functions, Lowerer};
+use crate::codes;
 use crate::def::DefRef;
 use crate::diagnostic::{Diagnostic, Remedy};
 use crate::ir::NodeId;
@@ -17,7 +18,7 @@ const MAX_CANDIDATES_SHOWN: usize = 6;
 const MAX_SUGGESTIONS: usize = 20;
 
 impl Lowerer<'_> {
-    fn report_unknown(&mut self, code: u32, span: Span, message: String, suggest: impl FnOnce(&Self) -> Option<Name>) {
+    fn report_unknown(&mut self, code: Code, span: Span, message: String, suggest: impl FnOnce(&Self) -> Option<Name>) {
         let suggestion = if self.ir.diagnostics.len() < MAX_SUGGESTIONS { suggest(self) } else { None };
         let advice = suggestion.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
         let error = Diagnostic::error(code, self.site(span), message + &advice);
@@ -36,9 +37,9 @@ impl Lowerer<'_> {
             return;
         }
         if name == "This" {
-            return self.error(30015, span, "`This` means nothing outside a type");
+            return self.error(codes::UNDEFINED_NAME, span, "`This` means nothing outside a type");
         }
-        self.report_unknown(30015, span, format!("cannot find `{name}`"), |this| {
+        self.report_unknown(codes::UNDEFINED_NAME, span, format!("cannot find `{name}`"), |this| {
             scope.closest_name(&name, this.bindings.keys().map(|name| name.as_str()).sorted())
         });
     }
@@ -68,7 +69,7 @@ impl Lowerer<'_> {
         let is_swizzle = matches!(ty.shape().1, Shape::Vector(_)) && member.name.len() <= 4;
         let what = if is_swizzle { "member or swizzle" } else { "member" };
         self.report_unknown(
-            30027,
+            codes::UNDEFINED_MEMBER,
             member.span(),
             format!("`{}` has no {what} `{}`", self.show(ty), member.name),
             |_| closest(&member.name, scope.members(ty).into_iter().map(|it| scope.item(it.def).name.name.as_str())),
@@ -118,7 +119,8 @@ impl Lowerer<'_> {
                     scope.item(candidate.def).name.name,
                     args.len()
                 );
-                let error = self.with_candidate(Diagnostic::error(39999, self.site(at), message), candidate);
+                let error =
+                    self.with_candidate(Diagnostic::error(codes::GENERAL_ERROR, self.site(at), message), candidate);
                 self.report(error);
             }
             [&(candidate, failure)] if !matches!(failure, Failure::Fixity) => {
@@ -141,7 +143,8 @@ impl Lowerer<'_> {
             }
             _ => {
                 let given = args.iter().map(|arg| self.show(self.ty(*arg))).join(", ");
-                let mut error = Diagnostic::error(39999, self.site(at), format!("no {subject} takes `({given})`"));
+                let mut error =
+                    Diagnostic::error(codes::GENERAL_ERROR, self.site(at), format!("no {subject} takes `({given})`"));
                 let is_operator = subject.starts_with("operator");
                 let shown = failures.iter().filter(|(it, _)| !is_operator || !it.def.is_builtin());
                 for (candidate, _) in shown.take(MAX_CANDIDATES_SHOWN) {
@@ -169,16 +172,21 @@ impl Lowerer<'_> {
             item.generics.iter().zip(written).find(|(param, arg)| self.scope.is_value(**arg) == Some(!param.is_value));
         let (code, message) = match misfit {
             _ if !has_pack && count > item.generics.len() => {
-                (39999, format!("`{name}` does not take {count} generic arguments"))
+                (codes::GENERAL_ERROR, format!("`{name}` does not take {count} generic arguments"))
             }
             Some((param, _)) if param.is_value => {
-                (30019, format!("`{}` of `{name}` is a value, not a type", param.name.name))
+                (codes::TYPE_MISMATCH, format!("`{}` of `{name}` is a value, not a type", param.name.name))
             }
-            Some((param, _)) => (30060, format!("`{}` of `{name}` is a type, not a value", param.name.name)),
+            Some((param, _)) => {
+                (codes::NOT_A_TYPE, format!("`{}` of `{name}` is a type, not a value", param.name.name))
+            }
             None if !has_pack && count < least => {
-                (30441, format!("`{name}` needs {least} generic arguments, not {count}"))
+                (codes::GENERIC_ARGUMENT_COUNT, format!("`{name}` needs {least} generic arguments, not {count}"))
             }
-            None => (30075, format!("these generic arguments do not fit the parameters of `{name}`")),
+            None => (
+                codes::GENERIC_ARGUMENTS_DO_NOT_FIT,
+                format!("these generic arguments do not fit the parameters of `{name}`"),
+            ),
         };
         let error = self.with_candidate(Diagnostic::error(code, self.site(span), message), generic);
         self.report(error);
@@ -192,13 +200,13 @@ impl Lowerer<'_> {
             self.scope.constraints(generic.def).any(|bound| is_param(bound.subject))
         };
         let (code, message) = match failure {
-            Failure::NotGeneric => (39999, format!("`{name}` is not generic")),
+            Failure::NotGeneric => (codes::GENERAL_ERROR, format!("`{name}` is not generic")),
             Failure::Uninferred(param) => (
-                if is_bounded(param) { 39999 } else { 30439 },
+                if is_bounded(param) { codes::GENERAL_ERROR } else { codes::PARAMETER_NOT_INFERRED },
                 format!("cannot infer `{param}` of `{name}`; give it in angle brackets"),
             ),
             Failure::Conflict(param, first, second) => (
-                30442,
+                codes::CONFLICTING_INFERENCE,
                 format!("`{param}` of `{name}` would be both `{}` and `{}`", self.show(first), self.show(second)),
             ),
             Failure::Unsatisfied(Bound { subject, bound, .. }) if subject.has_errors() || bound.has_errors() => return,
@@ -207,21 +215,28 @@ impl Lowerer<'_> {
 
                 let (subject, bound) = (self.show(subject), self.show(bound));
                 let (code, fault) = match kind {
-                    ConstraintKind::Conforms => (38029, format!("`{subject}` does not conform to `{bound}`")),
+                    ConstraintKind::Conforms => {
+                        (codes::DOES_NOT_CONFORM, format!("`{subject}` does not conform to `{bound}`"))
+                    }
                     ConstraintKind::Equals if counts => {
-                        (30433, format!("the pack has {subject} elements, not {bound}"))
+                        (codes::PACK_LENGTH_MISMATCH, format!("the pack has {subject} elements, not {bound}"))
                     }
-                    ConstraintKind::Equals => {
-                        (if is_written { 38029 } else { 30440 }, format!("`{subject}` is not `{bound}`"))
-                    }
-                    ConstraintKind::NonEmpty => {
-                        (if is_written { 30414 } else { 30440 }, "the pack is empty".to_owned())
-                    }
-                    _ => (if is_written { 38043 } else { 30440 }, format!("`{subject}` does not convert to `{bound}`")),
+                    ConstraintKind::Equals => (
+                        if is_written { codes::DOES_NOT_CONFORM } else { codes::INFERRED_ARGUMENT_UNFIT },
+                        format!("`{subject}` is not `{bound}`"),
+                    ),
+                    ConstraintKind::NonEmpty => (
+                        if is_written { codes::EMPTY_PACK_ARGUMENT } else { codes::INFERRED_ARGUMENT_UNFIT },
+                        "the pack is empty".to_owned(),
+                    ),
+                    _ => (
+                        if is_written { codes::DOES_NOT_CONVERT } else { codes::INFERRED_ARGUMENT_UNFIT },
+                        format!("`{subject}` does not convert to `{bound}`"),
+                    ),
                 };
                 (code, format!("{fault}, which `{name}` does not allow"))
             }
-            _ => (30438, format!("`{name}` does not take this many arguments")),
+            _ => (codes::GENERIC_CALL_ARGUMENT_COUNT, format!("`{name}` does not take this many arguments")),
         };
         let error = self.with_candidate(Diagnostic::error(code, self.site(at), message), generic);
         self.report(error);

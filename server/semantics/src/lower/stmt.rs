@@ -4,6 +4,7 @@ use syntax::Span;
 use syntax::ast::{self, ExprId, Ident, Modifiers, Scalar, StmtId, StmtKind, TargetCase};
 
 use super::{At, Binding, Lowerer, Term};
+use crate::codes;
 use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::memo::with_stack;
@@ -195,7 +196,8 @@ impl Lowerer<'_> {
         self.attributes(&local.decorations.attributes);
         let written = local.ty.map(|ty| self.type_at(ty));
         if written.is_none() && local.value.is_none() {
-            self.error(30620, local.name.span(), format!("`{}` needs a type or an initialiser", local.name.name));
+            let message = format!("`{}` needs a type or an initialiser", local.name.name);
+            self.error(codes::VARIABLE_WITHOUT_TYPE, local.name.span(), message);
         }
         let (ty, value) = self.initialised(written, local.value);
         let value =
@@ -219,11 +221,8 @@ impl Lowerer<'_> {
         let optional = self.ty(value);
         let ty = optional.args_of(Known::Optional).map_or(Ty::error(), |args| args[0]);
         if ty.is_error() && !optional.has_errors() {
-            self.error(
-                30027,
-                self.at(value),
-                format!("`if (let …)` needs an `Optional`, not `{}`", self.show(optional)),
-            );
+            let message = format!("`if (let …)` needs an `Optional`, not `{}`", self.show(optional));
+            self.error(codes::UNDEFINED_MEMBER, self.at(value), message);
         }
         let (local, then) = self.in_block(self.code[then].span, |this| {
             (this.declare(name, LocalKind::Variable, ty, Modifiers::LET), this.statement(then))
@@ -239,7 +238,7 @@ impl Lowerer<'_> {
         let item = self.scope.item(self.def);
         let Some(value) = value else {
             if !result.is_void() && !result.is_error() {
-                self.error(30006, span, format!("this must return a `{}`", self.show(result)));
+                self.error(codes::RETURN_WITHOUT_VALUE, span, format!("this must return a `{}`", self.show(result)));
             }
             return None;
         };

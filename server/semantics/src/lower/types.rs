@@ -4,6 +4,7 @@ use syntax::Span;
 use syntax::ast::{ExprId, ItemKind, Literal, Modifiers};
 
 use super::{Lowerer, Term, Usage};
+use crate::codes;
 use crate::def::DefRef;
 use crate::ir::{NodeId, NodeKind, Symbol};
 use crate::known::Known;
@@ -27,7 +28,7 @@ impl Lowerer<'_> {
             Term::Functions(_) if self.scope.kind(self.def) == ItemKind::Extension => return Ty::error(),
             Term::Functions(_) => "a function".to_owned(),
         };
-        self.error(30060, span, format!("expected a type, but this is {what}"));
+        self.error(codes::NOT_A_TYPE, span, format!("expected a type, but this is {what}"));
         Ty::error()
     }
 
@@ -35,11 +36,8 @@ impl Lowerer<'_> {
         let span = self.span(pointee);
         let pointee = self.type_at(pointee);
         if self.scope.kind_of(pointee) == Some(ItemKind::Class) {
-            self.error(
-                30400,
-                span,
-                format!("`{}` is a class, so nothing can point to it; use `NativeRef`", self.show(pointee)),
-            );
+            let message = format!("`{}` is a class, so nothing can point to it; use `NativeRef`", self.show(pointee));
+            self.error(codes::POINTER_TO_CLASS, span, message);
         }
         self.pointer_to(pointee)
     }
@@ -81,7 +79,8 @@ impl Lowerer<'_> {
             Term::Type(ty) if ty.is_error() => Term::error(),
             Term::Value(node) if self.ty(node).is_error() => Term::error(),
             _ => {
-                self.error(39999, base_span, "this is not generic, so it takes no arguments in angle brackets");
+                let message = "this is not generic, so it takes no arguments in angle brackets";
+                self.error(codes::GENERAL_ERROR, base_span, message);
                 Term::error()
             }
         }
@@ -115,7 +114,8 @@ impl Lowerer<'_> {
             _ => self.scope.fold(&self.ir, node).filter(|_| !self.names_let(node)),
         };
         value.unwrap_or_else(|| {
-            self.error(39999, self.at(node), "expected an integer constant that is known at compile time");
+            let message = "expected an integer constant that is known at compile time";
+            self.error(codes::GENERAL_ERROR, self.at(node), message);
             Ty::error()
         })
     }
@@ -136,7 +136,7 @@ impl Lowerer<'_> {
         let node = self.value(expr);
         let length = self.constant(node);
         if length.as_int().is_some_and(|length| length < 0) {
-            self.error(30025, self.span(expr), "an array's length cannot be negative");
+            self.error(codes::NEGATIVE_ARRAY_LENGTH, self.span(expr), "an array's length cannot be negative");
             return Ty::error();
         }
         length
@@ -160,7 +160,9 @@ impl Lowerer<'_> {
             self.refer(name.start, Symbol::Def(candidates[0]), Ty::error());
             let shown = scope.display_signature(candidates[0]);
             match written {
-                None => self.error(30408, span, format!("`{shown}` needs its generic arguments")),
+                None => {
+                    self.error(codes::MISSING_GENERIC_ARGUMENTS, span, format!("`{shown}` needs its generic arguments"))
+                }
                 Some(written) if written.iter().any(|arg| arg.is_error()) => {}
                 Some(written) => self.misfit_generic_arguments(candidates[0], written, span),
             }
@@ -171,7 +173,8 @@ impl Lowerer<'_> {
             && !target.args.iter().any(|arg| arg.has_errors())
             && scope.kind(target.def) == ItemKind::Struct
         {
-            self.error(39997, span, format!("this type has more than the limit of {} parts", crate::ty::MAX_SIZE));
+            let message = format!("this type has more than the limit of {} parts", crate::ty::MAX_SIZE);
+            self.error(codes::TYPE_SIZE_LIMIT, span, message);
         }
         self.refer(name.start, Symbol::Def(target), ty);
         if let Some(bound) = (!self.is_resolving).then(|| unmet(target)).flatten() {

@@ -5,6 +5,7 @@ use syntax::Name;
 use syntax::ast::{ExprId, Ident, ItemKind, Modifiers};
 
 use super::{Lowerer, Term};
+use crate::codes;
 use crate::def::DefRef;
 use crate::diagnostic::Diagnostic;
 use crate::module::{is_callable, is_type};
@@ -96,7 +97,7 @@ impl Lowerer<'_> {
         }
         if let Some(rival) = others.iter().find(rivals) {
             let error = Diagnostic::error(
-                39999,
+                codes::GENERAL_ERROR,
                 self.site(name.span()),
                 format!("`{}` could mean either of two declarations", name.name),
             );

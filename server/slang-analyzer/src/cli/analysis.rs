@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use portability::{Build, Code, Finding, NamedEntryPoint, check_module, check_request};
+use portability::{Build, Finding, NamedEntryPoint, check_module, check_request, codes};
 use project::{Context, internal_error, is_header, module_files, unreadable};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, ModuleId};
@@ -11,9 +11,7 @@ use syntax::{FileId, Location, Severity, TextRange};
 
 use super::parallel;
 use super::session::Session;
-use crate::compiler::{COMPILER_FAILED, Compiler, Job, Verification, unreported};
-
-const INVALID_TEXT: Code = Code::Compiler(10006);
+use crate::compiler::{Compiler, Job, Verification, unreported};
 
 /// A module to analyse.
 pub(super) struct Task {
@@ -118,7 +116,7 @@ pub(super) fn verified_findings(session: &Session, compiler: &Compiler, layout_f
         let mut theirs = Verification::run(compiler, job).findings(db);
         // Of a header's includer, only the header is the subject.
         let is_elsewhere = |finding: &Finding| finding.location.is_some_and(|it| !task.named.contains(&it.file));
-        theirs.retain(|finding| task.is_whole() || finding.code == COMPILER_FAILED || !is_elsewhere(finding));
+        theirs.retain(|finding| task.is_whole() || finding.code == codes::COMPILER_FAILED || !is_elsewhere(finding));
         project.wanted(db, task.context.root, theirs)
     });
     let results = roots.iter().zip(results);
@@ -166,5 +164,5 @@ fn invalid_text(db: &dyn Db, file: FileId) -> Option<Finding> {
     let offset = db.text(file).find(char::REPLACEMENT_CHARACTER)? as u32;
     let location = Location { file, range: TextRange::at(offset.into(), 3.into()) };
     let message = "this is neither UTF-8 nor UTF-16, so slangc rejects it: save the file as UTF-8";
-    Some(Finding::new(INVALID_TEXT, Severity::Error, message, Some(location)))
+    Some(Finding::new(codes::INVALID_TEXT, Severity::Error, message, Some(location)))
 }

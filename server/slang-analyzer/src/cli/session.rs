@@ -7,8 +7,7 @@ use std::sync::Arc;
 use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
-use portability::NamedEntryPoint;
-use project::settings::INVALID_SETTINGS;
+use portability::{NamedEntryPoint, codes};
 use project::{Host, Invocation, Project, Root, is_header, is_source, walk};
 use semantics::{Contents, Database};
 use syntax::FileId;
@@ -141,7 +140,7 @@ impl Session {
         }
         let findings = self.project.settings_findings(db);
         let sources = self.sources();
-        let broken = findings.iter().filter(|finding| finding.code == INVALID_SETTINGS);
+        let broken = findings.iter().filter(|finding| finding.code == codes::INVALID_SETTINGS);
         match broken.filter_map(|finding| Some((sources.place(finding.location?), &finding.message))).min() {
             Some((place, message)) => bail!("{place}: {message}"),
             None => Ok(()),

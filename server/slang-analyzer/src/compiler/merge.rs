@@ -2,16 +2,10 @@
 
 use std::ops::Range;
 
-use portability::{Code, Finding};
+use portability::{Code, Finding, codes};
 use semantics::Db;
 use syntax::Severity;
 
-use super::verify::COMPILER_FAILED;
-
-const UNSUPPORTED: Code = Code::Rule("unsupported-on-target");
-const DXC_ATTRIBUTE: Code = Code::Rule("dxc-attribute-ignored");
-const UNKNOWN_ATTRIBUTE: Code = Code::Compiler(31000);
-const UNRESOLVED_SYMBOL: Code = Code::Compiler(45001);
 const SYNTAX_ERRORS: Range<u32> = 20000..30000;
 
 /// Those of `theirs` that neither `ours` nor an earlier one of them accounts for.
@@ -32,16 +26,16 @@ fn is_same_fault(db: &dyn Db, ours: &Finding, theirs: &Finding) -> bool {
     let are_errors = ours.severity == Severity::Error && theirs.severity == Severity::Error;
     match (ours.code, theirs.code) {
         // Ours stand at the cause, where the compiler fails somewhere else, or nowhere.
-        (UNSUPPORTED, _) if are_errors && !theirs.targets.is_empty() => {
+        (codes::UNSUPPORTED_ON_TARGET, _) if are_errors && !theirs.targets.is_empty() => {
             theirs.entry_point.is_none_or(|_| ours.entry_point == theirs.entry_point)
         }
-        (DXC_ATTRIBUTE, UNRESOLVED_SYMBOL) => are_errors,
-        (_, COMPILER_FAILED) => false,
+        (codes::DXC_ATTRIBUTE_IGNORED, codes::MISSING_BODY) => are_errors,
+        (_, codes::COMPILER_FAILED) => false,
         // Each parser recovers in its own way.
         (Code::Compiler(code), _) if are_errors && SYNTAX_ERRORS.contains(&code) => {
             ours.location.map(|location| location.file) == theirs.location.map(|location| location.file)
         }
-        (DXC_ATTRIBUTE, UNKNOWN_ATTRIBUTE) => share_a_line(db, ours, theirs),
+        (codes::DXC_ATTRIBUTE_IGNORED, codes::UNKNOWN_ATTRIBUTE) => share_a_line(db, ours, theirs),
         // The compiler often gives one fault several errors.
         (own, other) => {
             let is_as_wide = ours.targets.is_empty() || !theirs.targets.is_empty();

@@ -1,7 +1,7 @@
 //! All that the compiler finds in a module: in its front end, then for each entry point on each target.
 
 use itertools::Itertools;
-use portability::{Code, Finding, Note, TargetRequest};
+use portability::{Finding, Note, TargetRequest, codes};
 use project::start_of;
 use semantics::Db;
 use syntax::Severity;
@@ -9,8 +9,6 @@ use syntax::Severity;
 use super::job::Entry;
 use super::report::{Remark, Report};
 use super::{Compiler, Job};
-
-pub(crate) const COMPILER_FAILED: Code = Code::Rule("compiler-failed");
 
 pub(crate) struct Verification {
     pub(crate) job: Job,
@@ -45,7 +43,7 @@ impl Verification {
         let entry: Option<&Entry> = entries.exactly_one().ok();
         let requests = runs.iter().map(|run| run.1).sorted().dedup().map(|index| &self.job.build.targets[index]);
         let labels = requests.clone().map(TargetRequest::label).join(", ");
-        let speaker = if report.code == COMPILER_FAILED { "not verified" } else { "slangc" };
+        let speaker = if report.code == codes::COMPILER_FAILED { "not verified" } else { "slangc" };
         let scope = if labels.is_empty() { labels } else { format!(" for {labels}") };
 
         let locate = |remark: &Remark| Some(remark.place.as_ref()?.location(db));
@@ -84,5 +82,5 @@ fn faults(compiler: &Compiler, job: &Job) -> anyhow::Result<Vec<Fault>> {
 
 fn failed(error: &anyhow::Error) -> Report {
     let remark = Remark { text: format!("{error:#}"), place: None };
-    Report { code: COMPILER_FAILED, severity: Severity::Error, remark, notes: Vec::new() }
+    Report { code: codes::COMPILER_FAILED, severity: Severity::Error, remark, notes: Vec::new() }
 }

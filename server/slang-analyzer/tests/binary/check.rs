@@ -102,7 +102,9 @@ fn a_fault_in_a_flag_has_no_place() {
 fn sarif_has_rules_places_and_the_chain() {
     let run = Folder::new(&format!("//- a b.slang\n{COUNTER}")).run("check -target wgsl --format sarif");
     let log: Value = serde_json::from_str(&run.stdout).unwrap();
-    assert_eq!(log["runs"][0]["tool"]["driver"]["rules"], json!([{"id": "E36107"}]));
+    let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    assert_eq!((rules.len(), &rules[0]["id"]), (1, &json!("E36107")));
+    assert!(rules[0]["help"]["text"].as_str().unwrap().contains("__target_switch"));
     let result = &log["runs"][0]["results"][0];
     let place = &result["locations"][0]["physicalLocation"];
     assert_eq!((&place["artifactLocation"]["uri"], &place["region"]["startLine"]), (&json!("a%20b.slang"), &json!(4)));

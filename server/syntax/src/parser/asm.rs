@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::ast::{AsmInstruction, AsmOperand, ExprId, ExprKind, Literal};
-use crate::{Name, TokenKind, literal};
+use crate::{Name, TokenKind, codes, literal};
 
 impl Parser<'_> {
     pub(super) fn spirv_asm(&mut self) -> ExprKind {
@@ -23,11 +23,8 @@ impl Parser<'_> {
         });
         for instruction in instructions.iter().rev().skip(1).rev() {
             if instruction.operands.contains(&AsmOperand::Result) {
-                self.error(
-                    self.frame.base + instruction.span.start,
-                    29101,
-                    "only the last instruction can use 'result'",
-                );
+                let message = "only the last instruction can use 'result'";
+                self.error(self.frame.base + instruction.span.start, codes::RESULT_BEFORE_LAST_INSTRUCTION, message);
             }
         }
         ExprKind::SpirvAsm(instructions)
@@ -44,15 +41,16 @@ impl Parser<'_> {
             self.expect(TokenKind::Equal).then_some(())?;
         }
         if !matches!(self.kind(), TokenKind::Identifier | TokenKind::Integer) {
-            self.expected(20003, "an opcode");
+            self.expected(codes::EXPECTED_CONSTRUCT, "an opcode");
             return None;
         }
         if self.at(TokenKind::Identifier) && !self.text().starts_with("Op") && !self.text().starts_with("__") {
             let token = if result.is_some() { start } else { self.position };
-            self.error(token, 29100, format!("'{}' is not a SPIR-V opcode", self.text()));
+            self.error(token, codes::UNKNOWN_OPCODE, format!("'{}' is not a SPIR-V opcode", self.text()));
         }
         if result_type.is_some() && self.text().starts_with("OpType") {
-            self.error(start, 29105, format!("{} has no result type to put after ':'", self.text()));
+            let message = format!("{} has no result type to put after ':'", self.text());
+            self.error(start, codes::OPCODE_WITHOUT_RESULT_TYPE, message);
         }
         let opcode = self.bump();
         let mut operands: Vec<_> = result_type.into_iter().collect();
@@ -89,12 +87,12 @@ impl Parser<'_> {
             String => AsmOperand::Literal(Literal::String(Name::new(&self.decode(literal::string)))),
             Integer => {
                 if literal::digits(&self.text()).value.is_some_and(|value| value > u32::MAX.into()) {
-                    self.error(self.position, 29109, "a SPIR-V operand must fit in 32 bits");
+                    self.error(self.position, codes::OPERAND_BEYOND_32_BITS, "a SPIR-V operand must fit in 32 bits");
                 }
                 AsmOperand::Literal(self.literal(false))
             }
             _ => {
-                self.expected(20003, "a SPIR-V operand or ';'");
+                self.expected(codes::EXPECTED_CONSTRUCT, "a SPIR-V operand or ';'");
                 return None;
             }
         })

@@ -5,6 +5,7 @@ use crate::ast::Ident;
 use crate::source::{Fault, apply_level};
 use crate::token::Flags;
 use crate::word::Word;
+use crate::{Code, codes};
 use crate::{Name, Severity, Token, TokenKind};
 
 /// How deep expressions, types, statements and declarations may nest, all told.
@@ -91,14 +92,14 @@ impl<'a> Parser<'a> {
     pub(super) fn expect(&mut self, kind: TokenKind) -> bool {
         let found = self.eat(kind);
         if !found {
-            self.expected(20001, &format!("'{}'", kind.punctuation().unwrap_or_default()));
+            self.expected(codes::EXPECTED_TOKEN, &format!("'{}'", kind.punctuation().unwrap_or_default()));
         }
         found
     }
 
     pub(super) fn expect_text(&mut self, text: &str) {
         if !self.eat_text(text) {
-            self.expected(20004, &format!("'{text}'"));
+            self.expected(codes::EXPECTED_KEYWORD, &format!("'{text}'"));
         }
     }
 
@@ -111,7 +112,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn missing_name(&mut self, what: &str) -> Ident {
-        self.expected(20001, what);
+        self.expected(codes::EXPECTED_TOKEN, what);
         self.ident_at(Name::default(), self.position.saturating_sub(1))
     }
 
@@ -119,7 +120,7 @@ impl<'a> Parser<'a> {
     pub(super) fn expect_semicolon(&mut self) {
         if !self.at(TokenKind::Semicolon) {
             let was_recovering = self.is_recovering;
-            self.expected(20001, "';'");
+            self.expected(codes::EXPECTED_TOKEN, "';'");
             if !was_recovering && self.starts_line(self.position) && self.at(TokenKind::Identifier) {
                 self.is_recovering = false;
             }
@@ -197,7 +198,7 @@ impl<'a> Parser<'a> {
         let context = (std::mem::take(&mut self.in_angles), std::mem::take(&mut self.in_parentheses));
         let result = content(self);
         if !self.at(TokenKind::End) {
-            self.expected(20001, "'}'");
+            self.expected(codes::EXPECTED_TOKEN, "'}'");
         }
         (self.in_angles, self.in_parentheses) = context;
         self.tokens = outer;
@@ -212,13 +213,16 @@ impl<'a> Parser<'a> {
     fn report_unclosed(&mut self, brace: u32) {
         let is_repeated = self.last_error == Some(self.position);
         if (self.position as usize) < self.unit.tokens.len() {
-            self.report(brace, Fault::error(20001, "this '{' is never closed: expected a matching '}'"));
+            self.report(
+                brace,
+                Fault::error(codes::EXPECTED_TOKEN, "this '{' is never closed: expected a matching '}'"),
+            );
         } else if !is_repeated {
             let location = self.unit.spelling(brace);
             let text = self.unit.source(location.file).map_or("", |lexed| lexed.text());
             let line = text.bytes().take(location.range.start().into()).filter(|&byte| byte == b'\n').count() + 1;
             let message = format!("the '{{' on line {line} is never closed: expected '}}', but the file ends");
-            self.report(self.position, Fault::error(20001, message));
+            self.report(self.position, Fault::error(codes::EXPECTED_TOKEN, message));
         }
         (self.frame.has_errors, self.is_recovering, self.last_error) = (true, true, Some(self.position));
     }
@@ -227,7 +231,7 @@ impl<'a> Parser<'a> {
     pub(super) fn nested<T>(&mut self, content: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth == MAX_DEPTH {
             self.is_too_deep = true;
-            self.expected(20002, "less nesting");
+            self.expected(codes::SYNTAX_ERROR, "less nesting");
             self.jump(u32::MAX);
             return None;
         }
@@ -282,7 +286,7 @@ impl<'a> Parser<'a> {
         result
     }
 
-    pub(super) fn expected(&mut self, code: u32, what: &str) {
+    pub(super) fn expected(&mut self, code: Code, what: &str) {
         self.syntax_error(code, |parser| match parser.unit.tokens.get(parser.position as usize) {
             None => format!("expected {what}, but the file ends"),
             Some(token) if token.kind == TokenKind::String => format!("expected {what}, but found a string"),
@@ -291,7 +295,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An error at the current token, after which the parser has lost its way.
-    pub(super) fn syntax_error(&mut self, code: u32, message: impl FnOnce(&Self) -> String) {
+    pub(super) fn syntax_error(&mut self, code: Code, message: impl FnOnce(&Self) -> String) {
         if let Some(failed) = &mut self.guess_failed {
             *failed = true;
             return;
@@ -305,7 +309,10 @@ impl<'a> Parser<'a> {
         if !self.is_recovering && self.last_error != Some(self.position) && !is_at_open_quote {
             // A guess that met the limit was undone, and this error is what came of that.
             let fault = match std::mem::take(&mut self.is_too_deep) {
-                true => Fault::error(20002, format!("the code nests deeper than the limit of {MAX_DEPTH} levels")),
+                true => Fault::error(
+                    codes::SYNTAX_ERROR,
+                    format!("the code nests deeper than the limit of {MAX_DEPTH} levels"),
+                ),
                 false => Fault::error(code, message(self)),
             };
             self.report(self.position, fault);
@@ -314,7 +321,7 @@ impl<'a> Parser<'a> {
     }
 
     /// An error in code that is nevertheless understood.
-    pub(super) fn error(&mut self, token: u32, code: u32, message: impl Into<String>) {
+    pub(super) fn error(&mut self, token: u32, code: Code, message: impl Into<String>) {
         if !self.is_recovering {
             self.report(token, Fault::error(code, message));
         }

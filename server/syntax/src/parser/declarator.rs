@@ -6,7 +6,7 @@ use super::scope::Meaning;
 use crate::ast::{Decorations, ExprId, ExprKind, Ident, Modifiers, Param};
 use crate::source::Fault;
 use crate::word::Word;
-use crate::{Name, TokenKind};
+use crate::{Name, TokenKind, codes};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ParamStyle {
@@ -87,7 +87,7 @@ impl Parser<'_> {
         }
         if is_reserved {
             let message = format!("'{}' is a keyword, so this name cannot be used everywhere", self.text());
-            self.report(self.position, Fault::warning(20103, message));
+            self.report(self.position, Fault::warning(codes::KEYWORD_AS_NAME, message));
         }
         self.expect_name("a name")
     }
@@ -95,7 +95,8 @@ impl Parser<'_> {
     /// Reports a variable, parameter or alias that is named like an operator.
     pub(super) fn reject_operator_name(&mut self, name: Ident) {
         if name.name.starts_with(|c: char| c.is_ascii_punctuation() && c != '_') {
-            self.error(self.frame.base + name.token, 20020, "only a function can be named as an operator");
+            let message = "only a function can be named as an operator";
+            self.error(self.frame.base + name.token, codes::OPERATOR_NAME_ON_VARIABLE, message);
         }
     }
 
@@ -142,11 +143,8 @@ impl Parser<'_> {
         if decorations.modifiers.contains(Modifiers::CONST)
             && ty.is_some_and(|ty| matches!(self.frame.code[ty].kind, ExprKind::PointerType(_)))
         {
-            self.error(
-                self.frame.base + name.token,
-                20017,
-                "'const' cannot go with '*'; write Ptr<T, Access.Read> for a read-only target, or use 'let'",
-            );
+            let message = "'const' cannot go with '*'; write Ptr<T, Access.Read> for a read-only target, or use 'let'";
+            self.error(self.frame.base + name.token, codes::CONST_POINTER_DECLARATOR, message);
         }
         self.semantics(decorations);
         self.initializer()

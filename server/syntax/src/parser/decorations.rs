@@ -6,6 +6,7 @@ use crate::ast::{Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Keywo
 use crate::source::Fault;
 use crate::token::Flags;
 use crate::word::{Word, modifier_flag};
+use crate::{Code, codes};
 use crate::{Name, TokenKind, name};
 
 const MAX_ANNOTATION_TOKENS: usize = 1024;
@@ -73,7 +74,7 @@ impl Parser<'_> {
                 self.leave_legacy_version();
             }
             if (decorations.modifiers & flag).intersects(Modifiers::STATIC | Modifiers::CONST) {
-                self.error(self.position, 31202, format!("'{text}' is given twice"));
+                self.error(self.position, codes::CONFLICTING_MODIFIERS, format!("'{text}' is given twice"));
             }
             decorations.modifiers |= flag;
             self.bump();
@@ -85,7 +86,12 @@ impl Parser<'_> {
             return;
         }
         if text == "volatile" && !self.allow_glsl {
-            self.retired(self.position, (31231, 31230), "'volatile'", "use Atomic<T>");
+            self.retired(
+                self.position,
+                (codes::VOLATILE_DEPRECATED, codes::VOLATILE_REMOVED),
+                "'volatile'",
+                "use Atomic<T>",
+            );
         }
         let takes_arguments = self.word() == Word::ModifierWithArguments;
         decorations.attributes.push(self.attribute(AttributeStyle::Keyword, |parser| {
@@ -99,7 +105,7 @@ impl Parser<'_> {
     }
 
     /// Reports a form that Slang 2025 warns of and Slang 2026 rejects, under those two codes.
-    pub(super) fn retired(&mut self, token: u32, codes: (u32, u32), what: &str, advice: &str) {
+    pub(super) fn retired(&mut self, token: u32, codes: (Code, Code), what: &str, advice: &str) {
         match self.version {
             2026.. => self.error(token, codes.1, format!("Slang 2026 does not allow {what}; {advice}")),
             2025 => self.report(token, Fault::warning(codes.0, format!("Slang 2026 will not allow {what}; {advice}"))),
@@ -180,11 +186,8 @@ impl Parser<'_> {
             let start = parser.position;
             let entry = parser.attribute(AttributeStyle::Layout, |parser| parser.initializer().into_iter().collect());
             if entry.args.is_empty() && !is_layout_flag(&entry.name) {
-                parser.error(
-                    start,
-                    31217,
-                    format!("the layout qualifier '{}' is unknown, or needs a value", entry.name),
-                );
+                let message = format!("the layout qualifier '{}' is unknown, or needs a value", entry.name);
+                parser.error(start, codes::MALFORMED_LAYOUT_QUALIFIER, message);
             }
             entry
         }));
@@ -213,7 +216,7 @@ impl Parser<'_> {
                     false => Vec::new(),
                 })
             } else {
-                return self.expected(20001, "a semantic");
+                return self.expected(codes::EXPECTED_TOKEN, "a semantic");
             };
             decorations.attributes.push(attribute);
             if self.at(TokenKind::Less) {

@@ -5,7 +5,7 @@ use super::scope::Meaning;
 use crate::ast::{Access, ExprId, ExprKind, Ident, Keyword};
 use crate::token::Flags;
 use crate::word::Word;
-use crate::{Name, TokenKind, name};
+use crate::{Name, TokenKind, codes, name};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Precedence {
@@ -228,9 +228,10 @@ impl Parser<'_> {
                 self.joined_operator()
             }
             (kind, _) => {
-                self.syntax_error(if kind == OpenParen { 20001 } else { 20008 }, |parser| {
-                    format!("'{}' is not an operator that can be declared", parser.text())
-                });
+                self.syntax_error(
+                    if kind == OpenParen { codes::EXPECTED_TOKEN } else { codes::UNKNOWN_OPERATOR },
+                    |parser| format!("'{}' is not an operator that can be declared", parser.text()),
+                );
                 (Name::default(), if kind == OpenParen { 0 } else { self.after(self.position) - self.position })
             }
         };

@@ -3,9 +3,9 @@
 use super::expr::Precedence;
 use super::scope::Meaning;
 use super::{Draft, Parser};
-use crate::TokenKind;
 use crate::ast::{Constraint, ConstraintKind, ExprId, GenericParam, Item, Keyword};
 use crate::word::Word;
+use crate::{TokenKind, codes};
 
 const COUNT_OF: Word = Word::Form(Keyword::CountOf);
 
@@ -18,7 +18,7 @@ impl Parser<'_> {
 
     pub(super) fn generic_params(&mut self, draft: &mut Draft) {
         draft.is_generic = true;
-        self.angled(20001, |parser| parser.generic_param(&mut draft.item));
+        self.angled(codes::EXPECTED_TOKEN, |parser| parser.generic_param(&mut draft.item));
     }
 
     fn generic_param(&mut self, item: &mut Item) {
@@ -48,7 +48,7 @@ impl Parser<'_> {
 
     pub(super) fn where_clauses(&mut self, draft: &mut Draft) {
         if self.word() == Word::Where && !draft.is_generic {
-            self.error(self.position, 20001, "'where' needs a declaration with generic parameters");
+            self.error(self.position, codes::EXPECTED_TOKEN, "'where' needs a declaration with generic parameters");
         }
         while self.eat_word(Word::Where) {
             let is_optional = self.eat_text("optional");
@@ -65,19 +65,20 @@ impl Parser<'_> {
         }
         if self.eat_text("__hasDiffTypeInfo") {
             if is_optional {
-                self.error(start, 30315, "a __hasDiffTypeInfo constraint cannot be optional");
+                self.error(start, codes::OPTIONAL_DIFF_TYPE_INFO, "a __hasDiffTypeInfo constraint cannot be optional");
             }
             return (ConstraintKind::HasDiffTypeInfo, self.enclosed(TokenKind::OpenParen, Self::ty), vec![None]);
         }
         if self.word() == COUNT_OF {
             let count = self.primary();
             if !self.at(TokenKind::EqualEqual) {
-                self.error(self.position, 30436, "the size of a pack can only be constrained with '=='");
+                let message = "the size of a pack can only be constrained with '=='";
+                self.error(self.position, codes::PACK_LENGTH_OPERATOR, message);
             }
             return (ConstraintKind::Equals, count, vec![Some(self.comparand())]);
         }
         if let Some(count) = self.count_on_the_right() {
-            self.error(count, 30437, "write countof(…) on the left of the constraint");
+            self.error(count, codes::PACK_LENGTH_ON_RIGHT, "write countof(…) on the left of the constraint");
             let expected = self.binary(Precedence::Comparison);
             self.frame.has_errors = true;
             return (ConstraintKind::Equals, self.comparand(), vec![Some(expected)]);

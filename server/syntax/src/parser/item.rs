@@ -7,7 +7,7 @@ use super::decorations::Site;
 use super::{Draft, Frame, Parser};
 use crate::ast::{Body, ExprId, ItemKind};
 use crate::word::Word;
-use crate::{Span, TokenKind};
+use crate::{Span, TokenKind, codes};
 
 impl Parser<'_> {
     pub(super) fn file(&mut self) {
@@ -80,7 +80,10 @@ impl Parser<'_> {
             }
             kind => {
                 let is_bracket = matches!(kind, TokenKind::OpenBrace | TokenKind::OpenParen);
-                self.expected(if is_bracket { 20003 } else { 20001 }, "a declaration");
+                self.expected(
+                    if is_bracket { codes::EXPECTED_CONSTRUCT } else { codes::EXPECTED_TOKEN },
+                    "a declaration",
+                );
                 self.close_unfinished(draft);
             }
         }
@@ -105,7 +108,7 @@ impl Parser<'_> {
         let simple = self.simple_type();
         let ty = self.array_suffixes(start, simple);
         if self.at(TokenKind::Semicolon) {
-            self.error(start, 39999, "this declaration has a type but no name");
+            self.error(start, codes::GENERAL_ERROR, "this declaration has a type but no name");
             (draft.item.ty, self.frame.has_errors) = (Some(ty), true);
             self.expect_semicolon();
             return self.close_unfinished(draft);
@@ -140,7 +143,9 @@ impl Parser<'_> {
             (draft.item.decorations, self.frame.code.exprs, self.frame.code.stmts) = (decorations, exprs, stmts);
         }
         if self.at(TokenKind::OpenBrace) {
-            self.syntax_error(20001, |_| "expected ';': a variable takes no block, not even of sampler states".into());
+            self.syntax_error(codes::EXPECTED_TOKEN, |_| {
+                "expected ';': a variable takes no block, not even of sampler states".into()
+            });
             self.skip();
             self.eat(TokenKind::Semicolon);
         } else {
@@ -174,7 +179,8 @@ impl Parser<'_> {
 
     pub(super) fn body_or_semicolon(&mut self, draft: &Draft) {
         if self.at(TokenKind::Semicolon) && self.next_kind() == TokenKind::OpenBrace {
-            self.error(self.position, 20102, "this ';' ends the declaration, but a body follows");
+            let message = "this ';' ends the declaration, but a body follows";
+            self.error(self.position, codes::SEMICOLON_BEFORE_BODY, message);
             self.bump();
         }
         if !self.find_braces() {
@@ -195,7 +201,7 @@ impl Parser<'_> {
     pub(super) fn find_braces(&mut self) -> bool {
         if !matches!(self.kind(), TokenKind::OpenBrace | TokenKind::Semicolon) {
             let was_recovering = self.is_recovering;
-            self.expected(20001, "'{' or ';'");
+            self.expected(codes::EXPECTED_TOKEN, "'{' or ';'");
             let start = self.position;
             self.jump(self.braces_after_debris().unwrap_or(start));
             while !matches!(self.kind(), TokenKind::OpenBrace | TokenKind::Semicolon | TokenKind::End)
@@ -227,7 +233,7 @@ impl Parser<'_> {
     /// Parses the braces that hold an item's members, accessors or cases.
     pub(super) fn members(&mut self, draft: &Draft, content: impl FnOnce(&mut Self)) {
         if self.at(TokenKind::Semicolon) {
-            self.expected(20001, "'{'");
+            self.expected(codes::EXPECTED_TOKEN, "'{'");
         }
         if self.find_braces() {
             let start = self.position;

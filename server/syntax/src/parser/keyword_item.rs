@@ -5,7 +5,7 @@ use super::decorations::Site;
 use super::{Draft, Parser};
 use crate::ast::{Constraint, ConstraintKind, ExprKind, Ident, ItemKind, Literal, Modifiers, Param};
 use crate::word::Word;
-use crate::{Name, TokenKind, literal, name};
+use crate::{Name, TokenKind, codes, literal, name};
 
 fn item_kind(word: Word) -> ItemKind {
     match word {
@@ -133,7 +133,7 @@ impl Parser<'_> {
             }
             ItemKind::Syntax => self.syntax(draft),
             ItemKind::AttributeSyntax => self.attribute_syntax(draft),
-            _ => self.expected(20001, "'{'"),
+            _ => self.expected(codes::EXPECTED_TOKEN, "'{'"),
         }
     }
 
@@ -146,7 +146,7 @@ impl Parser<'_> {
     fn function_extension(&mut self, draft: &mut Draft) {
         self.optional_generic_params(draft);
         if !matches!(self.word(), Word::Form(_)) {
-            self.expected(20003, "a form such as 'fwd_diff(function)'");
+            self.expected(codes::EXPECTED_CONSTRUCT, "a form such as 'fwd_diff(function)'");
         }
         draft.item.value = Some(self.primary());
         self.signature_and_body(draft, ParamStyle::Modern);
@@ -158,7 +158,7 @@ impl Parser<'_> {
         self.optional_generic_params(draft);
         draft.item.params = self.params(ParamStyle::Traditional);
         draft.item.ty = self.type_after(TokenKind::Arrow).or_else(|| {
-            self.error(keyword, 30901, "a subscript needs a result type, written after '->'");
+            self.error(keyword, codes::SUBSCRIPT_WITHOUT_RESULT, "a subscript needs a result type, written after '->'");
             Some(self.missing_expr())
         });
         self.where_clauses(draft);
@@ -191,7 +191,7 @@ impl Parser<'_> {
         self.set_kind(&mut draft, ItemKind::Accessor);
         draft.item.decorations = self.decorations(Site::Item);
         if !matches!(&*self.text(), "get" | "set" | "ref") {
-            self.expected(20003, "'get', 'set' or 'ref'");
+            self.expected(codes::EXPECTED_CONSTRUCT, "'get', 'set' or 'ref'");
             return self.abandon_item(draft);
         }
         draft.item.name = self.bump();

@@ -4,9 +4,9 @@ use super::Parser;
 use super::declarator::Declarator;
 use super::decorations::Site;
 use super::scope::Meaning;
-use crate::TokenKind;
 use crate::ast::{Decorations, ExprId, ExprKind, ItemKind, Local, Modifiers, StmtKind};
 use crate::word::Word;
+use crate::{TokenKind, codes};
 
 impl Parser<'_> {
     fn after_decorations(&self, mut position: u32) -> u32 {
@@ -83,7 +83,7 @@ impl Parser<'_> {
     /// Makes children of the body's item. Variables after a type's braces are locals all the same.
     fn nested_items(&mut self) -> StmtKind {
         if self.guess_failed.is_some() {
-            self.expected(20002, "an expression");
+            self.expected(codes::SYNTAX_ERROR, "an expression");
             return StmtKind::Empty;
         }
         let (start, owner) = (self.position, self.frame.owner);

@@ -2,6 +2,7 @@
 
 use super::{Draft, Parser};
 use crate::ast::ItemKind;
+use crate::codes;
 use crate::word::Word;
 
 impl Parser<'_> {
@@ -30,7 +31,7 @@ impl Parser<'_> {
         };
         if is_misplaced && !self.frame.has_errors {
             let message = format!("{} cannot be declared {place}", description(kind));
-            self.error(self.frame.base + draft.item.name.token, 30102, message);
+            self.error(self.frame.base + draft.item.name.token, codes::MISPLACED_DECLARATION, message);
         }
     }
 
@@ -44,7 +45,8 @@ impl Parser<'_> {
             && accessors.iter().any(|&id| !self.tree[id].has_body)
         {
             let token = self.places[defined.0 as usize].whole.start + self.tree[defined].name.token;
-            self.error(token, 30318, "give a default body to every accessor of this subscript, or to none");
+            let message = "give a default body to every accessor of this subscript, or to none";
+            self.error(token, codes::PARTIAL_DEFAULT_ACCESSORS, message);
         }
     }
 }

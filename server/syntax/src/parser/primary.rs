@@ -7,7 +7,7 @@ use crate::ast::{Access, ExprId, ExprKind, Keyword, Literal, Scalar, StmtKind};
 use crate::literal::{self, Decoded};
 use crate::token::Flags;
 use crate::word::Word;
-use crate::{Dialect, Name, TokenKind};
+use crate::{Dialect, Name, TokenKind, codes};
 
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> ExprId {
@@ -24,7 +24,10 @@ impl Parser<'_> {
             TokenKind::OpenBrace => ExprKind::InitList(self.braced(Self::initializer_elements)),
             _ => {
                 // The compiler reads faulty parentheses again as a type, and reports that failure.
-                self.expected(if self.in_parentheses { 20001 } else { 20002 }, "an expression");
+                self.expected(
+                    if self.in_parentheses { codes::EXPECTED_TOKEN } else { codes::SYNTAX_ERROR },
+                    "an expression",
+                );
                 ExprKind::Missing
             }
         };
@@ -41,7 +44,7 @@ impl Parser<'_> {
         while !self.at(TokenKind::End) {
             elements.push(self.argument());
             if !self.at(TokenKind::End) && !self.eat(TokenKind::Comma) {
-                self.expected(20001, "',' or '}'");
+                self.expected(codes::EXPECTED_TOKEN, "',' or '}'");
                 break;
             }
         }
@@ -150,7 +153,8 @@ impl Parser<'_> {
                 if has_tuples {
                     return ExprKind::Tuple(Vec::new());
                 }
-                parser.error(open, 20005, "empty parentheses are not an expression before Slang 2026");
+                let message = "empty parentheses are not an expression before Slang 2026";
+                parser.error(open, codes::EMPTY_PARENTHESES, message);
                 return ExprKind::Missing;
             }
             let first = match parser.at_qualifier() && parser.word() != Word::Form(Keyword::NoDiff) {

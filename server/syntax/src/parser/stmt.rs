@@ -4,10 +4,10 @@ use super::Parser;
 use super::declarator::ParamStyle;
 use super::decorations::Site;
 use super::scope::Meaning;
-use crate::TokenKind;
 use crate::ast::{ExprId, Ident, Stmt, StmtId, StmtKind, TargetCase};
 use crate::source::Fault;
 use crate::word::Word;
+use crate::{TokenKind, codes};
 
 /// An `if` up to its `else`.
 struct Branch {
@@ -165,7 +165,7 @@ impl Parser<'_> {
         if self.at(TokenKind::Semicolon) && !self.is_recovering {
             self.report(
                 self.position,
-                Fault::warning(20101, "this ';' is the whole branch; write '{}' if that is meant"),
+                Fault::warning(codes::SEMICOLON_AS_BRANCH, "this ';' is the whole branch; write '{}' if that is meant"),
             );
         }
         self.statement()
@@ -174,7 +174,7 @@ impl Parser<'_> {
     fn for_loop(&mut self) -> StmtKind {
         let (init, condition, step) = self.enclosed(TokenKind::OpenParen, |parser| {
             if parser.word().starts_statement() || parser.at(TokenKind::OpenBrace) {
-                parser.expected(20001, "a declaration or an expression");
+                parser.expected(codes::EXPECTED_TOKEN, "a declaration or an expression");
                 return (None, None, None);
             }
             let init = (!parser.eat(TokenKind::Semicolon)).then(|| parser.for_initializer());
@@ -206,7 +206,7 @@ impl Parser<'_> {
             return StmtKind::DoWhile { body, condition };
         }
         if !self.eat_word(Word::Catch) {
-            self.expected(20004, "'while' or 'catch'");
+            self.expected(codes::EXPECTED_KEYWORD, "'while' or 'catch'");
             return StmtKind::Block(vec![body]);
         }
         loop {
@@ -228,7 +228,7 @@ impl Parser<'_> {
     fn compile_time_for(&mut self) -> StmtKind {
         self.bump();
         if !self.eat_word(Word::For) {
-            self.expected(20003, "'for' after '$'");
+            self.expected(codes::EXPECTED_CONSTRUCT, "'for' after '$'");
             return StmtKind::Empty;
         }
         let (name, (start, end)) = self.enclosed(TokenKind::OpenParen, |parser| {
@@ -263,7 +263,7 @@ impl Parser<'_> {
 
     fn intrinsic_asm(&mut self) -> StmtKind {
         if !self.at(TokenKind::String) {
-            self.expected(20001, "a string");
+            self.expected(codes::EXPECTED_TOKEN, "a string");
         }
         let (text, mut args) = (self.strings(), Vec::new());
         while self.eat(TokenKind::Comma) {
@@ -299,7 +299,7 @@ impl Parser<'_> {
             self.expect(TokenKind::Colon);
         }
         if labels.is_empty() {
-            self.expected(20001, "'case' or 'default'");
+            self.expected(codes::EXPECTED_TOKEN, "'case' or 'default'");
             return None;
         }
         let (body_start, mut statements) = (self.position, Vec::new());

@@ -5,6 +5,7 @@ use super::decorations::Site;
 use crate::TokenKind;
 use crate::ast::{AttributeStyle, Decorations, ExprId, ExprKind, Keyword, Modifiers};
 use crate::word::Word;
+use crate::{Code, codes};
 
 impl Parser<'_> {
     pub(super) fn ty(&mut self) -> ExprId {
@@ -63,9 +64,9 @@ impl Parser<'_> {
 
     pub(super) fn reject_storage_qualifiers(&mut self, start: u32, decorations: &Decorations) {
         if decorations.modifiers.contains(Modifiers::CONST) {
-            self.error(start, 20018, "'const' qualifies a declaration, not a type");
+            self.error(start, codes::CONST_IN_TYPE, "'const' qualifies a declaration, not a type");
         } else if decorations.attribute("volatile").is_some() {
-            self.error(start, 20019, "'volatile' qualifies a declaration, not a type");
+            self.error(start, codes::VOLATILE_IN_TYPE, "'volatile' qualifies a declaration, not a type");
         }
     }
 
@@ -110,7 +111,7 @@ impl Parser<'_> {
                 self.expr_from(start, ExprKind::Name(name))
             }
             _ => {
-                self.expected(20001, "a type");
+                self.expected(codes::EXPECTED_TOKEN, "a type");
                 return self.missing_expr();
             }
         };
@@ -129,11 +130,12 @@ impl Parser<'_> {
         let name = self.position;
         self.eat(TokenKind::Identifier);
         if self.at(TokenKind::OpenBrace) {
-            self.error(name, 30102, format!("a type cannot be defined here; declare the {keyword} on its own"));
+            let message = format!("a type cannot be defined here; declare the {keyword} on its own");
+            self.error(name, codes::MISPLACED_DECLARATION, message);
             self.frame.has_errors = true;
             self.skip();
         } else {
-            self.syntax_error(20001, |_| {
+            self.syntax_error(codes::EXPECTED_TOKEN, |_| {
                 format!("a type is named without '{keyword}', unless '{{' follows to define it")
             });
         }
@@ -148,11 +150,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn generic_arguments(&mut self) -> Vec<ExprId> {
-        self.angled(20009, Self::type_or_argument)
+        self.angled(codes::UNCLOSED_GENERIC_ARGUMENTS, Self::type_or_argument)
     }
 
     /// A list between angle brackets. `code` is that of the error if the `>` is missing.
-    pub(super) fn angled<T>(&mut self, code: u32, mut element: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    pub(super) fn angled<T>(&mut self, code: Code, mut element: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let open = self.position;
         let mut elements = Vec::new();
         if !self.expect(TokenKind::Less) {

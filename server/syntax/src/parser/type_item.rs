@@ -4,7 +4,7 @@ use super::decorations::Site;
 use super::{Draft, Parser};
 use crate::ast::{Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Ident, ItemKind, Modifiers};
 use crate::word::Word;
-use crate::{Dialect, Name, Span, TokenKind, name};
+use crate::{Dialect, Name, Span, TokenKind, codes, name};
 
 impl Parser<'_> {
     /// A definition, and then its variables or the alias that `typedef` gives it.
@@ -28,7 +28,8 @@ impl Parser<'_> {
             return self.close_item(draft);
         }
         if self.at(TokenKind::Identifier) && self.next_kind() == TokenKind::OpenParen {
-            self.error(name_token, 30102, "a type cannot be defined in a function's result; is a ';' missing?");
+            let message = "a type cannot be defined in a function's result; is a ';' missing?";
+            self.error(name_token, codes::MISPLACED_DECLARATION, message);
         }
         self.declarators(draft, ty);
     }
@@ -100,14 +101,19 @@ impl Parser<'_> {
         self.set_kind(draft, if is_class { ItemKind::Class } else { ItemKind::Struct });
         self.bump();
         if self.at(TokenKind::OpenBracket) {
-            self.retired(self.position, (31204, 31205), "attributes after 'struct'", "put them before it");
+            self.retired(
+                self.position,
+                (codes::ATTRIBUTE_AFTER_STRUCT_DEPRECATED, codes::ATTRIBUTE_AFTER_STRUCT_REMOVED),
+                "attributes after 'struct'",
+                "put them before it",
+            );
             self.bracket_attributes(&mut draft.item.decorations.attributes);
         }
         draft.item.name = if is_class { self.declared_name() } else { self.type_name(keyword) };
         self.generics_and_bases(draft);
         draft.item.value = self.type_after(TokenKind::Equal);
         if draft.item.value.is_some() && !self.at(TokenKind::Semicolon) {
-            self.expected(20001, "';'");
+            self.expected(codes::EXPECTED_TOKEN, "';'");
         } else if is_class || !self.at(TokenKind::Semicolon) {
             self.where_clauses(draft);
             self.members(draft, Self::declarations);
@@ -122,7 +128,7 @@ impl Parser<'_> {
         draft.item.decorations.modifiers.set(Modifiers::CLASS, is_class);
         match (self.at(TokenKind::Identifier), is_class) {
             (true, _) => {}
-            (false, true) => self.error(keyword + 1, 32001, "an 'enum class' needs a name"),
+            (false, true) => self.error(keyword + 1, codes::UNNAMED_ENUM_CLASS, "an 'enum class' needs a name"),
             (false, false) => {
                 let (style, span) = (AttributeStyle::Bracket, Span::token(self.relative(keyword)));
                 let unscoped =
@@ -138,7 +144,7 @@ impl Parser<'_> {
 
     fn enum_case(&mut self) {
         if !self.at(TokenKind::Identifier) {
-            return self.expected(20001, "the name of a case");
+            return self.expected(codes::EXPECTED_TOKEN, "the name of a case");
         }
         let mut draft = self.open_item(self.position);
         self.set_kind(&mut draft, ItemKind::EnumCase);
@@ -148,7 +154,7 @@ impl Parser<'_> {
         if self.eat(TokenKind::Comma) {
             self.is_recovering = false;
         } else if !self.at(TokenKind::End) {
-            self.expected(20001, "',' or '}'");
+            self.expected(codes::EXPECTED_TOKEN, "',' or '}'");
         }
     }
 

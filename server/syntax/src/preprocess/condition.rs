@@ -2,6 +2,7 @@
 
 use super::{Line, Preprocessor, Token};
 use crate::token::Flags;
+use crate::{Code, codes};
 use crate::{Location, TokenKind, literal};
 
 const MAX_DEPTH: u32 = 256;
@@ -12,7 +13,7 @@ impl Preprocessor<'_> {
         let mut evaluator = Evaluator { preprocessor: self, line };
         let Some(value) = evaluator.binary(0, 0) else { return false };
         if !evaluator.line.rest().is_empty() {
-            evaluator.fail(15103, "expected an operator or the end of the condition");
+            evaluator.fail(codes::TEXT_AFTER_DIRECTIVE, "expected an operator or the end of the condition");
         }
         value != 0
     }
@@ -25,7 +26,7 @@ struct Evaluator<'a, 'b> {
 }
 
 impl Evaluator<'_, '_> {
-    fn fail(&mut self, code: u32, message: &str) -> Option<i32> {
+    fn fail(&mut self, code: Code, message: &str) -> Option<i32> {
         self.preprocessor.error(self.line.here(), code, message);
         None
     }
@@ -69,7 +70,7 @@ impl Evaluator<'_, '_> {
     fn apply(&mut self, operator: &str, location: Location, left: i32, right: i32) -> i32 {
         match operator {
             "/" | "%" if right == 0 => {
-                self.preprocessor.error(location, 15202, "the condition divides by zero");
+                self.preprocessor.error(location, codes::CONDITION_DIVIDES_BY_ZERO, "the condition divides by zero");
                 0
             }
             "/" => left.wrapping_div(right),
@@ -96,11 +97,14 @@ impl Evaluator<'_, '_> {
     fn unary(&mut self, depth: u32) -> Option<i32> {
         use TokenKind::*;
         if depth > MAX_DEPTH {
-            return self.fail(15201, &format!("the condition nests deeper than the limit of {MAX_DEPTH}"));
+            return self.fail(
+                codes::MALFORMED_CONDITION,
+                &format!("the condition nests deeper than the limit of {MAX_DEPTH}"),
+            );
         }
         let starts = [Minus, Bang, Tilde, OpenParen, Integer, Identifier];
         let Some(token) = starts.into_iter().find_map(|kind| self.line.eat(kind)) else {
-            return self.fail(15201, "expected an integer, a name or '(' in the condition");
+            return self.fail(codes::MALFORMED_CONDITION, "expected an integer, a name or '(' in the condition");
         };
         match token.kind {
             Minus => self.unary(depth + 1).map(i32::wrapping_neg),
@@ -114,7 +118,10 @@ impl Evaluator<'_, '_> {
             }
             OpenParen => {
                 let value = self.binary(0, depth + 1)?;
-                self.line.eat(CloseParen).map(|_| value).or_else(|| self.fail(15200, "expected ')' in the condition"))
+                self.line
+                    .eat(CloseParen)
+                    .map(|_| value)
+                    .or_else(|| self.fail(codes::UNCLOSED_CONDITION, "expected ')' in the condition"))
             }
             _ => self.name(&token),
         }
@@ -122,19 +129,16 @@ impl Evaluator<'_, '_> {
 
     fn name(&mut self, token: &Token) -> Option<i32> {
         if !matches!(&*token.text, "defined" | "__has_feature") {
-            self.preprocessor.warn(
-                token.spelling,
-                15205,
-                format!("'{}' is not a macro, so it counts as 0", token.text),
-            );
+            let message = format!("'{}' is not a macro, so it counts as 0", token.text);
+            self.preprocessor.warn(token.spelling, codes::UNDEFINED_IN_CONDITION, message);
             return Some(0);
         }
         let has_parentheses = self.line.eat(TokenKind::OpenParen).is_some();
         let Some(operand) = self.line.eat(TokenKind::Identifier) else {
-            return self.fail(15203, &format!("expected a name after '{}'", token.text));
+            return self.fail(codes::MALFORMED_DEFINED, &format!("expected a name after '{}'", token.text));
         };
         if has_parentheses && self.line.eat(TokenKind::CloseParen).is_none() {
-            return self.fail(15203, &format!("expected ')' after '{}'", operand.text));
+            return self.fail(codes::MALFORMED_DEFINED, &format!("expected ')' after '{}'", operand.text));
         }
         Some(match &*token.text {
             "defined" => self.preprocessor.use_macro(&operand).is_some().into(),

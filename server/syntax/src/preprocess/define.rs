@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Dialect, Line, MacroDefinition, MacroId, Preprocessor, Token, cover};
 use crate::token::Flags;
-use crate::{Location, Name, RawToken, TokenKind, lex, name};
+use crate::{Location, Name, RawToken, TokenKind, codes, lex, name};
 
 pub(super) struct Macro {
     pub(super) pieces: Rc<[Piece]>,
@@ -72,7 +72,7 @@ impl Preprocessor<'_> {
     pub(super) fn define(&mut self, name: Token, line: &mut Line) {
         if let Some(earlier) = self.defined.get(&name.text) {
             let is_builtin = matches!(*self.macros[earlier.0 as usize].pieces, [Piece::Line | Piece::File]);
-            let code = if is_builtin { 15404 } else { 15400 };
+            let code = if is_builtin { codes::BUILTIN_MACRO_REDEFINED } else { codes::MACRO_REDEFINED };
             self.warn(name.spelling, code, format!("the macro '{}' is already defined", name.text));
         }
         let mut definition = MacroDefinition {
@@ -104,21 +104,24 @@ impl Preprocessor<'_> {
             let name = line.eat(TokenKind::Identifier);
             definition.is_variadic = line.eat(TokenKind::Ellipsis).is_some();
             if name.is_none() && !definition.is_variadic {
-                return self.error(location, 15403, "expected the name of a macro parameter");
+                let message = "expected the name of a macro parameter";
+                return self.error(location, codes::MALFORMED_MACRO_PARAMETERS, message);
             }
             let name = name.map_or(name!("__VA_ARGS__"), |token| token.text);
             if numbers.insert(name, params.len()).is_some() {
-                self.error(location, 15408, format!("the macro has two parameters named '{name}'"));
+                let message = format!("the macro has two parameters named '{name}'");
+                self.error(location, codes::REPEATED_MACRO_PARAMETER, message);
             }
             params.push(name);
             if line.eat(TokenKind::CloseParen).is_some() {
                 return;
             }
             if line.eat(TokenKind::Comma).is_none() {
-                return self.error(line.here(), 15403, "expected ',' or ')' after the macro parameter");
+                let message = "expected ',' or ')' after the macro parameter";
+                return self.error(line.here(), codes::MALFORMED_MACRO_PARAMETERS, message);
             }
             if definition.is_variadic {
-                self.error(location, 15409, "only the last macro parameter can take '...'");
+                self.error(location, codes::ELLIPSIS_NOT_LAST, "only the last macro parameter can take '...'");
             }
         }
     }
@@ -130,13 +133,17 @@ impl Preprocessor<'_> {
             match token.kind {
                 TokenKind::Hash => match tokens.next_if(|next| numbers.contains_key(&next.text)) {
                     Some(param) => pieces.push(Piece::Stringised(numbers[&param.text], token.spelling)),
-                    None => self.error(token.spelling, 15407, "'#' must be followed by a parameter of the macro"),
+                    None => self.error(
+                        token.spelling,
+                        codes::STRINGIZE_WITHOUT_PARAMETER,
+                        "'#' must be followed by a parameter of the macro",
+                    ),
                 },
                 TokenKind::HashHash if pieces.is_empty() => {
-                    self.error(token.spelling, 15405, "'##' has nothing on its left to paste");
+                    self.error(token.spelling, codes::PASTE_AT_START, "'##' has nothing on its left to paste");
                 }
                 TokenKind::HashHash if tokens.peek().is_none() => {
-                    self.error(token.spelling, 15406, "'##' has nothing on its right to paste");
+                    self.error(token.spelling, codes::PASTE_AT_END, "'##' has nothing on its right to paste");
                 }
                 TokenKind::HashHash => pieces.push(Piece::Paste(token)),
                 _ => {

@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use super::{Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
-use crate::{Location, Name, TokenKind, literal};
+use crate::{Location, Name, TokenKind, codes, literal};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// Both bound the work of files that include each other several times over.
@@ -38,7 +38,7 @@ impl Preprocessor<'_> {
             "elif" | "else" => self.alternative(&name, &line),
             "endif" => {
                 if self.file.conditionals.pop().is_none() {
-                    self.error(name.spelling, 15001, "this #endif has no #if");
+                    self.error(name.spelling, codes::DIRECTIVE_OUTSIDE_IF, "this #endif has no #if");
                 }
                 self.expect_end(&name, &line);
             }
@@ -50,22 +50,25 @@ impl Preprocessor<'_> {
             "undef" => {
                 let Some(operand) = self.sole_name(&name, &mut line) else { return };
                 if self.use_macro(&operand).is_none() {
-                    self.warn(operand.spelling, 15401, format!("there is no macro '{}' to undefine", operand.text));
+                    let message = format!("there is no macro '{}' to undefine", operand.text);
+                    self.warn(operand.spelling, codes::UNDEF_OF_UNKNOWN_MACRO, message);
                 }
                 self.defined.remove(&operand.text);
             }
             "include" => self.include(&name, line),
-            "error" => self.error(name.spelling, 15900, format!("#error {}", spell(line.rest()))),
-            "warning" => self.warn(name.spelling, 15901, format!("#warning {}", spell(line.rest()))),
+            "error" => self.error(name.spelling, codes::ERROR_DIRECTIVE, format!("#error {}", spell(line.rest()))),
+            "warning" => self.warn(name.spelling, codes::WARNING_DIRECTIVE, format!("#warning {}", spell(line.rest()))),
             "line" => self.line_directive(&name, &line),
             "pragma" => self.pragma(&name, line),
             "language" | "lang" => self.language(&name, &line),
             "version" => self.glsl_version(&name, &line),
             "extension" => {}
             _ if name.kind != TokenKind::Identifier => {
-                self.error(name.spelling, 15100, "expected a directive after '#'")
+                self.error(name.spelling, codes::MISSING_DIRECTIVE, "expected a directive after '#'")
             }
-            unknown => self.error(name.spelling, 15101, format!("there is no directive '#{unknown}'")),
+            unknown => {
+                self.error(name.spelling, codes::UNKNOWN_DIRECTIVE, format!("there is no directive '#{unknown}'"))
+            }
         }
     }
 
@@ -87,14 +90,16 @@ impl Preprocessor<'_> {
 
     pub(super) fn expect_end(&mut self, directive: &Token, line: &Line) {
         if !line.rest().is_empty() {
-            self.error(line.here(), 15103, format!("expected the end of the line after #{}", directive.text));
+            let message = format!("expected the end of the line after #{}", directive.text);
+            self.error(line.here(), codes::TEXT_AFTER_DIRECTIVE, message);
         }
     }
 
     fn macro_name(&mut self, directive: &Token, line: &mut Line) -> Option<Token> {
         let name = line.eat(TokenKind::Identifier);
         if name.is_none() {
-            self.error(line.here(), 15102, format!("expected a macro's name after #{}", directive.text));
+            let message = format!("expected a macro's name after #{}", directive.text);
+            self.error(line.here(), codes::MISSING_DIRECTIVE_OPERAND, message);
         }
         name
     }
@@ -105,17 +110,17 @@ impl Preprocessor<'_> {
 
     fn alternative(&mut self, name: &Token, line: &Line) {
         let Some(conditional) = self.file.conditionals.last_mut() else {
-            return self.error(name.spelling, 15001, format!("this #{} has no #if", name.text));
+            return self.error(name.spelling, codes::DIRECTIVE_OUTSIDE_IF, format!("this #{} has no #if", name.text));
         };
         let (is_open, follows_else) = (!conditional.has_taken_branch, conditional.has_else);
         let is_else = name.text == "else" || line.rest().is_empty();
         conditional.has_else |= is_else;
         if follows_else {
-            self.error(name.spelling, 15002, format!("#{} cannot follow #else", name.text));
+            self.error(name.spelling, codes::BRANCH_AFTER_ELSE, format!("#{} cannot follow #else", name.text));
         } else if name.text == "else" {
             self.expect_end(name, line);
         } else if is_else {
-            self.warn(name.spelling, 15204, "this #elif has no condition, so it acts as #else");
+            self.warn(name.spelling, codes::ELIF_WITHOUT_CONDITION, "this #elif has no condition, so it acts as #else");
         }
         let is_taken = is_open && (is_else || self.condition(line));
         self.enter_branch(name, is_taken);
@@ -164,7 +169,7 @@ impl Preprocessor<'_> {
         if let Some(Conditional { directive, .. }) = self.file.conditionals.pop() {
             let before = &self.file.lexed.text()[..directive.spelling.range.start().into()];
             let message = format!("the #{} on line {} has no #endif", directive.text, before.lines().count());
-            self.error(self.file.here(), 15000, message);
+            self.error(self.file.here(), codes::UNCLOSED_IF, message);
         }
     }
 
@@ -177,7 +182,10 @@ impl Preprocessor<'_> {
         let (path, length) = match (rest.first(), rest.iter().position(|token| token.kind == TokenKind::Greater)) {
             (Some(_), Some(close)) if angled => (rest[1..close].iter().map(|token| &*token.text).collect(), close + 1),
             (Some(first), _) if first.kind == TokenKind::String => (literal::unquoted(&first.text).to_owned(), 1),
-            _ => return self.error(line.here(), 15102, "expected a path in quotes or angle brackets after #include"),
+            _ => {
+                let message = "expected a path in quotes or angle brackets after #include";
+                return self.error(line.here(), codes::MISSING_DIRECTIVE_OPERAND, message);
+            }
         };
         let location = cover(self.output.visible(&rest[0]), self.output.visible(&rest[length - 1]));
         line.tokens.nth(length - 1);
@@ -192,21 +200,23 @@ impl Preprocessor<'_> {
             });
         }
         let Some((file, lexed)) = found else {
-            return self.error(location, 15300, format!("cannot find the included file '{path}'"));
+            return self.error(location, codes::MISSING_HEADER, format!("cannot find the included file '{path}'"));
         };
         if self.included_once.contains(&file) {
             return;
         }
         if self.includers.iter().chain([&self.file]).any(|open| open.id == file) {
-            return self.error(location, 15302, format!("'{path}' includes itself, directly or through other files"));
+            let message = format!("'{path}' includes itself, directly or through other files");
+            return self.error(location, codes::CIRCULAR_HEADER, message);
         }
         if self.includers.len() == MAX_INCLUDE_DEPTH {
-            return self.error(location, 15300, format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}"));
+            let message = format!("includes nest deeper than the limit of {MAX_INCLUDE_DEPTH}");
+            return self.error(location, codes::MISSING_HEADER, message);
         }
         if self.inclusions == MAX_INCLUSIONS || self.output.tokens.len() > MAX_UNIT_TOKENS {
             let message =
                 format!("the unit exceeds the limit of {MAX_INCLUSIONS} includes or {MAX_UNIT_TOKENS} tokens");
-            return self.error(location, 15300, message);
+            return self.error(location, codes::MISSING_HEADER, message);
         }
         self.inclusions += 1;
         if !self.output.files.contains(&file) {
@@ -226,7 +236,8 @@ impl Preprocessor<'_> {
                 self.expect_end(directive, &line);
             }
             Some(other) if other.text != "default" => {
-                self.error(other.spelling, 15104, "expected a line number or 'default' after #line");
+                let message = "expected a line number or 'default' after #line";
+                self.error(other.spelling, codes::MALFORMED_LINE_DIRECTIVE, message);
             }
             _ => self.file.known_line = (0, 1),
         }
@@ -246,10 +257,10 @@ impl Preprocessor<'_> {
             "2026" | "latest" => 2026,
             _ => {
                 let code = match operand.map(|token| token.kind) {
-                    Some(TokenKind::Integer) => 15207,
-                    Some(TokenKind::Identifier) => 15208,
-                    _ if language.is_some() => 15208,
-                    _ => 15206,
+                    Some(TokenKind::Integer) => codes::UNKNOWN_VERSION,
+                    Some(TokenKind::Identifier) => codes::UNKNOWN_LANGUAGE,
+                    _ if language.is_some() => codes::UNKNOWN_LANGUAGE,
+                    _ => codes::MISSING_VERSION,
                 };
                 let message = "expected 'slang' and one of the versions 2018, 2025, 2026, 'legacy' and 'latest'";
                 return self.error(directive.spelling, code, message);
@@ -260,7 +271,7 @@ impl Preprocessor<'_> {
 
     fn glsl_version(&mut self, directive: &Token, line: &Line) {
         let Some(number) = self.expanded_line(line, false).eat(TokenKind::Integer) else {
-            return self.error(directive.spelling, 15206, "expected a number after #version");
+            return self.error(directive.spelling, codes::MISSING_VERSION, "expected a number after #version");
         };
         match literal::digits(&number.text).value {
             Some(
@@ -268,7 +279,11 @@ impl Preprocessor<'_> {
             ) => {
                 self.output.dialect = Dialect::Glsl;
             }
-            _ => self.error(directive.spelling, 15207, format!("{} is not a version of GLSL", number.text)),
+            _ => self.error(
+                directive.spelling,
+                codes::UNKNOWN_VERSION,
+                format!("{} is not a version of GLSL", number.text),
+            ),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::define::Piece;
 use super::{Expansion, ExpansionId, MacroId, Preprocessor, Token, cover, spell};
 use crate::token::Flags;
-use crate::{TokenKind, literal};
+use crate::{TokenKind, codes, literal};
 
 /// How many tokens all the expansions of a unit may read and write.
 const MAX_EXPANDED_TOKENS: usize = 1 << 22;
@@ -132,7 +132,8 @@ impl Preprocessor<'_> {
         self.expanded_tokens += tokens;
         if self.expanded_tokens > MAX_EXPANDED_TOKENS {
             let location = self.outermost.map_or(name.spelling, |id| self.output.expansion(id).invocation);
-            self.error(location, 15502, format!("macro expansion exceeds the limit of {MAX_EXPANDED_TOKENS} tokens"));
+            let message = format!("macro expansion exceeds the limit of {MAX_EXPANDED_TOKENS} tokens");
+            self.error(location, codes::MACRO_EXPANSION_LIMIT, message);
         }
     }
 
@@ -153,7 +154,8 @@ impl Preprocessor<'_> {
         let (mut depth, mut start) = (0, 1);
         loop {
             let Some(token) = self.next_unexpanded() else {
-                self.warn(name.spelling, 15500, format!("the arguments of the macro '{}' have no ')'", name.text));
+                let message = format!("the arguments of the macro '{}' have no ')'", name.text);
+                self.warn(name.spelling, codes::UNCLOSED_MACRO_ARGUMENTS, message);
                 return false;
             };
             let index = arguments.tokens.len();
@@ -178,7 +180,7 @@ impl Preprocessor<'_> {
         if given < least || given > wanted {
             let (bound, plural) = (if is_variadic { "at least " } else { "" }, if least == 1 { "" } else { "s" });
             let message = format!("the macro '{}' takes {bound}{least} argument{plural}, not {given}", name.text);
-            self.error(arguments.tokens[0].spelling, 15501, message);
+            self.error(arguments.tokens[0].spelling, codes::MACRO_ARGUMENT_COUNT, message);
             return false;
         }
         true
@@ -226,7 +228,8 @@ impl Preprocessor<'_> {
                     let text = format!("{}{}", result[start - 1].text, result[start].text);
                     let pasted = self.generate_in(&text, expansion);
                     if pasted.iter().rev().skip(1).any(|token| !token.flags.contains(Flags::JOINT)) {
-                        self.warn(operator.spelling, 15503, format!("pasting gives '{text}', which is not one token"));
+                        let message = format!("pasting gives '{text}', which is not one token");
+                        self.warn(operator.spelling, codes::PASTE_NOT_ONE_TOKEN, message);
                     }
                     result.splice(start - 1..=start, pasted);
                 }
@@ -243,7 +246,7 @@ impl Preprocessor<'_> {
     fn expand_argument(&mut self, tokens: &[Token]) -> Vec<Token> {
         if self.argument_depth == MAX_ARGUMENT_DEPTH {
             let message = format!("macro arguments nest deeper than the limit of {MAX_ARGUMENT_DEPTH}");
-            self.error(self.output.visible(&tokens[0]), 15502, message);
+            self.error(self.output.visible(&tokens[0]), codes::MACRO_EXPANSION_LIMIT, message);
             return Vec::new();
         }
         self.argument_depth += 1;

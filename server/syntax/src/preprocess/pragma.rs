@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Line, Preprocessor, Token};
+use crate::{Code, codes};
 use crate::{Location, TokenKind, literal};
 
 /// What `#pragma warning` can make of a warning.
@@ -17,9 +18,9 @@ pub enum Level {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Warnings {
     /// For each code, the expanded token from which each level holds.
-    changes: BTreeMap<u32, Vec<(u32, Option<Level>)>>,
+    changes: BTreeMap<Code, Vec<(u32, Option<Level>)>>,
     /// Each change's code and the level before it, so that `pop` can undo it.
-    history: Vec<(u32, Option<Level>)>,
+    history: Vec<(Code, Option<Level>)>,
     /// Each open `push`, and the length of the history at it.
     pushes: Vec<(Location, usize)>,
     /// The line that `suppress` covers, and the length of the history before it.
@@ -27,12 +28,12 @@ pub(super) struct Warnings {
 }
 
 impl Warnings {
-    pub(super) fn level(&self, code: u32, token: u32) -> Option<Level> {
+    pub(super) fn level(&self, code: Code, token: u32) -> Option<Level> {
         let changes = self.changes.get(&code)?;
         changes[..changes.partition_point(|&(start, _)| start <= token)].last()?.1
     }
 
-    fn set(&mut self, code: u32, level: Option<Level>, token: usize) {
+    fn set(&mut self, code: Code, level: Option<Level>, token: usize) {
         self.history.push((code, self.level(code, u32::MAX)));
         self.changes.entry(code).or_default().push((token as u32, level));
     }
@@ -56,7 +57,7 @@ impl Warnings {
 impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, directive: &Token, mut line: Line) {
         let Some(name) = line.eat(TokenKind::Identifier) else {
-            return self.error(directive.spelling, 15600, "expected a name after #pragma");
+            return self.error(directive.spelling, codes::MISSING_PRAGMA, "expected a name after #pragma");
         };
         match &*name.text {
             "once" => {
@@ -69,12 +70,16 @@ impl Preprocessor<'_> {
                     Some(()) => self.expect_end(directive, &line),
                     None => self.error(
                         line.here(),
-                        20002,
+                        codes::SYNTAX_ERROR,
                         "expected '(push)', '(pop)' or a list such as '(disable: 30081)'",
                     ),
                 }
             }
-            unknown => self.warn(name.spelling, 15601, format!("'#pragma {unknown}' is unknown, and has no effect")),
+            unknown => self.warn(
+                name.spelling,
+                codes::UNKNOWN_PRAGMA,
+                format!("'#pragma {unknown}' is unknown, and has no effect"),
+            ),
         }
     }
 
@@ -94,7 +99,7 @@ impl Preprocessor<'_> {
                 "pop" => {
                     match warnings.pushes.pop() {
                         Some((_, length)) => warnings.undo(length, token),
-                        None => self.warn(action.spelling, 15611, "this 'pop' has no 'push'"),
+                        None => self.warn(action.spelling, codes::POP_WITHOUT_PUSH, "this 'pop' has no 'push'"),
                     }
                     break;
                 }
@@ -110,14 +115,16 @@ impl Preprocessor<'_> {
                     Some(Level::Disabled)
                 }
                 unknown => {
-                    self.warn(action.spelling, 15613, format!("#pragma warning has no action '{unknown}'"));
+                    let message = format!("#pragma warning has no action '{unknown}'");
+                    self.warn(action.spelling, codes::UNKNOWN_WARNING_ACTION, message);
                     line.tokens = Vec::new().into_iter();
                     return Some(());
                 }
             };
             line.eat(TokenKind::Colon)?;
-            while let Some(code) = line.eat(TokenKind::Integer) {
-                self.output.warnings.set(literal::digits(&code.text).value? as u32, level, token);
+            while let Some(number) = line.eat(TokenKind::Integer) {
+                let code = Code::Compiler(literal::digits(&number.text).value? as u32);
+                self.output.warnings.set(code, level, token);
             }
             if line.eat(TokenKind::Semicolon).is_none() {
                 break;
@@ -128,7 +135,7 @@ impl Preprocessor<'_> {
 
     pub(super) fn finish_warnings(&mut self) {
         for (location, _) in std::mem::take(&mut self.output.warnings.pushes) {
-            self.warn(location, 15612, "this 'push' has no 'pop'");
+            self.warn(location, codes::PUSH_WITHOUT_POP, "this 'push' has no 'pop'");
         }
     }
 }

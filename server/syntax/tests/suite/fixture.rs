@@ -48,7 +48,8 @@ pub(crate) fn problems(text: &str) -> String {
     let (unit, parse) = parse(text);
     let describe = |problem: &syntax::Problem| {
         let before = &unit.source(problem.location.file).unwrap().text()[..problem.location.range.start().into()];
-        format!("{}:{}", problem.code, before.matches('\n').count() + 1)
+        let syntax::Code::Compiler(number) = problem.code else { panic!("{} is not a number", problem.code) };
+        format!("{number}:{}", before.matches('\n').count() + 1)
     };
     unit.problems.iter().chain(&parse.problems).map(describe).collect::<Vec<_>>().join(" ")
 }

@@ -82,7 +82,7 @@ fn warning_levels() {
         "a\n#pragma warning(push)\n#pragma warning(disable: 1; error: 2 3)\nb\n#pragma warning(pop)\n\
          #pragma warning(suppress: 3)\nc\nd",
     );
-    let levels = |code| [0, 1, 2, 3].map(|token| unit.warning_level(code, token));
+    let levels = |number| [0, 1, 2, 3].map(|token| unit.warning_level(syntax::Code::Compiler(number), token));
     assert_eq!(levels(1), [None, Some(Level::Disabled), None, None]);
     assert_eq!(levels(3), [None, Some(Level::Error), Some(Level::Disabled), None]);
     assert_eq!(problems("#pragma warning(disable: 15205 20103)\n#if UNSET\n#endif\nint class;"), "");

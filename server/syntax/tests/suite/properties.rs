@@ -80,7 +80,10 @@ fn deep_nesting_is_one_error() {
             assert_eq!(problems(&text), "20002:1", "with {open:?}");
         }
         assert_eq!(problems(&format!("#if {}1\n#endif", "(".repeat(5000))), "15201:1");
-        assert_eq!(problems(&format!("#define F(x) x\nint a = 1 {}{};", "F(".repeat(300), ")".repeat(300))), "15502:2");
+        assert_eq!(
+            problems(&format!("#define F(x) x\nint a = 1 {}{};", "F(".repeat(300), ")".repeat(300))),
+            "syntax::codes::MACRO_EXPANSION_LIMIT:2"
+        );
     });
 }
 
@@ -96,7 +99,10 @@ fn long_chains_are_not_nesting() {
 #[test]
 fn runaway_macros_and_includes_stop() {
     let doubling: String = (0..40).map(|level| format!("#define M{} M{level} M{level}\n", level + 1)).collect();
-    assert_eq!(crate::fixture::preprocess(&format!("#define M0\n{doubling}M40")).problems[0].code, 15502);
+    assert_eq!(
+        crate::fixture::preprocess(&format!("#define M0\n{doubling}M40")).problems[0].code,
+        syntax::codes::MACRO_EXPANSION_LIMIT
+    );
     let chain: String = (0..300).map(|level| format!("#include \"{level}\"\n//- {level}\n")).collect();
     assert_eq!(problems(&chain), "15300:1");
 }

@@ -6,6 +6,7 @@ use syntax::Name;
 use syntax::ast::{Attribute, Code, Decorations, ExprKind, Item, ItemKind, Literal, Modifiers};
 
 use super::Builder;
+use crate::codes;
 use crate::needs::step::{Access, Effect, Norm, Operation, Place, Resource, Step, Varying};
 use crate::needs::types::{self, Kind};
 use crate::requires::declared::argument_text;
@@ -65,10 +66,13 @@ impl Builder<'_> {
 
     /// Only where nothing is left for specialisation or inlining to decide, since that may remove the path.
     pub(super) fn missing_return(&mut self) {
-        const REACHES_END: u32 = 41010;
         let is_undecided = |step: &Step| matches!(step, Step::If(..) | Step::Targets(_) | Step::Stages(_));
         if !self.def.is_builtin()
-            && self.def.body_diagnostics(self.scope.db).iter().any(|diagnostic| diagnostic.code == REACHES_END)
+            && self
+                .def
+                .body_diagnostics(self.scope.db)
+                .iter()
+                .any(|diagnostic| diagnostic.code == codes::MISSING_RETURN)
             && !self.may_be_inlined()
             && !self.block.steps.iter().any(|step| step.any(&is_undecided))
         {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use portability::{Code, Edit, Finding, Fix, Note, Rule};
+use portability::{Code, Edit, Finding, Fix, Note, registry};
 use serde_json::{Value, json};
 use syntax::{FileId, Location};
 
@@ -30,8 +30,9 @@ pub(crate) fn sarif(sources: &Sources<'_>, findings: &[Finding]) -> String {
 
 fn rule(code: Code) -> Value {
     let mut descriptor = json!({"id": code.to_string()});
-    if let Some(rule) = Rule::named(&code.to_string()) {
-        descriptor["help"] = json!({"text": rule.explanation, "markdown": rule.to_string()});
+    if let Some(declaration) = registry::declaration(code) {
+        descriptor["name"] = declaration.name().into();
+        descriptor["help"] = json!({"text": declaration.explanation(), "markdown": registry::section(declaration)});
     }
     descriptor
 }
