@@ -9,7 +9,8 @@ use syntax::ast::{ExprKind, ItemKind};
 use syntax::{TextRange, TextSize};
 
 use crate::Destination;
-use crate::render::{Header, is_identifier};
+use crate::kinds::is_identifier;
+use crate::render::Header;
 
 /// Its own comment, else that of the nearest overload above it, since only the first of a family has one.
 pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {

@@ -6,10 +6,10 @@ use syntax::ast::ItemKind;
 use syntax::{Location, TextSize};
 
 use crate::family::{self, Identity};
+use crate::kinds::is_callable;
 use crate::names::spelled_name;
 use crate::references::{reach, spellings};
-use crate::render::is_callable;
-use crate::view::{self, View};
+use crate::view::View;
 use crate::{Calls, Document, Symbol};
 
 pub(crate) fn item(document: Document<'_>, offset: TextSize) -> Option<Symbol> {
@@ -50,7 +50,7 @@ pub(crate) fn outgoing(document: Document<'_>, offset: TextSize) -> Vec<Calls> {
 
 /// What a macro declares stands in that macro's definition, where its name can be asked about again.
 fn symbol(db: &dyn Db, def: Def) -> Option<Symbol> {
-    let (symbol, Location { file, range }) = (view::symbol(db, def)?, spelled_name(db, def)?);
+    let (symbol, Location { file, range }) = (crate::symbol::symbol(db, def)?, spelled_name(db, def)?);
     let is_spelled = (file, range) == (symbol.file, symbol.name_range);
     Some(if is_spelled { symbol } else { Symbol { file, range, name_range: range, ..symbol } })
 }

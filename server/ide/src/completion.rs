@@ -14,9 +14,10 @@ use syntax::ast::ItemKind;
 use syntax::{TextRange, TextSize};
 
 use self::context::{Context, Cursor};
+use crate::documentation::documentation;
+use crate::kinds::{is_callable, is_deprecated, symbol_kind};
 use crate::markup::documentation_markdown;
-use crate::render::{Header, is_callable, is_deprecated, symbol_kind};
-use crate::view::documentation;
+use crate::render::Header;
 use crate::{Completion, Completions, Document, SymbolKind, availability, matching};
 
 /// Only the best items get a signature and documentation, which cost more than names do.

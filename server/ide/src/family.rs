@@ -6,8 +6,8 @@ use semantics::{Db, Def, DefRef, ModuleId, Scope};
 use syntax::ast::{ItemKind, Modifiers};
 use syntax::{Location, Name};
 
+use crate::kinds::{is_member, is_type_like};
 use crate::names::{Meaning, spelled_name};
-use crate::render::is_type_like;
 
 /// What is declared, from whichever module it is seen: a header is part of each module that includes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,11 +101,6 @@ pub(crate) fn implementations(db: &dyn Db, modules: &[ModuleId], name: Name) -> 
         }
     }
     found
-}
-
-/// Whether it is a member that a requirement could be, or be met by.
-pub(crate) fn is_member(db: &dyn Db, def: Def) -> bool {
-    def.parent(db).is_some_and(|parent| is_type_like(parent.kind(db)) || parent.kind(db) == ItemKind::Interface)
 }
 
 /// The declarations whose uses count as uses of `def`: its redeclarations, and the other side of a requirement.

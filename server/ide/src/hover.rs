@@ -7,10 +7,12 @@ use semantics::{Db, Def, DefRef, Unit};
 use syntax::ast::{ExprKind, ItemKind, Literal, Modifiers};
 use syntax::{Location, MacroId, TextSize};
 
+use crate::documentation::documentation;
+use crate::kinds::is_callable;
 use crate::markup::Markup;
 use crate::names::{Meaning, Named};
-use crate::render::{Header, constraint_text, generic_text, is_callable, modifiers_text, param_text, value_text};
-use crate::view::{View, documentation};
+use crate::render::{Header, constraint_text, generic_text, modifiers_text, param_text, value_text};
+use crate::view::View;
 use crate::{Document, Hover, availability};
 
 /// Longer initialisers and expansions are left out.
@@ -135,7 +137,7 @@ fn expansion(view: View<'_>, name: Location) -> Option<String> {
     };
     let mut text = String::new();
     for token in source.tokens.iter().skip_while(|token| !is_own(token)).take_while(is_own).take(LONGEST_VALUE) {
-        let is_call = token.text == "(" && text.ends_with(crate::render::is_word_letter);
+        let is_call = token.text == "(" && text.ends_with(crate::kinds::is_word_letter);
         let is_tight =
             is_call || text.ends_with(['(', '[', '.']) || token.text.starts_with([')', '[', ']', '.', ',', ';']);
         text += if is_tight || text.is_empty() { "" } else { " " };

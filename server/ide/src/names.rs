@@ -7,7 +7,7 @@ use syntax::ast::{Decorations, ItemKind};
 use syntax::{FileId, Location, MacroId, Name, TextRange, TextSize};
 
 use crate::Document;
-use crate::render::symbol_kind;
+use crate::kinds::symbol_kind;
 use crate::view::{Region, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +76,7 @@ impl Named<'_> {
         let (db, mention) = (self.view.db, self.mentions.first()?);
         let scope = Scope::of(db, mention.region.def);
         let ty = match mention.meaning {
-            Meaning::Def(target) if crate::render::is_callable(target.def.kind(db)) => {
+            Meaning::Def(target) if crate::kinds::is_callable(target.def.kind(db)) => {
                 Some(scope.signature_of(target).result)
             }
             Meaning::Def(target) => mention.ty.or_else(|| Some(scope.type_of(target))),

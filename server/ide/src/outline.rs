@@ -3,7 +3,7 @@
 use semantics::Def;
 use syntax::ast::ItemKind;
 
-use crate::view::symbol;
+use crate::symbol::symbol;
 use crate::{Document, OutlineSymbol, Symbol, SymbolKind};
 
 pub(crate) fn outline(document: Document<'_>) -> Vec<OutlineSymbol> {

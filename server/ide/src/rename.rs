@@ -6,10 +6,11 @@ use semantics::{Db, Def, ModuleId, Scope};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Location, Name, TextRange, TextSize, TokenKind};
 
-use crate::family::{self, Identity, is_member};
+use crate::family::{self, Identity};
+use crate::kinds::{is_identifier, is_member};
 use crate::names::{Meaning, Mention, Named};
 use crate::references::{reach, spellings};
-use crate::render::{container, is_identifier};
+use crate::render::container;
 use crate::view::View;
 use crate::{Document, Edit, Refusal};
 

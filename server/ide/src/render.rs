@@ -10,7 +10,7 @@ use syntax::ast::{
 };
 use syntax::{TextRange, TextSize};
 
-use crate::SymbolKind;
+use crate::kinds::{is_callable, is_identifier, is_type_like};
 
 /// A declaration without its attributes, initialiser and braces.
 #[derive(Default)]
@@ -38,14 +38,6 @@ impl Header {
         let container = if is_special || def.is_builtin() { used_container(scope, target) } else { container(db, def) };
         Writer { db, def, item: def.item(db), used_as, header: Header::default() }.finish(&container)
     }
-}
-
-pub(crate) fn is_type_like(kind: ItemKind) -> bool {
-    matches!(kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::Extension)
-}
-
-pub(crate) fn is_callable(kind: ItemKind) -> bool {
-    matches!(kind, ItemKind::Function | ItemKind::Constructor | ItemKind::Subscript)
 }
 
 /// The enclosing namespaces and types, joined with dots.
@@ -80,57 +72,6 @@ pub(crate) fn detail(db: &dyn Db, def: Def) -> String {
     }
     let params = item.params.iter().map(|param| param_text(item, param, None)).join(", ");
     format!("({params}){}", ty.map(|ty| format!(" -> {ty}")).unwrap_or_default())
-}
-
-pub(crate) fn symbol_kind(db: &dyn Db, def: Def) -> Option<SymbolKind> {
-    let item = def.item(db);
-    let is_member = || crate::family::is_member(db, def);
-    Some(match item.kind {
-        ItemKind::Variable if item.decorations.modifiers.contains(Modifiers::CONST | Modifiers::STATIC) => {
-            SymbolKind::Constant
-        }
-        ItemKind::Variable if is_member() => SymbolKind::Field,
-        ItemKind::Variable => SymbolKind::Variable,
-        ItemKind::Function if !item.name.name.is_empty() && !is_identifier(&item.name.name) => SymbolKind::Operator,
-        ItemKind::Function if is_member() => SymbolKind::Method,
-        ItemKind::Function | ItemKind::AssociatedFunction => SymbolKind::Function,
-        ItemKind::Constructor => SymbolKind::Constructor,
-        ItemKind::Subscript => SymbolKind::Operator,
-        ItemKind::Property => SymbolKind::Property,
-        ItemKind::Accessor => SymbolKind::Method,
-        ItemKind::Struct | ItemKind::Buffer => SymbolKind::Struct,
-        ItemKind::Class => SymbolKind::Class,
-        ItemKind::Interface => SymbolKind::Interface,
-        ItemKind::Enum => SymbolKind::Enum,
-        ItemKind::EnumCase => SymbolKind::EnumCase,
-        ItemKind::Alias | ItemKind::AssociatedType => SymbolKind::Alias,
-        ItemKind::GlobalTypeParam => SymbolKind::TypeParameter,
-        ItemKind::Extension | ItemKind::FunctionExtension => SymbolKind::Extension,
-        ItemKind::Namespace => SymbolKind::Namespace,
-        ItemKind::AttributeSyntax => SymbolKind::Attribute,
-        ItemKind::Semantic => SymbolKind::Semantic,
-        ItemKind::InterfaceConstraint
-        | ItemKind::Using
-        | ItemKind::Import
-        | ItemKind::Include
-        | ItemKind::Implementing
-        | ItemKind::Module
-        | ItemKind::RequireCapability
-        | ItemKind::Syntax
-        | ItemKind::Empty => return None,
-    })
-}
-
-pub(crate) fn is_word_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
-pub(crate) fn is_identifier(text: &str) -> bool {
-    text.starts_with(|letter: char| !letter.is_ascii_digit()) && text.chars().all(is_word_letter)
-}
-
-pub(crate) fn is_deprecated(db: &dyn Db, def: Def) -> bool {
-    def.item(db).decorations.attribute("deprecated").is_some()
 }
 
 /// Each followed by a space.

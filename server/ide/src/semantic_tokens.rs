@@ -5,8 +5,8 @@ use semantics::ir::LocalKind;
 use syntax::ast::{ItemKind, Modifiers, Scalar};
 use syntax::{TextRange, TextSize, TokenKind};
 
+use crate::kinds::{is_deprecated, symbol_kind};
 use crate::names::Meaning;
-use crate::render::{is_deprecated, symbol_kind};
 use crate::{Document, SemanticToken, SymbolKind};
 
 pub(crate) fn semantic_tokens(document: Document<'_>, range: Option<TextRange>) -> Vec<SemanticToken> {

@@ -6,10 +6,12 @@ use semantics::{DefRef, Scope, Ty};
 use syntax::ast::{Code, ExprId, ExprKind, ItemKind};
 use syntax::{Name, TextRange, TextSize, TokenKind};
 
+use crate::documentation::documentation;
+use crate::kinds::is_callable;
 use crate::markup::documentation_markdown;
 use crate::raw::{Opener, backwards, openers};
-use crate::render::{Header, is_callable, param_text};
-use crate::view::{View, documentation};
+use crate::render::{Header, param_text};
+use crate::view::View;
 use crate::{Document, SignatureHelp, SignatureInfo};
 
 pub(crate) fn signature_help(document: Document<'_>, offset: TextSize) -> Option<SignatureHelp> {

@@ -7,8 +7,7 @@ use semantics::{Db, Def, ModuleId, Part, Scope, Unit};
 use syntax::ast::{Code, ItemId, ItemPlace};
 use syntax::{FileId, Location, Name, Preprocessed, Span, TextRange, TextSize, TokenKind};
 
-use crate::render::{container, detail, symbol_kind};
-use crate::{Document, Symbol};
+use crate::Document;
 
 #[derive(Clone, Copy)]
 pub(crate) struct View<'db> {
@@ -172,33 +171,6 @@ impl<'db> View<'db> {
     pub(crate) fn scope(self, owner: Option<Def>) -> Scope<'db> {
         owner.map_or_else(|| Scope::of_module(self.db, self.module), |def| Scope::of(self.db, def))
     }
-}
-
-/// The comment above a declaration or after it, or else that of its prototype or definition.
-pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
-    let own = |def: Def| {
-        let (source, whole) = (View::of(db, def)?.source, def.place(db)?.whole);
-        source.doc_comment(whole.start).or_else(|| source.trailing_doc_comment(whole.end.checked_sub(1)?))
-    };
-    if def.is_builtin() {
-        return crate::builtin_text::documentation(db, def);
-    }
-    own(def).or_else(|| crate::family::redeclarations(db, def).into_iter().find_map(own))
-}
-
-/// None for a built-in, and for what has no name to show.
-pub(crate) fn symbol(db: &dyn Db, def: Def) -> Option<Symbol> {
-    let (kind, item) = (symbol_kind(db, def)?, def.item(db));
-    let (view, place) = (View::of(db, def)?, def.place(db)?);
-    let name = match (kind, item.ty) {
-        (crate::SymbolKind::Extension, Some(target)) => format!("extension {}", item.code.display(target)),
-        (crate::SymbolKind::Operator, _) if !item.name.name.starts_with('_') => format!("operator{}", item.name.name),
-        _ => Some(item.name.name.to_string()).filter(|name| !name.is_empty())?,
-    };
-    let Location { file, range: name_range } = def.name_location(db)?;
-    let whole = Some(view.source.location(place.whole)).filter(|whole| whole.file == file);
-    let range = whole.map_or(name_range, |whole| whole.range.cover(name_range));
-    Some(Symbol { name, kind, container: container(db, def), detail: detail(db, def), file, range, name_range })
 }
 
 pub(crate) fn line_start(text: &str, offset: TextSize) -> TextSize {

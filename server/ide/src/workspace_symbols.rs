@@ -4,7 +4,8 @@ use itertools::Itertools;
 use semantics::{Db, ModuleId};
 use syntax::ast::ItemKind;
 
-use crate::view::{modules, symbol};
+use crate::symbol::symbol;
+use crate::view::modules;
 use crate::{Symbol, matching};
 
 pub(crate) fn workspace_symbols(db: &dyn Db, roots: &[ModuleId], query: &str, limit: usize) -> Vec<Symbol> {

@@ -1,7 +1,7 @@
 //! Everything that is wrong with one module.
 
 pub(crate) mod conflicts;
-pub(crate) mod conformance;
+mod conformance;
 mod entry_points;
 mod names;
 

@@ -4,12 +4,12 @@ use capabilities::{Atom, CapabilitySet, Stage, StageSet, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, Site};
-use syntax::{Location, Name};
+use syntax::Location;
 
 use crate::finding::Note;
 use crate::requires::declared::{attribute_site, declared, enclosing, own_require, require_attributes};
 use crate::requires::evaluate::{Case, Contribution, Joined, joined};
-use crate::requires::{is_function, requires};
+use crate::requires::{Cause, is_function, requires};
 use crate::wording::{name_of, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,24 +36,6 @@ pub struct Step {
     /// None in a built-in.
     pub location: Option<Location>,
     pub(crate) site: Site,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
-    /// It calls or names a function, constructor, property or subscript.
-    Call(Def),
-    /// It uses a type.
-    Type(Def),
-    /// It is an instance member of a type.
-    Member(Def),
-    /// A `[require]` of this declaration: the user itself, or one around it. All that is known of a built-in.
-    Declared(Def),
-    Discard,
-    GetAddress,
-    /// A switch has no case for the target or stage.
-    MissingCase,
-    /// The label of the weakest case for the target.
-    Case(Name),
 }
 
 impl Limit {

@@ -31,7 +31,7 @@ use crate::request::Build;
 
 /// Why fallbacks are looked for.
 #[derive(Clone, Copy)]
-struct Occasion<'a> {
+struct FixContext<'a> {
     build: &'a Build,
     /// One that reaches the call, if one is known.
     entry_point: Option<EntryPoint>,
@@ -44,7 +44,7 @@ pub(crate) fn at_cursor(db: &dyn Db, def: Def, node: NodeId, build: &Build, stag
     // A call in a case is chosen for its target already, as those in our own helpers are.
     let call = Call::new(db, def, node).filter(|call| !call.is_inside(|kind| kind == NodeKind::TargetCase));
     let entry_point = stage.map(|stage| EntryPoint { def, stage });
-    call.map(|call| fixes(&call, Occasion { build, entry_point, failing: None })).unwrap_or_default()
+    call.map(|call| fixes(&call, FixContext { build, entry_point, failing: None })).unwrap_or_default()
 }
 
 /// Gives each finding about a target the fallbacks for the call that causes it, ahead of its other fixes.
@@ -61,16 +61,16 @@ pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mu
     let mut bodies = Bodies::new(db, module);
     for finding in findings {
         let entry_point = finding.entry_point.and_then(|name| by_name.get(&name)).copied();
-        let occasion = Occasion { build, entry_point, failing: Some(&finding.targets) };
+        let context = FixContext { build, entry_point, failing: Some(&finding.targets) };
         // A finding stands at its cause, or else its notes lead there.
         let places = finding.location.into_iter().chain(finding.related.iter().rev().filter_map(|note| note.location));
         let Some(call) = places.take(3).find_map(|place| bodies.call_at(place)) else { continue };
-        finding.fixes.splice(..0, fixes(&call, occasion));
+        finding.fixes.splice(..0, fixes(&call, context));
     }
 }
 
-fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let families =
         [atomics::fixes, typed_atomics::fixes, debugging::fixes, sampling::fixes, waves::fixes, arithmetic::fixes];
-    families.iter().flat_map(|family| family(call, occasion)).collect_vec()
+    families.iter().flat_map(|family| family(call, context)).collect_vec()
 }

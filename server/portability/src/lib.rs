@@ -36,12 +36,12 @@ mod wording;
 
 pub use check::check_module;
 pub use entry_point::{EntryPoint, entry_points};
-pub use explain::{Cause, Explanation, Limit, Step, explain};
+pub use explain::{Explanation, Limit, Step, explain};
 pub use finding::{Edit, Finding, Fix, Note};
 pub use fixes::actions;
 pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
 pub use report::{Function, functions};
 pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};
-pub use requires::{is_partial, requires};
+pub use requires::{Cause, is_partial, requires};
 pub use rules::ABORT_NOTE;
 pub use syntax::Code;

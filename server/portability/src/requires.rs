@@ -3,8 +3,10 @@
 //! A function's IR is reduced to its [`uses`]. The [`schedule`] of its module says which of those the compiler
 //! misses because of the order in which it checks declarations; what remains has no cycle. [`evaluate`] joins them.
 
+mod cause;
 pub(crate) mod declared;
 pub(crate) mod evaluate;
+pub(crate) mod implementations;
 mod schedule;
 pub(crate) mod uses;
 
@@ -12,6 +14,7 @@ use capabilities::CapabilitySet;
 use semantics::{Db, Def, DefKey, Visibility};
 use syntax::ast::{ItemId, ItemKind};
 
+pub use self::cause::Cause;
 use self::declared::declared;
 use self::evaluate::Evaluator;
 

@@ -7,7 +7,7 @@ use semantics::{ModuleId, Scope, Unit, Visibility};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Name, TextRange, TextSize};
 
-use crate::render::is_identifier;
+use crate::kinds::is_identifier;
 use crate::view::{View, line_start};
 use crate::{Document, Edit};
 

@@ -6,7 +6,8 @@ use semantics::{Def, DefRef, Remedy, Scope, Ty, Visibility};
 use syntax::ast::{AttributeStyle, ItemKind, ItemPlace, Modifiers};
 use syntax::{TextRange, TextSize, TokenKind};
 
-use crate::render::{constraint_text, generic_text, is_identifier, is_type_like, modifiers_text, param_text};
+use crate::kinds::{is_identifier, is_type_like};
+use crate::render::{constraint_text, generic_text, modifiers_text, param_text};
 use crate::view::{View, line_start};
 use crate::{Document, Edit};
 

@@ -32,7 +32,7 @@ pub(super) fn in_scope(list: &mut List<'_>, view: View<'_>, within: Option<(u32,
         }
     }
     for target in list.scope.visible_defs() {
-        let distance = match crate::family::is_member(db, target.def) {
+        let distance = match crate::kinds::is_member(db, target.def) {
             true if !list.scope.is_visible(target.def) => continue,
             true => Distance::Member,
             false if target.def.module == view.module => Distance::Module,

@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::context::PathStyle;
 use super::{Distance, List};
 use crate::SymbolKind;
-use crate::render::is_identifier;
+use crate::kinds::is_identifier;
 use crate::view::View;
 
 pub(super) fn paths(list: &mut List<'_>, view: View<'_>, style: PathStyle, written: &str, files: &[Utf8PathBuf]) {

@@ -5,11 +5,11 @@ use semantics::{Db, Def, DefKey, Scope, Visibility};
 use syntax::ast::ItemKind;
 
 use super::Report;
-use crate::explain::{Cause, Explanation, Limit, explain_uses, follow, step};
+use crate::explain::{Explanation, Limit, explain_uses, follow, step};
 use crate::finding::Finding;
 use crate::requires::declared::{declared, own_require};
 use crate::requires::evaluate::{Case, Joined, joined};
-use crate::requires::{deeper, is_function, requires};
+use crate::requires::{Cause, deeper, is_function, requires};
 use crate::wording::{all, atom_names, availability};
 use crate::{codes, fixes};
 

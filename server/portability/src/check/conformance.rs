@@ -1,7 +1,7 @@
 //! A type must be available exactly where its bases are, and an implementation where its requirement is.
 
 use capabilities::{Mismatch, Target};
-use semantics::{Def, DefRef, Scope};
+use semantics::{Def, Scope};
 use syntax::Code;
 use syntax::ast::ItemKind;
 
@@ -10,6 +10,7 @@ use crate::codes;
 use crate::explain::{Limit, explain};
 use crate::finding::Finding;
 use crate::requires::declared::{declared, is_aggregate};
+use crate::requires::implementations::implementations;
 use crate::requires::{is_function, requires};
 use crate::wording::{all, atom_names, quoted};
 
@@ -44,23 +45,6 @@ pub(super) fn check(report: &mut Report<'_>, def: Def) {
             compare(report, def, base.def, &SUBTYPE);
         }
     }
-}
-
-/// The functions that a type or extension's interfaces require, each with the one that satisfies it.
-pub(crate) fn implementations(scope: Scope<'_>, def: Def) -> Vec<(Def, Def)> {
-    let db = scope.db;
-    let Some(this) = scope.self_type(def) else { return Vec::new() };
-    let mut pairs = Vec::new();
-    for base in scope.bases(def).iter().filter(|base| scope.is_interface(**base)).filter_map(|base| base.as_named()) {
-        let args: Vec<_> = base.args.iter().copied().chain([this]).collect();
-        for requirement in base.def.children(db).filter(|member| is_function(member.kind(db))) {
-            let own = scope.identity(requirement).args;
-            let args = args.iter().chain(own.iter().skip(args.len())).copied().collect();
-            let found = scope.implementation(DefRef { def: requirement, args });
-            pairs.extend(found.map(|found| (requirement, found.def)).filter(|(_, found)| *found != requirement));
-        }
-    }
-    pairs
 }
 
 fn compare(report: &mut Report<'_>, def: Def, base: Def, codes: &Codes) {

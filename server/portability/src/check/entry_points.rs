@@ -8,11 +8,11 @@ use syntax::ast::ItemKind;
 
 use super::Report;
 use crate::entry_point::{self, EntryPoint};
-use crate::explain::{Cause, Explanation, Limit, explain, follow, step};
+use crate::explain::{Explanation, Limit, explain, follow, step};
 use crate::finding::Finding;
 use crate::request::TargetRequest;
 use crate::requires::declared::{attribute_site, declared, shader_attribute, shader_stage};
-use crate::requires::requires;
+use crate::requires::{Cause, requires};
 use crate::wording::{all, either, quoted};
 use crate::{codes, fixes};
 

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use semantics::Ty;
 use syntax::ast::Scalar;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::emulation::Emulation;
 use super::plan::Reach;
@@ -16,7 +16,7 @@ const TRANSCENDENTALS: &[&str] = &[
     "exp2", "log", "log2", "log10", "pow",
 ];
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let emulation = match call.name {
         _ if !call.is_free() => return Vec::new(),
         "dot4add_u8packed" => packed_dot("uint"),
@@ -24,7 +24,7 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
         name if TRANSCENDENTALS.contains(&name) && call.result_element() == Some(Scalar::Double) => in_float(call),
         _ => return Vec::new(),
     };
-    emulation.fix(call, occasion).into_iter().collect()
+    emulation.fix(call, context).into_iter().collect()
 }
 
 /// Each byte is shifted to the top and back, which extends its sign if `integer` has one.

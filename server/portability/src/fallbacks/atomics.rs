@@ -4,7 +4,7 @@ use capabilities::Target;
 use capabilities::vulkan::StorageClass;
 use syntax::ast::Scalar;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::emulation::Emulation;
 use super::paired_half;
@@ -15,12 +15,12 @@ const SCALAR_HALF: &str = "AtomicFloat16AddEXT";
 const PAIRED_HALF: &str = "AtomicFloat16VectorNV";
 const STORAGE: Option<StorageClass> = Some(StorageClass::StorageBuffer);
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     if !call.is_method_of("RWByteAddressBuffer") {
-        return plain_float(call).and_then(|emulation| emulation.fix(call, occasion)).into_iter().collect();
+        return plain_float(call).and_then(|emulation| emulation.fix(call, context)).into_iter().collect();
     }
     let emulation = match (call.name, call.arity()) {
-        ("InterlockedAddF16", _) => return scalar_half(call, occasion),
+        ("InterlockedAddF16", _) => return scalar_half(call, context),
         ("InterlockedAddF16Emulated", _) => half(PAIRED_HALF, None),
         ("InterlockedAddF32", arity) => float(arity == 3),
         ("InterlockedAddF64", _) => double(),
@@ -28,24 +28,24 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
         ("InterlockedAdd64" | "InterlockedAddI64", 2) => wide_integer(),
         _ => return Vec::new(),
     };
-    emulation.fix(call, occasion).into_iter().collect()
+    emulation.fix(call, context).into_iter().collect()
 }
 
 /// The paired atomic where devices have that, and the loop where they have neither kind.
-fn scalar_half(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+fn scalar_half(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let paired = Reach { avoids: Some(SCALAR_HALF), needs: &[PAIRED_HALF], storage: STORAGE, ..Reach::default() };
-    let mut fixes = match paired.plan(occasion) {
+    let mut fixes = match paired.plan(context) {
         Some(_) => paired_half::fixes(call),
         None => Vec::new(),
     };
     let is_settled = !fixes.is_empty()
-        && !occasion.build.targets.is_empty()
-        && occasion.build.targets.iter().all(|request| match request.target {
+        && !context.build.targets.is_empty()
+        && context.build.targets.iter().all(|request| match request.target {
             Target::Spirv => request.device.is_some(),
             target => call.requires().is_available_on(target),
         });
     if !is_settled {
-        fixes.extend(half(SCALAR_HALF, Some("spvAtomicFloat16AddEXT")).fix(call, occasion));
+        fixes.extend(half(SCALAR_HALF, Some("spvAtomicFloat16AddEXT")).fix(call, context));
     }
     fixes
 }

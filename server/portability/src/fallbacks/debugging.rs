@@ -5,17 +5,17 @@ use semantics::ir::NodeKind;
 use semantics::{Scope, Ty};
 use syntax::ast::ItemKind;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::emulation::Emulation;
 use super::plan::Reach;
 use crate::finding::{Edit, Fix};
 use crate::fixes::source::{Statement, ancestors};
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let emulation = match call.name {
         _ if !call.is_free() => return Vec::new(),
-        "abort" if call.arity() > 0 => return abort(call, occasion),
+        "abort" if call.arity() > 0 => return abort(call, context),
         "printf" => Emulation {
             suffix: "OrNothing",
             means: "nothing",
@@ -40,10 +40,10 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
         },
         _ => return Vec::new(),
     };
-    emulation.fix(call, occasion).into_iter().collect()
+    emulation.fix(call, context).into_iter().collect()
 }
 
-fn abort(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+fn abort(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let Some(leave) = leave_after(call) else { return Vec::new() };
     let silent = || Emulation {
         suffix: "OrReturn",
@@ -69,7 +69,7 @@ fn abort(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
         statements: "@Buffer[0] = 1u;\nreturn;".to_owned(),
         ..silent()
     };
-    let mut fixes: Vec<_> = [silent(), flagged].iter().filter_map(|it| it.fix(call, occasion)).collect();
+    let mut fixes: Vec<_> = [silent(), flagged].iter().filter_map(|it| it.fix(call, context)).collect();
     for fix in &mut fixes {
         let mut rename = fix.edits.remove(0);
         // A brace that opens at the name must be one edit with it.

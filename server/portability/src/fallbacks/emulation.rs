@@ -5,7 +5,7 @@ use itertools::Itertools;
 use semantics::{Direction, Visibility};
 use syntax::ast::Modifiers;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::helper::{Helper, indented};
 use super::plan::{OnSpirv, Plan, Reach};
@@ -39,8 +39,8 @@ pub(super) struct Emulation {
 }
 
 impl Emulation {
-    pub(super) fn fix(&self, call: &Call<'_>, occasion: Occasion<'_>) -> Option<Fix> {
-        let mut plan = self.reach.plan(occasion)?;
+    pub(super) fn fix(&self, call: &Call<'_>, context: FixContext<'_>) -> Option<Fix> {
+        let mut plan = self.reach.plan(context)?;
         // A case adds its label to what callers require, which a public function's `[require]` would have to list.
         let is_promised =
             call.user.visibility(call.db) == Visibility::Public && !declared(call.db, call.user).is_empty();

@@ -4,7 +4,7 @@ use capabilities::vulkan::StorageClass;
 use capabilities::{Capability, CaseChoice, Target};
 use itertools::Itertools;
 
-use super::Occasion;
+use super::FixContext;
 use crate::request::TargetRequest;
 
 /// What an emulation gets round, and what it takes itself.
@@ -44,8 +44,8 @@ pub(super) struct Plan {
 impl Reach {
     /// None unless it helps one of the build's targets, and harms none. The plan depends on the build alone, so
     /// that all the fixes of a project share their helpers.
-    pub(super) fn plan(self, occasion: Occasion<'_>) -> Option<Plan> {
-        let requests = &occasion.build.targets;
+    pub(super) fn plan(self, context: FixContext<'_>) -> Option<Plan> {
+        let requests = &context.build.targets;
         let is_configured = |target: &Target| requests.is_empty() || requests.iter().any(|it| it.target == *target);
         let spirv = requests.iter().filter(|request| request.target == Target::Spirv).collect_vec();
         let has_native = |request: &TargetRequest| request.device_has(self.avoids?, self.storage);
@@ -60,7 +60,7 @@ impl Reach {
         let on_spirv = if self.mends.contains(&Target::Spirv) {
             OnSpirv::Emulated
         } else if !lacking.is_empty() || is_in_doubt {
-            self.shared_path(occasion, &spirv, &lacking)
+            self.shared_path(context, &spirv, &lacking)
         } else {
             OnSpirv::Native
         };
@@ -68,13 +68,13 @@ impl Reach {
         let on_spirv = if spirv.iter().all(can_run) { on_spirv } else { OnSpirv::Native };
 
         let is_taken = spirv.is_empty() || spirv.iter().any(|request| !on_spirv.is_native_for(request));
-        let is_guess = is_in_doubt && is_taken && occasion.failing.is_none();
+        let is_guess = is_in_doubt && is_taken && context.failing.is_none();
         if on_spirv == OnSpirv::Native {
             helped.retain(|&target| target != Target::Spirv);
         } else if (is_guess || !lacking.is_empty()) && !helped.contains(&Target::Spirv) {
             helped.push(Target::Spirv);
         }
-        let is_wanted = |target: &Target| occasion.failing.is_none_or(|failing| failing.contains(target));
+        let is_wanted = |target: &Target| context.failing.is_none_or(|failing| failing.contains(target));
         helped.iter().any(is_wanted).then_some(Plan { on_spirv, helped })
     }
 
@@ -84,11 +84,10 @@ impl Reach {
     }
 
     /// Keeps the native case for the builds that ask for it, unless that case would itself cause an error.
-    fn shared_path(self, occasion: Occasion<'_>, spirv: &[&TargetRequest], lacking: &[&TargetRequest]) -> OnSpirv {
+    fn shared_path(self, context: FixContext<'_>, spirv: &[&TargetRequest], lacking: &[&TargetRequest]) -> OnSpirv {
         let label = self.label.filter(|label| {
             // The compiler's check demands a case's label even of builds that do not take the case.
-            let is_demanded =
-                occasion.build.restrictive_capability_check && !spirv.iter().all(|it| provides(it, label));
+            let is_demanded = context.build.restrictive_capability_check && !spirv.iter().all(|it| provides(it, label));
             !is_demanded && !lacking.iter().any(|request| provides(request, label))
         });
         label.map_or(OnSpirv::Emulated, OnSpirv::NativeWith)

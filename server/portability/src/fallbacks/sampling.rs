@@ -7,7 +7,7 @@ use semantics::{Known, Shape};
 use syntax::Span;
 use syntax::ast::ItemKind;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::emulation::{Emulation, title};
 use super::helper::indented;
@@ -54,11 +54,11 @@ impl Texture {
     }
 }
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let Some(texture) = Texture::of(call) else { return Vec::new() };
     // The parameters after the sampler and the location.
     let extras = (call.arity() + usize::from(texture.is_combined)).saturating_sub(2);
-    let mut fixes = explicit_level(call, occasion, texture, extras);
+    let mut fixes = explicit_level(call, context, texture, extras);
     let is_plain_2d = texture.is_2d && !texture.is_array;
     let emulation = match (call.name, extras) {
         _ if !texture.is_nameable => None,
@@ -70,13 +70,13 @@ pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
         }
         _ => None,
     };
-    fixes.extend(emulation.and_then(|emulation| emulation.fix(call, occasion)));
+    fixes.extend(emulation.and_then(|emulation| emulation.fix(call, context)));
     fixes
 }
 
 /// Whether the stage that reaches the call has no derivatives on a target that matters.
-fn lacks_derivatives(call: &Call<'_>, occasion: Occasion<'_>) -> bool {
-    let Some(stage) = occasion.entry_point.map(|it| it.stage).filter(|&stage| stage != Stage::Fragment) else {
+fn lacks_derivatives(call: &Call<'_>, context: FixContext<'_>) -> bool {
+    let Some(stage) = context.entry_point.map(|it| it.stage).filter(|&stage| stage != Stage::Fragment) else {
         return false;
     };
     let is_lacking = |request: &TargetRequest| match request.target {
@@ -89,13 +89,13 @@ fn lacks_derivatives(call: &Call<'_>, occasion: Occasion<'_>) -> bool {
         // They read the first level of their own accord.
         Target::Metal | Target::Cuda | Target::Cpp => false,
     };
-    let matters = |request: &&TargetRequest| occasion.failing.is_none_or(|failing| failing.contains(&request.target));
-    occasion.build.targets.is_empty() || occasion.build.targets.iter().filter(matters).any(is_lacking)
+    let matters = |request: &&TargetRequest| context.failing.is_none_or(|failing| failing.contains(&request.target));
+    context.build.targets.is_empty() || context.build.targets.iter().filter(matters).any(is_lacking)
 }
 
 /// In an entry point the call itself is changed. Elsewhere a fragment shader may share it, so the first choice is a
 /// helper that keeps the implicit level there.
-fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, extras: usize) -> Vec<Fix> {
+fn explicit_level(call: &Call<'_>, context: FixContext<'_>, texture: Texture, extras: usize) -> Vec<Fix> {
     let (explicit, params, level): (_, &[&str], _) = match (call.name, extras) {
         ("Sample", 0 | 1) => ("SampleLevel", &["state", "location", "offset"], Some("0.0")),
         // With no footprint to start from, the bias is the level.
@@ -103,7 +103,7 @@ fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, ext
         ("SampleCmp", 1 | 2) => ("SampleCmpLevelZero", &["state", "location", "reference", "offset"], None),
         _ => return Vec::new(),
     };
-    if !lacks_derivatives(call, occasion) {
+    if !lacks_derivatives(call, context) {
         return Vec::new();
     }
     let loss = Some(if call.name == "SampleBias" { "reads the mip level that the bias names" } else { FIRST_LEVEL });
@@ -128,7 +128,7 @@ fn explicit_level(call: &Call<'_>, occasion: Occasion<'_>, texture: Texture, ext
         let edits = emulation.helper(call, &body)?.called_by(call)?;
         Some(Fix { title: title(&format!("Use `{explicit}` outside fragment shaders"), loss), exact: false, edits })
     };
-    let is_entry_point = occasion.entry_point.is_some_and(|entry_point| entry_point.def == call.user);
+    let is_entry_point = context.entry_point.is_some_and(|entry_point| entry_point.def == call.user);
     (texture.is_nameable && !is_entry_point).then(by_stage).flatten().into_iter().chain(in_place()).collect()
 }
 

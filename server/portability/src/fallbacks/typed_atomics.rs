@@ -9,7 +9,7 @@ use semantics::{Db, Def, Known, Part, Site, Ty};
 use syntax::Span;
 use syntax::ast::Scalar;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::Call;
 use super::emulation::{WEAK_EXCHANGE, title};
 use super::helper::{Helper, indented};
@@ -27,19 +27,19 @@ const UPDATES: [(&str, &str); 4] = [
 ];
 const ACCESSES: [&str; 3] = ["load", "store", "exchange"];
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
-    fix(call, occasion).into_iter().collect()
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
+    fix(call, context).into_iter().collect()
 }
 
-fn fix(call: &Call<'_>, occasion: Occasion<'_>) -> Option<Fix> {
+fn fix(call: &Call<'_>, context: FixContext<'_>) -> Option<Fix> {
     let (db, atomic) = (call.db, call.receiver_type()?);
     let element = atomic.args_of(Known::Atomic)?.first()?.as_scalar()?;
     let variable = holder(db, call.ir, call.receiver()?)?;
     let storage = Some(call.storage_of(call.receiver()?)?);
-    let plan = Reach { storage, ..reach(element, call.name)? }.plan(occasion)?;
+    let plan = Reach { storage, ..reach(element, call.name)? }.plan(context)?;
     // The new type is the same on every target, so each of them must be able to run the loop.
     let runs_loop = |target| element == Scalar::Float || !matches!(target, Target::Metal | Target::Wgsl);
-    let targets = occasion.build.targets.iter().map(|request| request.target).collect_vec();
+    let targets = context.build.targets.iter().map(|request| request.target).collect_vec();
     if !targets.iter().all(|&target| runs_loop(target)) || variable.module != call.user.module {
         return None;
     }
@@ -48,7 +48,7 @@ fn fix(call: &Call<'_>, occasion: Occasion<'_>) -> Option<Fix> {
     let loss = if targets.is_empty() || targets.iter().any(|target| matches!(target, Target::Metal | Target::Wgsl)) {
         Some(WEAK_EXCHANGE)
     } else {
-        let is_library = entry_points(db, variable.module, occasion.build).is_empty();
+        let is_library = entry_points(db, variable.module, context.build).is_empty();
         is_library.then_some("modules that import it may rely on its type")
     };
     let (subject, helped) = (variable.name(db), all(&plan.helped));

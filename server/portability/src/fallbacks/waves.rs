@@ -3,7 +3,7 @@
 use capabilities::Target::{Cpp, Glsl, Hlsl, Metal, Wgsl};
 use syntax::ast::Scalar;
 
-use super::Occasion;
+use super::FixContext;
 use super::call::{Call, element};
 use super::emulation::Emulation;
 use super::plan::Reach;
@@ -21,11 +21,11 @@ const PARTITIONED: Reach = Reach {
     storage: None,
 };
 
-pub(super) fn fixes(call: &Call<'_>, occasion: Occasion<'_>) -> Vec<Fix> {
+pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     if !call.is_free() || !call.name.starts_with("Wave") && !call.name.starts_with("Quad") {
         return Vec::new();
     }
-    [across_lanes(call), single_lane(call)].iter().flatten().filter_map(|it| it.fix(call, occasion)).collect()
+    [across_lanes(call), single_lane(call)].iter().flatten().filter_map(|it| it.fix(call, context)).collect()
 }
 
 fn across_lanes(call: &Call<'_>) -> Option<Emulation> {

@@ -8,11 +8,11 @@ use syntax::Span;
 use syntax::ast::Modifiers;
 
 use super::source::{Statement, Written};
-use crate::explain::{Cause, Explanation};
+use crate::explain::Explanation;
 use crate::finding::Fix;
 use crate::request::Build;
 use crate::requires::declared::own_require;
-use crate::requires::requires;
+use crate::requires::{Cause, requires};
 use crate::wording::{all, either, name_of, quoted};
 
 /// Guards the last call of a chain.

@@ -7,8 +7,7 @@ use semantics::{Db, Def, DefKey, Site};
 use super::declared::own_require;
 use super::schedule::{Missed, missed};
 use super::uses::{Label, SwitchUse, Use, UseKind, uses};
-use super::{Answer, answer, deeper, infer, is_function, stated};
-use crate::explain::Cause;
+use super::{Answer, Cause, answer, deeper, infer, is_function, stated};
 
 /// Uses joined in order: those of a function, or of one case.
 #[derive(Clone, Default)]

@@ -8,9 +8,9 @@ use semantics::{Db, Def, DefKey, ModuleId, Scope};
 use syntax::ast::ItemKind;
 
 use super::declared::{declared, is_aggregate};
+use super::implementations::implementations;
 use super::uses::{Use, UseKind, uses};
 use super::{deeper, is_function};
-use crate::check::conformance::implementations;
 
 /// Chains of calls up to this length are inferred by plain recursion.
 const SHORT_CHAIN: u32 = 32;

@@ -12,8 +12,7 @@ use syntax::ast::{ItemKind, Keyword};
 use syntax::{Name, Span};
 
 use super::declared::{declared, enclosing, is_aggregate, require_attributes};
-use super::{deeper, is_function, recorded, schedule, stated};
-use crate::explain::Cause;
+use super::{Cause, deeper, is_function, recorded, schedule, stated};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Uses {
