@@ -1,4 +1,4 @@
-//! The database's view of the disk, and where a file is sought when no search path has it.
+//! The database's view of the files, and where a file is sought when no search path has it.
 
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
@@ -8,13 +8,12 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use semantics::{Contents, FileSystem};
 
-use crate::python;
-use crate::source::{Disk, relative};
-use crate::tree::{Root, Tree};
+use crate::files::{ProjectFiles, Root};
+use crate::source::relative;
+use crate::tree::Tree;
 
-#[derive(Default)]
 pub struct Host {
-    pub disk: Disk,
+    pub files: Arc<dyn ProjectFiles>,
     tree: RwLock<Option<Arc<Tree>>>,
     /// The command line scans these when it first needs a tree. The server scans in the background instead.
     roots_on_demand: OnceLock<Vec<Root>>,
@@ -27,6 +26,16 @@ pub struct Host {
 impl std::panic::RefUnwindSafe for Host {}
 
 impl Host {
+    pub fn new(files: Arc<dyn ProjectFiles>) -> Host {
+        Host {
+            files,
+            tree: RwLock::default(),
+            roots_on_demand: OnceLock::new(),
+            candidates: DashMap::default(),
+            libraries: OnceLock::new(),
+        }
+    }
+
     pub fn scan_on_demand(&self, roots: Vec<Root>) {
         self.roots_on_demand.get_or_init(|| roots);
     }
@@ -49,7 +58,7 @@ impl Host {
         self.scanned_tree().or_else(|| {
             let roots = self.roots_on_demand.get()?;
             let mut tree = self.tree.write().unwrap_or_else(PoisonError::into_inner);
-            Some(tree.get_or_insert_with(|| Arc::new(Tree::scan(roots.clone()))).clone())
+            Some(tree.get_or_insert_with(|| Arc::new(Tree::scan(self.files.clone(), roots.clone()))).clone())
         })
     }
 
@@ -93,7 +102,7 @@ impl Host {
         let above = from.ancestors().skip(2).take_while(|folder| has_folder || is_inside(folder));
         let (near, outside): (Vec<_>, Vec<_>) = above
             .map(|folder| folder.join(path))
-            .filter(|file| file != from && file.is_file())
+            .filter(|file| file != from && self.files.is_file(file))
             .partition(|f| is_inside(f));
         if !near.is_empty() {
             return near;
@@ -110,11 +119,11 @@ impl Host {
 
 impl FileSystem for Host {
     fn read(&self, path: &Utf8Path) -> Contents {
-        self.disk.read(path)
+        self.files.read(path)
     }
 
     fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf {
-        self.disk.canonical(path)
+        self.files.canonical(path)
     }
 
     fn discover(&self, from: &Utf8Path, path: &str) -> Option<Utf8PathBuf> {
@@ -127,8 +136,8 @@ impl FileSystem for Host {
         let key = (from.to_owned(), path.to_string());
         if files.is_empty() {
             self.candidates.remove(&key);
-            let libraries = self.libraries.get_or_init(|| python::slangpy_folder(from).into_iter().collect());
-            return libraries.iter().map(|library| library.join(&path)).find(|file| file.is_file());
+            let libraries = self.libraries.get_or_init(|| self.files.libraries(from));
+            return libraries.iter().map(|library| library.join(&path)).find(|file| self.files.is_file(file));
         }
         self.candidates.insert(key, files.clone());
         files.into_iter().exactly_one().ok()

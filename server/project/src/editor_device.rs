@@ -36,7 +36,7 @@ impl Project {
         self.editor_device.get_or_init(|| {
             let Some(name) = self.invocation.editor.text(SETTING) else { return Ok(None) };
             let folder = self.invocation.folders.first().map_or(Utf8Path::new(""), |folder| folder);
-            let read = || match self.host.disk.read(&folder.join(name)) {
+            let read = || match self.host.files.read(&folder.join(name)) {
                 Contents::Text(text) => Ok(text.to_string()),
                 Contents::Missing => Err("there is no such file".to_owned()),
                 Contents::Unreadable(reason) => Err(reason.to_string()),

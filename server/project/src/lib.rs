@@ -1,31 +1,42 @@
 //! What a file is analysed with: its settings, and the module that it belongs to. This crate is internal.
 //!
 //! The editor and the command line get their findings through the same [`Project`], so they cannot disagree.
+//!
+//! Invariants: files are read only through [`ProjectFiles`], and a user's are changed only by [`mod@write`]; nothing is
+//! printed, and no program is run.
 
+mod batch;
 mod discovery;
+mod disk;
 mod editor_device;
+mod files;
 mod host_macros;
-mod python;
+pub mod parallel;
 mod review;
 pub mod settings;
 pub mod source;
 mod suppression;
+#[cfg(test)]
+mod tests;
 mod tree;
+pub mod write;
 
 use std::sync::{Arc, OnceLock};
 
+pub use batch::{Batch, Task};
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
 pub use discovery::Host;
+pub use disk::{Disk, python_package_folders, read_bytes};
+pub use files::{EntryKind, Metadata, ProjectFiles, Root};
 pub use host_macros::missing_macro;
 use itertools::Itertools;
 use portability::{Build, Finding, codes};
-pub use python::python_package_folders;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::{Contents, Db, ModuleId, Options, Unit};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Location, Severity};
-pub use tree::{Root, Tree, is_header, is_source, walk};
+pub use tree::{Tree, is_header, is_source};
 
 use crate::settings::{Layer, Level, SETTINGS_FILE, SLANGD_FILE, SettingsFile, SlangdSettings};
 
@@ -96,7 +107,7 @@ impl Project {
         }
         let layers = self.layers(db, db.path(file)).into_iter().map(|(_, layer)| layer);
         let mut layer = layers.fold(Layer::default(), Layer::over);
-        let folders = layer.search_paths.iter().map(|folder| self.host.disk.canonical_folder(folder));
+        let folders = layer.search_paths.iter().map(|folder| self.host.files.canonical_folder(folder));
         layer.search_paths = folders.unique().collect();
         self.apply_editor_device(layer.targets.as_deref_mut().unwrap_or_default());
 
@@ -146,8 +157,29 @@ impl Project {
     }
 
     fn nearest(&self, db: &dyn Db, path: &Utf8Path, name: &str) -> Option<FileId> {
-        let folders = path.ancestors().skip(1).take_while(|_| !self.invocation.is_isolated);
-        folders.map(|folder| db.file(&folder.join(name))).find(|file| db.exists(*file))
+        if self.invocation.is_isolated {
+            return None;
+        }
+        path.ancestors().skip(1).map(|folder| db.file(&folder.join(name))).find(|file| db.exists(*file))
+    }
+
+    /// Whether the nearest settings file lists the path under `exclude`.
+    pub fn excludes(&self, db: &dyn Db, path: &Utf8Path) -> bool {
+        self.settings_file(db, path).is_some_and(|settings| settings.excludes(path))
+    }
+
+    /// The shaders that a command takes from a folder, in order, and why some of its entries could not be listed.
+    pub fn sources_in(&self, db: &dyn Db, folder: &Utf8Path) -> (Vec<Utf8PathBuf>, Vec<String>) {
+        let (mut paths, mut faults) = (Vec::new(), Vec::new());
+        for entry in self.host.files.walk(&Root::whole(folder)) {
+            match entry {
+                Ok((path, EntryKind::File)) if is_source(&path) && !self.excludes(db, &path) => paths.push(path),
+                Ok(_) => {}
+                Err(fault) => faults.push(fault),
+            }
+        }
+        paths.sort_unstable();
+        (paths, faults)
     }
 
     /// What is wrong in the settings files that have been read.
@@ -179,8 +211,10 @@ impl Project {
         if self.invocation.is_isolated || is_never_included() {
             return alone;
         }
-        let is_part = is_header(path) || is_fragment(db, alone.module) || lacks_names(db, alone.module);
-        is_part.then(|| self.includer(db, file)).flatten().unwrap_or(alone)
+        if is_header(path) || is_fragment(db, alone.module) || lacks_names(db, alone.module) {
+            return self.includer(db, file).unwrap_or(alone);
+        }
+        alone
     }
 
     /// Climbs from includer to includer. The tree knows them by file name only, so each is asked what it includes.

@@ -1,10 +1,9 @@
-//! Files as bytes on disk, as text, and as lines.
+//! Files as bytes, as text, and as lines.
 
-mod disk;
 mod encoding;
 mod lines;
 
-pub use disk::{Disk, Stamp, read_bytes, replace_file};
+pub(crate) use encoding::reencode;
 pub use encoding::{Encoding, decode};
 pub use lines::Lines;
 

@@ -1,13 +1,12 @@
 //! The source files under a project's roots, and which of them name which others in an include.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::settings::SETTINGS_FILE;
-use crate::source::{Stamp, decode, read_bytes};
+use crate::files::{EntryKind, Metadata, ProjectFiles, Root};
 
 /// A root such as a home folder is given up on after this many files and folders.
 const MAX_ENTRIES: usize = 500_000;
@@ -17,46 +16,25 @@ const HEADER_EXTENSIONS: &[&str] = &["slangh", "hlsli"];
 /// These are shader code only if a shader includes them.
 const SHARED_EXTENSIONS: &[&str] = &["h", "hpp", "inl", "inc", "fxh", "glsl"];
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Root {
-    pub folder: Utf8PathBuf,
-    /// False for the folder of a stray file, which may hold anything.
-    pub is_recursive: bool,
-}
-
-impl Root {
-    /// The nearest folder, from this one upward, that has a settings file or is a repository.
-    pub fn marked_above(folder: &Utf8Path) -> Option<Root> {
-        folder.ancestors().find(|above| Root::is_marked(above.as_std_path())).map(Root::whole)
-    }
-
-    pub fn is_marked(folder: &std::path::Path) -> bool {
-        [SETTINGS_FILE, ".git"].iter().any(|name| folder.join(name).exists())
-    }
-
-    pub fn whole(folder: &Utf8Path) -> Root {
-        Root { folder: folder.to_owned(), is_recursive: true }
-    }
-}
-
 pub struct Tree {
+    system: Arc<dyn ProjectFiles>,
     pub roots: Vec<Root>,
     /// Sorted.
     pub files: Vec<Utf8PathBuf>,
     by_key: FxHashMap<String, Vec<usize>>,
-    folders: Vec<(Utf8PathBuf, Stamp)>,
+    folders: Vec<(Utf8PathBuf, Option<Metadata>)>,
     /// By the key of what they include. Only this needs the files' text.
     includers: OnceLock<FxHashMap<String, Vec<Utf8PathBuf>>>,
 }
 
 impl Tree {
-    pub fn scan(roots: Vec<Root>) -> Tree {
+    pub fn scan(system: Arc<dyn ProjectFiles>, roots: Vec<Root>) -> Tree {
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for root in &roots {
-            for (path, is_folder) in walk(root).take(MAX_ENTRIES).flatten() {
-                if is_folder {
-                    let stamp = Stamp::of(&path);
-                    folders.push((path, stamp));
+            for (path, kind) in system.walk(root).take(MAX_ENTRIES).flatten() {
+                if kind == EntryKind::Folder {
+                    let metadata = system.metadata(&path);
+                    folders.push((path, metadata));
                 } else if is_source(&path) || has_extension(&path, SHARED_EXTENSIONS) {
                     files.push(path);
                 }
@@ -68,12 +46,12 @@ impl Tree {
         for (index, file) in files.iter().enumerate() {
             by_key.entry(key(file.as_str())).or_default().push(index);
         }
-        Tree { roots, files, by_key, folders, includers: OnceLock::new() }
+        Tree { system, roots, files, by_key, folders, includers: OnceLock::new() }
     }
 
     /// Whether a file has been added to or removed from one of its folders.
     pub fn is_stale(&self) -> bool {
-        self.folders.iter().any(|(folder, stamp)| Stamp::of(folder) != *stamp)
+        self.folders.iter().any(|(folder, metadata)| self.system.metadata(folder) != *metadata)
     }
 
     /// Whether every question has the same answer in both. Reads the files, if nothing has yet.
@@ -97,8 +75,8 @@ impl Tree {
             let mut pending = self.files.iter().map(Utf8PathBuf::as_path).filter(|path| is_source(path)).collect_vec();
             let mut seen: FxHashSet<_> = pending.iter().copied().collect();
             while let Some(path) = pending.pop() {
-                let bytes = read_bytes(path).unwrap_or_default();
-                for included in included_paths(&decode(&bytes).0) {
+                let text = self.system.peek(path).unwrap_or_default();
+                for included in included_paths(&text) {
                     pending.extend(self.named_like(included).filter(|header| seen.insert(header)));
                     index.entry(key(included)).or_default().push(path.to_owned());
                 }
@@ -107,22 +85,6 @@ impl Tree {
             index
         })
     }
-}
-
-/// Each path that no ignore file names, and whether it is a folder. Links to folders are not followed.
-pub fn walk(root: &Root) -> impl Iterator<Item = Result<(Utf8PathBuf, bool), ignore::Error>> + use<> {
-    let is_installed =
-        |entry: &ignore::DirEntry| entry.file_name() == "node_modules" || entry.file_name() == "site-packages";
-    let entries = ignore::WalkBuilder::new(&root.folder)
-        .require_git(false)
-        .max_depth((!root.is_recursive).then_some(1))
-        .filter_entry(move |entry| !is_installed(entry))
-        .build();
-    entries.filter_map_ok(|entry| {
-        let kind = entry.file_type()?;
-        let is_wanted = kind.is_dir() || kind.is_file() || entry.path().is_file();
-        is_wanted.then_some((entry.into_path().try_into().ok()?, kind.is_dir()))
-    })
 }
 
 pub fn is_source(path: &Utf8Path) -> bool {

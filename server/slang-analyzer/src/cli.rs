@@ -1,15 +1,16 @@
 //! The command line.
 
-mod analysis;
 mod caps;
 mod check;
 mod doctor;
 mod fix;
 mod init;
-mod parallel;
+mod progress;
 mod report;
 mod session;
 mod slangc_flags;
+mod verify;
+mod write;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -224,10 +225,14 @@ fn in_one_line(error: &clap::Error) -> anyhow::Error {
     anyhow!("{}", line.trim_start_matches("error: ").replace(" tip:", ";"))
 }
 
-/// Writes to stdout. A reader that has gone, as `head` does, is no fault.
 fn print(text: &str) -> anyhow::Result<()> {
+    print_bytes(text.as_bytes())
+}
+
+/// Writes to stdout. A reader that has gone, as `head` does, is no fault.
+fn print_bytes(bytes: &[u8]) -> anyhow::Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
     }

@@ -3,8 +3,10 @@
 //! `transport` reads messages and calls `backend`, whose handlers put an event on one queue before they first await.
 //! So `state`, the one thread that writes the database, sees edits and requests in the client's order. It hands
 //! snapshots to `requests`, which runs the `handlers`, and to `diagnostics`. A write cancels what they are running.
+//! The threads that `state` starts know nothing of it: each is given a function by which to report.
 
 mod backend;
+mod builtin_files;
 mod builtin_index;
 mod client;
 mod diagnostics;

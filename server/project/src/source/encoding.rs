@@ -40,6 +40,38 @@ fn repaired(bytes: &[u8]) -> String {
     text
 }
 
+/// `text` in the encoding of `old`. None if that would lose bytes of `old` that are no text.
+pub(crate) fn reencode(old: &[u8], text: &str) -> Option<Vec<u8>> {
+    let (old_text, encoding) = decode(old);
+    if !encoding.is_lossy {
+        return Some(encoding.encode(text));
+    }
+    let visible = |text: &str| text.replace(|character: char| character.is_ascii_whitespace(), "");
+    if encoding.charset != UTF_8 || visible(&old_text) != visible(text) {
+        return None;
+    }
+    // Only white space differs, so the other characters pair up with the bytes that they were read from.
+    let (mark, body) = old.split_at(encoding.mark_len);
+    let mut originals = Vec::new();
+    for chunk in body.utf8_chunks() {
+        let valid = chunk.valid();
+        originals.extend(valid.matches(|character: char| !character.is_ascii_whitespace()).map(str::as_bytes));
+        if !chunk.invalid().is_empty() {
+            originals.push(chunk.invalid());
+        }
+    }
+    let mut originals = originals.into_iter();
+    let mut bytes = mark.to_vec();
+    for character in text.chars() {
+        if character.is_ascii_whitespace() {
+            bytes.push(character as u8);
+        } else {
+            bytes.extend(originals.next()?);
+        }
+    }
+    Some(bytes)
+}
+
 impl Encoding {
     pub const PLAIN: Encoding = Encoding { charset: &encoding_rs::UTF_8_INIT, mark_len: 0, is_lossy: false };
 
@@ -61,6 +93,14 @@ impl Encoding {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn bytes_that_are_no_text_survive_a_change_of_white_space_alone() {
+        let old = b"x;// caf\xe9 \x96 ? \xc3\xa9\r\n";
+        let text = decode(old).0;
+        assert_eq!(reencode(old, &text.replace("x;", "  x; ")).unwrap(), b"  x; // caf\xe9 \x96 ? \xc3\xa9\r\n");
+        assert_eq!(reencode(old, &text.replace('x', "y")), None);
+    }
 
     #[test]
     fn every_encoding_survives_a_round_trip() {

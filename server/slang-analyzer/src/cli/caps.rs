@@ -8,14 +8,14 @@ use capabilities::vulkan::{SpirvCapability, write_profile};
 use capabilities::{RequiresRecord, Stage, Target};
 use itertools::Itertools;
 use portability::{Emits, Function, TargetRequest};
+use project::Task;
 use serde::Serialize;
 use syntax::{Name, Severity};
 
-use super::analysis::{self, Task};
 use super::report::Sources;
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
-use super::{CapsArguments, CapsFormat, Outcome, counted, has_colours, log, parallel, print};
+use super::{CapsArguments, CapsFormat, Outcome, counted, has_colours, log, print};
 
 /// A function, and the targets that it is reported for.
 struct Entry {
@@ -28,9 +28,10 @@ struct Entry {
 pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
     let session = Session::open(&arguments.inputs, flags)?;
     let db = session.db.upcast();
-    let tasks = analysis::with_imports(&session, analysis::named_tasks(&session));
+    let batch = session.batch();
+    let tasks = batch.tasks();
     let named = tasks.iter().filter(|task| !task.named.is_empty()).collect_vec();
-    let entries = parallel::map(&session.db, "Analysing", &named, |db, task| entries(db, task));
+    let entries = batch.map("Analysing", &named, |db, task| entries(db, task));
     let mut entries = entries
         .into_iter()
         .flatten()
@@ -50,7 +51,7 @@ pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Resu
     })?;
 
     // That a target is unavailable is the answer here, and no fault.
-    let findings = analysis::findings(&session, &tasks);
+    let findings = batch.arranged(batch.findings(&tasks));
     match findings.iter().filter(|finding| finding.severity == Severity::Error && finding.entry_point.is_none()).count()
     {
         0 => Ok(Outcome::Clean),

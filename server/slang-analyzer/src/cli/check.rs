@@ -8,7 +8,7 @@ use syntax::Severity;
 use super::fix::Mended;
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
-use super::{CheckArguments, CheckFormat, Outcome, analysis, counted, has_colours, log, print, report};
+use super::{CheckArguments, CheckFormat, Outcome, counted, has_colours, log, print, report, verify};
 use crate::compiler::{Search, version_in_use};
 
 pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
@@ -20,12 +20,12 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     let mut session = Session::open(inputs, flags)?;
     let folders = session.paths.iter().filter_map(|path| path.as_std_path().parent()).unique();
     let compiler = arguments.verify.then(|| Search::new(folders)?.required()).transpose().context("cannot verify")?;
-    let mut findings = find(&session);
+    let mut findings = session.batch().check();
 
     if arguments.diff {
         let found = outcome(&findings);
         let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
-        print(&mended.diff(&session))?;
+        mended.print_diff(&session)?;
         log(&format!("Would apply {}.", mended.summary()));
         return Ok(found);
     }
@@ -36,7 +36,7 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     }
 
     if let Some(compiler) = &compiler {
-        findings = analysis::verified_findings(&session, compiler, &layout_flags);
+        findings = verify::findings(session.batch(), compiler, &layout_flags);
     }
 
     let sources = session.sources();
@@ -51,10 +51,6 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
         log(&summary(&session, &findings));
     }
     Ok(outcome(&findings))
-}
-
-pub(super) fn find(session: &Session) -> Vec<Finding> {
-    analysis::findings(session, &analysis::with_imports(session, analysis::named_tasks(session)))
 }
 
 fn outcome(findings: &[Finding]) -> Outcome {

@@ -11,7 +11,7 @@ use project::source::relative;
 
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
-use super::{Inputs, Outcome, analysis, log, print, report};
+use super::{Inputs, Outcome, log, print, report};
 use crate::compiler::{Compiler, Index, Search};
 use crate::folders;
 
@@ -20,7 +20,7 @@ pub(super) fn run(path: &Utf8Path, flags: SlangcFlags) -> anyhow::Result<Outcome
     let session = Session::open(&inputs, flags)?;
     // A folder has the settings of a shader in it that no override names.
     let subject = if path.is_dir() { path.join("*") } else { path.to_owned() };
-    let subject = session.project.host.disk.canonical(&session.working_folder.join(subject));
+    let subject = session.project.host.files.canonical(&session.working_folder.join(subject));
 
     section("slang-analyzer", [env!("CARGO_PKG_VERSION")])?;
     let is_sound = compiler_sections(subject.parent().map(Utf8Path::as_std_path))?;
@@ -95,12 +95,12 @@ fn project_sections(session: &Session, subject: &Utf8Path) -> anyhow::Result<()>
     };
 
     let search_path = |path: &Utf8Path| {
-        let path = project.host.disk.canonical_folder(path);
+        let path = project.host.files.canonical_folder(path);
         (shown(&path), if path.is_dir() { "" } else { " (no such folder)" }.to_owned())
     };
     let mut search_paths = listed(&|layer| layer.search_paths.iter().map(|path| search_path(path)).collect());
     // Discovery happens as imports are followed.
-    analysis::with_imports(session, analysis::named_tasks(session));
+    session.batch().tasks();
     search_paths.extend(project.host.inferred_search_paths().iter().map(|path| format!("{}, discovered", shown(path))));
     search_paths.extend(project.host.libraries().iter().map(|path| format!("{path}, from the Python package slangpy")));
     section("Search paths", search_paths)?;

@@ -3,15 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use anyhow::Context;
 use camino::Utf8PathBuf;
 use itertools::Itertools;
 use portability::{Edit, Finding, Fix};
-use project::source::{relative, replace_file};
+use project::write::{FileChange, protection};
 use semantics::Contents;
 
 use super::session::Session;
-use super::{check, counted, report};
+use super::{counted, write};
 
 /// Fixes that touch the same text wait for the next round. This ends a fix that never mends its finding.
 const MAX_ROUNDS: usize = 32;
@@ -40,7 +39,7 @@ impl Mended {
                 session.db.set_contents(&path, Contents::Text(text.into()));
             }
             session.project = session.project.reloaded(session.project.invocation.clone());
-            *findings = check::find(session);
+            *findings = session.batch().check();
         }
         mended
     }
@@ -50,38 +49,30 @@ impl Mended {
     }
 
     pub(super) fn save(&self, session: &Session) -> anyhow::Result<()> {
-        let db = session.db.upcast();
-        self.originals.keys().try_for_each(|path| {
-            let bytes = session.project.host.disk.encoding(path).encode(db.text(db.file(path)));
-            replace_file(path, &bytes)
-                .with_context(|| format!("cannot write `{}`", relative(path, &session.working_folder)))
-        })
+        write::save(session, &self.changes(session)?)
     }
 
-    pub(super) fn diff(&self, session: &Session) -> String {
+    pub(super) fn print_diff(&self, session: &Session) -> anyhow::Result<()> {
+        write::print_diff(session, &self.changes(session)?)
+    }
+
+    fn changes(&self, session: &Session) -> anyhow::Result<Vec<FileChange>> {
         let db = session.db.upcast();
-        let of_file = |(path, original): (&Utf8PathBuf, &String)| {
-            let name = report::printable(&relative(path, &session.working_folder));
-            let diff = similar::TextDiff::from_lines(original.as_str(), db.text(db.file(path)));
-            diff.unified_diff().header(&format!("a/{name}"), &format!("b/{name}")).to_string()
-        };
-        let patch: String = self.originals.iter().map(of_file).collect();
-        if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
-            return patch.lines().map(|line| report::printable(line) + "\n").collect();
+        let mut changes = Vec::new();
+        for (path, original) in &self.originals {
+            let saved = session.project.host.files.encoding(path).encode(original);
+            changes.push(FileChange::new(path, saved, db.text(db.file(path)))?);
         }
-        patch
+        Ok(changes)
     }
 }
 
 /// Each finding's first fix that is allowed, less those that touch one chosen before.
 fn choose<'a>(session: &Session, findings: &'a [Finding], approximate: bool) -> Vec<&'a Fix> {
-    let (db, host) = (session.db.upcast(), &session.project.host);
-    // An installed library is not ours to change, and bytes that are no text could not be written back.
+    let (db, project) = (session.db.upcast(), &session.project);
     let is_writable = |edit: &Edit| {
         let path = db.path(edit.location.file);
-        host.roots_on_demand().iter().any(|root| path.starts_with(&root.folder))
-            && !path.iter().any(|part| part == "site-packages")
-            && !host.disk.encoding(path).is_lossy
+        !project.host.files.encoding(path).is_lossy && protection(db, project, path).is_none()
     };
     let touch = |(a, b): (&Edit, &Edit)| {
         a.location.file == b.location.file && a.location.range.intersect(b.location.range).is_some()

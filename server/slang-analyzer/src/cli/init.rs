@@ -11,7 +11,7 @@ use project::source::relative;
 use toml_edit::{Array, Key, Value};
 
 use super::session::Session;
-use super::{Inputs, Outcome, check, counted, log};
+use super::{Inputs, Outcome, counted, log};
 
 const TARGETS: &str = r#"# Name what the shaders are compiled for. With no target, only what is wrong on all of them is reported.
 # [targets.vulkan]
@@ -33,9 +33,9 @@ pub(super) fn run(folder: Utf8PathBuf) -> anyhow::Result<Outcome> {
     let inputs = Inputs { paths: vec![folder.clone()], stdin_filename: None, isolated: false };
     let session = Session::open(&inputs, Default::default())?;
     let (db, project) = (session.db.upcast(), &session.project);
-    let findings = check::find(&session);
+    let findings = session.batch().check();
 
-    let folder = project.host.disk.canonical_folder(&session.working_folder.join(folder));
+    let folder = project.host.files.canonical_folder(&session.working_folder.join(folder));
     let configuration = project.configuration(db, db.file(&folder.join(SETTINGS_FILE)));
     let known = configuration.options.get(db);
     let search_paths = known.search_paths.iter().filter(|path| path.is_dir()).cloned();

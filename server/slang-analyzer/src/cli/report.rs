@@ -12,7 +12,8 @@ use camino::Utf8Path;
 pub(super) use human::human;
 pub(super) use json::json;
 use portability::Finding;
-use project::source::{Disk, Lines, relative};
+use project::ProjectFiles;
+use project::source::{Lines, relative};
 use rustc_hash::FxHashMap;
 pub(super) use sarif::sarif;
 use semantics::Db;
@@ -22,7 +23,7 @@ use syntax::{FileId, Location, Severity};
 /// Names files and places as the user sees them.
 pub(super) struct Sources<'a> {
     db: &'a dyn Db,
-    disk: &'a Disk,
+    system: &'a dyn ProjectFiles,
     working_folder: &'a Utf8Path,
     files: RefCell<FxHashMap<FileId, Rc<Source<'a>>>>,
 }
@@ -43,8 +44,8 @@ pub(super) struct Place {
 }
 
 impl<'a> Sources<'a> {
-    pub(super) fn new(db: &'a dyn Db, disk: &'a Disk, working_folder: &'a Utf8Path) -> Self {
-        Sources { db, disk, working_folder, files: RefCell::default() }
+    pub(super) fn new(db: &'a dyn Db, system: &'a dyn ProjectFiles, working_folder: &'a Utf8Path) -> Self {
+        Sources { db, system, working_folder, files: RefCell::default() }
     }
 
     pub(super) fn get(&self, file: FileId) -> Rc<Source<'a>> {

@@ -8,13 +8,14 @@ use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use portability::{NamedEntryPoint, codes};
-use project::{Host, Invocation, Project, Root, is_header, is_source, walk};
+use project::{Batch, Disk, Host, Invocation, Project, Root, is_header, is_source};
 use semantics::{Contents, Database};
 use syntax::FileId;
 
+use super::Inputs;
+use super::progress::Counter;
 use super::report::Sources;
 use super::slangc_flags::SlangcFlags;
-use super::{Inputs, parallel};
 
 const MAX_STDIN_BYTES: u64 = 64 << 20;
 
@@ -27,19 +28,23 @@ pub(super) struct Session {
     pub(super) paths: Vec<Utf8PathBuf>,
     /// From `-entry`.
     pub(super) entry_points: Vec<NamedEntryPoint>,
+    disk: Arc<Disk>,
+    progress: Counter,
 }
 
 impl Session {
     pub(super) fn open(inputs: &Inputs, flags: SlangcFlags) -> anyhow::Result<Session> {
-        let host = Arc::new(Host::default());
+        let disk = Arc::new(Disk::default());
+        let host = Arc::new(Host::new(disk.clone()));
         let working_folder = std::env::current_dir().context("cannot find the working folder")?;
-        let working_folder = host.disk.canonical_folder(&Utf8PathBuf::try_from(working_folder)?);
+        let working_folder = host.files.canonical_folder(&Utf8PathBuf::try_from(working_folder)?);
         let SlangcFlags { mut layer, entry_points, .. } = flags;
         layer.search_paths.iter_mut().for_each(|path| *path = working_folder.join(&*path));
         let invocation = Invocation { flags: layer, is_isolated: inputs.isolated, ..Invocation::default() };
         let db = ManuallyDrop::new(Database::new(host.clone()));
         let project = Project::new(host, invocation);
-        let mut session = Session { db, project, working_folder, paths: Vec::new(), entry_points };
+        let mut session =
+            Session { db, project, working_folder, paths: Vec::new(), entry_points, disk, progress: Counter::new() };
 
         let mut named = inputs.paths.iter().map(Utf8PathBuf::as_path).unique().collect_vec();
         match (named.is_empty(), &inputs.stdin_filename) {
@@ -64,14 +69,19 @@ impl Session {
         Ok(session)
     }
 
+    pub(super) fn batch(&self) -> Batch<'_> {
+        let Session { db, project, paths, entry_points, progress, .. } = self;
+        Batch { db, project, paths, entry_points, progress }
+    }
+
     pub(super) fn sources(&self) -> Sources<'_> {
-        Sources::new(self.db.upcast(), &self.project.host.disk, &self.working_folder)
+        Sources::new(self.db.upcast(), &*self.disk, &self.working_folder)
     }
 
     /// Files are added one by one, for a fixed order of errors, but a shell's glob may name thousands.
     fn read_ahead(&self, named: &[&Utf8Path]) {
         let sources = named.iter().filter(|path| is_source(path)).map(|path| self.working_folder.join(path));
-        parallel::map(&self.db, "Reading", &sources.collect_vec(), |db, path| _ = db.contents(db.file(path)));
+        self.batch().map("Reading", &sources.collect_vec(), |db, path| _ = db.contents(db.file(path)));
     }
 
     /// Returns the file's folder, as the other two do.
@@ -94,7 +104,7 @@ impl Session {
         // The database reads the saved file first, whose encoding must not be the one that is remembered.
         let file = self.db.upcast().file(&self.working_folder.join(named));
         let path = self.db.upcast().path(file).to_owned();
-        self.db.set_contents(&path, self.project.host.disk.decode(&path, &bytes));
+        self.db.set_contents(&path, self.disk.decode(&path, &bytes));
         Ok(self.add(file))
     }
 
@@ -105,31 +115,23 @@ impl Session {
     }
 
     fn add_folder(&mut self, named: &Utf8Path) -> anyhow::Result<Utf8PathBuf> {
-        let folder = self.project.host.disk.canonical_folder(&self.working_folder.join(named));
+        let folder = self.project.host.files.canonical_folder(&self.working_folder.join(named));
         folder.read_dir().with_context(|| format!("cannot read `{named}`"))?;
-        let mut paths = Vec::new();
-        for entry in walk(&Root::whole(&folder)) {
-            match entry {
-                Ok((path, false)) if is_source(&path) && !self.skips(&path) => paths.push(path),
-                Ok(_) => {}
-                Err(error) => super::log(&format!("warning: {}", super::report::printable(&error.to_string()))),
-            }
+        let (mut paths, faults) = self.project.sources_in(self.db.upcast(), &folder);
+        for fault in faults {
+            super::log(&format!("warning: {}", super::report::printable(&fault)));
         }
-        paths.sort_unstable();
+        if self.project.invocation.is_isolated {
+            paths.retain(|path| !is_header(path));
+        }
         self.paths.extend(paths);
         Ok(folder)
-    }
-
-    fn skips(&self, path: &Utf8Path) -> bool {
-        let settings = self.project.settings_file(self.db.upcast(), path);
-        settings.is_some_and(|settings| settings.excludes(path))
-            || (self.project.invocation.is_isolated && is_header(path))
     }
 
     /// Where the project that holds a folder starts: at its settings file or repository, else where the user stands.
     fn root_above(&self, folder: &Utf8Path) -> Root {
         let unmarked = if folder.starts_with(&self.working_folder) { &self.working_folder } else { folder };
-        Root::marked_above(folder).unwrap_or_else(|| Root::whole(unmarked))
+        Root::marked_above(&*self.disk, folder).unwrap_or_else(|| Root::whole(unmarked))
     }
 
     fn check_settings(&self) -> anyhow::Result<()> {

@@ -4,8 +4,9 @@ use anyhow::{Context, anyhow, bail};
 use camino::Utf8Path;
 use capabilities::{Capability, Profile, Stage, Target};
 use portability::{NamedEntryPoint, TargetRequest};
+use project::read_bytes;
 use project::settings::{Layer, closest, parse_define, parse_language_version, set_device};
-use project::source::{decode, read_bytes};
+use project::source::decode;
 
 pub(super) const HELP: &str = "\
 slangc's flags, with one dash or two:

@@ -8,8 +8,8 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use capabilities::Stage;
 use itertools::Itertools;
 use portability::{Build, EntryPoint, TargetRequest};
-use project::source::{decode, read_bytes};
-use project::{Context, module_files};
+use project::source::decode;
+use project::{Context, module_files, read_bytes};
 use semantics::{CompileOptions, Contents, Db, ModuleId};
 use syntax::{FileId, Location, Name};
 

@@ -140,7 +140,9 @@ fn is_in_project(file: &Path, folders: &[PathBuf]) -> bool {
     let is_project = |above: &Path| {
         let holds_home = above.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(above));
         let mut held = folders.iter().filter(|folder| folder.starts_with(above)).peekable();
-        !holds_home && held.peek().is_some() && (held.any(|folder| folder == above) || Root::is_marked(above))
+        !holds_home
+            && held.peek().is_some()
+            && (held.any(|folder| folder == above) || Root::MARKERS.iter().any(|name| above.join(name).exists()))
     };
     let steps = file.ancestors().filter_map(|step| dunce::canonicalize(step).ok()).collect_vec();
     steps.iter().flat_map(|step| step.ancestors()).unique().any(is_project)

@@ -17,7 +17,7 @@ use super::features::ClientFeatures;
 use super::formatting::{self, Scope};
 use super::requests::{Policy, Request};
 use super::snapshot::{Snapshot, View};
-use super::state::{Event, State};
+use super::state::{self, Event, State, reporter};
 use super::{builtin_index, client, diagnostics, handlers, verifier};
 use crate::compiler::Index;
 
@@ -117,7 +117,7 @@ impl LanguageServer for Backend {
             State::new(features, params.initialization_options.unwrap_or_default(), self.events.clone(), outbox);
         self.send(Event::Folders { added: folders, removed: Vec::new() });
         super::spawn("state", move || state.run(&queue));
-        client::start_timers(self.events.clone());
+        state::start_timers(self.events.clone());
 
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         let server_info = Some(ServerInfo { name: "slang-analyzer".to_owned(), version });
@@ -126,7 +126,7 @@ impl LanguageServer for Backend {
 
     async fn initialized(&self, _: InitializedParams) {
         if self.features().has_configuration {
-            client::ask_for_settings(self.client.clone(), self.events.clone(), Value::Null);
+            client::ask_for_settings(self.client.clone(), Value::Null, reporter(&self.events, Event::Settings));
         }
         client::register(self.client.clone(), self.features());
         match self.replace_index(Ok(None)) {
@@ -163,7 +163,7 @@ impl LanguageServer for Backend {
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
         if self.features().has_configuration {
-            client::ask_for_settings(self.client.clone(), self.events.clone(), params.settings);
+            client::ask_for_settings(self.client.clone(), params.settings, reporter(&self.events, Event::Settings));
         } else {
             self.send(Event::Settings(project::settings::SlangdSettings::from_json(params.settings)));
         }

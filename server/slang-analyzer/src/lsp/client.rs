@@ -2,7 +2,6 @@
 //!
 //! Each question has a task of its own, which is never cancelled: tower-lsp panics at a reply that nobody awaits.
 
-use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -15,12 +14,9 @@ use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
 use super::features::ClientFeatures;
-use super::state::Event;
 
-/// At the start, requests wait this long at most for the first scan, which in most projects is over far sooner.
-const SCAN_GRACE: Duration = Duration::from_millis(150);
-/// And this long for the editor's settings, without which all work may be wasted.
-const SETTINGS_GRACE: Duration = Duration::from_secs(1);
+/// Work that is over sooner than this shows no progress.
+const PROGRESS_DELAY: Duration = Duration::from_millis(150);
 
 const SECTIONS: [&str; 2] = ["slang", "slang-analyzer"];
 
@@ -85,7 +81,7 @@ async fn refresh(client: Client, features: ClientFeatures) {
 /// Shows nothing for work that is over at once.
 pub(super) async fn show_progress(client: Client, token: ProgressToken, title: &str, mut end: oneshot::Receiver<()>) {
     let create = WorkDoneProgressCreateParams { token: token.clone() };
-    if tokio::time::timeout(SCAN_GRACE, &mut end).await.is_ok()
+    if tokio::time::timeout(PROGRESS_DELAY, &mut end).await.is_ok()
         || client.send_request::<WorkDoneProgressCreate>(create).await.is_err()
     {
         return;
@@ -99,23 +95,13 @@ pub(super) async fn show_progress(client: Client, token: ProgressToken, title: &
     report(WorkDoneProgress::End(WorkDoneProgressEnd::default())).await;
 }
 
-pub(super) fn start_timers(events: Sender<Event>) {
-    for (delay, event) in [(SCAN_GRACE, Event::ScanOverdue), (SETTINGS_GRACE, Event::SettingsOverdue)] {
-        let events = events.clone();
-        tokio::spawn(async move {
-            tokio::time::sleep(delay).await;
-            _ = events.send(event);
-        });
-    }
-}
-
 /// `pushed` is what came with the notification, and counts where the client answers nothing.
-pub(super) fn ask_for_settings(client: Client, events: Sender<Event>, pushed: Value) {
+pub(super) fn ask_for_settings(client: Client, pushed: Value, report: impl FnOnce(SlangdSettings) + Send + 'static) {
     tokio::spawn(async move {
         let items = SECTIONS.map(|section| ConfigurationItem { scope_uri: None, section: Some(section.to_owned()) });
         let values = client.configuration(items.into()).await.unwrap_or_default();
         let answered = SlangdSettings::from_json(SECTIONS.into_iter().zip(values).collect());
-        _ = events.send(Event::Settings(answered.over(&SlangdSettings::from_json(pushed))));
+        report(answered.over(&SlangdSettings::from_json(pushed)));
     });
 }
 

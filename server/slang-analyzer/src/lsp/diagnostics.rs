@@ -6,6 +6,7 @@ use std::sync::mpsc::{Sender, channel};
 
 use itertools::Itertools;
 use portability::{Finding, Note};
+use project::parallel::panic_message;
 use project::{Project, internal_error, is_settings_file};
 use rustc_hash::FxHashMap;
 use salsa::{Cancelled, Database};
@@ -14,10 +15,9 @@ use tower_lsp::lsp_types::{
     Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, PublishDiagnosticsParams, Url,
 };
 
+use super::builtin_files::is_builtin_file;
 use super::client::{Outbox, Outgoing};
-use super::handlers::is_builtin_file;
 use super::snapshot::{Places, Snapshot, View};
-use crate::panic_message;
 
 pub(super) fn start(outbox: Outbox) -> Sender<Snapshot> {
     let (sender, snapshots) = channel::<Snapshot>();

@@ -1,7 +1,7 @@
 //! Open documents, and between the client's URIs and the database's paths.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use project::source::Disk;
+use project::ProjectFiles;
 use ropey::Rope;
 use rustc_hash::FxHashMap;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, Url};
@@ -28,11 +28,11 @@ pub(super) fn file_path(uri: &Url) -> Option<Utf8PathBuf> {
 
 impl Documents {
     /// A buffer that has no file stands in the first workspace folder, whose settings and modules it then sees.
-    pub(super) fn path(&self, disk: &Disk, uri: &Url) -> Utf8PathBuf {
+    pub(super) fn path(&self, files: &dyn ProjectFiles, uri: &Url) -> Utf8PathBuf {
         if let Some((path, _)) = self.open.iter().find(|(_, document)| document.uri == *uri) {
             return path.clone();
         }
-        disk.canonical(&file_path(uri).unwrap_or_else(|| {
+        files.canonical(&file_path(uri).unwrap_or_else(|| {
             let nowhere = || std::env::temp_dir().join("slang-analyzer-untitled").try_into().unwrap_or_default();
             let folder = self.folders.first().map_or_else(nowhere, |(folder, _)| folder.clone());
             folder.join(uri.as_str().replace(|character: char| !character.is_alphanumeric(), "-") + ".slang")

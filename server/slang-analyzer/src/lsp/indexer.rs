@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::time::{Duration, Instant};
 
-use project::{Host, Root, Tree};
-
-use super::state::Event;
+use camino::Utf8PathBuf;
+use project::{Disk, Root, Tree};
 
 const SHORTEST_REST: Duration = Duration::from_secs(1);
 /// It rests this many times as long as a poll takes, so that a huge workspace costs no more than a small one.
@@ -19,7 +18,14 @@ pub(super) struct Scan {
     pub(super) roots: Vec<Root>,
 }
 
-pub(super) fn start(host: Arc<Host>, events: Sender<Event>) -> Sender<Scan> {
+pub(super) enum Report {
+    /// These files have changed on disk.
+    Changed(Vec<Utf8PathBuf>),
+    /// With the tree, if it differs from the last.
+    Scanned { number: u64, tree: Option<Arc<Tree>> },
+}
+
+pub(super) fn start(disk: Arc<Disk>, report: impl Fn(Report) + Send + 'static) -> Sender<Scan> {
     let (sender, scans) = channel::<Scan>();
     super::spawn("indexer", move || {
         let mut current = Scan { number: 0, roots: Vec::new() };
@@ -32,18 +38,18 @@ pub(super) fn start(host: Arc<Host>, events: Sender<Event>) -> Sender<Scan> {
                 Err(RecvTimeoutError::Disconnected) => return,
             };
             let start = Instant::now();
-            let changed = host.disk.take_changed();
+            let changed = disk.take_changed();
             let is_due = asked.is_some() || !changed.is_empty() || tree.as_ref().is_some_and(|tree| tree.is_stale());
             rest = SHORTEST_REST.max(start.elapsed() * REST_PER_POLL);
             if !is_due {
                 continue;
             }
-            _ = events.send(Event::Changed(changed));
+            report(Report::Changed(changed));
             current = asked.unwrap_or(current);
-            let scanned = Arc::new(Tree::scan(current.roots.clone()));
+            let scanned = Arc::new(Tree::scan(disk.clone(), current.roots.clone()));
             scanned.include_index();
             let differs = tree.replace(scanned.clone()).is_none_or(|before| !before.is_like(&scanned));
-            _ = events.send(Event::Scanned { number: current.number, tree: differs.then_some(scanned) });
+            report(Report::Scanned { number: current.number, tree: differs.then_some(scanned) });
         }
     });
     sender

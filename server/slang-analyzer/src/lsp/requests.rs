@@ -4,14 +4,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use project::parallel::panic_message;
 use salsa::{CancellationToken, Cancelled, Database};
 use tokio::sync::oneshot;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::Url;
 
 use super::snapshot::Snapshot;
-use super::state::Event;
-use crate::panic_message;
 
 /// A query that fails on another thread may only have been cancelled there. One that panics will do so again.
 const MAX_PROPAGATED_PANICS: u32 = 8;
@@ -100,17 +99,18 @@ impl Request {
     }
 }
 
-pub(super) fn start_workers(events: &Sender<Event>) -> Sender<(Snapshot, Request)> {
+/// `retry` takes each request that a write has interrupted.
+pub(super) fn start_workers(retry: impl Fn(Request) + Clone + Send + 'static) -> Sender<(Snapshot, Request)> {
     let (sender, jobs) = channel::<(Snapshot, Request)>();
     let jobs = Arc::new(Mutex::new(jobs));
     // Enough that searches of the workspace do not keep a hover waiting.
     for _ in 0..std::thread::available_parallelism().map_or(1, usize::from).clamp(4, 8) {
-        let (jobs, events) = (jobs.clone(), events.clone());
+        let (jobs, retry) = (jobs.clone(), retry.clone());
         let next = move || jobs.lock().ok()?.recv().ok();
         super::spawn("worker", move || {
             while let Some((snapshot, request)) = next() {
                 if let Some(interrupted) = request.run(snapshot) {
-                    _ = events.send(Event::Request(interrupted));
+                    retry(interrupted);
                 }
             }
         });

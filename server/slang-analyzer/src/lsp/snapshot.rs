@@ -15,10 +15,13 @@ use rustc_hash::FxHashMap;
 use semantics::{Database, Db, ModuleId};
 use tower_lsp::lsp_types::{Location, Position, Range, TextEdit, Url, WorkspaceEdit};
 
+use super::builtin_files::is_builtin_file;
 use super::documents::Documents;
 use super::features::ClientFeatures;
-use super::verifier::Verifications;
-use crate::compiler::{Compiler, Search};
+use crate::compiler::{Compiler, Search, Verification};
+
+/// The last of each module, by its primary file.
+pub(super) type Verifications = FxHashMap<FileId, Arc<Verification>>;
 
 /// While one exists, the database cannot be written: keep none idle.
 pub(super) struct Snapshot {
@@ -54,7 +57,7 @@ impl Snapshot {
     }
 
     pub(super) fn file(&self, uri: &Url) -> FileId {
-        self.db().file(&self.documents.path(&self.project.host.disk, uri))
+        self.db().file(&self.documents.path(&*self.project.host.files, uri))
     }
 
     /// None if there is no such file, or it is no shader. It need not be open.
@@ -68,8 +71,7 @@ impl Snapshot {
     pub(super) fn roots(&self) -> Vec<ModuleId> {
         let (db, tree) = (self.db(), self.project.host.tree());
         let saved = tree.iter().flat_map(|tree| &tree.files).filter(|path| is_source(path));
-        let open =
-            self.documents.open.keys().filter(|path| may_be_shader(path) && !super::handlers::is_builtin_file(path));
+        let open = self.documents.open.keys().filter(|path| may_be_shader(path) && !is_builtin_file(path));
         saved.chain(open.sorted()).map(|path| self.project.context(db, db.file(path)).module).unique().collect()
     }
 }

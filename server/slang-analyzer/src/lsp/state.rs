@@ -2,25 +2,31 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use project::settings::SlangdSettings;
-use project::{Host, Invocation, Project, Root, Tree, is_settings_file};
+use project::{Disk, Host, Invocation, Project, Root, Tree, is_settings_file};
 use ropey::Rope;
 use semantics::{Contents, Database};
 use tokio::sync::oneshot;
 use tower_lsp::lsp_types::{DidChangeTextDocumentParams, FileChangeType, FileEvent, TextDocumentItem, Url};
 
+use super::builtin_files::is_builtin_file;
 use super::client::{Outbox, Outgoing};
 use super::documents::{Documents, OpenDocument, file_path};
 use super::features::ClientFeatures;
 use super::indexer::{self, Scan};
 use super::requests::{self, Policy, Request};
-use super::snapshot::Snapshot;
-use super::verifier::{self, Verifications};
-use super::{diagnostics, handlers};
+use super::snapshot::{Snapshot, Verifications};
+use super::{diagnostics, verifier};
 use crate::compiler::Verification;
+
+/// At the start, requests wait this long at most for the first scan, which in most projects is over far sooner.
+const SCAN_GRACE: Duration = Duration::from_millis(150);
+/// And this long for the editor's settings, without which all work may be wasted.
+const SETTINGS_GRACE: Duration = Duration::from_secs(1);
 
 pub(super) enum Event {
     Request(Request),
@@ -28,23 +34,33 @@ pub(super) enum Event {
     Edited(DidChangeTextDocumentParams),
     Saved,
     Verify(Box<verifier::Task>),
-    Verified(Arc<Verification>),
+    Verified(Box<Verification>),
     Closed(Url),
     Settings(SlangdSettings),
-    Folders {
-        added: Vec<Url>,
-        removed: Vec<Url>,
-    },
+    Folders { added: Vec<Url>, removed: Vec<Url> },
     Watched(Vec<FileEvent>),
-    /// What the indexer saw change on disk.
-    Changed(Vec<Utf8PathBuf>),
-    /// With the tree, if it differs from the last.
-    Scanned {
-        number: u64,
-        tree: Option<Arc<Tree>>,
-    },
+    Indexer(indexer::Report),
     ScanOverdue,
     SettingsOverdue,
+}
+
+/// The function by which another thread or task puts what it has to say on the queue.
+pub(super) fn reporter<T: 'static>(
+    events: &Sender<Event>,
+    to_event: fn(T) -> Event,
+) -> impl Fn(T) + Clone + Send + use<T> {
+    let events = events.clone();
+    move |message| _ = events.send(to_event(message))
+}
+
+pub(super) fn start_timers(events: Sender<Event>) {
+    for (delay, event) in [(SCAN_GRACE, Event::ScanOverdue), (SETTINGS_GRACE, Event::SettingsOverdue)] {
+        let events = events.clone();
+        tokio::spawn(async move {
+            tokio::time::sleep(delay).await;
+            _ = events.send(event);
+        });
+    }
 }
 
 /// What the client may be showing that is out of date.
@@ -88,12 +104,13 @@ impl State {
         events: Sender<Event>,
         outbox: Outbox,
     ) -> State {
-        let host = Arc::new(Host::default());
+        let disk = Arc::new(Disk::default());
+        let host = Arc::new(Host::new(disk.clone()));
         let initial_settings = SlangdSettings::from_json(options);
         let invocation = Invocation { editor: initial_settings.clone(), ..Invocation::default() };
         State {
             db: Database::new(host.clone()),
-            project: Arc::new(Project::new(host.clone(), invocation)),
+            project: Arc::new(Project::new(host, invocation)),
             documents: Arc::default(),
             verifications: Arc::default(),
             features,
@@ -106,10 +123,10 @@ impl State {
             awaits_first_scan: true,
             awaits_settings: features.has_configuration,
             waiting: Vec::new(),
-            indexer: indexer::start(host, events.clone()),
-            workers: requests::start_workers(&events),
+            indexer: indexer::start(disk, reporter(&events, Event::Indexer)),
+            workers: requests::start_workers(reporter(&events, Event::Request)),
             diagnostics: diagnostics::start(outbox.clone()),
-            verifier: verifier::start(events),
+            verifier: verifier::start(reporter(&events, |verification| Event::Verified(Box::new(verification)))),
             outbox,
         }
     }
@@ -136,7 +153,7 @@ impl State {
             Event::Saved => _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() }),
             Event::Verify(task) => _ = self.verifier.send(*task),
             Event::Verified(verification) => {
-                Arc::make_mut(&mut self.verifications).insert(verification.job.root, verification);
+                Arc::make_mut(&mut self.verifications).insert(verification.job.root, Arc::from(verification));
                 self.stale = Stale::Project;
             }
             Event::Closed(uri) => self.close(&uri),
@@ -154,8 +171,8 @@ impl State {
                     self.scan();
                 }
             }
-            Event::Changed(paths) => paths.iter().for_each(|path| self.reread(path)),
-            Event::Scanned { number, tree } => self.finish_scan(number, tree),
+            Event::Indexer(indexer::Report::Changed(paths)) => paths.iter().for_each(|path| self.reread(path)),
+            Event::Indexer(indexer::Report::Scanned { number, tree }) => self.finish_scan(number, tree),
             Event::ScanOverdue => self.awaits_first_scan = false,
             Event::SettingsOverdue => self.awaits_settings = false,
         }
@@ -181,7 +198,7 @@ impl State {
     }
 
     fn path(&self, uri: &Url) -> Utf8PathBuf {
-        self.documents.path(&self.project.host.disk, uri)
+        self.documents.path(&*self.project.host.files, uri)
     }
 
     /// A request comes here again after waiting, and after a write has cancelled it.
@@ -245,7 +262,7 @@ impl State {
             return;
         };
         let path = db.path(file).to_owned();
-        let contents = self.project.host.disk.read(&path);
+        let contents = self.project.host.files.read(&path);
         if contents != *db.contents(file) {
             self.write(&path, contents);
             self.stale = Stale::Project;
@@ -269,10 +286,10 @@ impl State {
     }
 
     fn change_folders(&mut self, added: &[Url], removed: &[Url]) {
-        let disk = &self.project.host.disk;
+        let files = &self.project.host.files;
         let folders = &mut Arc::make_mut(&mut self.documents).folders;
         folders.retain(|(_, spelt)| !removed.iter().filter_map(file_path).contains(spelt));
-        folders.extend(added.iter().filter_map(file_path).map(|spelt| (disk.canonical_folder(&spelt), spelt)));
+        folders.extend(added.iter().filter_map(file_path).map(|spelt| (files.canonical_folder(&spelt), spelt)));
         let folders = folders.iter().map(|(real, _)| real.clone()).collect();
         self.reconfigure(Invocation { folders, ..self.project.invocation.clone() });
         self.scan();
@@ -281,11 +298,11 @@ impl State {
     /// The workspace folders, and for each open file outside them its project or else its folder.
     fn wanted_roots(&self) -> Vec<Root> {
         let folders = &self.project.invocation.folders;
-        let is_stray = |path: &&Utf8PathBuf| {
-            !folders.iter().any(|folder| path.starts_with(folder)) && !handlers::is_builtin_file(path)
-        };
+        let is_stray =
+            |path: &&Utf8PathBuf| !folders.iter().any(|folder| path.starts_with(folder)) && !is_builtin_file(path);
         let root = |folder: &Utf8Path| {
-            Root::marked_above(folder).unwrap_or(Root { folder: folder.to_owned(), is_recursive: false })
+            Root::marked_above(&*self.project.host.files, folder)
+                .unwrap_or(Root { folder: folder.to_owned(), is_recursive: false })
         };
         let strays = self.documents.open.keys().filter(is_stray).sorted().filter_map(|path| path.parent().map(root));
         folders.iter().map(|folder| Root::whole(folder)).chain(strays).unique().collect()

@@ -1,26 +1,20 @@
 //! The thread that runs the compiler on saved shaders, and what the editor shows of its answers.
 
-use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
 use itertools::Itertools;
 use portability::{Finding, Note};
 use project::{is_header, start_of};
-use rustc_hash::FxHashMap;
-use syntax::{FileId, Severity};
+use syntax::Severity;
 
 use super::snapshot::View;
-use super::state::Event;
 use crate::compiler::{Compiler, Job, Verification, unreported};
 
 const SETTING: &str = "slang-analyzer.verifyOnSave";
 
-/// The last of each module, by its primary file.
-pub(super) type Verifications = FxHashMap<FileId, Arc<Verification>>;
-
 pub(super) type Task = (anyhow::Result<Compiler>, Job);
 
-pub(super) fn start(events: Sender<Event>) -> Sender<Task> {
+pub(super) fn start(report: impl Fn(Verification) + Send + 'static) -> Sender<Task> {
     let (sender, tasks) = channel::<Task>();
     super::spawn("verifier", move || {
         let mut waiting: Vec<Task> = Vec::new();
@@ -35,7 +29,7 @@ pub(super) fn start(events: Sender<Event>) -> Sender<Task> {
                 Some((Err(error), job)) => Verification::impossible(job, &error),
                 None => return,
             };
-            _ = events.send(Event::Verified(Arc::new(verification)));
+            report(verification);
         }
     });
     sender

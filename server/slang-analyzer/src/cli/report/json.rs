@@ -92,7 +92,7 @@ fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Diagnostic<'a>
 /// None in a file whose bytes cannot be counted from its text.
 fn file_edit(sources: &Sources<'_>, edit: &Edit) -> Option<FileEdit> {
     let Location { file, range } = edit.location;
-    let (text, encoding) = (sources.db.text(file), sources.disk.encoding(sources.db.path(file)));
+    let (text, encoding) = (sources.db.text(file), sources.system.encoding(sources.db.path(file)));
     let offset = |offset: syntax::TextSize| Some(encoding.offset_after(text.get(..offset.into())?));
     let edit = FileEdit {
         file: sources.get(file).name.clone(),

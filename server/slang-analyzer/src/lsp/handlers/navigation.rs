@@ -1,41 +1,15 @@
 //! From one place in the code to others.
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::sync::LazyLock;
-
-use camino::{Utf8Path, Utf8PathBuf};
 use ide::{Destination, Navigation, Role, Symbol, TextSize};
 use itertools::Itertools;
-use project::source::{Disk, Lines};
+use project::source::Lines;
 use tower_lsp::lsp_types::*;
 
 use super::kinds;
+use crate::lsp::builtin_files::save_builtin;
 use crate::lsp::snapshot::{Places, Snapshot, View, range_in};
 
 const MAX_WORKSPACE_SYMBOLS: usize = 256;
-
-/// Where the declarations of built-ins are saved, since every editor can open a file.
-static BUILTINS_FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
-    let cache = crate::folders::cache().unwrap_or_else(|_| std::env::temp_dir().join("slang-analyzer"));
-    let real = cache.try_into().map(|cache: Utf8PathBuf| Disk::default().canonical_folder(&cache));
-    real.map_or_else(|error| error.into_path_buf(), Utf8PathBuf::into_std_path_buf).join("built-in")
-});
-
-pub(crate) fn is_builtin_file(path: &Utf8Path) -> bool {
-    path.starts_with(&*BUILTINS_FOLDER)
-}
-
-fn save_builtin(name: &str, text: &str) -> std::io::Result<PathBuf> {
-    let path = BUILTINS_FOLDER.join(name);
-    if std::fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
-        std::fs::create_dir_all(&*BUILTINS_FOLDER)?;
-        let mut file = tempfile::NamedTempFile::new_in(&*BUILTINS_FOLDER)?;
-        file.write_all(text.as_bytes())?;
-        file.persist(&path)?;
-    }
-    Ok(path)
-}
 
 fn destinations(view: &View<'_>, navigation: Navigation) -> GotoDefinitionResponse {
     let location = |destination| match destination {

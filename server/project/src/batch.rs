@@ -1,0 +1,187 @@
+//! From the named files to their findings: each module checked once, each finding reported once, in a fixed order.
+
+use std::borrow::Cow;
+
+use camino::Utf8PathBuf;
+use itertools::Itertools;
+use portability::{Build, Finding, NamedEntryPoint, check_module, check_request, codes};
+use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::{Database, Db, ModuleId};
+use syntax::{FileId, Location, Severity, TextRange};
+
+use crate::parallel::{self, Progress};
+use crate::{Context, Project, internal_error, module_files, unreadable};
+
+/// Some files of a project, to be analysed on all cores.
+#[derive(Clone, Copy)]
+pub struct Batch<'a> {
+    pub db: &'a Database,
+    pub project: &'a Project,
+    pub paths: &'a [Utf8PathBuf],
+    /// From `-entry`.
+    pub entry_points: &'a [NamedEntryPoint],
+    pub progress: &'a dyn Progress,
+}
+
+/// A module to analyse.
+pub struct Task {
+    pub context: Context,
+    /// The named files that are part of it. With none, it is only imported.
+    pub named: Vec<FileId>,
+    entry_points: Vec<NamedEntryPoint>,
+}
+
+impl Task {
+    fn new(context: Context) -> Task {
+        Task { context, named: Vec::new(), entry_points: Vec::new() }
+    }
+
+    pub fn build(&self) -> Cow<'_, Build> {
+        let build = &self.context.configuration.build;
+        match self.entry_points.as_slice() {
+            [] => Cow::Borrowed(build),
+            entry_points => Cow::Owned(Build { entry_points: entry_points.to_vec(), ..build.clone() }),
+        }
+    }
+
+    /// A module that is here only as a header's includer is not itself the subject.
+    pub fn is_whole(&self) -> bool {
+        self.named.is_empty() || self.named.contains(&self.context.root)
+    }
+}
+
+impl Batch<'_> {
+    /// As [`parallel::map`].
+    pub fn map<T: Sync, R: Send>(
+        self,
+        activity: &str,
+        items: &[T],
+        work: impl Fn(&dyn Db, &T) -> R + Sync,
+    ) -> Vec<Result<R, String>> {
+        parallel::map(self.db, self.progress, activity, items, work)
+    }
+
+    /// The modules of the named files, then all that those import.
+    pub fn tasks(self) -> Vec<Task> {
+        self.with_imports(self.named_tasks())
+    }
+
+    /// The modules of the named files.
+    pub fn named_tasks(self) -> Vec<Task> {
+        let (db, project) = (self.db.upcast(), self.project);
+        let contexts = self.map("Reading", self.paths, |db, path| project.context(db, db.file(path)));
+        let mut tasks = Vec::new();
+        let mut positions = FxHashMap::default();
+        for (path, context) in self.paths.iter().zip(contexts) {
+            let file = db.file(path);
+            // After a panic, checking the file alone reports it.
+            let context = context.unwrap_or_else(|_| project.alone(db, file));
+            let position = *positions.entry(context.module).or_insert_with(|| {
+                tasks.push(Task::new(context));
+                tasks.len() - 1
+            });
+            tasks[position].named.push(file);
+        }
+        self.share_entry_points(&mut tasks);
+        tasks
+    }
+
+    /// Each `-entry` goes to the modules that declare it. If none does, the first is at fault.
+    fn share_entry_points(self, tasks: &mut [Task]) {
+        for entry in self.entry_points {
+            let qualified = entry.name.split('<').next().unwrap_or_default();
+            let name = qualified.rsplit(['.', ':']).next().unwrap_or_default();
+            let declares = |db: &dyn Db, task: &Task| task.context.module.defs(db).any(|def| def.name(db) == name);
+            let declared = self.map("Reading", tasks, declares);
+            let mut owners = declared.iter().positions(|declared| *declared == Ok(true)).collect_vec();
+            if owners.is_empty() && !tasks.is_empty() {
+                owners.push(0);
+            }
+            for owner in owners {
+                tasks[owner].entry_points.push(entry.clone());
+            }
+        }
+    }
+
+    /// Adds what the tasks import, a level at a time, so that the files are parsed in parallel too.
+    fn with_imports(self, mut tasks: Vec<Task>) -> Vec<Task> {
+        let db = self.db.upcast();
+        let mut seen: FxHashSet<_> =
+            tasks.iter().filter(|task| task.is_whole()).map(|task| task.context.module).collect();
+        let mut done = 0;
+        while done < tasks.len() {
+            let level = &tasks[done..];
+            let imports = self.map("Reading", level, |db, task| -> Vec<ModuleId> {
+                if !task.is_whole() {
+                    return Vec::new();
+                }
+                task.context.module.imports(db).iter().filter_map(|import| import.module).collect()
+            });
+            let mut imported = Vec::new();
+            for (importer, modules) in level.iter().zip(imports) {
+                for module in modules.unwrap_or_default() {
+                    if let Some(unit) = module.primary_unit()
+                        && seen.insert(module)
+                    {
+                        imported.push(Task::new(Context { module, root: unit.file(db), ..importer.context.clone() }));
+                    }
+                }
+            }
+            done = tasks.len();
+            tasks.extend(imported);
+        }
+        tasks
+    }
+
+    /// All that is wrong with the named files and what they import.
+    pub fn check(self) -> Vec<Finding> {
+        self.arranged(self.findings(&self.tasks()))
+    }
+
+    /// In no order, and maybe repeated: see [`Batch::arranged`].
+    pub fn findings(self, tasks: &[Task]) -> Vec<Finding> {
+        let (db, project) = (self.db.upcast(), self.project);
+        let results = self.map("Checking", tasks, |db, task| {
+            let mut findings = check_module(db, task.context.module, &task.build(), !task.named.is_empty());
+            if !task.is_whole() {
+                findings.retain(|finding| finding.location.is_none_or(|location| task.named.contains(&location.file)));
+            }
+            for file in module_files(db, task.context.module) {
+                findings.extend(unreadable(db, file));
+                if project.host.files.encoding(db.path(file)).is_lossy {
+                    findings.extend(invalid_text(db, file));
+                }
+            }
+            project.review(db, &task.context, findings)
+        });
+
+        let mut findings =
+            check_request(&project.invocation.flags.build()).into_iter().map(|fault| fault.finding).collect_vec();
+        findings.extend(project.settings_findings(db));
+        for (task, result) in tasks.iter().zip(results) {
+            findings.extend(result.unwrap_or_else(|panic| vec![internal_error(task.context.root, &panic)]));
+        }
+        findings
+    }
+
+    /// Each once, in order of file and position.
+    pub fn arranged(self, mut findings: Vec<Finding>) -> Vec<Finding> {
+        let db = self.db.upcast();
+        let place = |location: Location| (db.path(location.file), location.range.start(), location.range.end());
+        findings.sort_by_cached_key(|finding| (finding.location.map(place), finding.severity, finding.code));
+        self.project.fold_host_macros(db, findings.into_iter().unique_by(identity).collect())
+    }
+}
+
+/// Entry points of the same name in different files are told apart by their chains of calls.
+fn identity(finding: &Finding) -> impl Eq + std::hash::Hash + use<> {
+    let entry_point = finding.entry_point.map(|name| (name, finding.related.clone()));
+    (finding.location, finding.code, finding.message.clone(), finding.targets.clone(), entry_point)
+}
+
+fn invalid_text(db: &dyn Db, file: FileId) -> Option<Finding> {
+    let offset = db.text(file).find(char::REPLACEMENT_CHARACTER)? as u32;
+    let location = Location { file, range: TextRange::at(offset.into(), 3.into()) };
+    let message = "this is neither UTF-8 nor UTF-16, so slangc rejects it: save the file as UTF-8";
+    Some(Finding::new(codes::INVALID_TEXT, Severity::Error, message, Some(location)))
+}

@@ -1,0 +1,78 @@
+//! Projects in memory, from their files to their findings.
+
+use std::sync::Arc;
+
+use semantics::Database;
+
+use crate::files::memory::MemoryFiles;
+use crate::parallel::NoProgress;
+use crate::{Batch, Host, Invocation, Project, Root};
+
+/// The project's root is `/project`.
+fn open(files: &str) -> (Database, Project) {
+    let host = Arc::new(Host::new(Arc::new(MemoryFiles::new(files))));
+    host.scan_on_demand(vec![Root::whole("/project".into())]);
+    (Database::new(host.clone()), Project::new(host, Invocation::default()))
+}
+
+/// Each finding as `file code`.
+fn check(files: &str) -> Vec<String> {
+    let (db, project) = open(files);
+    let (paths, _) = project.sources_in(&db, "/project".into());
+    let batch = Batch { db: &db, project: &project, paths: &paths, entry_points: &[], progress: &NoProgress };
+    let name = |file| db.upcast().path(file).file_name().unwrap();
+    batch.check().iter().map(|finding| format!("{} {}", name(finding.location.unwrap().file), finding.code)).collect()
+}
+
+#[test]
+fn settings_give_macros_and_exclude_files() {
+    let files = r#"//- /project/slang-analyzer.toml
+exclude = ["old"]
+macros = { COUNT = 4 }
+//- /project/a.slang
+static float values[COUNT];
+int broken() { return missing; }
+//- /project/old/b.slang
+int broken() { return missing; }
+"#;
+    assert_eq!(check(files), ["a.slang E30015"]);
+}
+
+#[test]
+fn an_import_is_discovered_in_the_project_and_then_among_installed_modules() {
+    let files = "//- /project/passes/a.slang
+import noise;
+import package;
+float both() { return noise() + packaged(); }
+//- /project/lib/noise.slang
+float noise() { return 0; }
+//- /installed/noise.slang
+//- /installed/package.slang
+float packaged() { return 0; }
+";
+    assert!(check(files).is_empty());
+    let ambiguous = format!("{files}//- /project/other/noise.slang\n");
+    assert_eq!(check(&ambiguous), ["a.slang E00001"]);
+}
+
+#[test]
+fn a_header_is_analysed_as_part_of_its_includer() {
+    let (db, project) = open(
+        "//- /project/lib/h.slangh
+Real half_of(Real x) { return x / 2; }
+//- /project/a.slang
+typealias Real = float;
+#include \"lib/h.slangh\"
+",
+    );
+    let db = db.upcast();
+    let context = project.context(db, db.file("/project/lib/h.slangh".into()));
+    assert_eq!(db.path(context.root), "/project/a.slang");
+}
+
+#[test]
+fn a_project_starts_at_the_nearest_marker() {
+    let files = MemoryFiles::new("//- /a/.git/HEAD\n//- /a/b/slang-analyzer.toml\n");
+    let root = |folder: &str| Root::marked_above(&files, folder.into()).map(|root| root.folder.into_string());
+    assert_eq!([root("/a/b/c"), root("/a/d"), root("/e")], [Some("/a/b".to_owned()), Some("/a".to_owned()), None]);
+}
