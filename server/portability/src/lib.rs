@@ -4,6 +4,7 @@
 //! |---|---|
 //! | What is wrong with a module? | [`check_module`]`(db, ModuleId, &Build, is_root: bool) -> Vec<`[`Finding`]`>` |
 //! | With the flags or settings? | [`check_request`]`(&Build) -> Vec<`[`RequestFault`]`>` |
+//! | Does each entry point run on each target? | [`verdicts`]`(db, ModuleId, &Build)` |
 //! | Where does it start? | [`entry_points`]`(db, ModuleId, &Build) -> Vec<`[`EntryPoint`]`>` |
 //! | What does the compiler require of a declaration's users? | [`requires`]`(db, Def) -> CapabilitySet` |
 //! | Is that only a lower bound? | [`is_partial`]`(db, Def) -> bool` |
@@ -16,8 +17,9 @@
 //! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of
 //! `root.with_dependencies(db)`, and drop findings that are equal.
 //!
-//! Invariants: no name lookup, and no syntax tree except to make edits; an edit reruns a caller's inference
-//! only if the callee's set changed. Internal to slang-analyzer.
+//! Invariants: what a name in the user's code means comes from the IR, and names are looked up only to list a
+//! built-in's overloads and to name a helper; an edit reruns a caller's inference only if the callee's set changed.
+//! Internal to slang-analyzer.
 
 mod check;
 pub mod codes;
@@ -32,6 +34,7 @@ mod report;
 mod request;
 mod requires;
 mod rules;
+mod verdict;
 mod wording;
 
 pub use check::check_module;
@@ -40,8 +43,9 @@ pub use explain::{Explanation, Limit, Step, explain};
 pub use finding::{Edit, Finding, Fix, Note};
 pub use fixes::actions;
 pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
-pub use report::{Function, functions};
+pub use report::{Availability, Function, functions};
 pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};
 pub use requires::{Cause, is_partial, requires};
 pub use rules::ABORT_NOTE;
 pub use syntax::Code;
+pub use verdict::{TargetVerdict, Verdict, verdicts};

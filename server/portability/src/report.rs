@@ -1,6 +1,6 @@
 //! What each function of a module requires.
 
-use capabilities::{CapabilitySet, Stage};
+use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, Stage, StageSet, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 use semantics::{Db, Def, ModuleId};
@@ -8,7 +8,8 @@ use syntax::ast::ItemKind;
 use syntax::{Location, Name};
 
 use crate::entry_point::entry_points;
-use crate::request::Build;
+use crate::explain::{Limit, explain};
+use crate::request::{Build, TargetRequest};
 use crate::requires::{is_partial, requires};
 use crate::wording::name_of;
 
@@ -46,4 +47,59 @@ pub fn functions(db: &dyn Db, module: ModuleId, build: &Build) -> Vec<Function> 
     let is_listed =
         |def: &Def| matches!(def.kind(db), ItemKind::Function | ItemKind::Constructor) && !def.name(db).is_empty();
     module.defs(db).filter(is_listed).filter_map(function).collect()
+}
+
+/// What the compiler's set says of a function on one target.
+pub struct Availability {
+    pub is_available: bool,
+    /// What it requires there, or why it is unavailable.
+    pub note: Option<String>,
+}
+
+impl Function {
+    /// An entry point is judged in its own stage only.
+    pub fn availability(&self, db: &dyn Db, target: Target) -> Availability {
+        let wanted = self.stage.map_or(StageSet::ALL, StageSet::from);
+        let mut groups = self.requires.describe(target);
+        groups.retain(|group| !(group.stages & wanted).is_empty());
+        let fit =
+            |stage| TargetRequest::new(target).provides().check_entry_point(stage, self.requires, CapabilitySet::EMPTY);
+        if groups.is_empty() || self.stage.map(fit) == Some(EntryPointFit::Unavailable) {
+            return Availability { is_available: false, note: self.why_unavailable(db, target) };
+        }
+        let mut phrases = Vec::new();
+        for mut group in groups {
+            drop_baseline(&mut group, target);
+            let NamedRequirement { stages, names } = group;
+            let required = format!("requires `{}`", names.iter().join("`, `"));
+            match (wanted.is_subset(stages), names.is_empty()) {
+                (true, true) => {}
+                (true, false) => phrases.push(required),
+                (false, true) => phrases.push(format!("in {stages}")),
+                (false, false) => phrases.push(format!("in {stages}, {required}")),
+            }
+        }
+        Availability { is_available: true, note: if phrases.is_empty() { None } else { Some(phrases.join("; ")) } }
+    }
+
+    fn why_unavailable(&self, db: &dyn Db, target: Target) -> Option<String> {
+        let stage = if self.requires.is_available_on(target) { self.stage } else { None };
+        let limit = stage.map_or(Limit::Target(target), |stage| Limit::Stage(target, stage));
+        let Some(explanation) = explain(db, self.def, limit) else {
+            return Some(format!("the target has no {} stage", stage?));
+        };
+        Some(match explanation.path(db).as_slice() {
+            [through @ .., _] if !through.is_empty() => {
+                format!("{}, through `{}`", explanation.reason(db), through.join("`, `"))
+            }
+            _ => explanation.reason(db),
+        })
+    }
+}
+
+/// Nearly every intrinsic asks for shader model 4.0 or its like, such as SPIR-V 1.0, and nothing lacks that.
+fn drop_baseline(group: &mut NamedRequirement, target: Target) {
+    let atoms = |capability: Capability| capability.set().cell(target, group.stages.first()?);
+    let Some(baseline) = Capability::named("sm_4_0").and_then(atoms) else { return };
+    group.names.retain(|&name| atoms(name).is_none_or(|atoms| !atoms.is_subset(baseline)));
 }

@@ -1,9 +1,9 @@
 //! The table of functions by targets. Cells stay narrow: what they have to say goes into numbered notes.
 
 use anstyle::{AnsiColor, Style};
-use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, StageSet, Target};
+use capabilities::Target;
 use itertools::Itertools;
-use portability::{Emits, Function, Limit, TargetRequest, explain};
+use portability::{Availability, Emits};
 use semantics::Db;
 use unicode_width::UnicodeWidthStr;
 
@@ -48,7 +48,7 @@ pub(super) fn tables(db: &dyn Db, sources: &Sources<'_>, entries: &[Entry]) -> V
 impl Table {
     fn add(&mut self, db: &dyn Db, Entry { function, emits, .. }: &Entry, line: usize) {
         let cell = |&target: &Target| {
-            let (is_available, note) = describe(db, function, target);
+            let Availability { is_available, note } = function.availability(db, target);
             let emits = emits.as_ref().filter(|_| is_available && target == Target::Spirv);
             let emits = emits.and_then(Emits::notable_capabilities).map(|names| format!("emits {names}"));
             let note = note.into_iter().chain(emits).reduce(|required, emitted| format!("{required}; {emitted}"));
@@ -146,44 +146,6 @@ impl Cell {
             (false, _) => AnsiColor::Red.on_default(),
         }
     }
-}
-
-/// Whether it is available, and what there is to say. An entry point is judged in its own stage only.
-fn describe(db: &dyn Db, function: &Function, target: Target) -> (bool, Option<String>) {
-    let wanted = function.stage.map_or(StageSet::ALL, StageSet::from);
-    let mut groups = function.requires.describe(target);
-    groups.retain(|group| !(group.stages & wanted).is_empty());
-    let fit =
-        |stage| TargetRequest::new(target).provides().check_entry_point(stage, function.requires, CapabilitySet::EMPTY);
-    if groups.is_empty() || function.stage.map(fit) == Some(EntryPointFit::Unavailable) {
-        let in_stage = function.stage.filter(|_| function.requires.is_available_on(target));
-        let limit = in_stage.map_or(Limit::Target(target), |stage| Limit::Stage(target, stage));
-        let why = explain(db, function.def, limit).map(|explanation| match explanation.path(db).as_slice() {
-            [through @ .., _] if !through.is_empty() => {
-                format!("{}, through `{}`", explanation.reason(db), through.join("`, `"))
-            }
-            _ => explanation.reason(db),
-        });
-        return (false, why.or(in_stage.map(|stage| format!("the target has no {stage} stage"))));
-    }
-    groups.iter_mut().for_each(|group| drop_baseline(group, target));
-    let phrase = |NamedRequirement { stages, names }: &NamedRequirement| {
-        let required = format!("requires `{}`", names.iter().join("`, `"));
-        match (wanted.is_subset(*stages), names.is_empty()) {
-            (true, true) => None,
-            (true, false) => Some(required),
-            (false, true) => Some(format!("in {stages}")),
-            (false, false) => Some(format!("in {stages}, {required}")),
-        }
-    };
-    (true, Some(groups.iter().filter_map(phrase).join("; ")).filter(|note| !note.is_empty()))
-}
-
-/// Nearly every intrinsic asks for shader model 4.0 or its like, such as SPIR-V 1.0, and nothing lacks that.
-fn drop_baseline(group: &mut NamedRequirement, target: Target) {
-    let atoms = |capability: Capability| capability.set().cell(target, group.stages.first()?);
-    let Some(baseline) = Capability::named("sm_4_0").and_then(atoms) else { return };
-    group.names.retain(|&name| atoms(name).is_none_or(|atoms| !atoms.is_subset(baseline)));
 }
 
 fn escaped(text: &str) -> String {

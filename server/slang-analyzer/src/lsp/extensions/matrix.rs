@@ -1,11 +1,9 @@
 //! Entry points by targets, with what keeps each from a target and how to mend that.
 
-use capabilities::Target;
 use itertools::Itertools;
-use portability::{Build, EntryPoint, Finding, Fix, NamedEntryPoint, Note, TargetRequest};
-use semantics::{Db, ModuleId};
+use portability::{EntryPoint, Finding, Fix, Note, TargetVerdict, Verdict};
+use semantics::ModuleId;
 use serde::{Deserialize, Serialize};
-use syntax::Severity;
 use tower_lsp::lsp_types::{Location, TextDocumentIdentifier, WorkspaceEdit};
 
 use super::TargetInfo;
@@ -38,16 +36,6 @@ struct Cell {
     target: TargetInfo,
     verdict: Verdict,
     problems: Vec<Problem>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-enum Verdict {
-    Runs,
-    Warns,
-    Fails,
-    /// Some code has errors whatever the target, so what it needs is not fully known.
-    Unknown,
 }
 
 #[derive(Serialize)]
@@ -86,66 +74,24 @@ pub(super) fn matrix(snapshot: &Snapshot, params: &Params) -> Matrix {
 fn rows(places: &Places<'_>, module: ModuleId) -> Option<Vec<Row>> {
     let (db, project) = (places.snapshot.db(), &places.snapshot.project);
     let file = module.primary_unit()?.file(db);
-    if project.settings_file(db, db.path(file)).is_some_and(|settings| settings.excludes(db.path(file))) {
+    if project.excludes(db, db.path(file)) {
         return None;
     }
-    let mut build = project.configuration(db, file).build.clone();
-    if build.targets.is_empty() {
-        build.targets = Target::ALL.map(TargetRequest::new).into();
-    }
-    let entry_points = portability::entry_points(db, module, &build);
-    if entry_points.is_empty() {
-        return None;
-    }
-    let findings = findings_by_request(db, module, &build, &entry_points);
-    let row = |EntryPoint { def, stage }: EntryPoint| {
-        let is_partial = portability::is_partial(db, def);
-        let cell = |(request, findings): (&TargetRequest, &Vec<Finding>)| {
-            let own = findings.iter().filter(|finding| finding.entry_point.is_none_or(|name| name == def.name(db)));
-            let (verdict, findings) = judge(own, request.target, is_partial);
-            let problems = findings.into_iter().map(|finding| problem(places, finding)).collect();
-            Cell { target: TargetInfo::new(request), verdict, problems }
-        };
+    let cell = |cell: &TargetVerdict| Cell {
+        target: TargetInfo::new(&cell.request),
+        verdict: cell.verdict,
+        problems: cell.findings.iter().map(|finding| problem(places, finding)).collect(),
+    };
+    let row = |(EntryPoint { def, stage }, cells): (EntryPoint, Vec<TargetVerdict>)| {
         Some(Row {
             name: def.name(db).to_string(),
             stage: stage.name(),
             location: places.location(def.name_location(db)?)?,
-            cells: build.targets.iter().zip(&findings).map(cell).collect(),
+            cells: cells.iter().map(cell).collect(),
         })
     };
-    Some(entry_points.into_iter().filter_map(row).collect())
-}
-
-/// Each request is checked alone, so that a cell's message and fixes are for its own target and device.
-fn findings_by_request(db: &dyn Db, module: ModuleId, build: &Build, entry_points: &[EntryPoint]) -> Vec<Vec<Finding>> {
-    // Named, since a build for CUDA alone would find fewer.
-    let name = |entry: &EntryPoint| NamedEntryPoint { name: entry.def.name(db).to_string(), stage: Some(entry.stage) };
-    let named = Build { extra_entry_points: entry_points.iter().map(name).collect(), ..build.clone() };
-    let alone = |request: &TargetRequest| Build { targets: vec![request.clone()], ..named.clone() };
-    build.targets.iter().map(|request| portability::check_module(db, module, &alone(request), true)).collect()
-}
-
-/// The verdict, and the findings that account for it.
-fn judge<'a>(
-    findings: impl Iterator<Item = &'a Finding> + Clone,
-    target: Target,
-    is_partial: bool,
-) -> (Verdict, Vec<&'a Finding>) {
-    let on_target = |severity| {
-        findings
-            .clone()
-            .filter(|finding| finding.severity == severity && finding.targets.contains(&target))
-            .collect_vec()
-    };
-    let (errors, warnings) = (on_target(Severity::Error), on_target(Severity::Warning));
-    let general = findings.clone().find(|finding| finding.severity == Severity::Error && finding.targets.is_empty());
-    if !errors.is_empty() {
-        (Verdict::Fails, errors)
-    } else if general.is_some() || is_partial {
-        (Verdict::Unknown, general.into_iter().collect())
-    } else {
-        (if warnings.is_empty() { Verdict::Runs } else { Verdict::Warns }, warnings)
-    }
+    let verdicts = portability::verdicts(db, module, &project.configuration(db, file).build);
+    Some(verdicts.into_iter().filter_map(row).collect())
 }
 
 fn problem(places: &Places<'_>, finding: &Finding) -> Problem {
