@@ -11,6 +11,7 @@ mod debugging;
 mod emulation;
 mod helper;
 mod paired_half;
+mod placement;
 mod plan;
 mod sampling;
 mod typed_atomics;

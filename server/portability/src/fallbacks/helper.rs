@@ -1,16 +1,14 @@
-//! Naming a helper, finding it again, and adding it to a file.
+//! Naming a helper, and finding it again.
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, Scope, Ty};
-use syntax::{Location, Name, Span, TextRange, TextSize};
+use syntax::Name;
 
 use super::call::Call;
+use super::placement::{INDENT, append, is_always_visible, is_word, leading_word};
 use crate::finding::Edit;
-use crate::fixes::source::Written;
 
-/// One level of a template's indentation.
-const INDENT: &str = "    ";
 /// How many numbered names are tried.
 const MOST_NAMES: usize = 50;
 
@@ -65,27 +63,41 @@ impl Helper {
             Some(receiver) => scope.members_named(receiver, Name::new(name)).to_vec(),
             None => scope.lookup(Name::new(name)),
         };
-        let rivals = rivals.iter().map(|rival| spelling(db, rival.def)).collect_vec();
         let own: String = expand(&self.declaration, name, macros).split_whitespace().collect();
-        let header = own.split_inclusive('{').next().unwrap_or_default();
-        let is_overload = |rival: &String| {
-            let calls = |builtin| rival.contains("_switch{") && rival.contains(&format!("{builtin}("));
-            self.wraps.is_some_and(calls) && !rival.starts_with(header)
-        };
-        // Names that begin with the helper's, such as that of its buffer.
-        let has_global = || {
-            let suffixes = self.text.split('@').skip(1).map(leading_word).filter(|suffix| !suffix.is_empty());
-            suffixes
-                .map(|suffix| format!("{name}{suffix}"))
-                .any(|global| macros.contains(global.as_str()) || !scope.lookup(Name::new(&global)).is_empty())
-        };
-        if rivals.contains(&own) && rivals.iter().all(|rival| *rival == own || is_overload(rival)) {
-            Availability::Declared
-        } else if rivals.iter().all(is_overload) && !has_global() && !is_in_inactive_text(db, user, name) {
-            Availability::Free
-        } else {
-            Availability::Taken
+        let mut copies = Vec::new();
+        for rival in rivals {
+            let spelling = spelling(db, rival.def);
+            if spelling == own {
+                copies.push(rival.def);
+            } else if !self.is_overload(&own, &spelling) {
+                return Availability::Taken;
+            }
         }
+        match copies[..] {
+            [] if self.has_taken_global(scope, name, macros) || is_in_inactive_text(db, user, name) => {
+                Availability::Taken
+            }
+            [] => Availability::Free,
+            [copy] if is_always_visible(db, user, copy) => Availability::Declared,
+            // A call of two copies is ambiguous.
+            _ => Availability::Taken,
+        }
+    }
+
+    /// Whether `rival` is the helper for another overload of the same built-in. Both are as [`spelling`] gives them.
+    fn is_overload(&self, own: &str, rival: &str) -> bool {
+        let Some(builtin) = self.wraps else { return false };
+        let header = own.split_inclusive('{').next().unwrap_or_default();
+        rival.contains("_switch{") && rival.contains(&format!("{builtin}(")) && !rival.starts_with(header)
+    }
+
+    /// Whether a name that begins with the helper's, such as that of its buffer, is in use.
+    fn has_taken_global(&self, scope: Scope<'_>, name: &str, macros: &FxHashSet<&str>) -> bool {
+        let mut suffixes = self.text.split('@').skip(1).map(leading_word).filter(|suffix| !suffix.is_empty());
+        suffixes.any(|suffix| {
+            let global = format!("{name}{suffix}");
+            macros.contains(global.as_str()) || !scope.lookup(Name::new(&global)).is_empty()
+        })
     }
 }
 
@@ -106,14 +118,6 @@ fn is_in_inactive_text(db: &dyn Db, user: Def, name: &str) -> bool {
     regions.any(|region| db.text(region.file)[region.range].split(|letter| !is_word(letter)).contains(&name))
 }
 
-fn is_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
-fn leading_word(text: &str) -> &str {
-    text.split(|letter| !is_word(letter)).next().unwrap_or_default()
-}
-
 /// Fills in the helper's name, and keeps the names that it declares clear of macros.
 fn expand(template: &str, name: &str, macros: &FxHashSet<&str>) -> String {
     let named = template.replace('@', name);
@@ -129,44 +133,4 @@ fn expand(template: &str, name: &str, macros: &FxHashSet<&str>) -> String {
 
 pub(super) fn indented(text: &str) -> String {
     text.lines().map(|line| if line.is_empty() { String::new() } else { format!("{INDENT}{line}") }).join("\n")
-}
-
-/// Adds a declaration at the end of the file, inside its include guard. There it is outside every `#if`, and
-/// two fixes that are applied together collide, rather than add it twice.
-fn append(db: &dyn Db, user: Def, text: &str) -> Option<Edit> {
-    let outermost = user.ancestors(db).last()?;
-    let tokens = user.origin(db)?.0.preprocessed(db);
-    let file = tokens.location(Span::token(outermost.place(db)?.whole.start)).file;
-    let old = db.text(file);
-    let guard_end = include_guard_end(old);
-    let offset = guard_end.unwrap_or(old.len());
-    let place = Written::of(db, Location { file, range: TextRange::empty(TextSize::new(offset as u32)) });
-    let (indent, line_end) = (place.indent(), place.line_end());
-
-    let trailing_line_ends = old[..offset].chars().rev().take_while(|it| it.is_whitespace()).filter(|&it| it == '\n');
-    let gap = line_end.repeat(2usize.saturating_sub(trailing_line_ends.count()));
-    let lines = text.lines().map(|line| {
-        let code = line.trim_start();
-        format!("{}{code}{line_end}", indent.repeat((line.len() - code.len()) / INDENT.len()))
-    });
-    Some(place.edit(format!("{gap}{}{}", lines.format(""), if guard_end.is_some() { line_end } else { "" })))
-}
-
-/// Where the `#endif` starts that closes an `#ifndef` and `#define` at the top of the text.
-fn include_guard_end(text: &str) -> Option<usize> {
-    let starts =
-        text.split_inclusive('\n').scan(0, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
-    let directives = starts.filter_map(|(start, line)| Some((start, line.trim().strip_prefix('#')?.trim_start())));
-    let mut directives = directives.filter(|(_, directive)| !directive.starts_with("pragma"));
-    let guard = leading_word(directives.next()?.1.strip_prefix("ifndef")?.trim_start());
-    if directives.next()?.1.strip_prefix("define")?.trim() != guard {
-        return None;
-    }
-    let mut depth = 1;
-    let (end, _) = directives.find(|(_, directive)| {
-        depth += i32::from(directive.starts_with("if")) - i32::from(directive.starts_with("endif"));
-        depth == 0
-    })?;
-    let is_last = text[end..].lines().skip(1).map(str::trim).all(|line| line.is_empty() || line.starts_with("//"));
-    is_last.then_some(end)
 }

@@ -85,12 +85,13 @@ impl Reach {
 
     /// Keeps the native case for the builds that ask for it, unless that case would itself cause an error.
     fn shared_path(self, context: FixContext<'_>, spirv: &[&TargetRequest], lacking: &[&TargetRequest]) -> OnSpirv {
-        let label = self.label.filter(|label| {
-            // The compiler's check demands a case's label even of builds that do not take the case.
-            let is_demanded = context.build.restrictive_capability_check && !spirv.iter().all(|it| provides(it, label));
-            !is_demanded && !lacking.iter().any(|request| provides(request, label))
-        });
-        label.map_or(OnSpirv::Emulated, OnSpirv::NativeWith)
+        let Some(label) = self.label else { return OnSpirv::Emulated };
+        // The compiler's check demands a case's label even of builds that do not take the case.
+        let is_demanded = context.build.restrictive_capability_check && !spirv.iter().all(|it| provides(it, label));
+        if is_demanded || lacking.iter().any(|request| provides(request, label)) {
+            return OnSpirv::Emulated;
+        }
+        OnSpirv::NativeWith(label)
     }
 }
 
