@@ -45,11 +45,12 @@ struct RequestMethods {
 
 impl Compiler {
     pub fn load(path: &Path) -> anyhow::Result<Self> {
-        // SAFETY: here and below, the library is the user's Slang, and each signature is that of its headers.
+        // SAFETY: loading runs the library's initialisers, and it is the Slang that the user chose to run.
         let library = ManuallyDrop::new(unsafe { Library::new(path) }?);
         let size = size_of::<SessionOptions>() as u32;
         let options = SessionOptions { size, oldest_language: 2025, enable_glsl: true, ..Default::default() };
         let mut session = ptr::null_mut();
+        // SAFETY: the signature and `SessionOptions` are those of slang.h.
         unsafe {
             let create = b"slang_createGlobalSession2";
             library.get::<unsafe extern "C" fn(&SessionOptions, &mut Handle) -> c_int>(create)?(&options, &mut session)
@@ -59,7 +60,9 @@ impl Compiler {
     }
 
     pub fn version(&self) -> anyhow::Result<String> {
+        // SAFETY: the signature is that of slang.h.
         let tag = unsafe { self.library.get::<unsafe extern "C" fn() -> *const c_char>(b"spGetBuildTagString")?() };
+        // SAFETY: the tag is a static C string.
         Ok(unsafe { text_at(tag) })
     }
 
@@ -68,6 +71,8 @@ impl Compiler {
         type Configure = unsafe extern "C" fn(Handle, *const *const c_char, c_int) -> c_int;
         let arguments = arguments.iter().map(|word| CString::new(&**word)).collect::<Result<Vec<_>, _>>()?;
         let pointers: Vec<_> = arguments.iter().map(|word| word.as_ptr()).collect();
+        // SAFETY: the signatures and the method's place are those of slang.h, the request is checked before it is used,
+        // and `arguments` outlives the pointers into it.
         unsafe {
             let create = self.library.get::<unsafe extern "C" fn(Handle) -> Handle>(b"spCreateCompileRequest")?;
             let configure = self.library.get::<Configure>(b"spProcessCommandLineArguments")?;
@@ -98,6 +103,7 @@ impl Compiler {
         };
         let bounds = name.as_bytes().as_ptr_range();
         let mut blob: Handle = ptr::null_mut();
+        // SAFETY: the mangled name states the signature. The blob is checked, and never released, so its bytes stay.
         let bytes = unsafe {
             let source = self.library.get::<unsafe extern "C" fn(&[*const u8; 2], &mut Handle) -> c_int>(SYMBOL)?;
             source(&[bounds.start, bounds.end], &mut blob);
@@ -118,6 +124,7 @@ impl Compiler {
 
     fn find(&self, symbol: &[u8], name: &str) -> anyhow::Result<Option<u32>> {
         let name = CString::new(name)?;
+        // SAFETY: both functions that `symbol` may name have this signature in slang.h, and the session is alive.
         let id = unsafe {
             self.library.get::<unsafe extern "C" fn(Handle, *const c_char) -> u32>(symbol)?(self.session, name.as_ptr())
         };
@@ -129,5 +136,6 @@ impl Compiler {
 ///
 /// `text` is null, or a C string.
 unsafe fn text_at(text: *const c_char) -> String {
+    // SAFETY: by this function's contract.
     if text.is_null() { String::new() } else { unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned() }
 }

@@ -44,7 +44,7 @@ struct Queue {
 impl Gpu {
     /// Uses the loader that `VULKAN_LOADER` names, or else the system's. `VK_DRIVER_FILES` chooses the driver.
     pub fn open() -> anyhow::Result<Gpu> {
-        // SAFETY: here and below, calls follow the Vulkan specification, on handles that are never destroyed.
+        // SAFETY: the loader is the user's, and each handle is used with the one that it came from. None is destroyed.
         unsafe {
             let entry =
                 std::env::var_os("VULKAN_LOADER").map_or_else(|| ash::Entry::load(), |it| ash::Entry::load_from(it));
@@ -87,6 +87,7 @@ impl Gpu {
         let (device, Resources { cells, results, layout, set }) = (&self.queue.device, &self.resources);
         cells.fill(initial);
         results.fill(&[]);
+        // SAFETY: the device has the module's capabilities, and the layout has the bindings that the proofs declare.
         unsafe {
             let code = spirv::words(module);
             let module = device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
@@ -107,8 +108,13 @@ impl Gpu {
 
 impl Queue {
     /// Runs some commands, and waits until their writes are visible to the host and to later commands.
+    ///
+    /// # Safety
+    ///
+    /// `record` records valid commands, on objects of this device.
     unsafe fn submit(&self, record: impl FnOnce(vk::CommandBuffer)) -> anyhow::Result<()> {
         let device = &self.device;
+        // SAFETY: the buffer is new, and only this thread uses the pool and the queue.
         unsafe {
             let allocation = vk::CommandBufferAllocateInfo::default().command_pool(self.pool).command_buffer_count(1);
             let commands = device.allocate_command_buffers(&allocation)?;

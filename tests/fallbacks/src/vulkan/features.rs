@@ -13,11 +13,16 @@ pub(super) struct Features {
 }
 
 /// Turns on every feature that it reads.
+///
+/// # Safety
+///
+/// `physical` is a device of `instance`, and `family` one of its queue families.
 pub(super) unsafe fn create_device(
     instance: &ash::Instance,
     physical: vk::PhysicalDevice,
     family: u32,
 ) -> anyhow::Result<(ash::Device, Features)> {
+    // SAFETY: by this function's contract.
     let listed = unsafe { instance.enumerate_device_extension_properties(physical) }?;
     let mut extensions = Vec::new();
     let mut enable = |name: &'static CStr| {
@@ -47,15 +52,18 @@ pub(super) unsafe fn create_device(
         clock: PhysicalDeviceShaderClockFeaturesKHR if enable(khr::shader_clock::NAME);
     }
     let is_partitioned = enable(nv::shader_subgroup_partitioned::NAME);
+    // SAFETY: the chain holds only core structures and those of listed extensions.
     unsafe { instance.get_physical_device_features2(physical, &mut all) };
     let core = all.features;
     let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(family).queue_priorities(&[1.0])];
     let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+    // SAFETY: only the extensions and features that the driver has just reported are turned on.
     let device = unsafe { instance.create_device(physical, &info.push_next(&mut all), None) }?;
 
     let (mut waves, mut driver) =
         (vk::PhysicalDeviceSubgroupProperties::default(), vk::PhysicalDeviceDriverProperties::default());
     let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut waves).push_next(&mut driver);
+    // SAFETY: the chain holds only core structures.
     unsafe { instance.get_physical_device_properties2(physical, &mut properties) };
     let name = properties.properties.device_name_as_c_str()?.to_string_lossy().into_owned();
     let (driver, lanes) = (driver.driver_info_as_c_str()?.to_string_lossy(), waves.subgroup_size);

@@ -42,11 +42,15 @@ impl Buffer {
     }
 
     pub(super) fn read(&self) -> Vec<u32> {
+        // SAFETY: the mapping has this length, and no command is running.
         unsafe { std::slice::from_raw_parts(self.words, WORDS) }.to_vec()
     }
 }
 
 impl Resources {
+    /// # Safety
+    ///
+    /// `memory` describes the queue's device.
     pub(super) unsafe fn new(queue: &Queue, memory: &vk::PhysicalDeviceMemoryProperties) -> anyhow::Result<Resources> {
         let (device, allocator) = (&queue.device, Allocator { queue, memory });
         let binding = |(index, ty)| {
@@ -55,6 +59,7 @@ impl Resources {
         };
         let bindings: Vec<_> = (0..).zip(BINDINGS).map(binding).collect();
         let sizes = BINDINGS.map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: 1 });
+        // SAFETY: the pool has room for the one set, and each write has the type of its binding.
         unsafe {
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             let layouts = [device.create_descriptor_set_layout(&info, None)?];
@@ -97,6 +102,10 @@ impl Resources {
 
 impl Allocator<'_> {
     /// In the device's own memory if that is possible, since atomics on the host's may be slow or missing.
+    ///
+    /// # Safety
+    ///
+    /// `self.memory` describes the queue's device.
     unsafe fn allocate(
         &self,
         needs: vk::MemoryRequirements,
@@ -111,15 +120,20 @@ impl Allocator<'_> {
         };
         let index = find(flags | vk::MemoryPropertyFlags::DEVICE_LOCAL).or_else(|| find(flags));
         let info = vk::MemoryAllocateInfo::default().allocation_size(needs.size);
+        // SAFETY: the index is that of one of the device's memory types.
         Ok(unsafe {
             self.queue.device.allocate_memory(&info.memory_type_index(index.context("no suitable memory")?), None)
         }?)
     }
 
+    /// # Safety
+    ///
+    /// As for [`Allocator::allocate`].
     unsafe fn buffer(&self) -> anyhow::Result<Buffer> {
         let device = &self.queue.device;
         let usage = vk::BufferUsageFlags::STORAGE_BUFFER | vk::BufferUsageFlags::TRANSFER_SRC;
         let flags = vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        // SAFETY: the memory meets the buffer's requirements, and the host can map it.
         unsafe {
             let handle =
                 device.create_buffer(&vk::BufferCreateInfo::default().size(4 * WORDS as u64).usage(usage), None)?;
@@ -132,6 +146,9 @@ impl Allocator<'_> {
         }
     }
 
+    /// # Safety
+    ///
+    /// As for [`Allocator::allocate`].
     unsafe fn texture(&self, staging: &Buffer, is_depth: bool) -> anyhow::Result<vk::ImageView> {
         let device = &self.queue.device;
         let (format, aspect_mask, value): (_, _, fn(u32, u32, u32) -> f32) = match is_depth {
@@ -155,6 +172,7 @@ impl Allocator<'_> {
         let info = info.usage(vk::ImageUsageFlags::SAMPLED | vk::ImageUsageFlags::TRANSFER_DST);
         let range =
             vk::ImageSubresourceRange::default().aspect_mask(aspect_mask).level_count(MIP_LEVELS).layer_count(1);
+        // SAFETY: the image is bound and in the general layout before the copies, which lie within `staging`.
         unsafe {
             let image = device.create_image(&info, None)?;
             let memory =
