@@ -1,6 +1,6 @@
 //! Everything that is wrong with one module.
 
-pub(crate) mod conflicts;
+mod conflicts;
 mod conformance;
 mod entry_points;
 mod names;

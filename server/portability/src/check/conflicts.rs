@@ -30,11 +30,7 @@ pub(super) fn check(report: &mut Report<'_>, def: Def) {
 #[salsa::tracked(returns(copy))]
 fn has_faults(db: &dyn Db, key: DefKey) -> bool {
     let uses = joined(db, key.def(db));
-    has_conflicts(&uses) || broken_promise(db, key.def(db), &uses).is_some()
-}
-
-pub(crate) fn has_conflicts(uses: &Joined) -> bool {
-    uses.conflict().is_some() || uses.has_faulty_case
+    uses.has_conflicts() || broken_promise(db, key.def(db), &uses).is_some()
 }
 
 fn broken_promise(db: &dyn Db, def: Def, uses: &Joined) -> Option<Mismatch> {

@@ -6,7 +6,6 @@ use semantics::{Db, Def, Part, Site};
 use syntax::Span;
 
 use super::source::Written;
-use crate::check::conflicts::has_conflicts;
 use crate::finding::{Edit, Fix};
 use crate::requires::declared::{
     attribute_site, declared, declared_with, own_require, require_attributes, shader_stage,
@@ -28,7 +27,7 @@ pub(crate) fn declare_requirements(db: &dyn Db, def: Def) -> Option<Fix> {
             let own = RequireAttribute::declared_by(attributes);
             let (declared, uses) = (declared_with(db, def, own), joined_under(db, def, own));
             let has_stage = shader_stage(item).is_none_or(|stage| !own.is_incompatible_with(stage.set()));
-            !attributes.is_empty() && has_stage && !has_conflicts(&uses) && declared.check_declared(uses.set).is_none()
+            !attributes.is_empty() && has_stage && !uses.has_conflicts() && declared.check_declared(uses.set).is_none()
         })?;
     let verb = if require_attributes(item).next().is_some() { "Correct" } else { "Write" };
     let title = match attributes.as_slice() {

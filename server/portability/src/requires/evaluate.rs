@@ -46,6 +46,10 @@ pub(crate) struct Evaluator<'db> {
 }
 
 impl Joined {
+    pub(crate) fn has_conflicts(&self) -> bool {
+        self.conflict().is_some() || self.has_faulty_case
+    }
+
     /// The use that left no cell, and the set before it.
     pub(crate) fn conflict(&self) -> Option<(&Contribution, CapabilitySet)> {
         let mut set = CapabilitySet::EMPTY;

@@ -201,7 +201,11 @@ fn guarded() -> String {
 #[test]
 fn a_finding_is_fixed_in_the_header_that_causes_it() {
     let text = guarded();
-    assert!(text.contains("#endif\n\n#ifndef __cplusplus\n// `WaveRotate`") && text.ends_with("}\n#endif\n\n#endif // TURN\n"), "{text}");
+    assert!(
+        text.contains("#endif\n\n#ifndef __cplusplus\n// `WaveRotate`")
+            && text.ends_with("}\n#endif\n\n#endif // TURN\n"),
+        "{text}"
+    );
 }
 
 fn aborts() -> [String; 5] {
