@@ -30,4 +30,4 @@ pub use draft::Draft;
 pub use gate::Gate;
 pub use program::{Program, files_of};
 pub use scenario::Scenario;
-pub use splice::apply;
+pub use splice::{Place, Splices, apply};

@@ -17,12 +17,12 @@ pub(crate) fn collide(first: &Edit, second: &Edit) -> bool {
 
 /// An offset that the old text and the new agree on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Place {
+pub struct Place {
     /// As the original database numbers it.
     pub(crate) file: FileId,
     /// In the original text. All that one edit removes or writes counts as the start of that edit.
-    pub(crate) offset: TextSize,
-    pub(crate) is_edited: bool,
+    pub offset: TextSize,
+    pub is_edited: bool,
 }
 
 impl Place {
@@ -38,10 +38,10 @@ struct Splice {
 }
 
 /// Where each edit of a file lay in the old text, and lies in the new; in order.
-pub(crate) struct Splices(Vec<Splice>);
+pub struct Splices(Vec<Splice>);
 
 impl Splices {
-    pub(crate) fn make<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> (String, Splices) {
+    pub fn make<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> (String, Splices) {
         let line_ending = syntax::line_ending(text);
         let mut result = String::with_capacity(text.len());
         let mut splices = Vec::new();
@@ -65,7 +65,7 @@ impl Splices {
     }
 
     /// The place of an offset in the new text.
-    pub(crate) fn place(&self, file: FileId, offset: TextSize) -> Place {
+    pub fn place(&self, file: FileId, offset: TextSize) -> Place {
         let count = self.0.partition_point(|splice| splice.new.start() <= offset);
         match self.0[..count].last() {
             None => Place { file, offset, is_edited: false },

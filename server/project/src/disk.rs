@@ -147,6 +147,10 @@ pub(crate) fn is_ignored(root: &Utf8Path, path: &Utf8Path) -> bool {
     !on_the_way.any(|entry| entry.is_ok_and(|entry| entry.path() == path))
 }
 
+pub(crate) fn is_same_file(first: &Utf8Path, second: &Utf8Path) -> bool {
+    same_file::is_same_file(first, second).unwrap_or(false)
+}
+
 /// With every link resolved. None if nothing is there.
 pub(crate) fn real_path(path: &Utf8Path) -> Option<Utf8PathBuf> {
     dunce::canonicalize(path).ok()?.try_into().ok()

@@ -10,6 +10,7 @@ mod discovery;
 mod disk;
 mod editor_device;
 mod files;
+pub mod fix;
 mod host_macros;
 pub mod parallel;
 mod review;
@@ -82,6 +83,15 @@ pub struct Context {
     /// The module's primary file: the file itself, or one that includes it.
     pub root: FileId,
     pub configuration: Arc<Configuration>,
+}
+
+impl Context {
+    /// All that is found in its module and in what that imports, before any is suppressed or reworded.
+    pub fn program_findings(&self, db: &dyn Db) -> Vec<Finding> {
+        let build = &self.configuration.build;
+        let modules = self.module.with_dependencies(db).into_iter();
+        modules.flat_map(|module| portability::check_module(db, module, build, module == self.module)).collect()
+    }
 }
 
 impl Project {

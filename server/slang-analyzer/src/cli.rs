@@ -19,6 +19,7 @@ use anyhow::{Context, anyhow};
 use camino::Utf8PathBuf;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use itertools::Itertools;
+use project::fix::Applicability;
 use slangc_flags::SlangcFlags;
 
 use crate::compiler::{Index, Search};
@@ -104,6 +105,12 @@ struct CheckArguments {
     /// With --fix or --diff, also take the fixes that change what a shader computes
     #[arg(long, requires = "mend")]
     approximate: bool,
+}
+
+impl CheckArguments {
+    fn applicability(&self) -> Applicability {
+        if self.approximate { Applicability::Approximate } else { Applicability::Exact }
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]

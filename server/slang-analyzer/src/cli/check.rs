@@ -2,13 +2,12 @@
 
 use anyhow::Context;
 use itertools::Itertools;
-use portability::Finding;
+use portability::{Finding, Fix};
 use syntax::Severity;
 
-use super::fix::Mended;
 use super::session::Session;
 use super::slangc_flags::SlangcFlags;
-use super::{CheckArguments, CheckFormat, Outcome, counted, has_colours, log, print, report, verify};
+use super::{CheckArguments, CheckFormat, Outcome, counted, fix, has_colours, log, print, report, verify};
 use crate::compiler::{Search, version_in_use};
 
 pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
@@ -24,15 +23,11 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
 
     if arguments.diff {
         let found = outcome(&findings);
-        let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
-        mended.print_diff(&session)?;
-        log(&format!("Would apply {}.", mended.summary()));
+        fix::run(&mut session, arguments, findings)?;
         return Ok(found);
     }
     if arguments.fix {
-        let mended = Mended::new(&mut session, &mut findings, arguments.approximate);
-        mended.save(&session)?;
-        log(&format!("Applied {}.", mended.summary()));
+        findings = fix::run(&mut session, arguments, findings)?;
     }
 
     if let Some(compiler) = &compiler {
@@ -48,7 +43,8 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
         CheckFormat::Github => report::github(&sources, &findings),
     })?;
     if matches!(arguments.format, CheckFormat::Human | CheckFormat::Concise) {
-        log(&summary(&session, &findings));
+        let hint = if arguments.fix { String::new() } else { fix_hint(&session, &findings) };
+        log(&(summary(&session, &findings) + &hint));
     }
     Ok(outcome(&findings))
 }
@@ -78,10 +74,15 @@ fn summary(session: &Session, findings: &[Finding]) -> String {
     let counts =
         [(count(Severity::Error), "error"), (count(Severity::Warning), "warning"), (count(Severity::Note), "note")];
     let found = counts.iter().filter(|(count, _)| *count > 0).map(|&(count, noun)| counted(count, noun)).join(", ");
-    let mut summary = format!("Checked {subject}: {}.", if found.is_empty() { "no findings" } else { &found });
-    match findings.iter().filter(|finding| finding.fixes.iter().any(|fix| fix.exact)).count() {
-        0 => {}
-        fixable => summary += &format!(" `--fix` mends {fixable}."),
+    format!("Checked {subject}: {}.", if found.is_empty() { "no findings" } else { &found })
+}
+
+/// Counts the findings with an exact fix in files that may be changed. Only `--fix` itself tries them out.
+fn fix_hint(session: &Session, findings: &[Finding]) -> String {
+    let db = session.db.upcast();
+    let is_allowed = |fix: &Fix| fix.exact && session.project.unchangeable_file(db, fix).is_none();
+    match findings.iter().filter(|finding| finding.fixes.iter().any(is_allowed)).count() {
+        0 => String::new(),
+        fixable => format!(" `--fix` mends {fixable}."),
     }
-    summary
 }

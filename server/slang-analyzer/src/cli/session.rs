@@ -8,6 +8,7 @@ use anyhow::{Context, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use portability::{NamedEntryPoint, codes};
+use project::fix::{Applicability, Fixer};
 use project::{Batch, Disk, Host, Invocation, Project, Root, is_header, is_source};
 use semantics::{Contents, Database};
 use syntax::FileId;
@@ -72,6 +73,11 @@ impl Session {
     pub(super) fn batch(&self) -> Batch<'_> {
         let Session { db, project, paths, entry_points, progress, .. } = self;
         Batch { db, project, paths, entry_points, progress }
+    }
+
+    pub(super) fn fixer(&mut self, applicability: Applicability) -> Fixer<'_> {
+        let Session { db, project, paths, entry_points, progress, .. } = self;
+        Fixer { db, project, paths, entry_points, progress, applicability }
     }
 
     pub(super) fn sources(&self) -> Sources<'_> {

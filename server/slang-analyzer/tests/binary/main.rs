@@ -13,6 +13,7 @@ mod extensions;
 #[cfg(feature = "lsp")]
 mod features;
 mod fixes;
+mod fixing_safely;
 mod folder;
 #[cfg(feature = "lsp")]
 mod installing;
