@@ -2,6 +2,7 @@
 
 mod client;
 mod program;
+pub(crate) mod renames;
 pub(crate) mod scaling;
 pub(crate) mod slangd;
 pub(crate) mod typing;

@@ -52,6 +52,22 @@ xflags::xflags! {
             /// Use this binary, and build none.
             optional --binary path: PathBuf
         }
+        /// Make random renames in a copy of a folder, and fail at a new error that no rename announced.
+        cmd renames {
+            required folder: PathBuf
+            /// A search path, relative to the folder.
+            repeated -I, --include path: PathBuf
+            /// A macro of the editor's settings, as NAME or NAME=VALUE.
+            repeated -D, --define definition: String
+            /// A macro that the second check sets otherwise. By default it sets to 1 all that are tested and never defined.
+            repeated --other other_definition: String
+            /// How many renames to make; 400 by default.
+            optional --count count: usize
+            /// Chooses the renames.
+            optional --seed number: u64
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
         /// Serve the pinned release's language server on stdio.
         cmd slangd {}
         /// Install the outside programs, and run every test that needs them.
@@ -72,6 +88,18 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Scaling(Scaling { binary }) => bench::scaling::run(&bench::product(binary)?),
         XtaskCmd::Typing(Typing { folder, states, seed, binary }) => {
             bench::typing::run(&bench::product(binary)?, &folder, states.unwrap_or(100_000), seed.unwrap_or(0))
+        }
+        XtaskCmd::Renames(Renames { folder, include, define, other, count, seed, binary }) => {
+            let (count, seed) = (count.unwrap_or(400), seed.unwrap_or(0));
+            let plan = bench::renames::Plan {
+                folder,
+                search_paths: include,
+                defines: define,
+                other_defines: other,
+                count,
+                seed,
+            };
+            bench::renames::run(&bench::product(binary)?, &plan)
         }
         XtaskCmd::Slangd(Slangd) => bench::slangd::serve(),
         XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),

@@ -1,51 +1,118 @@
-//! Quick fixes for findings, and rewrites that need no finding.
+//! Quick fixes for findings, and rewrites that need no finding. Each passes the gate before it is offered.
 
 mod add_import;
 mod add_members;
 mod make_public;
+mod placeholder;
 
-use camino::Utf8PathBuf;
+use edits::{Change, Gate, Intent};
 use portability::{Finding, Fix, codes};
 use semantics::Remedy;
 use syntax::TextRange;
 
-use crate::{CodeAction, Document, Edit};
+use crate::{CodeAction, Document, Edit, Judging, Outcome, Workspace};
 
-pub(crate) fn code_actions(document: Document<'_>, range: TextRange, files: &[Utf8PathBuf]) -> Vec<CodeAction> {
-    let Document { db, module, build, .. } = document;
+struct Proposal<'a> {
+    fix: Fix,
+    finding: Option<&'a Finding>,
+}
+
+pub(crate) fn code_actions(
+    document: Document<'_>,
+    range: TextRange,
+    workspace: &dyn Workspace,
+    judging: Judging<'_>,
+) -> Vec<CodeAction> {
     let findings = document.diagnostics();
-    let touches =
-        |finding: &&Finding| finding.location.is_some_and(|location| location.range.intersect(range).is_some());
+    let mut gate = None;
     let mut actions: Vec<CodeAction> = Vec::new();
-    let mut add = |fix: Fix, fixes: Option<&Finding>| {
-        if actions.iter().all(|action| action.edits != fix.edits) {
-            let is_preferred = fixes.is_some() && actions.iter().all(|action| action.fixes.as_ref() != fixes);
-            actions.push(CodeAction { title: fix.title, fixes: fixes.cloned(), is_preferred, edits: fix.edits });
+    for Proposal { fix, finding } in proposals(document, range, &findings, workspace) {
+        let is_judged = match judging {
+            Judging::All => true,
+            Judging::QuickFixes => finding.is_some(),
+            Judging::Titled(title) => fix.title == title,
+        };
+        let outcome = if is_judged {
+            let gate = gate.get_or_insert_with(|| Gate::new(document.db, &document.programs(workspace)));
+            judge(document, gate, &fix.edits, finding, workspace)
+        } else {
+            Outcome::Unjudged
+        };
+        let is_first = actions.iter().all(|it| it.fixes.as_ref() != finding || !it.is_preferred);
+        let is_preferred = finding.is_some() && is_first && matches!(outcome, Outcome::Edits(_));
+        actions.push(CodeAction { title: fix.title, fixes: finding.cloned(), is_preferred, outcome });
+    }
+    actions.sort_by_key(|action| matches!(action.outcome, Outcome::Withheld(_)));
+    actions
+}
+
+/// Each set of edits once.
+fn proposals<'a>(
+    document: Document<'_>,
+    range: TextRange,
+    findings: &'a [Finding],
+    workspace: &dyn Workspace,
+) -> Vec<Proposal<'a>> {
+    let mut proposals: Vec<Proposal<'a>> = Vec::new();
+    let mut add = |fixes: Vec<Fix>, finding| {
+        for fix in fixes {
+            if proposals.iter().all(|known| known.fix.edits != fix.edits) {
+                proposals.push(Proposal { fix, finding });
+            }
         }
     };
-    for finding in findings.iter().filter(touches) {
-        let mut fixes = finding.fixes.clone();
-        if finding.code == codes::UNDEFINED_NAME {
-            fixes.extend(add_import::fixes(document, finding, files));
+    for finding in findings {
+        if finding.location.is_some_and(|location| location.range.intersect(range).is_some()) {
+            add(quick_fixes(document, finding, findings, workspace), Some(finding));
         }
-        fixes.extend(match finding.remedy {
-            Some(Remedy::Respell(name)) => respell(document, finding, &name),
-            Some(Remedy::Implement(_)) => add_members::fix(document, finding, &findings),
-            Some(Remedy::Expose(def)) => make_public::fix(db, def),
-            None => None,
-        });
-        fixes.into_iter().for_each(|fix| add(fix, Some(finding)));
     }
-    portability::actions(db, module, build, document.at(range)).into_iter().for_each(|fix| add(fix, None));
-    actions
+    add(portability::actions(document.db, document.module, document.build, document.at(range)), None);
+    proposals
+}
+
+fn quick_fixes(document: Document<'_>, finding: &Finding, all: &[Finding], workspace: &dyn Workspace) -> Vec<Fix> {
+    let mut fixes = finding.fixes.clone();
+    if finding.code == codes::UNDEFINED_NAME {
+        fixes.extend(add_import::fixes(document, finding, workspace.files()));
+    }
+    fixes.extend(match finding.remedy {
+        Some(Remedy::Respell(name)) => respell(document, finding, &name),
+        Some(Remedy::Implement(_)) => add_members::fix(document, finding, all),
+        Some(Remedy::Expose(def)) => make_public::fix(document, def),
+        None => None,
+    });
+    fixes
+}
+
+fn judge(
+    document: Document<'_>,
+    gate: &mut Gate<'_>,
+    edits: &[Edit],
+    finding: Option<&Finding>,
+    workspace: &dyn Workspace,
+) -> Outcome {
+    for file in edits.iter().map(|edit| edit.location.file) {
+        if let Some(reason) = workspace.protection(file) {
+            let name = document.db.path(file).file_name().unwrap_or_default();
+            return Outcome::Withheld(format!("`{name}` cannot be changed: {reason}"));
+        }
+    }
+    let judged = match finding {
+        Some(finding) if finding.targets.is_empty() => {
+            gate.judge_change(Change { edits, moves: &[], intent: Intent::Mend(finding) }).map(|()| edits.to_vec())
+        }
+        _ => gate.mend(edits),
+    };
+    match judged {
+        Ok(edits) => Outcome::Edits(edits),
+        Err(harm) => Outcome::Withheld(harm.reason),
+    }
 }
 
 /// The unknown name ends the finding's range, which may start with what qualifies it.
 fn unknown_name<'db>(document: Document<'db>, finding: &Finding) -> Option<&'db syntax::RawToken> {
-    document
-        .raw_before(finding.location?.range.end())?
-        .last()
-        .filter(|token| token.kind == syntax::TokenKind::Identifier)
+    let last = document.raw_before(finding.location?.range.end())?.last()?;
+    (last.kind == syntax::TokenKind::Identifier).then_some(last)
 }
 
 fn respell(document: Document<'_>, finding: &Finding, name: &str) -> Option<Fix> {

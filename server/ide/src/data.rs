@@ -38,12 +38,54 @@ pub struct CodeAction {
     /// For a quick fix, the finding that it mends; a rewrite has none.
     pub fixes: Option<portability::Finding>,
     pub is_preferred: bool,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Edits(Vec<Edit>),
+    /// It would do harm, for this reason.
+    Withheld(String),
+    /// Ask again for it by its title.
+    Unjudged,
+}
+
+/// Which code actions are put before the gate, which analyses every program that they reach.
+#[derive(Clone, Copy, Debug)]
+pub enum Judging<'a> {
+    All,
+    QuickFixes,
+    Titled(&'a str),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Rename {
     pub edits: Vec<Edit>,
+    /// To be made after the edits.
+    pub moves: Vec<edits::Move>,
+    pub unsure: Vec<UnsureUse>,
+    /// Sentences on what else the user must change.
+    pub notes: Vec<String>,
+}
+
+/// A word that may or may not stand for what is renamed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct UnsureUse {
+    pub location: Location,
+    pub reason: &'static str,
+    /// To be made only if the user confirms it. None in a file that must not be changed.
+    pub edit: Option<Edit>,
 }
 
 /// Why a rename cannot be done, as a sentence for the user.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal(pub String);
+
+/// Returns a [`Refusal`] with a formatted reason.
+macro_rules! refuse {
+    ($($argument:tt)*) => { return Err($crate::Refusal(format!($($argument)*))) };
+}
+pub(crate) use refuse;
 
 /// What a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, DefRef, ModuleId, Scope};
-use syntax::ast::{ItemKind, Modifiers};
+use syntax::ast::ItemKind;
 use syntax::{Location, Name};
 
 use crate::kinds::{is_member, is_type_like};
@@ -114,26 +114,4 @@ pub(crate) fn for_references(db: &dyn Db, modules: &[ModuleId], def: Def) -> FxH
         }
     }
     family.into_iter().filter_map(|def| Identity::of_def(db, def)).collect()
-}
-
-/// The declarations that must keep sharing the name of `def`.
-pub(crate) fn for_rename(db: &dyn Db, modules: &[ModuleId], def: Def) -> Vec<Def> {
-    let name = def.name(db);
-    let all = modules.iter().flat_map(|module| module.defs(db)).filter(|other| other.name(db) == name).collect_vec();
-    let mut groups: Vec<Vec<Def>> = all.iter().map(|def| namesakes(db, *def)).collect();
-    // The linker pairs these by name.
-    let is_linked = |def: &Def| !is_member(db, *def) && def.has(db, Modifiers::EXTERN | Modifiers::EXPORT);
-    groups.push(all.iter().copied().filter(is_linked).collect());
-    groups.extend(implementations(db, modules, name).into_iter().map(|link| vec![link.requirement, link.member]));
-    let mut family = vec![def];
-    let mut identities = FxHashSet::from_iter([Identity::of_def(db, def)]);
-    loop {
-        let touches = |group: &mut Vec<Def>| group.iter().any(|def| identities.contains(&Identity::of_def(db, *def)));
-        let joined = groups.extract_if(.., touches).flatten().collect_vec();
-        if joined.is_empty() {
-            return family.into_iter().unique().collect();
-        }
-        identities.extend(joined.iter().map(|def| Identity::of_def(db, *def)));
-        family.extend(joined);
-    }
 }

@@ -5,7 +5,8 @@
 //! are all in `data.rs`.
 //!
 //! Invariants: no protocol types and no I/O; half-typed code is normal input; an offset past the end
-//! or inside a character finds nothing; every range returned lies within its file's text.
+//! or inside a character finds nothing; every range returned lies within its file's text; every edit has passed the
+//! gate of the `edits` crate.
 //! Internal to slang-analyzer.
 
 mod availability;
@@ -19,6 +20,7 @@ mod definition;
 mod diagnostics;
 mod documentation;
 mod family;
+mod file_references;
 mod folding;
 mod hover;
 mod implementations;
@@ -31,6 +33,7 @@ mod links;
 mod locals;
 mod markup;
 mod matching;
+mod move_files;
 mod names;
 mod outline;
 mod raw;
@@ -42,13 +45,16 @@ mod semantic_tokens;
 mod signature_help;
 mod symbol;
 mod view;
+mod workspace;
 mod workspace_symbols;
 
 use camino::Utf8PathBuf;
 pub use data::*;
+pub use edits::{Move, Program, describe};
 use portability::{Build, EntryPoint, Finding};
 use semantics::{Db, Def, ModuleId};
 pub use syntax::{FileId, Location, TextRange, TextSize};
+pub use workspace::Workspace;
 
 /// A file, and the point of view from which it is analysed.
 #[derive(Clone, Copy)]
@@ -67,9 +73,8 @@ impl Document<'_> {
     }
 
     /// Fixes for the findings that touch `range`, and rewrites of the call or function there.
-    /// `files` are the workspace's sources, among which a missing import is sought.
-    pub fn code_actions(self, range: TextRange, files: &[Utf8PathBuf]) -> Vec<CodeAction> {
-        code_actions::code_actions(self, range, files)
+    pub fn code_actions(self, range: TextRange, workspace: &dyn Workspace, judging: Judging<'_>) -> Vec<CodeAction> {
+        code_actions::code_actions(self, range, workspace, judging)
     }
 
     pub fn hover(self, offset: TextSize) -> Option<Hover> {
@@ -133,8 +138,9 @@ impl Document<'_> {
         rename::prepare_rename(self, offset)
     }
 
-    pub fn rename(self, offset: TextSize, new_name: &str, roots: &[ModuleId]) -> Result<Vec<Edit>, Refusal> {
-        rename::rename(self, offset, new_name, roots)
+    /// On a path, or a module's name, it moves the file or folder.
+    pub fn rename(self, offset: TextSize, new_name: &str, workspace: &dyn Workspace) -> Result<Rename, Refusal> {
+        rename::rename(self, offset, new_name, workspace)
     }
 
     /// The function named at `offset`. For its calls, ask again at the start of its `name_range`.
@@ -177,6 +183,11 @@ impl Document<'_> {
     pub fn entry_point_at(self, offset: TextSize) -> Option<EntryPoint> {
         ir_text::entry_point_at(self, offset)
     }
+}
+
+/// The edits to make before the editor moves files or folders.
+pub fn follow_moves(db: &dyn Db, moves: &[Move], workspace: &dyn Workspace) -> Rename {
+    move_files::follow_moves(db, moves, workspace)
 }
 
 /// The IR of a function, and of the user's functions that it reaches, for reading.

@@ -206,6 +206,22 @@ impl Collector<'_, '_> {
             self.declare(param.name.name, param.name.token, Meaning::Generic(def, index), None);
         }
         self.semantics(&item.decorations);
+        self.patch_function();
+    }
+
+    /// The function that a hull shader names in a string.
+    fn patch_function(&mut self) {
+        let (db, def) = (self.view.db, self.region.def);
+        let item = def.item(db);
+        let Some(&argument) = item.decorations.attribute("patchconstantfunc").and_then(|it| it.args.first()) else {
+            return;
+        };
+        let token = item.code[argument].span.start;
+        let name = Name::new(self.view.name(self.region.base + token).trim_matches('"'));
+        let mut found = Scope::of(db, def).lookup(name).into_iter();
+        if let Some(function) = found.find(|it| it.def.kind(db) == ItemKind::Function) {
+            self.add(token, Meaning::Def(function), None, false);
+        }
     }
 
     fn uses(&mut self) {

@@ -34,11 +34,13 @@ pub(crate) fn reach(named: &Named<'_>, roots: &[ModuleId]) -> Vec<ModuleId> {
     }
 }
 
-/// How uses spell it: a constructor goes by its type, and `[Tag]` stands for `TagAttribute`.
+/// How uses spell it: a constructor goes by its type, `[Tag]` stands for `TagAttribute`, and `[patchconstantfunc]`
+/// names a function in a string.
 pub(crate) fn spellings(db: &dyn Db, meaning: Meaning) -> Vec<Name> {
     let name = meaning.name(db);
     let other = meaning.def().and_then(|def| match def.kind(db) {
         ItemKind::Constructor => Some(def.parent(db)?.name(db)),
+        ItemKind::Function => Some(Name::new(&format!("\"{name}\""))),
         ItemKind::Struct => name.strip_suffix("Attribute").map(Name::new),
         _ => None,
     });

@@ -1,233 +1,178 @@
-//! Rename, with the reasons to refuse one.
+//! Rename: find what is meant, survey its uses under each setting of the `#if`s, and put the edits before the gate.
 
+mod extent;
+mod macros;
+mod subject;
+mod survey;
+mod unsure;
+
+use edits::{Change, Gate, Harm, Intent, describe};
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
-use semantics::{Db, Def, ModuleId, Scope};
-use syntax::ast::ItemKind;
-use syntax::{FileId, Location, Name, TextRange, TextSize, TokenKind};
+use semantics::{Db, Def, Scope};
+use syntax::{Location, Name, TextRange, TextSize};
 
-use crate::family::{self, Identity};
+use self::extent::Extent;
+use self::subject::{Kind, Subject};
+use self::survey::Survey;
+use crate::data::refuse;
 use crate::kinds::{is_identifier, is_member};
-use crate::names::{Meaning, Mention, Named};
-use crate::references::{reach, spellings};
-use crate::render::container;
-use crate::view::View;
-use crate::{Document, Edit, Refusal};
-
-macro_rules! refuse {
-    ($($argument:tt)*) => { return Err(Refusal(format!($($argument)*))) };
-}
+use crate::names::Meaning;
+use crate::{Document, Edit, Refusal, Rename, Workspace, move_files};
 
 pub(crate) fn prepare_rename(document: Document<'_>, offset: TextSize) -> Result<TextRange, Refusal> {
-    Ok(renameable(document, offset)?.range)
+    if let Some(part) = move_files::PathPart::at(document, offset) {
+        return Ok(part.range);
+    }
+    let subject = Subject::at(document, offset)?;
+    Ok(without_quotes(document.db, subject.token).range)
 }
 
 pub(crate) fn rename(
     document: Document<'_>,
     offset: TextSize,
     new_name: &str,
-    roots: &[ModuleId],
-) -> Result<Vec<Edit>, Refusal> {
-    let (db, named) = (document.db, renameable(document, offset)?);
-    let meaning = named.meanings[0];
+    workspace: &dyn Workspace,
+) -> Result<Rename, Refusal> {
+    if let Some(part) = move_files::PathPart::at(document, offset) {
+        return part.rename(new_name, workspace);
+    }
+    let (db, subject) = (document.db, Subject::at(document, offset)?);
     if !is_identifier(new_name) {
         refuse!("`{new_name}` is not a name: use letters, digits and underscores, and no digit first.");
     }
     if crate::keywords::is_reserved(new_name) {
         refuse!("`{new_name}` is a keyword.");
     }
-    let (old, new) = (meaning.name(db), Name::new(new_name));
-    if old == new {
-        return Ok(Vec::new());
+    if subject.name == new_name {
+        return Ok(Rename::default());
     }
-    let modules = reach(&named, roots);
-    let defs = meaning.def().map(|def| family::for_rename(db, &modules, def)).unwrap_or_default();
-    if let Some(builtin) = defs.iter().find(|def| def.is_builtin()) {
-        refuse!("`{old}` implements a requirement of the built-in `{}`.", container(db, *builtin));
-    }
-    let identities = defs.iter().map(|def| Identity::of_def(db, *def)).chain([Identity::of(db, meaning)]);
-    let renaming = Renaming { db, meaning, old, new, family: identities.flatten().collect() };
-    defs.iter().try_for_each(|def| renaming.check_siblings(*def))?;
-    let views = modules.iter().flat_map(|module| View::all(db, *module)).collect_vec();
-    let locations = match meaning {
-        Meaning::Macro(..) => renaming.macro_locations(&views)?,
-        _ => renaming.locations(&views)?,
-    };
-    let sorted = locations.into_iter().unique().sorted_by_key(|it| (db.path(it.file), it.range.start()));
-    sorted.map(|location| renaming.edit(location)).collect()
+    let renaming = Renaming { db, subject: &subject, new: Name::new(new_name), workspace };
+    renaming.run(document)
 }
 
-fn renameable(document: Document<'_>, offset: TextSize) -> Result<Named<'_>, Refusal> {
-    let db = document.db;
-    let Some(named) = document.named(offset) else { refuse!("There is no name here that could be resolved.") };
-    let (meaning, name) = (named.meanings[0], &document.text()[named.range]);
-    match meaning {
-        Meaning::File(_) => refuse!("This names a file; rename the file instead."),
-        Meaning::Def(target) if !is_identifier(&target.def.name(db)) || is_named_by_keyword(target.def.kind(db)) => {
-            refuse!("`{name}` is named by the language.")
-        }
-        Meaning::Macro(..) if meaning.declaration(db).is_none() => {
-            refuse!("`{name}` is defined by the settings or by the compiler.")
-        }
-        _ => {}
-    }
-    let Some(declaration) = meaning.declaration(db) else { refuse!("`{name}` is built into the language.") };
-    if db.text(declaration.file)[declaration.range] != *meaning.name(db) {
-        refuse!("A macro builds the name `{name}`, at {}.", place(db, declaration));
-    }
-    Ok(named)
-}
-
-fn is_named_by_keyword(kind: ItemKind) -> bool {
-    use ItemKind::*;
-    matches!(kind, Constructor | Subscript | Accessor | Extension | FunctionExtension)
-}
-
-/// As in `light.slang:12`.
-fn place(db: &dyn Db, location: Location) -> String {
-    let line = db.text(location.file)[..location.range.start().into()].matches('\n').count() + 1;
-    format!("{}:{line}", db.path(location.file).file_name().unwrap_or_default())
-}
-
-struct Renaming<'db> {
-    db: &'db dyn Db,
-    meaning: Meaning,
-    old: Name,
+struct Renaming<'a> {
+    db: &'a dyn Db,
+    subject: &'a Subject,
     new: Name,
-    family: FxHashSet<Identity>,
+    workspace: &'a dyn Workspace,
 }
 
 impl Renaming<'_> {
-    fn is_renamed(&self, meaning: Meaning) -> bool {
-        Identity::of(self.db, meaning).is_some_and(|identity| self.family.contains(&identity))
-    }
+    fn run(&self, document: Document<'_>) -> Result<Rename, Refusal> {
+        let (db, subject) = (self.db, self.subject);
+        let programs = match subject.kind {
+            Kind::Local { .. } => self.programs_with_the_function(document),
+            _ => document.programs(self.workspace),
+        };
+        let modules = edits::Program::with_imports(db, &programs);
+        let names = self.names();
 
-    fn clash(&self, other: Meaning) -> Result<(), Refusal> {
-        match other.declaration(self.db) {
-            Some(location) => refuse!("`{}` would clash with the one at {}.", self.new, place(self.db, location)),
-            None => refuse!("`{}` would clash with a built-in of that name.", self.new),
+        let mut survey = Survey::new(db, subject);
+        survey.read_as_configured(&modules);
+        let extent = Extent::new(db, subject, &survey.homes(), &modules, &names, self.workspace);
+        survey.read_scenarios(&extent);
+
+        let (tokens, unsure) = if subject.kind == Kind::Macro {
+            (macros::tokens(&survey, self.new)?, Vec::new())
+        } else {
+            let family = survey.family()?;
+            family.defs.iter().try_for_each(|def| self.check_siblings(*def))?;
+            let unsure = unsure::uses(&survey, &family, &extent);
+            (family.tokens, unsure)
+        };
+        let tokens = tokens.into_iter().sorted_by_key(|token| (db.path(token.file), token.range.start()));
+        let edits: Vec<_> = tokens.map(|token| self.edit(token)).try_collect()?;
+        self.check_files(&edits)?;
+
+        let harmful = |harm: Harm| Refusal(format!("`{}` cannot be used: {}.", self.new, harm.reason));
+        let mut gate = Gate::new(db, &programs);
+        gate.judge_change(Change { edits: &edits, moves: &[], intent: Intent::Rename(&names) }).map_err(harmful)?;
+        // A macro's new name is spelled nowhere in its units, which holds under any setting.
+        if subject.kind != Kind::Macro {
+            for (scenario, modules) in &extent.scenarios {
+                gate.judge_rename_in(scenario, modules, &edits, &names).map_err(|harm| {
+                    Refusal(format!("`{}` cannot be used: under other macros, {}.", self.new, harm.reason))
+                })?;
+            }
         }
+        let unsure = unsure.into_iter().map(|(token, reason)| {
+            let edit = self.edit(token).ok().filter(|_| self.workspace.protection(token.file).is_none());
+            crate::UnsureUse { location: token, reason, edit }
+        });
+        Ok(Rename { edits, moves: Vec::new(), unsure: unsure.collect(), notes: self.notes(document) })
     }
 
-    fn edit(&self, location: Location) -> Result<Edit, Refusal> {
-        if self.db.text(location.file)[location.range] == *self.old {
+    /// A header's function is compiled in each module that includes it, and nothing else sees its locals.
+    fn programs_with_the_function<'a>(&'a self, document: Document<'a>) -> Vec<edits::Program<'a>> {
+        let mut programs = document.programs(self.workspace);
+        let file = self.subject.declaration.file;
+        programs.retain(|program| edits::files_of(self.db, program.module).contains(&file));
+        programs
+    }
+
+    /// Every spelling, old and new.
+    fn names(&self) -> Vec<Name> {
+        let short = self.new.strip_suffix("Attribute").map(Name::new);
+        self.subject.spellings.iter().copied().chain([self.new]).chain(short).collect()
+    }
+
+    fn edit(&self, token: Location) -> Result<Edit, Refusal> {
+        let (location, old) = (without_quotes(self.db, token), self.subject.name);
+        let written = &self.db.text(location.file)[location.range];
+        if old == written {
             return Ok(Edit { location, text: self.new.to_string() });
+        }
+        if old.strip_suffix("Attribute") != Some(written) {
+            refuse!("A macro builds the name `{old}`, at {}.", describe(self.db, location));
         }
         match self.new.strip_suffix("Attribute") {
             Some(short) => Ok(Edit { location, text: short.to_owned() }),
-            None => refuse!("`{}` is used as an attribute, so its name must end in `Attribute`.", self.old),
+            None => refuse!("`{old}` is used as an attribute, so its name must end in `Attribute`."),
         }
     }
 
-    /// Every definition of the name is renamed, since conditions choose among them.
-    fn macro_locations(&self, views: &[View<'_>]) -> Result<Vec<Location>, Refusal> {
-        let mut locations = Vec::new();
-        for view in views.iter().filter(|view| view.macros_named(self.old).any(|it| self.is_renamed(it.1))) {
-            if let Some(token) = view.source.tokens.iter().find(|token| token.text == self.new) {
-                refuse!("`{}` is already used at {}.", self.new, place(self.db, token.spelling));
-            }
-            view.macros_named(self.new).try_for_each(|(_, other, _)| self.clash(other))?;
-            let plain: FxHashSet<_> =
-                view.source.tokens.iter().filter(|it| it.text == self.old).map(|it| it.spelling).collect();
-            let spelled = view.source.files.iter().flat_map(|file| self.spelled_in(*file));
-            locations.extend(spelled.filter(|location| !plain.contains(location)));
-        }
-        Ok(locations)
-    }
-
-    fn locations(&self, views: &[View<'_>]) -> Result<Vec<Location>, Refusal> {
-        let (mut renamed, mut others) = (Vec::new(), FxHashSet::default());
-        let names = spellings(self.db, self.meaning);
-        for view in views {
-            let count = renamed.len();
-            for mention in view.mentions_of(&names) {
-                let location = view.source.spelling(mention.token);
-                if self.is_renamed(mention.meaning) {
-                    self.check_mention(*view, mention)?;
-                    renamed.push(location);
-                } else if mention.meaning.def().is_none_or(|def| def.kind(self.db) != ItemKind::Constructor) {
-                    others.insert(location);
-                }
-            }
-            if renamed.len() > count {
-                view.macros_named(self.new).try_for_each(|(_, other, _)| self.clash(other))?;
-            }
-            view.mentions_of(&[self.new]).into_iter().try_for_each(|mention| self.check_capture(*view, mention))?;
-        }
-        if let Some(shared) = renamed.iter().find(|location| others.contains(location)) {
-            refuse!(
-                "The `{}` at {} also stands for something else, where it is expanded or included again.",
-                self.old,
-                place(self.db, *shared)
-            );
-        }
-        // Skipped code has no meaning, but where all other uses of the name agree, it can only mean the same.
-        let extent = self.extent();
-        let is_within =
-            |it: &Location| extent.is_none_or(|all| all.file == it.file && all.range.contains_range(it.range));
-        if !others.iter().any(is_within) {
-            let skipped = views.iter().flat_map(|view| &view.source.inactive).unique().into_group_map_by(|it| it.file);
-            for (file, ranges) in skipped {
-                let is_skipped = |location: &Location| ranges.iter().any(|it| it.range.contains_range(location.range));
-                renamed.extend(self.spelled_in(file).filter(is_skipped).filter(is_within));
+    fn check_files(&self, edits: &[Edit]) -> Result<(), Refusal> {
+        for edit in edits.iter().unique_by(|edit| edit.location.file) {
+            if let Some(reason) = self.workspace.protection(edit.location.file) {
+                let place = describe(self.db, edit.location);
+                refuse!("`{}` also stands at {place}, which cannot be changed: {reason}.", self.subject.name);
             }
         }
-        Ok(renamed)
+        Ok(())
     }
 
-    /// The text outside which a local name cannot be used.
-    fn extent(&self) -> Option<Location> {
-        let def = match self.meaning {
-            Meaning::Local(region, _) => region.def,
-            Meaning::Param(def, _) | Meaning::Generic(def, _) => def,
-            _ => return None,
-        };
-        Some(View::of(self.db, def)?.source.location(def.place(self.db)?.whole))
-    }
-
-    fn spelled_in(&self, file: FileId) -> impl Iterator<Item = Location> {
-        let tokens = semantics::lexed(self.db, file).tokens().iter();
-        let named = tokens.filter(|token| token.kind == TokenKind::Identifier && token.text == self.old);
-        named.map(move |token| Location { file, range: token.range })
-    }
-
+    /// Sharing a name with a sibling may add no error today, but is never what the user means.
     fn check_siblings(&self, def: Def) -> Result<(), Refusal> {
-        let scope = Scope::of(self.db, def);
-        let owner = def.parent(self.db).filter(|_| is_member(self.db, def)).and_then(|parent| scope.self_type(parent));
-        let siblings = owner.map_or_else(|| scope.lookup(self.new), |ty| scope.members_named(ty, self.new).to_vec());
-        siblings.into_iter().try_for_each(|sibling| self.clash(Meaning::Def(sibling)))
-    }
-
-    /// Under the new name, a renamed token must still mean what it does.
-    fn check_mention(&self, view: View<'_>, mention: Mention) -> Result<(), Refusal> {
-        let db = self.db;
-        if view.is_built(mention.token) {
-            refuse!("A macro builds the name `{}`, at {}.", self.old, place(db, view.source.spelling(mention.token)));
-        }
-        if view.is_qualified(mention.token) {
-            return Ok(());
-        }
-        let mut nearer = crate::locals::in_scope(db, mention.region, mention.token).into_iter();
-        if let Some(other) = nearer.find(|other| other.name(db) == self.new) {
-            return self.clash(other);
-        }
-        let Some(def) = mention.meaning.def() else { return Ok(()) };
-        let found = Scope::of(db, mention.region.def).lookup(self.new).into_iter();
-        let mut hiding = found.filter(|other| is_member(db, other.def) || !is_member(db, def));
-        hiding.try_for_each(|other| self.clash(Meaning::Def(other)))
-    }
-
-    /// A token that already has the new name must not come to mean what is renamed.
-    fn check_capture(&self, view: View<'_>, mention: Mention) -> Result<(), Refusal> {
-        let db = self.db;
-        let is_visible = match self.meaning {
-            _ if view.is_qualified(mention.token) => false,
-            Meaning::Def(_) => {
-                let visible = || Scope::of(db, mention.region.def).lookup(self.old).into_iter();
-                mention.meaning.def().is_some() && visible().any(|found| self.is_renamed(Meaning::Def(found)))
-            }
-            _ => crate::locals::in_scope(db, mention.region, mention.token).into_iter().any(|it| self.is_renamed(it)),
+        let (db, new) = (self.db, self.new);
+        let scope = Scope::of(db, def);
+        let siblings = match def.parent(db).and_then(|parent| scope.self_type(parent)) {
+            Some(owner) if is_member(db, def) => scope.members_named(owner, new).to_vec(),
+            _ => scope.lookup(new),
         };
-        if is_visible { self.clash(mention.meaning) } else { Ok(()) }
+        let Some(&sibling) = siblings.first() else { return Ok(()) };
+        match Meaning::Def(sibling).declaration(db) {
+            Some(location) => refuse!("`{new}` would clash with the one at {}.", describe(db, location)),
+            None => refuse!("`{new}` would clash with a built-in of that name."),
+        }
+    }
+
+    fn notes(&self, document: Document<'_>) -> Vec<String> {
+        let old = self.subject.name;
+        let is_entry_point = document.build.extra_entry_points.iter().any(|entry_point| *old == *entry_point.name);
+        if self.subject.kind != Kind::Global || !is_entry_point {
+            return Vec::new();
+        }
+        vec![format!("The settings name `{old}` as an entry point: change it there too.")]
+    }
+}
+
+/// An attribute may name a function in a string.
+fn without_quotes(db: &dyn Db, token: Location) -> Location {
+    let text = &db.text(token.file)[token.range];
+    match text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+        Some(inner) => {
+            Location { range: TextRange::at(token.range.start() + TextSize::new(1), TextSize::of(inner)), ..token }
+        }
+        None => token,
     }
 }

@@ -138,11 +138,6 @@ impl<'db> View<'db> {
         self.db.text(location.file)[location.range] != *self.name(token)
     }
 
-    /// Whether a `.`, `->` or `::` stands before the token.
-    pub(crate) fn is_qualified(self, token: u32) -> bool {
-        matches!(self.kind(token.wrapping_sub(1)), TokenKind::Dot | TokenKind::Arrow | TokenKind::ColonColon)
-    }
-
     /// The innermost declaration that goes on after a token.
     pub(crate) fn owner_after(self, token: u32) -> Option<(Def, ItemPlace)> {
         let has_ended = |place: &ItemPlace| {

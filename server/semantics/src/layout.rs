@@ -81,15 +81,7 @@ fn spelled_in(db: &dyn Db, unit: Unit) -> Vec<FileId> {
 pub(crate) fn file_names(item: &Item) -> Vec<String> {
     let name = item.name.name;
     let is_quoted = item.value.is_some_and(|value| matches!(item.code[value].kind, ExprKind::Literal(_)));
-    if name.is_empty() {
-        return Vec::new();
-    }
-    if is_quoted && name.ends_with(".slang") {
-        return vec![name.to_string()];
-    }
-    let path = format!("{}.slang", if is_quoted { name.to_string() } else { name.replace('.', "/") });
-    let hyphenated = path.contains('_').then(|| path.replace('_', "-"));
-    std::iter::once(path).chain(hyphenated).collect()
+    crate::locate::relative_paths(&name, if is_quoted { crate::PathForm::Quoted } else { crate::PathForm::Dotted })
 }
 
 /// Whether the module imports itself, directly or not.

@@ -21,6 +21,7 @@ mod snapshot;
 mod state;
 mod transport;
 mod verifier;
+mod workspace;
 
 use std::thread;
 

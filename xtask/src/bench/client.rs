@@ -49,7 +49,7 @@ impl Client {
         Ok(client)
     }
 
-    fn uri(&self, file: &str) -> anyhow::Result<String> {
+    pub(super) fn uri(&self, file: &str) -> anyhow::Result<String> {
         Ok(url::Url::from_file_path(self.folder.join(file)).map_err(|()| anyhow!("{file} has no URI"))?.into())
     }
 
@@ -70,7 +70,7 @@ impl Client {
         }
     }
 
-    fn request(&mut self, method: &str, params: Value) -> anyhow::Result<Value> {
+    pub(super) fn request(&mut self, method: &str, params: Value) -> anyhow::Result<Value> {
         self.counter += 1;
         let id = self.counter;
         self.send(json!({"id": id, "method": method, "params": params}))?;

@@ -53,7 +53,7 @@ fn span(text: &str, random: &mut Rng) -> Range<usize> {
     start..text.floor_char_boundary(start + random.usize(..LONGEST_SPAN))
 }
 
-fn position(text: &str, offset: usize) -> Value {
+pub(super) fn position(text: &str, offset: usize) -> Value {
     let before = &text[..offset];
     json!({"line": before.matches('\n').count(), "character": before.rsplit('\n').next().map_or(0, str::len)})
 }

@@ -3,11 +3,11 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use portability::{Finding, Fix};
-use semantics::{ModuleId, Scope, Unit, Visibility};
+use semantics::{ModuleId, PathForm, Scope, Unit, Visibility};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Name, TextRange, TextSize};
 
-use crate::kinds::is_identifier;
+use crate::file_references::{WrittenPath, path_from};
 use crate::view::{View, line_start};
 use crate::{Document, Edit};
 
@@ -53,21 +53,11 @@ fn import_name(document: Document<'_>, view: View<'_>, file: FileId) -> Option<S
         found.find(|found| db.exists(*found)) == Some(file)
     };
     let relatives = roots.iter().filter_map(|root| path.strip_prefix(root).ok());
-    let Some(relative) = relatives.filter(leads_there).min_by_key(|relative| relative.as_str().len()) else {
-        let (up, shared) =
-            db.path(document.file).ancestors().skip(1).find_position(|folder| path.starts_with(folder))?;
-        return quoted(&format!("{}{}", "../".repeat(up), path.strip_prefix(shared).ok()?.iter().join("/")));
+    let relative = match relatives.filter(leads_there).min_by_key(|relative| relative.as_str().len()) {
+        Some(relative) => relative.to_owned(),
+        None => path_from(db.path(document.file).parent()?, path)?,
     };
-    let parts = relative.with_extension("").iter().map(|part| part.replace('-', "_")).collect_vec();
-    let mixes_separators = relative.as_str().contains('-') && relative.as_str().contains('_');
-    match parts.iter().all(|part| is_identifier(part)) && !mixes_separators {
-        true => Some(parts.join(".")),
-        false => quoted(&relative.iter().join("/")),
-    }
-}
-
-fn quoted(path: &str) -> Option<String> {
-    (!path.contains(['"', '\\', '\n', '\r'])).then(|| format!("\"{path}\""))
+    Some(WrittenPath::new(&relative, PathForm::Dotted)?.source())
 }
 
 /// After the imports that open the file, or else before its first declaration and that one's comment.

@@ -1,14 +1,21 @@
 //! Code actions. The first is applied, and its result checked for errors.
 
 use expect_test::{Expect, expect};
-use ide::TextRange;
+use ide::{CodeAction, Edit, Judging, Outcome, TextRange};
 
 use crate::project::{Project, lines};
 
+fn edits(action: &CodeAction) -> &[Edit] {
+    match &action.outcome {
+        Outcome::Edits(edits) => edits,
+        other => panic!("{other:?}"),
+    }
+}
+
 fn check(text: &str, expected: Expect) {
     let mut project = Project::new(text);
-    let actions = project.document().code_actions(TextRange::empty(project.offset), &project.paths());
-    let result = actions.first().map(|action| project.apply(&action.edits)).unwrap_or_default();
+    let actions = project.document().code_actions(TextRange::empty(project.offset), &project, Judging::All);
+    let result = actions.first().map(|action| project.apply(edits(action))).unwrap_or_default();
     expected.assert_eq(&(lines(actions.into_iter().map(|action| action.title)) + &result));
 }
 
@@ -134,9 +141,9 @@ struct Square : ISh$0ape<float>
 fn rewrite_on_a_call_without_a_finding() {
     let mut project =
         Project::new("RWByteAddressBuffer b;\nvoid f(half v) { half old; b.Interlocked$0AddF16(0, v, old); }");
-    let actions = project.document().code_actions(TextRange::empty(project.offset), &[]);
+    let actions = project.document().code_actions(TextRange::empty(project.offset), &project, Judging::All);
     assert_eq!(actions[0].fixes, None);
-    assert!(project.apply(&actions[0].edits).contains("b.InterlockedAddF16Emulated(0, v, old);"));
+    assert!(project.apply(edits(&actions[0])).contains("b.InterlockedAddF16Emulated(0, v, old);"));
 }
 
 #[test]
@@ -169,4 +176,127 @@ float power() { return 1; }",
 fn an_unknown_argument_chooses_no_deprecated_constructor() {
     let project = Project::new("float4 f() { return float4(absent(), 1); }");
     assert_eq!(lines(project.document().diagnostics().iter().map(|it| it.code.to_string())), "E30015\n");
+}
+
+#[test]
+fn members_of_an_enum_go_in_an_extension() {
+    check(
+        "interface I { float f(); }\nenum E : $0I { A, B }; // Two.\nint after;",
+        expect![[r#"
+            Add the missing member `f`
+            //- /main.slang
+            interface I { float f(); }
+            enum E : I { A, B }; // Two.
+
+            extension E
+            {
+                float f()
+                {
+                    return 0;
+                }
+            }
+            int after;
+        "#]],
+    );
+}
+
+#[test]
+fn placeholders_fit_their_types() {
+    check(
+        "interface IHit { This nearer(This other); }
+enum Kind { Flat }
+struct Plain { float a[2]; }
+interface IShape
+{
+    associatedtype Hit : IHit;
+    associatedtype Real : IFloat;
+    Kind kind();
+    Plain plain();
+    Texture2D texture(int result);
+    T same<T>(T value);
+}
+struct S : $0IShape {}",
+        expect![[r#"
+            Add the 6 missing members
+            //- /main.slang
+            interface IHit { This nearer(This other); }
+            enum Kind { Flat }
+            struct Plain { float a[2]; }
+            interface IShape
+            {
+                associatedtype Hit : IHit;
+                associatedtype Real : IFloat;
+                Kind kind();
+                Plain plain();
+                Texture2D texture(int result);
+                T same<T>(T value);
+            }
+            struct S : IShape {
+                struct Hit : IHit
+                {
+                    Hit nearer(Hit other)
+                    {
+                        return this;
+                    }
+                }
+
+                typealias Real = float;
+
+                Kind kind()
+                {
+                    return Kind.Flat;
+                }
+
+                Plain plain()
+                {
+                    return {};
+                }
+
+                Texture2D<float4> texture(int result)
+                {
+                    Texture2D<float4> result_;
+                    return result_;
+                }
+
+                T same<T>(T value)
+                {
+                    return value;
+                }
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_public_signature_needs_public_types() {
+    check(
+        "import lights; void f() { br$0ightest(); }
+//- /lights.slang
+module lights;
+struct Light {}
+struct List<T> {}
+List<Light> brightest() { return {}; }",
+        expect![[r#"
+            Make `brightest` public, and with it `Light`, `List`
+            //- /lights.slang
+            module lights;
+            public struct Light {}
+            public struct List<T> {}
+            public List<Light> brightest() { return {}; }
+        "#]],
+    );
+}
+
+#[test]
+fn a_harmful_fix_is_withheld_with_the_reason() {
+    let project = Project::new(
+        "int g(float x) { return 1; }\nint f() { return g(1) + val$0ue; }\n//- /lib.slang\nint value; int g(int x) { return 2; }",
+    );
+    let actions = project.document().code_actions(TextRange::empty(project.offset), &project, Judging::All);
+    let reason = "the `g` at main.slang:2 would then stand for the declaration at lib.slang:1";
+    assert_eq!(
+        (actions[0].title.as_str(), &actions[0].outcome),
+        ("Add `import lib;`", &Outcome::Withheld(reason.into()))
+    );
+    assert!(!actions[0].is_preferred);
 }

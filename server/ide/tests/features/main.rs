@@ -3,8 +3,10 @@
 mod annotations;
 mod code_actions;
 mod completion;
+mod harmless_rename;
 mod hover;
 mod incremental;
+mod move_files;
 mod navigation;
 mod project;
 mod references;

@@ -1,7 +1,7 @@
 //! A program in memory, with a cursor, and ways to show answers as text.
 
 use camino::Utf8PathBuf;
-use ide::{Document, Edit, FileId, Location, TextRange, TextSize};
+use ide::{Document, Edit, FileId, Location, Move, Program, TextRange, TextSize, Workspace};
 use itertools::Itertools;
 use portability::{Build, TargetRequest};
 use semantics::fixture::Fixture;
@@ -12,6 +12,7 @@ pub(crate) struct Project {
     pub(crate) build: Build,
     pub(crate) file: FileId,
     pub(crate) offset: TextSize,
+    paths: Vec<Utf8PathBuf>,
 }
 
 impl Project {
@@ -23,7 +24,8 @@ impl Project {
         let targets = targets.split_whitespace().map(|name| TargetRequest::new(name.parse().unwrap())).collect();
         let fixture = Fixture::new(text);
         let (file, offset) = (fixture.files[0], TextSize::new(0));
-        let mut project = Project { fixture, build: Build { targets, ..Build::default() }, file, offset };
+        let paths = fixture.files.iter().map(|file| fixture.db.upcast().path(*file).to_owned()).collect();
+        let mut project = Project { fixture, build: Build { targets, ..Build::default() }, file, offset, paths };
         for file in project.fixture.files.clone() {
             if let Some((before, after)) = project.db().text(file).split_once("$0") {
                 let (offset, text) = (TextSize::of(before), format!("{before}{after}"));
@@ -60,7 +62,7 @@ impl Project {
     }
 
     pub(crate) fn paths(&self) -> Vec<Utf8PathBuf> {
-        self.fixture.files.iter().map(|file| self.db().path(*file).to_owned()).collect()
+        self.paths.clone()
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -78,6 +80,11 @@ impl Project {
 
     /// Returns the new text of the files that change. The result must be free of errors.
     pub(crate) fn apply(&mut self, edits: &[Edit]) -> String {
+        self.apply_with_moves(edits, &[])
+    }
+
+    /// The files are shown under their old paths.
+    pub(crate) fn apply_with_moves(&mut self, edits: &[Edit], moves: &[Move]) -> String {
         let mut shown = String::new();
         for file in edits.iter().map(|edit| edit.location.file).unique() {
             let own = edits.iter().filter(|edit| edit.location.file == file);
@@ -85,11 +92,33 @@ impl Project {
             shown += &format!("//- {}\n{}\n", self.db().path(file), text.trim_end());
             self.set_text(file, &text);
         }
+        for (file, path) in self.fixture.files.iter_mut().zip(&self.paths) {
+            if let Some(new_path) = Move::destination(moves, path) {
+                let contents = self.fixture.db.upcast().contents(*file).clone();
+                self.fixture.db.set_contents(path, Contents::Missing);
+                *file = self.fixture.db.set_contents(&new_path, contents);
+            }
+        }
         let findings =
             self.roots().into_iter().flat_map(|root| portability::check_module(self.db(), root, &self.build, true));
         let errors = findings.filter(|finding| finding.severity == syntax::Severity::Error).collect_vec();
         assert!(errors.is_empty(), "{errors:#?}\n{shown}");
         shown
+    }
+}
+
+/// The folder `/outside` is no part of it.
+impl Workspace for Project {
+    fn programs(&self) -> Vec<Program<'_>> {
+        self.roots().into_iter().map(|module| Program { module, build: &self.build }).collect()
+    }
+
+    fn files(&self) -> &[Utf8PathBuf] {
+        &self.paths
+    }
+
+    fn protection(&self, file: FileId) -> Option<String> {
+        self.db().path(file).starts_with("/outside").then(|| "it is outside the workspace".to_owned())
     }
 }
 

@@ -1,6 +1,9 @@
 //! Replays a shader being typed and cut, and asks every feature at each step.
 
-use ide::{Destination, Document, InlayHintOptions, Location, OutlineSymbol, Symbol, TextRange, TextSize};
+use ide::{
+    Destination, Document, FileId, InlayHintOptions, Judging, Location, Outcome, OutlineSymbol, Program, Symbol,
+    TextRange, TextSize, Workspace,
+};
 use semantics::ModuleId;
 
 use crate::project::Project;
@@ -59,6 +62,22 @@ fn offsets_that_are_no_place() {
     );
 }
 
+struct Roots<'a>(Vec<Program<'a>>);
+
+impl Workspace for Roots<'_> {
+    fn programs(&self) -> Vec<Program<'_>> {
+        self.0.clone()
+    }
+
+    fn files(&self) -> &[camino::Utf8PathBuf] {
+        &[]
+    }
+
+    fn protection(&self, _: FileId) -> Option<String> {
+        None
+    }
+}
+
 /// Panics if a range is not in its text.
 pub(crate) fn ask_everything(document: Document<'_>, offset: TextSize, roots: &[ModuleId]) {
     let db = document.db;
@@ -71,8 +90,12 @@ pub(crate) fn ask_everything(document: Document<'_>, offset: TextSize, roots: &[
     let whole = TextRange::up_to(TextSize::of(db.text(document.file)));
 
     document.diagnostics().iter().filter_map(|finding| finding.location).for_each(place);
-    let actions = document.code_actions(TextRange::empty(offset), &[]);
-    actions.iter().flat_map(|action| &action.edits).for_each(|edit| place(edit.location));
+    let workspace = Roots(roots.iter().map(|&module| Program { module, build: document.build }).collect());
+    for action in document.code_actions(TextRange::empty(offset), &workspace, Judging::All) {
+        if let Outcome::Edits(edits) = action.outcome {
+            edits.iter().for_each(|edit| place(edit.location));
+        }
+    }
     document.hover(offset).into_iter().for_each(|hover| own(hover.range));
     let navigations =
         [document.definition(offset), document.type_definition(offset), document.implementations(offset, roots)];
@@ -98,7 +121,10 @@ pub(crate) fn ask_everything(document: Document<'_>, offset: TextSize, roots: &[
     let hints = document.inlay_hints(whole, InlayHintOptions { deduced_types: true, parameter_names: true });
     hints.iter().for_each(|hint| own(TextRange::empty(hint.offset)));
     document.references(offset, roots).iter().chain(&document.highlights(offset)).for_each(|it| place(it.location));
-    document.rename(offset, "renamed", roots).iter().flatten().for_each(|edit| place(edit.location));
+    if let Ok(rename) = document.rename(offset, "renamed", &workspace) {
+        rename.edits.iter().for_each(|edit| place(edit.location));
+        rename.unsure.iter().for_each(|unsure| place(unsure.location));
+    }
     document.call_hierarchy_item(offset).iter().for_each(symbol);
     document
         .incoming_calls(offset, roots)

@@ -83,6 +83,13 @@ impl Backend {
         self.in_document(policy, at.text_document.uri, move |view| handler(view, view.offset(at.position))).await
     }
 
+    async fn announce(&self, announced: handlers::Announced) -> WorkspaceEdit {
+        for warning in &announced.warnings {
+            client::warn(&self.client, warning).await;
+        }
+        announced.edit
+    }
+
     async fn format(&self, uri: Url, scope: Scope) -> Result<Option<Vec<TextEdit>>> {
         let job = self.in_document(Policy::Document, uri, move |view| formatting::Job::new(view, scope)).await?;
         let Some(job) = job else { return Ok(None) };
@@ -105,7 +112,7 @@ impl Backend {
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let features = *self.features.get_or_init(|| ClientFeatures::new(&params.capabilities));
+        let features = *self.features.get_or_init(|| ClientFeatures::new(&params));
         let folders: Vec<_> = match params.workspace_folders.filter(|folders| !folders.is_empty()) {
             Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
             None => Vec::from_iter(params.root_uri),
@@ -270,12 +277,40 @@ impl LanguageServer for Backend {
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
         let rename = move |view: &View<'_>, offset| Some(handlers::rename(view, offset, &params.new_name));
-        self.at(Policy::Workspace, params.text_document_position, rename).await?.transpose()
+        let Some(announced) = self.at(Policy::Workspace, params.text_document_position, rename).await? else {
+            return Ok(None);
+        };
+        Ok(Some(self.announce(announced?).await))
+    }
+
+    async fn will_rename_files(&self, params: RenameFilesParams) -> Result<Option<WorkspaceEdit>> {
+        let follow = move |snapshot: &Snapshot| Ok(handlers::will_rename_files(snapshot, &params));
+        let announced = self.answer(Policy::Workspace, None, follow).await?;
+        Ok(Some(self.announce(announced).await))
+    }
+
+    async fn did_rename_files(&self, params: RenameFilesParams) {
+        let changes = params
+            .files
+            .iter()
+            .flat_map(|file| [(&file.old_uri, FileChangeType::DELETED), (&file.new_uri, FileChangeType::CREATED)]);
+        let events = changes.filter_map(|(uri, change)| Some(FileEvent::new(Url::parse(uri).ok()?, change)));
+        self.send(Event::Watched(events.collect()));
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
         let uri = params.text_document.uri.clone();
         self.answer(Policy::Document, Some(uri), move |snapshot| Ok(handlers::code_actions(snapshot, &params))).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        let resolve = move |snapshot: &Snapshot| Ok(handlers::resolve_code_action(snapshot, &action));
+        let resolved = self.answer(Policy::Workspace, None, resolve).await?;
+        if let Err(error) = &resolved {
+            // Some clients only log a request's error.
+            client::warn(&self.client, &error.message).await;
+        }
+        resolved
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {

@@ -13,7 +13,7 @@ use tower_lsp::lsp_types::notification::{DidChangeConfiguration, DidChangeWatche
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
-use super::features::ClientFeatures;
+use super::features::{ClientFeatures, SHADER_PATTERN};
 
 /// Work that is over sooner than this shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(150);
@@ -106,7 +106,7 @@ pub(super) fn ask_for_settings(client: Client, pushed: Value, report: impl FnOnc
 }
 
 pub(super) fn register(client: Client, features: ClientFeatures) {
-    let patterns = ["*.{slang,slangh,hlsl,hlsli,h,hpp,inl,inc,fxh,glsl}", SETTINGS_FILE, SLANGD_FILE];
+    let patterns = [SHADER_PATTERN, SETTINGS_FILE, SLANGD_FILE];
     let watchers = patterns.map(|pattern| json!({"globPattern": format!("**/{pattern}")}));
     let wanted = [
         (features.registers_watchers, DidChangeWatchedFiles::METHOD, json!({"watchers": watchers})),
@@ -125,12 +125,20 @@ pub(super) fn register(client: Client, features: ClientFeatures) {
     }
 }
 
+pub(super) async fn warn(client: &Client, message: &str) {
+    client.show_message(MessageType::WARNING, without_links(message)).await;
+}
+
+/// Some clients find links in a message.
+fn without_links(text: &str) -> String {
+    text.replace("](", "] (")
+}
+
 /// Goes to the first reason, and says all of them.
 pub(super) fn show_reasons(client: Client, features: ClientFeatures, reasons: Vec<DiagnosticRelatedInformation>) {
     tokio::spawn(async move {
         let Some(Location { uri, range }) = reasons.first().map(|reason| reason.location.clone()) else { return };
-        // Some clients find links in a message.
-        let text = reasons.iter().map(|reason| reason.message.replace("](", "] (")).join("\n");
+        let text = reasons.iter().map(|reason| without_links(&reason.message)).join("\n");
         client.show_message(MessageType::INFO, text).await;
         if features.shows_documents {
             let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: Some(range) };

@@ -5,6 +5,9 @@ use tower_lsp::lsp_types::*;
 use super::extensions::outputs::{OUTPUT_ACTION, SHOW_OUTPUT};
 use super::handlers::{self, SHOW_REASONS};
 
+/// The files that are shaders, or that a shader may include.
+pub(super) const SHADER_PATTERN: &str = "*.{slang,slangh,hlsl,hlsli,h,hpp,inl,inc,fxh,glsl}";
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ClientFeatures {
     /// Columns count bytes, not UTF-16 units.
@@ -25,15 +28,24 @@ pub(super) struct ClientFeatures {
     pub(super) follows_project: bool,
     /// It restarts the server when told that another index is ready.
     pub(super) restarts: bool,
+    /// It asks for a code action's edit when the user picks the action.
+    pub(super) resolves_actions: bool,
+    /// It shows why an action cannot be taken.
+    pub(super) disables_actions: bool,
+    pub(super) renames_files: bool,
+    /// The user can leave out an edit that needs confirmation, and still make the others.
+    pub(super) confirms_each_edit: bool,
 }
 
 impl ClientFeatures {
-    pub(super) fn new(capabilities: &ClientCapabilities) -> ClientFeatures {
-        let json = serde_json::to_value(capabilities).unwrap_or_default();
+    pub(super) fn new(params: &InitializeParams) -> ClientFeatures {
+        let json = serde_json::to_value(&params.capabilities).unwrap_or_default();
         let has = |pointer| json.pointer(pointer).is_some_and(|value| *value == true);
         let lists = |pointer, name: &str| Some(json.pointer(pointer)?.as_array()?.iter().any(|item| item == name));
         let can_pull = json.pointer("/textDocument/diagnostic").is_some();
         let refreshes_diagnostics = has("/workspace/diagnostic/refreshSupport");
+        // Neovim asks once for each file, and a refusal drops the file's other edits too.
+        let confirms_whole_files = params.client_info.as_ref().is_some_and(|client| client.name == "Neovim");
         ClientFeatures {
             is_utf8: lists("/general/positionEncodings", "utf-8").unwrap_or(false),
             has_markdown_hover: lists("/textDocument/hover/contentFormat", "markdown").unwrap_or(true),
@@ -49,6 +61,13 @@ impl ClientFeatures {
             refreshes_lenses: has("/workspace/codeLens/refreshSupport"),
             follows_project: has("/experimental/projectChanged"),
             restarts: has("/experimental/indexed"),
+            resolves_actions: has("/textDocument/codeAction/dataSupport")
+                && lists("/textDocument/codeAction/resolveSupport/properties", "edit").unwrap_or(false),
+            disables_actions: has("/textDocument/codeAction/disabledSupport"),
+            renames_files: lists("/workspace/workspaceEdit/resourceOperations", "rename").unwrap_or(false),
+            confirms_each_edit: json.pointer("/workspace/workspaceEdit/changeAnnotationSupport").is_some()
+                && has("/textDocument/rename/honorsChangeAnnotations")
+                && !confirms_whole_files,
         }
     }
 
@@ -101,6 +120,7 @@ impl ClientFeatures {
                     CodeActionKind::REFACTOR_REWRITE,
                     OUTPUT_ACTION,
                 ]),
+                resolve_provider: Some(true),
                 ..Default::default()
             })),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
@@ -134,9 +154,22 @@ impl ClientFeatures {
                     supported: Some(true),
                     change_notifications: Some(OneOf::Left(true)),
                 }),
-                file_operations: None,
+                file_operations: Some(WorkspaceFileOperationsServerCapabilities {
+                    will_rename: Some(shaders_and_folders()),
+                    did_rename: Some(shaders_and_folders()),
+                    ..Default::default()
+                }),
             }),
             ..Default::default()
         }
     }
+}
+
+fn shaders_and_folders() -> FileOperationRegistrationOptions {
+    let filter = |glob: String, kind| FileOperationFilter {
+        scheme: Some("file".to_owned()),
+        pattern: FileOperationPattern { glob, matches: Some(kind), options: None },
+    };
+    let files = filter(format!("**/{SHADER_PATTERN}"), FileOperationPatternKind::File);
+    FileOperationRegistrationOptions { filters: vec![files, filter("**".to_owned(), FileOperationPatternKind::Folder)] }
 }

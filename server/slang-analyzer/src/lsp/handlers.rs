@@ -1,14 +1,18 @@
 //! Each feature of `ide`, in the protocol's types.
 
+mod actions;
 mod display;
 mod editing;
 mod kinds;
 mod navigation;
+mod rename;
 
+pub(super) use actions::*;
 pub(super) use display::*;
 pub(super) use editing::*;
 pub(super) use kinds::token_legend;
 pub(super) use navigation::*;
+pub(super) use rename::*;
 use tower_lsp::jsonrpc::{Error, ErrorCode};
 use tower_lsp::lsp_types::{Documentation, MarkupContent, MarkupKind};
 

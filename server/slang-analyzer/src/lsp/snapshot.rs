@@ -67,12 +67,17 @@ impl Snapshot {
         is_shader.then(|| View { places: self.places(), file, context: self.project.context(db, file) })
     }
 
-    /// The modules of every source in the workspace, and of those that are open.
     pub(super) fn roots(&self) -> Vec<ModuleId> {
+        self.root_contexts().into_iter().map(|context| context.module).collect()
+    }
+
+    /// The modules of every source in the workspace, and of those that are open; each once.
+    pub(super) fn root_contexts(&self) -> Vec<Context> {
         let (db, tree) = (self.db(), self.project.host.tree());
         let saved = tree.iter().flat_map(|tree| &tree.files).filter(|path| is_source(path));
         let open = self.documents.open.keys().filter(|path| may_be_shader(path) && !is_builtin_file(path));
-        saved.chain(open.sorted()).map(|path| self.project.context(db, db.file(path)).module).unique().collect()
+        let contexts = saved.chain(open.sorted()).map(|path| self.project.context(db, db.file(path)));
+        contexts.unique_by(|context| context.module).collect()
     }
 }
 

@@ -7,6 +7,7 @@ mod client;
 #[cfg(feature = "lsp")]
 mod compiler;
 #[cfg(feature = "lsp")]
+mod editing;
 mod editors;
 #[cfg(feature = "lsp")]
 mod extensions;
