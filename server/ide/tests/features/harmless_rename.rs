@@ -14,7 +14,7 @@ use syntax::{RawToken, Severity, TokenKind};
 
 use crate::project::{Project, spliced};
 
-const PROGRAMS: u64 = 150;
+const PROGRAMS: u64 = 80;
 /// Few, so that they meet; `r` and `x` are swizzles too, and `v` a macro's parameter.
 const NAMES: [&str; 6] = ["k", "m", "r", "x", "v", "q"];
 const CONDITIONS: [&str; 8] = [

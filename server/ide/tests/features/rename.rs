@@ -152,7 +152,7 @@ int f() { int a$0 = 1; return b; }",
         "B",
         "#define B 1
 int a$0;",
-        expect!["`B` cannot be used: the `a` at main.slang:2 would then stand for something else."],
+        expect!["`B` cannot be used: the `a` at main.slang:2 would then stand for the declaration at main.slang:1."],
     );
 }
 
