@@ -22,6 +22,7 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
 
     shell.set_var("SLANGC", toolchain::slangc()?);
     shell.set_var("SLANGPY_PACKAGES", toolchain::slangpy()?);
+    shell.set_var("DAWN", toolchain::dawn()?);
     shell.set_var("NVIM", toolchain::NVIM.install()?.join("bin/nvim"));
     shell.set_var("SPIRV_VAL", toolchain::SPIRV_TOOLS.install()?.join("bin/spirv-val"));
     shell.set_var("GLSLANG", toolchain::GLSLANG.install()?.join("bin/glslang"));

@@ -58,6 +58,16 @@ pub(crate) fn sarif_schema() -> anyhow::Result<PathBuf> {
     Ok(prefix.join("package/lib/schemas/sarif-2.1.0-rtm.5.json"))
 }
 
+/// Dawn's makers publish it for Node.js. The prefix holds `node_modules`.
+pub(crate) fn dawn() -> anyhow::Result<PathBuf> {
+    install_once("webgpu-0.6.2", |shell, prefix| {
+        shell.create_dir(prefix)?;
+        cmd!(shell, "npm install --silent --ignore-scripts --prefix {prefix} webgpu@0.6.2")
+            .run()
+            .context("Dawn is installed with npm, which failed: it needs Node.js 20 or later")
+    })
+}
+
 pub(crate) fn slangc() -> anyhow::Result<PathBuf> {
     Ok(slang_folder()?.join("slangc"))
 }
