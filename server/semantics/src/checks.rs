@@ -19,6 +19,7 @@ mod functions;
 mod generics;
 mod imports;
 mod inheritance;
+mod initialisation;
 mod loop_bounds;
 mod loops;
 mod modifiers;
@@ -37,6 +38,7 @@ use syntax::ast::{Attribute, Code, Decorations, ExprId, ExprKind, Item, ItemKind
 use syntax::{Name, Severity, Span};
 
 use self::contents::Contents;
+use crate::cfg::Cfg;
 use crate::db::Db;
 use crate::def::{Def, DefKey, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
@@ -128,10 +130,12 @@ fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
         && !ir.nodes.iter().any(is_unknown)
         && earlier.all(|diagnostic| diagnostic.severity != Severity::Error)
     {
-        flow::check(&mut checker, root);
+        let cfg = Cfg::new(checker.scope, ir);
+        flow::check(&mut checker, &cfg);
+        initialisation::check(&mut checker, &cfg);
         constexpr::check(&mut checker);
-        constructors::check(&mut checker);
-        differentiation::check(&mut checker, root);
+        constructors::check(&mut checker, &cfg);
+        differentiation::check(&mut checker, &cfg);
     }
     found.diagnostics
 }

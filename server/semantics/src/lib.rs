@@ -6,8 +6,11 @@
 //! Invariants: no I/O; an edit in a body reruns that body alone; a fault is reported once and
 //! leaves an error type, which silences what follows from it. Internal to slang-analyzer.
 
+mod access;
+pub mod cfg;
 mod checks;
 pub mod codes;
+pub mod dataflow;
 mod db;
 mod def;
 mod diagnostic;

@@ -1,28 +1,31 @@
 //! Derivatives that are lost in the body of a differentiable function.
 
-use rustc_hash::FxHashSet;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 use syntax::ast::{ItemKind, Keyword, Modifiers};
 
 use super::derivatives::{Modes, is_differentiable};
 use super::{Checker, any_attribute};
+use crate::cfg::{BlockId, Cfg, Terminator};
 use crate::codes;
+use crate::dataflow::{Analysis, Order, Slots, solve};
 use crate::def::Def;
 use crate::handle::Handle;
-use crate::ir::{LocalId, LocalKind, NodeId, NodeKind};
-use crate::memo::with_stack;
+use crate::ir::{LocalKind, NodeId, NodeKind};
+use crate::scope::Scope;
 use crate::solve::Direction;
 
 /// How much of an argument is searched for something that varies.
 const MAX_INSPECTED: usize = 64;
 
-pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
+pub(super) fn check(checker: &mut Checker<'_>, cfg: &Cfg) {
     let modes = Modes::marked(checker.item);
     if modes.is_none() || !Modes::provided(checker.scope, checker.def).is_none() {
         return;
     }
     let carriers = carriers(checker);
-    let nodes = reachable(checker, root);
-    for &node in &nodes {
+    for &node in cfg.reachable().flat_map(|block| cfg.nodes(block)).unique() {
         match checker.ir[node].kind {
             NodeKind::Assign => check_store(checker, node, &carriers),
             NodeKind::DerivativeCall(Keyword::BwdDiff, callee)
@@ -42,10 +45,15 @@ pub(super) fn check(checker: &mut Checker<'_>, root: NodeId) {
             _ => {}
         }
     }
-    super::loop_bounds::check(checker, &nodes);
+    super::loop_bounds::check(checker, cfg);
     let has_result = !checker.has(Modifiers::NO_DIFF)
         && is_differentiable(checker.scope, checker.scope.signature(checker.def).result);
-    Demand { checker, modes, has_result, carriers, wanted: FxHashSet::default() }.visit(root, false);
+    let is_wanted = vec![false; carriers.len()];
+    let mut demand = Demand { checker, cfg, modes, has_result, carriers, is_wanted, losses: BTreeMap::new() };
+    solve(cfg, &mut demand);
+    for (call, message) in demand.losses {
+        checker.error(codes::DERIVATIVE_LOST_IN_CALL, call, message);
+    }
 }
 
 fn drops_derivative(checker: &Checker<'_>, callee: Def) -> bool {
@@ -91,9 +99,7 @@ fn carriers(checker: &Checker<'_>) -> Vec<bool> {
                 }
                 false
             }
-            NodeKind::Field(field) => {
-                any(operands) && !scope.item(field.def).decorations.modifiers.contains(Modifiers::NO_DIFF)
-            }
+            NodeKind::Field(field) => any(operands) && !is_no_diff(scope, field.def),
             NodeKind::Operator(_)
             | NodeKind::Swizzle(_)
             | NodeKind::Index
@@ -118,44 +124,16 @@ fn carriers(checker: &Checker<'_>) -> Vec<bool> {
     nodes
 }
 
-/// The nodes that no constant condition rules out.
-fn reachable(checker: &Checker<'_>, root: NodeId) -> Vec<NodeId> {
-    let (ir, mut pending, mut found) = (checker.ir, vec![root], Vec::new());
-    while let Some(node) = pending.pop() {
-        found.push(node);
-        match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::If, &[condition, then, otherwise]) => match checker.constant(condition) {
-                Some(0) => pending.push(otherwise),
-                Some(_) => pending.push(then),
-                None => pending.extend([otherwise, then, condition]),
-            },
-            (NodeKind::Lambda, _) => {}
-            (NodeKind::Block, statements) => {
-                let mut is_live = true;
-                let live = statements.iter().filter(|statement| {
-                    let kind = ir[**statement].kind;
-                    let was_live = is_live || kind == NodeKind::Case;
-                    is_live = was_live && !matches!(kind, NodeKind::Return | NodeKind::Break(_) | NodeKind::Continue);
-                    was_live
-                });
-                pending.extend(live.collect::<Vec<_>>().into_iter().rev());
-            }
-            (_, operands) => pending.extend(operands.iter().rev()),
-        }
-    }
-    found
-}
-
 /// Whether the place is a part of a variable that has no room for the part's derivative.
 fn is_in_plain_variable(checker: &Checker<'_>, place: NodeId) -> bool {
     let (scope, ir, whole) = (checker.scope, checker.ir, checker.whole(place));
-    let is_no_diff = |part: NodeId| matches!(ir[part].kind, NodeKind::Field(field) if scope.item(field.def).decorations.modifiers.contains(Modifiers::NO_DIFF));
+    let is_no_diff_field = |part: NodeId| matches!(ir[part].kind, NodeKind::Field(it) if is_no_diff(scope, it.def));
     let is_variable = match ir[whole].kind {
         NodeKind::Local(_) => true,
         NodeKind::This => checker.item.kind == ItemKind::Function,
         _ => false,
     };
-    is_variable && (!is_differentiable(scope, ir[whole].ty) || checker.wholes(place).any(is_no_diff))
+    is_variable && (!is_differentiable(scope, ir[whole].ty) || checker.wholes(place).any(is_no_diff_field))
 }
 
 fn check_store(checker: &mut Checker<'_>, node: NodeId, carriers: &[bool]) {
@@ -193,79 +171,100 @@ fn check_outputs(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
     }
 }
 
-/// Goes backwards through a body, knowing whose derivatives the result certainly needs.
+/// Goes backwards through a body, knowing which variables' derivatives the result certainly needs.
 struct Demand<'a, 'db> {
-    checker: &'a mut Checker<'db>,
+    checker: &'a Checker<'db>,
+    cfg: &'a Cfg,
     modes: Modes,
     has_result: bool,
     carriers: Vec<bool>,
-    wanted: FxHashSet<LocalId>,
+    /// By node. Its user, which is visited first, says so.
+    is_wanted: Vec<bool>,
+    /// The calls that lose a derivative, each with its message.
+    losses: BTreeMap<NodeId, String>,
+}
+
+impl Analysis for Demand<'_, '_> {
+    type State = Slots<()>;
+
+    const ORDER: Order = Order::Backward;
+
+    fn initial(&mut self) -> Slots<()> {
+        Slots::new(self.checker.ir.locals.len())
+    }
+
+    fn join(&mut self, _: BlockId, left: &Slots<()>, right: &Slots<()>) -> Slots<()> {
+        left.union(right, |_, (), ()| ())
+    }
+
+    fn transfer(&mut self, block: BlockId, wanted: &mut Slots<()>) {
+        let (ir, cfg) = (self.checker.ir, self.cfg);
+        if let Terminator::Return(Some(statement)) = cfg[block].terminator
+            && self.has_result
+        {
+            self.want(ir.operands(statement));
+        }
+        for &node in cfg.nodes(block).iter().rev() {
+            self.step(node, wanted);
+        }
+    }
 }
 
 impl Demand<'_, '_> {
-    fn visit(&mut self, node: NodeId, is_wanted: bool) {
-        let is_wanted = is_wanted && is_differentiable(self.checker.scope, self.checker.ir[node].ty);
-        with_stack(|| self.step(node, is_wanted));
+    fn want(&mut self, nodes: &[NodeId]) {
+        for &node in nodes {
+            self.is_wanted[node.0 as usize] = is_differentiable(self.checker.scope, self.checker.ir[node].ty);
+        }
     }
 
-    fn step(&mut self, node: NodeId, is_wanted: bool) {
+    fn step(&mut self, node: NodeId, wanted: &mut Slots<()>) {
         let (scope, ir) = (self.checker.scope, self.checker.ir);
-        match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::Local(local), _) => self.wanted.extend(is_wanted.then_some(local)),
-            (NodeKind::Return, values) => {
-                self.wanted.clear();
-                values.iter().for_each(|value| self.visit(*value, self.has_result));
-            }
-            (NodeKind::Break(_) | NodeKind::Continue | NodeKind::Throw, _) => self.wanted.clear(),
-            (NodeKind::Declare(local), values) => {
-                let is_wanted = self.wanted.remove(&local) && !ir[local].modifiers.contains(Modifiers::NO_DIFF);
-                values.iter().for_each(|value| self.visit(*value, is_wanted));
+        let operands = ir.operands(node);
+        match (ir[node].kind, operands) {
+            (NodeKind::Declare(local), _) => {
+                if wanted.get(local.0 as usize).is_some() && !ir[local].modifiers.contains(Modifiers::NO_DIFF) {
+                    self.want(operands);
+                }
+                wanted.remove(local.0 as usize);
             }
             (NodeKind::Assign, &[target, value]) => {
                 let NodeKind::Local(local) = ir[self.checker.whole(target)].kind else { return };
+                let modifiers = ir[local].modifiers;
+                let is_read_later = wanted.get(local.0 as usize).is_some() || Direction::of(modifiers).writes();
                 let is_whole = matches!(ir[target].kind, NodeKind::Local(_));
-                let is_output = Direction::of(ir[local].modifiers).writes();
-                let is_wanted = self.wanted.remove(&local) || is_output;
-                self.visit(value, is_wanted && is_whole && !ir[local].modifiers.contains(Modifiers::NO_DIFF));
+                if is_read_later && is_whole && !modifiers.contains(Modifiers::NO_DIFF) {
+                    self.want(&[value]);
+                }
+                wanted.remove(local.0 as usize);
             }
-            (NodeKind::If, &[condition, then, otherwise]) if scope.fold(ir, condition).is_none() => {
-                let after = self.wanted.clone();
-                self.visit(then, false);
-                let before_then = std::mem::replace(&mut self.wanted, after);
-                self.visit(otherwise, false);
-                self.wanted.extend(before_then);
+            (NodeKind::Call(callee), &[target, value]) if is_arithmetic_update(scope, callee.target.def) => {
+                if matches!(ir[target].kind, NodeKind::Local(local) if wanted.get(local.0 as usize).is_some()) {
+                    self.want(&[value]);
+                }
             }
-            (NodeKind::If, _) => self.wanted.clear(),
-            (NodeKind::Call(callee), _) => self.call(node, callee.target.def, is_wanted),
-            (NodeKind::Property(property), &[base]) if is_wanted && self.varies(base) => self.read(node, property.def),
-            (NodeKind::Field(field), &[base]) => {
-                self.visit(
-                    base,
-                    is_wanted && !scope.item(field.def).decorations.modifiers.contains(Modifiers::NO_DIFF),
-                );
-            }
-            (NodeKind::Keyword(Keyword::NoDiff) | NodeKind::Lambda, _) => {}
-            (kind, operands) => {
-                let passes_on = matches!(
-                    kind,
-                    NodeKind::Operator(_)
-                        | NodeKind::Swizzle(_)
-                        | NodeKind::Index
-                        | NodeKind::Convert { .. }
-                        | NodeKind::Aggregate
-                );
-                operands.iter().rev().for_each(|operand| self.visit(*operand, is_wanted && passes_on));
-            }
+            _ if !self.is_wanted[node.0 as usize] => {}
+            (NodeKind::Local(local), _) => wanted.insert(local.0 as usize, ()),
+            (NodeKind::Call(callee), _) => self.call(node, callee.target.def),
+            (NodeKind::Property(property), &[base]) if self.varies(base) => self.read(node, property.def),
+            (NodeKind::Field(field), _) if !is_no_diff(scope, field.def) => self.want(operands),
+            (
+                NodeKind::Operator(_)
+                | NodeKind::Swizzle(_)
+                | NodeKind::Index
+                | NodeKind::Convert { .. }
+                | NodeKind::Aggregate,
+                _,
+            ) => self.want(operands),
+            _ => {}
         }
     }
 
     /// A call whose arguments are all constants has no derivative to lose.
     fn varies(&self, input: NodeId) -> bool {
-        let (checker, ir) = (&*self.checker, self.checker.ir);
+        let (checker, ir) = (self.checker, self.checker.ir);
         let is_source =
             |node: NodeId| self.carriers[node.0 as usize] || ir[node].kind == NodeKind::This || checker.is_input(node);
-        let mut parts = ir.descendants(input).take(MAX_INSPECTED);
-        is_differentiable(checker.scope, ir[input].ty) && parts.any(is_source)
+        is_differentiable(checker.scope, ir[input].ty) && ir.descendants(input).take(MAX_INSPECTED).any(is_source)
     }
 
     /// A property or subscript has the derivative of its getter.
@@ -279,26 +278,20 @@ impl Demand<'_, '_> {
         let getter = scope.children(storage).find(|accessor| scope.item(*accessor).name.name == "get");
         if getter.is_some_and(is_plain) && is_plain(storage) {
             let message = "this `get` has no derivative: mark it `[Differentiable]`, or `detach` the value";
-            self.checker.error(codes::DERIVATIVE_LOST_IN_CALL, node, message);
+            self.losses.insert(node, message.to_owned());
         }
     }
 
-    fn call(&mut self, node: NodeId, callee: Def, is_wanted: bool) {
-        let (scope, ir) = (self.checker.scope, self.checker.ir);
+    fn call(&mut self, node: NodeId, callee: Def) {
+        let scope = self.checker.scope;
         let item = scope.item(callee);
-        if callee.is_builtin()
-            && matches!(item.name.name.as_str(), "+=" | "-=" | "*=" | "/=")
-            && let [target, value] = *ir.operands(node)
-        {
-            let is_wanted = matches!(ir[target].kind, NodeKind::Local(local) if self.wanted.contains(&local));
-            return self.visit(value, is_wanted);
-        }
-        if !is_wanted || drops_derivative(self.checker, callee) {
+        if drops_derivative(self.checker, callee) {
             return;
         }
         let inputs = inputs(self.checker, node, callee);
+        let any_varies = inputs.iter().any(|input| self.varies(*input));
         if item.kind == ItemKind::Subscript {
-            if inputs.iter().any(|input| self.varies(*input)) {
+            if any_varies {
                 self.read(node, callee);
             }
             return;
@@ -306,13 +299,21 @@ impl Demand<'_, '_> {
         let modes = Modes::of(scope, callee);
         let has_derivative = modes.backward || modes.forward && !self.modes.backward;
         let is_inlined = item.decorations.attribute("__unsafeForceInlineEarly").is_some();
-        if !has_derivative && !is_inlined && inputs.iter().any(|input| self.varies(*input)) {
+        if !has_derivative && !is_inlined && any_varies {
             let which = if modes.forward { "backward derivative" } else { "derivative" };
             let message =
                 format!("`{}` has no {which}: mark it `[Differentiable]`, or call it with `no_diff`", item.name.name);
-            self.checker.error(codes::DERIVATIVE_LOST_IN_CALL, node, message);
+            self.losses.insert(node, message);
         } else if has_derivative && item.decorations.attribute("TreatAsDifferentiable").is_none() {
-            inputs.into_iter().for_each(|input| self.visit(input, true));
+            self.want(&inputs);
         }
     }
+}
+
+fn is_arithmetic_update(scope: Scope<'_>, callee: Def) -> bool {
+    callee.is_builtin() && matches!(scope.item(callee).name.name.as_str(), "+=" | "-=" | "*=" | "/=")
+}
+
+fn is_no_diff(scope: Scope<'_>, field: Def) -> bool {
+    scope.item(field).decorations.modifiers.contains(Modifiers::NO_DIFF)
 }

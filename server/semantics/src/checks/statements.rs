@@ -6,7 +6,6 @@ use syntax::{Code, Name};
 
 use super::Checker;
 use crate::codes;
-use crate::def::DefRef;
 use crate::ir::{Callee, NodeId, NodeKind};
 use crate::memo::with_stack;
 use crate::ty::{Ty, TyKind};
@@ -176,15 +175,9 @@ impl Walk<'_, '_> {
         }
     }
 
-    fn error_type(&self, function: DefRef) -> Option<Ty> {
-        let scope = self.checker.scope;
-        let written = scope.item(function.def).throws?;
-        Some(scope.subst(crate::lower::header_type(scope.inside(function.def), written), &function.args))
-    }
-
     fn check_try(&mut self, node: NodeId, operand: NodeId, context: Context) {
         match self.checker.ir[operand].kind {
-            NodeKind::Call(callee) => match self.error_type(callee.target) {
+            NodeKind::Call(callee) => match self.checker.scope.error_type(callee.target) {
                 Some(error) => self.check_escape(
                     node,
                     error,
@@ -216,7 +209,7 @@ impl Walk<'_, '_> {
         if handler.is_some() || context.is_in_lambda {
             return;
         }
-        match self.error_type(scope.identity(self.checker.def)) {
+        match scope.error_type(scope.identity(self.checker.def)) {
             None => self.checker.error(
                 codes[1],
                 node,
