@@ -20,15 +20,30 @@ fn place(document: Document<'_>, mut finding: Finding, blamed: &mut FxHashSet<Lo
     if origin.file == document.file {
         return Some(finding);
     }
-    let mut chain = finding.related.iter().filter(|_| finding.entry_point.is_some()).filter_map(|note| note.location);
-    let include =
-        || inclusion(document, origin.file).filter(|it| finding.severity == Severity::Error && blamed.insert(*it));
-    finding.location = Some(chain.rfind(|location| location.file == document.file).or_else(include)?);
+    let shown_at = match last_call(document, &finding) {
+        Some(call) => call,
+        None if finding.severity == Severity::Error => {
+            let include = inclusion(document, origin.file)?;
+            if !blamed.insert(include) {
+                return None;
+            }
+            include
+        }
+        None => return None,
+    };
+    finding.location = Some(shown_at);
+    finding.origin = Some(origin);
     finding.related.insert(0, Note { message: finding.message.clone(), location: Some(origin) });
     finding.message = format!("in {}: {}", document.db.path(origin.file).file_name()?, finding.message);
     // It describes the text at the origin.
     finding.remedy = None;
     Some(finding)
+}
+
+/// The last step in the document of the chain that leads from an entry point to the cause.
+fn last_call(document: Document<'_>, finding: &Finding) -> Option<Location> {
+    finding.entry_point?;
+    finding.related.iter().filter_map(|note| note.location).rfind(|location| location.file == document.file)
 }
 
 /// The `#include` in the document through which a file is first read.

@@ -52,7 +52,8 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
 }
 
 fn from_problem(problem: &Problem) -> Finding {
-    Finding::new(problem.code, problem.severity, &problem.message, Some(problem.location))
+    let finding = Finding::new(problem.code, problem.severity, &problem.message, Some(problem.location));
+    Finding { missing: problem.missing, ..finding }
 }
 
 pub(crate) struct Report<'a> {
@@ -67,6 +68,7 @@ impl Report<'_> {
             |(message, site): &(String, Site)| Note { message: message.clone(), location: site.location(self.db) };
         let finding = Finding {
             related: diagnostic.related.iter().map(note).collect(),
+            missing: diagnostic.missing,
             remedy: diagnostic.remedy.clone(),
             ..Finding::new(diagnostic.code, diagnostic.severity, &diagnostic.message, None)
         };

@@ -2,7 +2,7 @@
 
 use capabilities::Target;
 use semantics::Remedy;
-use syntax::{Code, Location, Name, Severity};
+use syntax::{Code, Location, Missing, Name, Severity};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -18,6 +18,9 @@ pub struct Finding {
     /// For a capability finding, the chain of calls down to the cause.
     pub related: Vec<Note>,
     pub fixes: Vec<Fix>,
+    /// Where it was found, if it is shown elsewhere, as a header's finding is on the `#include`.
+    pub origin: Option<Location>,
+    pub missing: Option<Missing>,
     /// What the editor needs to build a fix for a fault of meaning.
     pub remedy: Option<Remedy>,
 }
@@ -57,6 +60,8 @@ impl Finding {
             targets: Vec::new(),
             related: Vec::new(),
             fixes: Vec::new(),
+            origin: None,
+            missing: None,
             remedy: None,
         }
     }

@@ -87,9 +87,7 @@ fn finding(db: &dyn Db, entry_point: Def, fault: Fault, requests: &[&TargetReque
     let name = |def| quoted(name_of(db, def));
     let labels = either(requests.iter().map(|request| request.label()).unique());
     let verdict = if fault.severity == Severity::Error { "cannot run" } else { "may not run" };
-    let subject = name(entry_point);
-    let reason = fault.reason.strip_prefix(&subject).map_or(fault.reason.clone(), |rest| format!("it{rest}"));
-    let message = format!("{subject} {verdict} on {labels}: {reason}");
+    let message = format!("{} {verdict} on {labels}: {}", name(entry_point), fault.reason);
     let calls = fault.trace.calls.iter().map(|&(site, callee)| {
         let verb = if callee.kind(db) == ItemKind::Variable { "uses" } else { "calls" };
         (site, format!("{} {verb} {}", name(site.def), name(callee)))
@@ -152,19 +150,26 @@ impl Checker<'_> {
         self.fault(code, Severity::Error, Trace { calls: Vec::new(), site, node: None, builtin: None }, reason);
     }
 
-    /// What has the effect: the built-in that is called, or else the declaration around it.
+    /// What has the effect, as the subject of a reason.
     fn culprit(&self, reached: Reached) -> String {
-        if let Effect::Intrinsic(name, _) = reached.found.effect
-            && name != "__subscript"
-        {
-            return quoted(name);
+        match reached.found.effect {
+            Effect::Intrinsic(name, _) if name != "__subscript" => quoted(name),
+            _ => self.subject(self.culprit_def(reached)),
         }
-        let def = reached.found.builtin.map_or(reached.found.place.site.def, |builtin| builtin.def);
-        match def.kind(self.db) {
-            ItemKind::Subscript | ItemKind::Constructor if def.is_builtin() => {
-                quoted(name_of(self.db, reached.found.place.site.def))
-            }
-            _ => quoted(name_of(self.db, def)),
+    }
+
+    /// The built-in that is called, or else the declaration around the effect.
+    fn culprit_def(&self, reached: Reached) -> Def {
+        let around = reached.found.place.site.def;
+        let Some(builtin) = reached.found.builtin else { return around };
+        match builtin.def.kind(self.db) {
+            ItemKind::Subscript | ItemKind::Constructor if builtin.def.is_builtin() => around,
+            _ => builtin.def,
         }
+    }
+
+    /// What a reason calls a declaration. The message has just named the entry point, so that is "it".
+    fn subject(&self, def: Def) -> String {
+        if def == self.entry_point.def { "it".to_owned() } else { quoted(name_of(self.db, def)) }
     }
 }

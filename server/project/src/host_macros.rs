@@ -6,99 +6,118 @@ use std::ops::Range;
 use portability::{Finding, Note, codes};
 use rustc_hash::FxHashMap;
 use semantics::{Db, ModuleId};
-use syntax::{Location, Preprocessed, Problem, Severity, TextSize};
+use syntax::{Location, Missing, Name, Preprocessed, TextSize};
 
-use crate::review::MISSING_FILE;
-
-/// Ends the note that ties an unknown name to a macro, on which the note stands.
-const SKIPPED: &str = "is not defined, so text that has this name is skipped";
+/// Text that an `#if` skips, whose condition has a name that is not defined.
+struct Skipped<'db> {
+    tested: Name,
+    tested_at: Location,
+    text: &'db str,
+}
 
 /// Ties each unknown name that appears under an `#if` on an undefined macro to that macro.
 pub(crate) fn note_skipped_text(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
-    let is_unknown_name =
-        |finding: &&mut Finding| matches!(finding.code, codes::UNDEFINED_NAME | codes::UNDEFINED_MEMBER);
-    let skipped = LazyCell::new(|| {
+    let all_skipped = LazyCell::new(|| {
         let units = module.with_dependencies(db).into_iter().flat_map(|module| module.units(db));
         units.flat_map(|unit| skipped_text(db, unit.preprocessed(db))).collect::<Vec<_>>()
     });
-    for finding in findings.iter_mut().filter(is_unknown_name) {
-        let Some(name) = finding.location.and_then(|location| words(text_at(db, location)).next_back()) else {
+    for finding in findings {
+        let Some(Missing::Name(name) | Missing::Member(name)) = finding.missing else { continue };
+        if finding.code == codes::UNDEFINED_IN_CONDITION || is_macro_name(&name) {
             continue;
-        };
-        let has_name = |text: &str| text.contains(name) && words(text).any(|word| word == name);
-        if let Some(&(tested, _)) = skipped.iter().find(|(_, text)| !is_macro_name(name) && has_name(text)) {
-            finding
-                .related
-                .push(Note { message: format!("`{}` {SKIPPED}", text_at(db, tested)), location: Some(tested) });
+        }
+        if let Some(skipped) = all_skipped.iter().find(|skipped| has_word(skipped.text, &name)) {
+            let message = format!("`{}` is not defined, so text that has this name is skipped", skipped.tested);
+            finding.related.push(Note { message, location: Some(skipped.tested_at) });
+            finding.missing = Some(Missing::Macro(skipped.tested));
         }
     }
 }
 
-/// Each undefined name in a condition that failed, with the text that the condition guards.
-fn skipped_text<'db>(db: &'db dyn Db, unit: &'db Preprocessed) -> impl Iterator<Item = (Location, &'db str)> {
-    let undefined = unit.problems.iter().filter(|problem| problem.code == codes::UNDEFINED_IN_CONDITION);
-    undefined.filter_map(move |&Problem { location: tested, .. }| {
-        let end = usize::from(tested.range.end());
-        let next_line = TextSize::try_from(end + db.text(tested.file).get(end..)?.find('\n')? + 1).ok()?;
-        let guarded = unit.inactive.iter().find(|it| it.file == tested.file && it.range.contains(next_line))?;
-        Some((tested, text_at(db, *guarded)))
-    })
+fn skipped_text<'db>(db: &'db dyn Db, unit: &Preprocessed) -> Vec<Skipped<'db>> {
+    let mut skipped = Vec::new();
+    for problem in &unit.problems {
+        if let (codes::UNDEFINED_IN_CONDITION, Some(Missing::Name(tested))) = (problem.code, problem.missing)
+            && let Some(text) = inactive_text_after(db, unit, problem.location)
+        {
+            skipped.push(Skipped { tested, tested_at: problem.location, text });
+        }
+    }
+    skipped
 }
 
-fn text_at(db: &dyn Db, location: Location) -> &str {
-    db.text(location.file).get(Range::from(location.range)).unwrap_or_default()
+/// The inactive text that starts on the line after a condition.
+fn inactive_text_after<'db>(db: &'db dyn Db, unit: &Preprocessed, condition: Location) -> Option<&'db str> {
+    let text = db.text(condition.file);
+    let end = usize::from(condition.range.end());
+    let next_line = TextSize::try_from(end + text.get(end..)?.find('\n')? + 1).ok()?;
+    let inactive = unit.inactive.iter().find(|it| it.file == condition.file && it.range.contains(next_line))?;
+    text.get(Range::from(inactive.range))
 }
 
-fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+fn has_word(text: &str, wanted: &str) -> bool {
+    // Most text lacks even the letters, which is quicker to find out.
+    text.contains(wanted) && words(text).any(|word| word == wanted)
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
 
 /// Keeps the first of the gravest findings about each macro.
 pub(crate) fn fold(db: &dyn Db, findings: Vec<Finding>) -> Vec<Finding> {
     let names: Vec<_> = findings.iter().map(|finding| missing_macro(db, finding)).collect();
-    let mut about = FxHashMap::<_, Vec<(Severity, usize)>>::default();
-    for (index, (finding, name)) in findings.iter().zip(&names).enumerate() {
-        if let Some(name) = name {
-            about.entry(*name).or_default().push((finding.severity, index));
+    // For each macro, the index of the finding to keep, and how many others there are.
+    let mut groups = FxHashMap::<&str, (usize, usize)>::default();
+    for (index, name) in names.iter().enumerate() {
+        let Some(name) = *name else { continue };
+        let Some((kept, others)) = groups.get_mut(name) else {
+            groups.insert(name, (index, 0));
+            continue;
+        };
+        *others += 1;
+        if findings[index].severity < findings[*kept].severity {
+            *kept = index;
         }
     }
-    about.values_mut().for_each(|findings| findings.sort_unstable());
 
-    let fold = |(index, (mut finding, name)): (usize, (Finding, Option<&str>))| {
-        let Some(name) = name else { return Some(finding) };
-        let [(_, first), others @ ..] = about[name].as_slice() else { return None };
-        if *first != index {
-            return None;
+    let mut folded = Vec::new();
+    for (index, (mut finding, name)) in findings.into_iter().zip(names).enumerate() {
+        if let Some(name) = name {
+            let (kept, others) = groups[name];
+            if index != kept {
+                continue;
+            }
+            advise(&mut finding, name, others);
         }
-        let mut note = |message| finding.related.push(Note { message, location: None });
-        note(format!(
-            "if the host defines `{name}`, pass `-D {name}=VALUE`, or set it under `[macros]` in slang-analyzer.toml"
-        ));
-        match others.len() {
-            0 => {}
-            1 => note("it is missing in 1 more place".to_owned()),
-            count => note(format!("it is missing in {count} more places")),
-        }
-        Some(finding)
-    };
-    findings.into_iter().zip(names).enumerate().filter_map(fold).collect()
+        folded.push(finding);
+    }
+    folded
+}
+
+fn advise(finding: &mut Finding, name: &str, other_places: usize) {
+    let mut note = |message| finding.related.push(Note { message, location: None });
+    note(format!(
+        "if the host defines `{name}`, pass `-D {name}=VALUE`, or set it under `[macros]` in slang-analyzer.toml"
+    ));
+    match other_places {
+        0 => {}
+        1 => note("it is missing in 1 more place".to_owned()),
+        count => note(format!("it is missing in {count} more places")),
+    }
 }
 
 /// The macro whose absence a finding seems to be about.
 pub fn missing_macro<'db>(db: &'db dyn Db, finding: &Finding) -> Option<&'db str> {
-    let location = finding.location?;
-    if let Some(note) = finding.related.iter().find(|note| note.message.ends_with(SKIPPED)) {
-        return Some(text_at(db, note.location?));
+    match finding.missing {
+        Some(Missing::Macro(name)) => Some(name.as_str()),
+        Some(Missing::Name(name)) if is_macro_name(&name) => Some(name.as_str()),
+        None if finding.code == codes::ERROR_DIRECTIVE => {
+            let directive = finding.origin.or(finding.location)?;
+            guarded_macro(db.text(directive.file).get(..directive.range.start().into())?)
+        }
+        _ => None,
     }
-    if finding.code == codes::ERROR_DIRECTIVE {
-        return guarded_macro(db.text(location.file).get(..location.range.start().into())?);
-    }
-    if ![codes::UNDEFINED_NAME, codes::UNDEFINED_IN_CONDITION, MISSING_FILE[0]].contains(&finding.code) {
-        return None;
-    }
-    // Inside another macro's expansion, only the message has the name.
-    let quoted = finding.message.split(['`', '\'']).nth(1).filter(|name| is_macro_name(name))?;
-    Some(syntax::Name::new(quoted).as_str())
 }
 
 /// The `X` of an `#ifndef X` or `#if !defined(X)` on the line before the one in which `before` ends.
@@ -106,8 +125,10 @@ fn guarded_macro(before: &str) -> Option<&str> {
     let earlier = &before[..before.rfind('\n')?];
     let line = earlier.lines().rev().map(str::trim).find(|line| !line.is_empty() && !line.starts_with("//"))?;
     let directive = line.strip_prefix('#')?.trim_start();
-    let negated = || directive.strip_prefix("if")?.trim_start().strip_prefix('!')?.trim_start().strip_prefix("defined");
-    let operand = directive.strip_prefix("ifndef").or_else(negated)?;
+    let operand = match directive.strip_prefix("ifndef") {
+        Some(operand) => operand,
+        None => directive.strip_prefix("if")?.trim_start().strip_prefix('!')?.trim_start().strip_prefix("defined")?,
+    };
     words(operand).next()
 }
 

@@ -1,6 +1,6 @@
 //! Faults in a program's meaning, placed so that they survive edits elsewhere.
 
-use syntax::{Code, Location, Name, Severity, Span};
+use syntax::{Code, Location, Missing, Name, Severity, Span};
 
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
@@ -59,6 +59,7 @@ pub struct Diagnostic {
     pub site: Site,
     /// Notes on built-ins have no location.
     pub related: Vec<(String, Site)>,
+    pub missing: Option<Missing>,
     pub remedy: Option<Remedy>,
 }
 
@@ -75,11 +76,23 @@ pub enum Remedy {
 
 impl Diagnostic {
     pub fn error(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { code, severity: Severity::Error, message: message.into(), site, related: Vec::new(), remedy: None }
+        Diagnostic {
+            code,
+            severity: Severity::Error,
+            message: message.into(),
+            site,
+            related: Vec::new(),
+            missing: None,
+            remedy: None,
+        }
     }
 
     pub fn warning(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, site, message) }
+    }
+
+    pub fn lacking(self, missing: Missing) -> Diagnostic {
+        Diagnostic { missing: Some(missing), ..self }
     }
 
     pub fn with_note(mut self, site: Site, message: impl Into<String>) -> Diagnostic {

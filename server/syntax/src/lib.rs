@@ -22,7 +22,7 @@ pub use preprocess::{
     Dialect, Expansion, ExpansionId, Include, Includes, Level, MacroDefinition, MacroId, MacroUse, Preprocessed, Token,
     preprocess,
 };
-pub use source::{FileId, Location, Problem, Severity, Span, line_ending};
+pub use source::{FileId, Location, Missing, Problem, Severity, Span, line_ending};
 pub use text_size::{TextRange, TextSize};
 pub use token::{RawToken, TokenKind};
 pub use word::is_keyword;

@@ -2,7 +2,7 @@
 
 use text_size::TextRange;
 
-use crate::Code;
+use crate::{Code, Name};
 
 /// A file, as numbered by whoever supplies the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -61,6 +61,20 @@ pub struct Problem {
     pub severity: Severity,
     pub message: String,
     pub location: Location,
+    pub missing: Option<Missing>,
+}
+
+/// What a fault says is absent, so that a later stage can look for it elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Missing {
+    /// A name that stands alone, in code or in the condition of an `#if`.
+    Name(Name),
+    /// A member of a type or a namespace.
+    Member(Name),
+    /// A macro that would have let in the text that declares what is absent.
+    Macro(Name),
+    /// The path that an import or an include stands for.
+    File(Name),
 }
 
 /// A [`Problem`] whose place is not known yet.
@@ -69,19 +83,24 @@ pub(crate) struct Fault {
     code: Code,
     severity: Severity,
     message: String,
+    missing: Option<Missing>,
 }
 
 impl Fault {
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Fault {
-        Fault { code, severity: Severity::Error, message: message.into() }
+        Fault { code, severity: Severity::Error, message: message.into(), missing: None }
     }
 
     pub(crate) fn warning(code: Code, message: impl Into<String>) -> Fault {
-        Fault { code, severity: Severity::Warning, message: message.into() }
+        Fault { code, severity: Severity::Warning, message: message.into(), missing: None }
+    }
+
+    pub(crate) fn lacking(self, missing: Missing) -> Fault {
+        Fault { missing: Some(missing), ..self }
     }
 
     pub(crate) fn at(self, location: Location) -> Problem {
-        Problem { code: self.code, severity: self.severity, message: self.message, location }
+        Problem { code: self.code, severity: self.severity, message: self.message, location, missing: self.missing }
     }
 }
 

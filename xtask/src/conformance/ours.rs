@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use capabilities::Target;
-use portability::{Build, TargetRequest};
+use portability::{Build, Code, TargetRequest, codes};
 use semantics::fixture::NoFiles;
 use semantics::{CompileOptions, Contents, Database, FileSystem, ModuleId, Options, Part, Site, TyKind, Unit};
 use syntax::{Location, Severity};
@@ -52,13 +52,11 @@ impl Analysis {
         let mut verdict = Verdict::default();
         let modules = root.with_dependencies(db).into_iter();
         for finding in modules.flat_map(|module| portability::check_module(db, module, &build, module == root)) {
-            let code = finding.code.to_string();
-            let Some((file, line)) = finding.location.filter(|_| code.starts_with('E')).map(|it| self.place(it)) else {
-                continue;
-            };
-            let fault = Fault { file, line, code, target: None };
+            let (Code::Compiler(_), Some(location)) = (finding.code, finding.location) else { continue };
+            let (file, line) = self.place(location);
+            let fault = Fault { file, line, code: finding.code.to_string(), target: None };
             match finding.severity {
-                _ if fault.code == "E36107" => {
+                _ if finding.code == codes::UNAVAILABLE_ON_TARGET => {
                     verdict
                         .unavailable
                         .extend(finding.targets.iter().map(|target| Fault { target: Some(*target), ..fault.clone() }));

@@ -139,7 +139,7 @@ fn failed_assertion(checker: &Checker<'_>, reached: Reached) -> String {
             _ => None,
         }
     });
-    format!("a static assertion in {} fails{}", checker.culprit(reached), text.unwrap_or_default())
+    format!("a static assertion in {} fails{}", quoted(name_of(checker.db, place.site.def)), text.unwrap_or_default())
 }
 
 fn requirement(checker: &mut Checker<'_>, reached: Reached, name: &str) {
@@ -246,7 +246,7 @@ pub(super) fn check_recursion(checker: &mut Checker<'_>) {
     let Some((trace, function)) = checker.reach.recursion() else { return };
     // For cpp the compiler fails internally.
     let code = if checker.target == Target::Cpp { codes::UNSUPPORTED_ON_TARGET } else { codes::RECURSION };
-    checker.fault(code, Severity::Error, trace, format!("{} is recursive", quoted(name_of(checker.db, function))));
+    checker.fault(code, Severity::Error, trace, format!("{} is recursive", checker.subject(function)));
 }
 
 pub(super) fn check_attributes(checker: &mut Checker<'_>) {

@@ -1,7 +1,7 @@
 //! References to other files that lead nowhere, in a circle, or to the wrong sort of file.
 
-use syntax::Code;
 use syntax::ast::ItemKind;
+use syntax::{Code, Missing, Name};
 
 use crate::codes;
 use crate::db::Db;
@@ -17,26 +17,27 @@ pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
         let item = def.item(db);
         Site::new(def, Part::Header, item.value.map_or(item.name.span(), |name| item.code[name].span))
     };
-    let missing = module.imports(db).iter().filter(|import| {
-        import.is_missing() && import.kind != ItemKind::Implementing && !import.def.item(db).has_errors
-    });
-    let missing = missing.filter_map(|import| {
-        let path = file_names(import.def.item(db)).into_iter().next()?;
-        let message = format!("cannot find `{path}` beside this file or in the search paths");
-        Some(Diagnostic::error(codes::MISSING_FILE, site(import.def), message))
-    });
-    let cyclic = module.data(db).cyclic_imports.iter().map(|import| {
-        Diagnostic::error(
-            codes::CIRCULAR_IMPORT,
-            site(*import),
-            format!("`{}` imports this module, directly or not", import.name(db)),
-        )
-    });
-    let misplaced = module.imports(db).iter().filter_map(|import| {
-        let (code, message) = wrong_file(db, primary, import)?;
-        Some(Diagnostic::error(code, site(import.def), message))
-    });
-    missing.chain(cyclic).chain(misplaced).collect()
+    let mut diagnostics = Vec::new();
+    for import in module.imports(db) {
+        let item = import.def.item(db);
+        if import.is_missing()
+            && import.kind != ItemKind::Implementing
+            && !item.has_errors
+            && let Some(path) = file_names(item).first()
+        {
+            let message = format!("cannot find `{path}` beside this file or in the search paths");
+            let error = Diagnostic::error(codes::MISSING_FILE, site(import.def), message);
+            diagnostics.push(error.lacking(Missing::File(Name::new(path))));
+        }
+        if let Some((code, message)) = wrong_file(db, primary, import) {
+            diagnostics.push(Diagnostic::error(code, site(import.def), message));
+        }
+    }
+    for &import in &module.data(db).cyclic_imports {
+        let message = format!("`{}` imports this module, directly or not", import.name(db));
+        diagnostics.push(Diagnostic::error(codes::CIRCULAR_IMPORT, site(import), message));
+    }
+    diagnostics
 }
 
 /// A module has one primary file, and each file that it includes begins with `implementing`.

@@ -1,7 +1,7 @@
 //! From a name's declarations to what the name stands for.
 
 use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Modifiers};
-use syntax::{Name, Span};
+use syntax::{Missing, Name, Span};
 
 use super::{At, Base, Binding, Functions, Lowerer, Term};
 use crate::codes;
@@ -100,12 +100,13 @@ impl Lowerer<'_> {
             return self.declarations(found, Base::Static, name, span);
         }
         if !name.name.is_empty() && !self.scope.module.is_incomplete {
-            let (code, place) = if space.is_empty() {
-                (codes::UNDEFINED_NAME, "the top level".to_owned())
+            let (code, missing, place) = if space.is_empty() {
+                (codes::UNDEFINED_NAME, Missing::Name(name.name), "the top level".to_owned())
             } else {
-                (codes::UNDEFINED_MEMBER, format!("namespace `{space}`"))
+                (codes::UNDEFINED_MEMBER, Missing::Member(name.name), format!("namespace `{space}`"))
             };
-            self.error(code, name.span(), format!("there is no `{}` in {place}", name.name));
+            let message = format!("there is no `{}` in {place}", name.name);
+            self.report(Diagnostic::error(code, self.site(name.span()), message).lacking(missing));
         }
         Term::error()
     }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use syntax::ast::{ConstraintKind, Ident, ItemKind};
-use syntax::{Code, Name, Span};
+use syntax::{Missing, Name, Span};
 
 use super::{At, Functions, Lowerer};
 use crate::codes;
@@ -17,12 +17,24 @@ const MAX_CANDIDATES_SHOWN: usize = 6;
 /// Searching for close names is slow, and after so many faults nobody reads the advice.
 const MAX_SUGGESTIONS: usize = 20;
 
+/// What a call that fits no overload was aimed at.
+#[derive(Clone, Copy)]
+enum Called {
+    Constructor(Ty),
+    Subscript,
+    Function(Name),
+    Operator(Name),
+}
+
 impl Lowerer<'_> {
-    fn report_unknown(&mut self, code: Code, span: Span, message: String, suggest: impl FnOnce(&Self) -> Option<Name>) {
-        let suggestion = if self.ir.diagnostics.len() < MAX_SUGGESTIONS { suggest(self) } else { None };
-        let advice = suggestion.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
-        let error = Diagnostic::error(code, self.site(span), message + &advice);
-        self.report(Diagnostic { remedy: suggestion.map(Remedy::Respell), ..error });
+    fn report_unknown(&mut self, mut error: Diagnostic, suggest: impl FnOnce(&Self) -> Option<Name>) {
+        if self.ir.diagnostics.len() < MAX_SUGGESTIONS
+            && let Some(name) = suggest(self)
+        {
+            error.message += &format!("; did you mean `{name}`?");
+            error.remedy = Some(Remedy::Respell(name));
+        }
+        self.report(error);
     }
 
     pub(super) fn unknown_name(&mut self, name: Name, span: Span) {
@@ -39,7 +51,8 @@ impl Lowerer<'_> {
         if name == "This" {
             return self.error(codes::UNDEFINED_NAME, span, "`This` means nothing outside a type");
         }
-        self.report_unknown(codes::UNDEFINED_NAME, span, format!("cannot find `{name}`"), |this| {
+        let error = Diagnostic::error(codes::UNDEFINED_NAME, self.site(span), format!("cannot find `{name}`"));
+        self.report_unknown(error.lacking(Missing::Name(name)), |this| {
             scope.closest_name(&name, this.bindings.keys().map(|name| name.as_str()).sorted())
         });
     }
@@ -68,12 +81,11 @@ impl Lowerer<'_> {
         }
         let is_swizzle = matches!(ty.shape().1, Shape::Vector(_)) && member.name.len() <= 4;
         let what = if is_swizzle { "member or swizzle" } else { "member" };
-        self.report_unknown(
-            codes::UNDEFINED_MEMBER,
-            member.span(),
-            format!("`{}` has no {what} `{}`", self.show(ty), member.name),
-            |_| closest(&member.name, scope.members(ty).into_iter().map(|it| scope.item(it.def).name.name.as_str())),
-        );
+        let message = format!("`{}` has no {what} `{}`", self.show(ty), member.name);
+        let error = Diagnostic::error(codes::UNDEFINED_MEMBER, self.site(member.span()), message);
+        self.report_unknown(error.lacking(Missing::Member(member.name)), |_| {
+            closest(&member.name, scope.members(ty).into_iter().map(|it| scope.item(it.def).name.name.as_str()))
+        });
     }
 
     pub(super) fn report_failed_call(
@@ -96,14 +108,6 @@ impl Lowerer<'_> {
         {
             return;
         }
-        let subject = match (constructs, functions.candidates.first().map(|it| scope.item(it.def))) {
-            (Some(ty), _) => format!("constructor of `{}`", self.show(ty)),
-            (None, Some(item)) if item.kind == ItemKind::Subscript => "subscript".to_owned(),
-            (None, Some(item)) if item.name.name.starts_with(|first: char| first.is_alphabetic() || first == '_') => {
-                format!("overload of `{}`", item.name.name)
-            }
-            (None, item) => format!("operator `{}`", item.map(|item| item.name.name).unwrap_or_default()),
-        };
         match failures[..] {
             [&(_, Failure::Mismatch { index, expected })]
                 if self.ty(args[index]).kind() == &crate::TyKind::Undecided =>
@@ -124,34 +128,49 @@ impl Lowerer<'_> {
                 self.report(error);
             }
             [&(candidate, failure)] if !matches!(failure, Failure::Fixity) => {
-                let written = functions.generic_arguments.map(|written| written.len());
-                let is_written = written.is_some_and(|written| written >= scope.item(candidate.def).generics.len());
-                match (failure, written) {
-                    (Failure::GenericArity, Some(_))
-                        if scope
-                            .match_generic_arguments(candidate.def, &functions.generic_arguments.unwrap_or_default())
-                            .is_none() =>
-                    {
-                        self.misfit_generic_arguments(
-                            candidate,
-                            &functions.generic_arguments.unwrap_or_default(),
-                            at.span,
-                        );
-                    }
-                    _ => self.generic_failure(candidate, failure, at, is_written),
+                let written = functions.generic_arguments;
+                if let (Failure::GenericArity, Some(written)) = (failure, written)
+                    && scope.match_generic_arguments(candidate.def, &written).is_none()
+                {
+                    return self.misfit_generic_arguments(candidate, &written, at.span);
                 }
+                let is_written =
+                    written.is_some_and(|written| written.len() >= scope.item(candidate.def).generics.len());
+                self.generic_failure(candidate, failure, at, is_written);
             }
             _ => {
+                let called = self.called(functions, constructs);
                 let given = args.iter().map(|arg| self.show(self.ty(*arg))).join(", ");
-                let mut error =
-                    Diagnostic::error(codes::GENERAL_ERROR, self.site(at), format!("no {subject} takes `({given})`"));
-                let is_operator = subject.starts_with("operator");
+                let message = match called {
+                    Called::Constructor(ty) => format!("no constructor of `{}` takes `({given})`", self.show(ty)),
+                    Called::Subscript => format!("no subscript takes `({given})`"),
+                    Called::Function(name) => format!("no overload of `{name}` takes `({given})`"),
+                    Called::Operator(name) => format!("no operator `{name}` takes `({given})`"),
+                };
+                let mut error = Diagnostic::error(codes::GENERAL_ERROR, self.site(at), message);
+                // The built-in overloads of an operator are many, and tell the reader nothing.
+                let is_operator = matches!(called, Called::Operator(_));
                 let shown = failures.iter().filter(|(it, _)| !is_operator || !it.def.is_builtin());
                 for (candidate, _) in shown.take(MAX_CANDIDATES_SHOWN) {
                     error = self.with_candidate(error, *candidate);
                 }
                 self.report(error);
             }
+        }
+    }
+
+    fn called(&self, functions: &Functions, constructs: Option<Ty>) -> Called {
+        if let Some(ty) = constructs {
+            return Called::Constructor(ty);
+        }
+        let Some(first) = functions.candidates.first() else { return Called::Operator(Name::default()) };
+        let item = self.scope.item(first.def);
+        if item.kind == ItemKind::Subscript {
+            Called::Subscript
+        } else if item.name.name.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+            Called::Function(item.name.name)
+        } else {
+            Called::Operator(item.name.name)
         }
     }
 

@@ -1,9 +1,9 @@
 //! The conditions of `#if` and `#elif`, which the compiler evaluates in 32 signed bits.
 
 use super::{Line, Preprocessor, Token};
+use crate::source::Fault;
 use crate::token::Flags;
-use crate::{Code, codes};
-use crate::{Location, TokenKind, literal};
+use crate::{Code, Location, Missing, TokenKind, codes, literal};
 
 const MAX_DEPTH: u32 = 256;
 
@@ -130,7 +130,8 @@ impl Evaluator<'_, '_> {
     fn name(&mut self, token: &Token) -> Option<i32> {
         if !matches!(&*token.text, "defined" | "__has_feature") {
             let message = format!("'{}' is not a macro, so it counts as 0", token.text);
-            self.preprocessor.warn(token.spelling, codes::UNDEFINED_IN_CONDITION, message);
+            let fault = Fault::warning(codes::UNDEFINED_IN_CONDITION, message).lacking(Missing::Name(token.text));
+            self.preprocessor.report(token.spelling, fault);
             return Some(0);
         }
         let has_parentheses = self.line.eat(TokenKind::OpenParen).is_some();

@@ -3,7 +3,8 @@
 use text_size::TextRange;
 
 use super::{Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
-use crate::{Location, Name, TokenKind, codes, literal};
+use crate::source::Fault;
+use crate::{Location, Missing, Name, TokenKind, codes, literal};
 
 const MAX_INCLUDE_DEPTH: usize = 200;
 /// Both bound the work of files that include each other several times over.
@@ -200,7 +201,8 @@ impl Preprocessor<'_> {
             });
         }
         let Some((file, lexed)) = found else {
-            return self.error(location, codes::MISSING_HEADER, format!("cannot find the included file '{path}'"));
+            let fault = Fault::error(codes::MISSING_HEADER, format!("cannot find the included file '{path}'"));
+            return self.report(location, fault.lacking(Missing::File(Name::new(&path))));
         };
         if self.included_once.contains(&file) {
             return;
