@@ -21,9 +21,9 @@ use crate::solve::{Caches, Facts};
 use crate::unit::Unit;
 
 const LEGACY: u32 = 2018;
-/// The compiler's codes for an `#include` that was not found, and for `#error`, which mostly says that a macro is
-/// missing. After either, declarations may be missing too.
-const MISSING_TEXT: [Code; 2] = [codes::MISSING_HEADER, codes::ERROR_DIRECTIVE];
+/// After an `#include` that was not found, an `#error`, which mostly says that a macro is missing, or a macro that
+/// could not be expanded, declarations may be missing too.
+const MISSING_TEXT: [Code; 3] = [codes::MISSING_HEADER, codes::ERROR_DIRECTIVE, codes::MACRO_ARGUMENT_COUNT];
 
 pub(crate) struct ModulePart {
     pub(crate) unit: Unit,

@@ -157,7 +157,8 @@ pub(crate) fn string(text: &str) -> Decoded<String> {
             },
             Ok(Unit::CodePoint(value)) => match char::from_u32(value) {
                 Some(character) => bytes.extend(character.encode_utf8(&mut [0; 4]).bytes()),
-                None if value <= char::MAX.into() => bytes.push(b'?'),
+                // The compiler encodes whatever four bytes of UTF-8 can hold (slang-char-encode.h).
+                None if value < 1 << 21 => bytes.push(b'?'),
                 None => {
                     fault = Some(Fault::error(
                         codes::ESCAPE_BEYOND_UNICODE,

@@ -222,7 +222,13 @@ fn profile_stages(report: &mut Report<'_>, def: Def) {
     let item = def.item(report.db);
     let (Some(attribute), Some(stage)) = (shader_attribute(item), shader_stage(item)) else { return };
     for request in &report.build.targets {
-        if let Some(profile) = request.profile.filter(|profile| profile.stage().is_some_and(|own| own != stage)) {
+        // For the other targets, the compiler reports only that the stage is overridden.
+        if !matches!(request.target, Target::Spirv | Target::Metal | Target::Cuda) {
+            continue;
+        }
+        if let Some(profile) = request.profile
+            && profile.stage().is_some_and(|own| own != stage)
+        {
             let message = format!("{} is a {stage} shader, which the profile `{profile}` is not for", report.name(def));
             let (entry_point, targets) = (Some(item.name.name), vec![request.target]);
             report.add(

@@ -24,18 +24,21 @@ pub(super) struct Modes {
 }
 
 impl Modes {
+    const NONE: Modes = Modes { forward: false, backward: false };
+    const FORWARD: Modes = Modes { forward: true, backward: false };
+    const BACKWARD: Modes = Modes { forward: false, backward: true };
     const BOTH: Modes = Modes { forward: true, backward: true };
 
-    fn of_attributes(item: &Item, modes: fn(&str) -> (bool, bool)) -> Modes {
-        let each = item.decorations.attributes.iter().map(|attribute| modes(&attribute.name));
-        each.fold(Modes::default(), |all, (forward, backward)| all.union(Modes { forward, backward }))
+    fn of_attributes(item: &Item, modes: fn(&str) -> Modes) -> Modes {
+        item.decorations.attributes.iter().map(|attribute| modes(&attribute.name)).fold(Modes::NONE, Modes::union)
     }
 
     /// Those that the compiler is asked to derive.
     pub(super) fn marked(item: &Item) -> Modes {
         Modes::of_attributes(item, |name| match name {
-            "Differentiable" | "BackwardDifferentiable" => (true, true),
-            name => (name == "ForwardDifferentiable", false),
+            "Differentiable" | "BackwardDifferentiable" => Modes::BOTH,
+            "ForwardDifferentiable" => Modes::FORWARD,
+            _ => Modes::NONE,
         })
     }
 
@@ -43,8 +46,10 @@ impl Modes {
     pub(super) fn provided(scope: Scope<'_>, def: Def) -> Modes {
         let item = scope.item(def);
         let own = Modes::of_attributes(item, |name| match name {
-            "TreatAsDifferentiable" | "MaybeDifferentiable" | "PrimalSubstitute" => (true, true),
-            name => (matches!(name, "ForwardDerivative" | "HasTrivialForwardDerivative"), name == "BackwardDerivative"),
+            "TreatAsDifferentiable" | "MaybeDifferentiable" | "PrimalSubstitute" => Modes::BOTH,
+            "ForwardDerivative" | "HasTrivialForwardDerivative" => Modes::FORWARD,
+            "BackwardDerivative" => Modes::BACKWARD,
+            _ => Modes::NONE,
         });
         let modules = [def.module, scope.module.id].into_iter().chain(scope.module.visible.iter().copied());
         let attached = modules.filter_map(|module| attached(scope.db, module.primary_unit()?).get(&item.name.name));
@@ -76,7 +81,7 @@ impl Modes {
     }
 
     pub(super) fn is_none(self) -> bool {
-        self == Modes::default()
+        self == Modes::NONE
     }
 }
 
@@ -84,22 +89,22 @@ impl Modes {
 #[salsa::tracked(returns(ref))]
 fn attached(db: &dyn Db, primary: Unit) -> FxHashMap<Name, Modes> {
     let mut found: FxHashMap<Name, Modes> = FxHashMap::default();
-    let mut add = |name: Option<Name>, forward: bool, backward: bool| {
+    let mut add = |name: Option<Name>, added: Modes| {
         let modes = found.entry(name.unwrap_or_default()).or_default();
-        *modes = modes.union(Modes { forward, backward });
+        *modes = modes.union(added);
     };
     for item in ModuleId::Source(primary).units(db).flat_map(|unit| &unit.item_tree(db).items) {
         for attribute in &item.decorations.attributes {
             let target = || function_name(&item.code, *attribute.args.first()?);
             match attribute.name.as_str() {
-                "ForwardDerivativeOf" => add(target(), true, false),
-                "BackwardDerivativeOf" => add(target(), false, true),
-                "PrimalSubstituteOf" => add(target(), true, true),
+                "ForwardDerivativeOf" => add(target(), Modes::FORWARD),
+                "BackwardDerivativeOf" => add(target(), Modes::BACKWARD),
+                "PrimalSubstituteOf" => add(target(), Modes::BOTH),
                 _ => {}
             }
         }
         if item.kind == ItemKind::FunctionExtension && primary.options(db).get(db).experimental {
-            add(item.value.and_then(|target| function_name(&item.code, target)), true, true);
+            add(item.value.and_then(|target| function_name(&item.code, target)), Modes::BOTH);
         }
     }
     found
@@ -196,11 +201,29 @@ fn named_function(checker: &Checker<'_>, attribute: &Attribute) -> Option<DefRef
     let [only] = scope.lookup(super::word(checker.code, argument)?)[..] else { return None };
     let is_referred =
         checker.ir.references.iter().any(|it| matches!(it.symbol, Symbol::Def(target) if target.def == only.def));
-    Some(only).filter(|only| is_referred && scope.kind(only.def) == ItemKind::Function)
+    (is_referred && scope.kind(only.def) == ItemKind::Function).then_some(only)
+}
+
+/// The member of an interface that `[ForwardDerivative]` or `[BackwardDerivative]` names, if it names one.
+fn named_requirement(checker: &Checker<'_>, attribute: &Attribute) -> Option<Def> {
+    if !matches!(attribute.name.as_str(), "ForwardDerivative" | "BackwardDerivative") {
+        return None;
+    }
+    let written = checker.code[*attribute.args.first()?].span;
+    let reference = checker.ir.references.iter().find(|reference| reference.token + 1 == written.end)?;
+    match reference.symbol {
+        Symbol::Def(target) if checker.scope.is_requirement(target.def) => Some(target.def),
+        _ => None,
+    }
 }
 
 fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
     let (scope, def) = (checker.scope, checker.def);
+    if let Some(requirement) = named_requirement(checker, attribute) {
+        let message =
+            format!("`{}` is an interface's member, so it cannot be a derivative", checker.name_of(requirement));
+        return checker.error(codes::REQUIREMENT_AS_DERIVATIVE, attribute, message);
+    }
     let Some(other) = named_function(checker, attribute) else { return };
     let name = checker.name_of(other.def);
     let is_static = |def: Def| scope.module_of(def).is_static(def);
@@ -210,14 +233,12 @@ fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
         is_imported && def.visibility(scope.db) == Visibility::Public && exported.next().is_none()
     };
     if attribute.name.starts_with("Primal") {
-        let (primal, substitute) = if attribute.name.ends_with("Of") { (other.def, def) } else { (def, other.def) };
-        if Modes::of(scope, substitute).is_none() && !Modes::marked(scope.item(primal)).is_none() {
-            let message = format!("`{}` is differentiable, so its substitute must be too", checker.name_of(primal));
+        // The compiler lets `[PrimalSubstitute]` name a function that is not differentiable (slang-check-decl.cpp).
+        let is_substitute = attribute.name == "PrimalSubstituteOf";
+        if is_substitute && Modes::of(scope, def).is_none() && !Modes::marked(scope.item(other.def)).is_none() {
+            let message = format!("`{name}` is differentiable, so its substitute must be too");
             checker.error(codes::SUBSTITUTE_NOT_DIFFERENTIABLE, attribute, message);
         }
-    } else if scope.is_requirement(other.def) {
-        let message = format!("`{name}` is an interface's member, so it cannot be a derivative");
-        checker.error(codes::REQUIREMENT_AS_DERIVATIVE, attribute, message);
     } else if is_static(def) && !is_static(other.def) {
         let message = format!("`{name}` must be `static`, like the function that it is the derivative of");
         checker.error(codes::DERIVATIVE_STATIC_MISMATCH, attribute, message);
@@ -231,9 +252,10 @@ fn check_custom(checker: &mut Checker<'_>, attribute: &Attribute) {
 
 /// `[ForwardDerivativeOf(f)]` and its like.
 fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
-    let Some(primal) = named_function(checker, attribute).map(|it| it.def).filter(|primal| !primal.is_builtin()) else {
+    let Some(DefRef { def: primal, .. }) = named_function(checker, attribute) else { return };
+    if primal.is_builtin() {
         return;
-    };
+    }
     let own = attribute.name.trim_end_matches("Of");
     if checker.scope.item(primal).decorations.attribute(own).is_some() {
         let message = format!("`{}` already has a `[{own}]`", checker.name_of(primal));
@@ -246,7 +268,7 @@ fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
 /// Generic functions are left alone, and so are methods whose `this` has a derivative.
 fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def, derivative: Def) {
     let scope = checker.scope;
-    let this = |def: Def| scope.self_type(def).filter(|_| !scope.module_of(def).is_static(def));
+    let this = |def: Def| if scope.module_of(def).is_static(def) { None } else { scope.self_type(def) };
     let is_comparable = [primal, derivative].iter().all(|def| scope.identity(*def).args.is_empty())
         && this(primal) == this(derivative)
         && this(primal).is_none_or(|this| scope.pair(this).is_none())
@@ -324,10 +346,11 @@ fn check_differential(checker: &mut Checker<'_>) {
     match scope.differential(this) {
         Some(differential) if differential == this => return check_own_differential(checker, this),
         Some(differential) if !differential.has_errors() => {
-            let second = scope
-                .differential(differential)
-                .filter(|second| !differential.has_params() && !scope.same_type(*second, differential));
-            if let Some(&written) = second.and(checker.item.bases.first()) {
+            if let Some(second) = scope.differential(differential)
+                && !differential.has_params()
+                && !scope.same_type(second, differential)
+                && let Some(&written) = checker.item.bases.first()
+            {
                 let message =
                     format!("a differential must be its own differential, and `{}` is not", checker.show(differential));
                 return checker.error(codes::DIFFERENTIAL_NOT_ITS_OWN, written, message);
@@ -361,11 +384,11 @@ fn check_own_differential(checker: &mut Checker<'_>, this: Ty) {
     if is_written("dzero") || is_written("dadd") {
         return;
     }
-    for (field, ty) in own_fields(scope, checker.def).filter(|(field, ty)| {
-        matches!(ty.kind(), crate::TyKind::Param(_))
-            && !scope.item(*field).decorations.modifiers.contains(Modifiers::NO_DIFF)
-    }) {
-        if scope.differential(ty).is_some_and(|differential| !scope.same_type(differential, ty)) {
+    for (field, ty) in own_fields(scope, checker.def) {
+        if matches!(ty.kind(), crate::TyKind::Param(_))
+            && !scope.item(field).decorations.modifiers.contains(Modifiers::NO_DIFF)
+            && scope.differential(ty).is_some_and(|differential| !scope.same_type(differential, ty))
+        {
             let ty = checker.show(ty);
             let message = format!("a struct that is its own differential needs `where {ty}.Differential == {ty}`");
             checker.error(codes::TYPE_MISMATCH, field, message);

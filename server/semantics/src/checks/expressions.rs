@@ -1,7 +1,7 @@
 //! Expressions that have a type and yet are not allowed, and uses of what is deprecated.
 
 use syntax::Span;
-use syntax::ast::{ExprKind, ItemKind, Keyword, Literal};
+use syntax::ast::{Attribute, ExprKind, Item, ItemKind, Keyword, Literal};
 
 use super::derivatives::Modes;
 use super::{Checker, any_attribute};
@@ -54,41 +54,38 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 
 fn check_retired(checker: &mut Checker<'_>, def: Def, at: Span) {
     let item = checker.scope.item(def);
-    if any_attribute(&item.decorations, &["RemovedSince", "deprecated"]).is_none() {
-        return;
-    }
-    let literals =
-        |name| item.decorations.attribute(name).map(|attribute| attribute.args.iter().map(|arg| &item.code[*arg].kind));
-    let advice = |name| {
-        let text = literals(name)?
-            .find_map(|kind| if let ExprKind::Literal(Literal::String(text)) = kind { Some(text) } else { None })?;
-        Some(format!(": {text}"))
+    let subject = || match item.kind {
+        ItemKind::Constructor => "this constructor".to_owned(),
+        _ => format!("`{}`", item.name.name),
     };
-    let is_removed = literals("RemovedSince").and_then(|mut args| args.next()).is_some_and(|version| match version {
-        ExprKind::Literal(Literal::Int(version, _)) => {
-            *version <= u64::from(checker.scope.module.language_version) || (*version as i64) < 0
-        }
+    if let Some(removal) = item.decorations.attribute("RemovedSince")
+        && is_in_force(item, removal, checker.scope.module.language_version)
+    {
+        let message = format!("{} was removed from this version of the language{}", subject(), advice(item, removal));
+        checker.error(codes::REMOVED, at, message);
+    } else if let Some(deprecation) = item.decorations.attribute("deprecated") {
+        checker.warning(codes::DEPRECATED, at, format!("{} is deprecated{}", subject(), advice(item, deprecation)));
+    }
+}
+
+/// Whether a `[RemovedSince]` holds in a version of the language. A negative version stands for all.
+fn is_in_force(item: &Item, removal: &Attribute, language_version: u32) -> bool {
+    let Some(&since) = removal.args.first() else { return false };
+    match &item.code[since].kind {
+        ExprKind::Literal(Literal::Int(since, _)) => *since <= u64::from(language_version) || (*since as i64) < 0,
         ExprKind::Prefix { op, .. } => op.name == "-",
         _ => false,
-    });
-    let what = if item.kind == ItemKind::Constructor {
-        "this constructor".to_owned()
-    } else {
-        format!("`{}`", item.name.name)
-    };
-    if is_removed {
-        checker.error(
-            codes::REMOVED,
-            at,
-            format!(
-                "{what} was removed from this version of the language{}",
-                advice("RemovedSince").unwrap_or_default()
-            ),
-        );
-    } else if item.decorations.attribute("deprecated").is_some() {
-        let message = format!("{what} is deprecated{}", advice("deprecated").unwrap_or_default());
-        checker.warning(codes::DEPRECATED, at, message);
     }
+}
+
+/// The attribute's string after a colon, or nothing.
+fn advice(item: &Item, attribute: &Attribute) -> String {
+    for &argument in &attribute.args {
+        if let ExprKind::Literal(Literal::String(text)) = &item.code[argument].kind {
+            return format!(": {text}");
+        }
+    }
+    String::new()
 }
 
 fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
@@ -110,10 +107,13 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
                 checker.error(codes::VECTOR_CONDITION_IN_DERIVATIVE, node, message)
             }
         }
+        ("<<" | "<<=", &[value, amount]) => check_shift(checker, node, value, amount),
         ("GetAttributeAtVertex", &[attribute, _]) => {
             let is_interpolated =
                 |decorations| any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none();
-            if checker.decorations_of(attribute).is_some_and(is_interpolated) {
+            // The compiler checks only the overload for scalars (slang-check-expr.cpp).
+            if ir[attribute].ty.as_scalar().is_some() && checker.decorations_of(attribute).is_some_and(is_interpolated)
+            {
                 let message = "only a `nointerpolation` or `pervertex` input can be read at a vertex";
                 checker.error(codes::NOT_PER_VERTEX, attribute, message);
             }
@@ -125,12 +125,14 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
 /// The type on the left of `is` or `as`; the error type if that is not plain to see.
 pub(super) fn tested_type(checker: &Checker<'_>, test: NodeId) -> Ty {
     let ir = checker.ir;
-    let named = || {
-        let first = ir.references.iter().find(|reference| reference.token == ir[test].span.start)?;
-        let is_whole = ir.member_accesses.iter().all(|access| access.operator != first.token + 1);
-        Some(first.ty).filter(|ty| is_whole && matches!(ty.kind(), TyKind::Param(_)))
+    if let Some(&value) = ir.operands(test).first() {
+        return ir[value].ty;
+    }
+    let Some(first) = ir.references.iter().find(|reference| reference.token == ir[test].span.start) else {
+        return Ty::error();
     };
-    ir.operands(test).first().map(|value| ir[*value].ty).or_else(named).unwrap_or(Ty::error())
+    let is_whole = ir.member_accesses.iter().all(|access| access.operator != first.token + 1);
+    if is_whole && matches!(first.ty.kind(), TyKind::Param(_)) { first.ty } else { Ty::error() }
 }
 
 fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
@@ -176,13 +178,13 @@ fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, oper
             let message = "`no_diff` means nothing outside a differentiable function";
             checker.error(codes::NO_DIFF_OUTSIDE_DIFFERENTIABLE, node, message);
         }
-        Keyword::New if scope.kind_of(ir[operand].ty) != Some(ItemKind::Class) => {
+        Keyword::New if scope.kind_of(ir[operand].ty) != Some(ItemKind::Class) && !is_cast(checker, operand) => {
             checker.error(codes::NEW_WITHOUT_CLASS, node, "`new` makes only classes")
         }
         Keyword::FloatAsInt if ir[operand].ty.as_scalar().is_some_and(|scalar| !scalar.is_float()) => {
             checker.error(codes::FLOAT_AS_INT_TYPE, node, "`__floatAsInt` needs a `half`, a `float` or a `double`");
         }
-        Keyword::FloatAsInt if matches!(ir[operand].kind, NodeKind::Call(callee) if !callee.target.def.is_builtin()) => {
+        Keyword::FloatAsInt if is_run_time_value(ir[operand].kind) => {
             let message = "`__floatAsInt` needs a constant; `asint` takes any value";
             checker.error(codes::FLOAT_AS_INT_NOT_CONSTANT, node, message);
         }
@@ -199,11 +201,27 @@ fn counts_constants(checker: &Checker<'_>, measure: NodeId) -> bool {
         .any(|value| !matches!(checker.ir[*value].kind, NodeKind::Local(_) | NodeKind::Literal(_)))
 }
 
+/// The compiler takes `T(value)` for a cast, and never looks at a `new` before it (slang-check-overload.cpp).
+fn is_cast(checker: &Checker<'_>, node: NodeId) -> bool {
+    checker.ir.operands(node).len() == 1
+}
+
+/// Even a local that is `const` counts as one.
+fn is_run_time_value(kind: NodeKind) -> bool {
+    match kind {
+        NodeKind::Local(_) => true,
+        NodeKind::Call(callee) => !callee.target.def.is_builtin(),
+        _ => false,
+    }
+}
+
+/// The width is that of the value as it is written, before any promotion.
 fn check_shift(checker: &mut Checker<'_>, node: NodeId, value: NodeId, amount: NodeId) {
-    let (ir, bits) = (checker.ir, checker.ir[value].ty.as_scalar().map(|scalar| scalar.bits()));
-    if let (Some(bits), NodeKind::Literal(Literal::Int(amount, _))) = (bits, ir[ir.written(amount)].kind)
-        && amount >= u64::from(bits)
-    {
+    let ir = checker.ir;
+    let Some(scalar) = ir[ir.written(value)].ty.element_scalar() else { return };
+    let NodeKind::Literal(Literal::Int(amount, _)) = ir[ir.written(amount)].kind else { return };
+    let bits = scalar.bits();
+    if scalar.is_integer() && amount >= u64::from(bits) {
         checker.warning(codes::SHIFT_BEYOND_WIDTH, node, format!("this shifts a value of {bits} bits by {amount}"));
     }
 }
@@ -216,9 +234,9 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
     for ((_, argument), param) in checker.arguments(call).zip(&signature.params) {
         let NodeKind::Local(local) = ir[argument].kind else { continue };
         let writes = param.direction.writes();
-        if let Some((first, _)) = passed
-            .insert(local, (argument, writes))
-            .filter(|(_, first_writes)| (writes || *first_writes) && !is_operator)
+        if let Some((first, first_writes)) = passed.insert(local, (argument, writes))
+            && (writes || first_writes)
+            && !is_operator
         {
             let message = format!("`{}` is passed twice, and the call writes to it", ir[local].name);
             checker.warning(codes::ALIASED_ARGUMENTS, first, message);

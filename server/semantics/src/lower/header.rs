@@ -214,6 +214,10 @@ impl Lowerer<'_> {
                 "shader" | "RequirePrelude" | "DerivativeMember" | "__AttributeUsage" => {
                     _ = self.leniently(|this| this.term(arg, Want::Anything))
                 }
+                // These take a string, and a name in its place is reported as that alone.
+                "domain" | "outputtopology" | "partitioning" | "patchconstantfunc" => {
+                    _ = self.leniently(|this| this.term(arg, Want::Anything))
+                }
                 _ => _ = self.term(arg, Want::Anything),
             }
         }

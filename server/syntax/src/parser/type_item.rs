@@ -53,6 +53,9 @@ impl Parser<'_> {
         self.add_decorations(Site::Type, &mut draft.item.decorations);
         if self.position > start {
             self.reject_storage_qualifiers(start, &draft.item.decorations);
+            // They are reported, and must not be again as modifiers of the alias.
+            draft.item.decorations.modifiers.remove(Modifiers::CONST);
+            draft.item.decorations.attributes.retain(|attribute| attribute.name != "volatile");
         }
         if self.word().starts_type_definition() {
             return self.type_definition(draft, true);

@@ -82,7 +82,7 @@ fn deep_nesting_is_one_error() {
         assert_eq!(problems(&format!("#if {}1\n#endif", "(".repeat(5000))), "15201:1");
         assert_eq!(
             problems(&format!("#define F(x) x\nint a = 1 {}{};", "F(".repeat(300), ")".repeat(300))),
-            "syntax::codes::MACRO_EXPANSION_LIMIT:2"
+            "15502:2"
         );
     });
 }
