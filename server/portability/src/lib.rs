@@ -11,7 +11,7 @@
 //! | Why has it a limit? | [`explain`]`(db, Def, `[`Limit`]`) -> Option<`[`Explanation`]`>` |
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
 //! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
-//! | What does a finding's code mean? | [`registry::explain`] |
+//! | What does a finding's code mean? | [`registry::declaration`] |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
 //!
 //! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of

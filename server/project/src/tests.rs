@@ -76,3 +76,14 @@ fn a_project_starts_at_the_nearest_marker() {
     let root = |folder: &str| Root::marked_above(&files, folder.into()).map(|root| root.folder.into_string());
     assert_eq!([root("/a/b/c"), root("/a/d"), root("/e")], [Some("/a/b".to_owned()), Some("/a".to_owned()), None]);
 }
+
+#[test]
+fn a_panic_costs_only_its_own_file() {
+    let files = "//- /project/a.slang
+import package;
+//- /project/b.slang
+int broken() { return missing; }
+//- /installed/package.slang
+";
+    assert_eq!(check(&format!("{files}{}", MemoryFiles::PANICS)), ["a.slang internal-error", "b.slang E30015"]);
+}

@@ -3,6 +3,7 @@
 mod caps;
 mod check;
 mod doctor;
+mod explain;
 mod fix;
 mod init;
 mod progress;
@@ -51,9 +52,9 @@ enum Command {
         #[arg(default_value = ".", value_hint = clap::ValueHint::AnyPath)]
         path: Utf8PathBuf,
     },
-    /// Explain a rule, with an example
+    /// Explain the code of a finding, with an example
     Explain {
-        /// Such as `implicit-derivatives` or `E41400`
+        /// Such as `E36107` or `implicit-derivatives`
         code: String,
     },
     /// Write a slang-analyzer.toml from what is found in a folder
@@ -188,7 +189,7 @@ fn run() -> anyhow::Result<Outcome> {
         Some(Command::Check(arguments)) => check::run(&arguments, flags),
         Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
         Some(Command::Doctor { path }) => doctor::run(&path, flags),
-        Some(Command::Explain { code }) => explain(&code),
+        Some(Command::Explain { code }) => explain::run(&code),
         Some(Command::Init { folder }) => init::run(folder),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -206,11 +207,6 @@ fn use_cached_index() {
     {
         index.install();
     }
-}
-
-fn explain(code: &str) -> anyhow::Result<Outcome> {
-    let text = portability::registry::explain(code).with_context(|| format!("there is no code `{code}`"))?;
-    print(&text).map(|()| Outcome::Clean)
 }
 
 #[cfg(feature = "lsp")]

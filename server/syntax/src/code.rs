@@ -63,7 +63,7 @@ pub struct Declaration {
     pub code: Code,
     /// The severity of its example. Circumstances, flags and settings may give a finding another.
     pub severity: Severity,
-    pub example: Option<Example>,
+    pub example: Example,
     #[doc(hidden)]
     pub constant: &'static str,
     #[doc(hidden)]
@@ -100,7 +100,7 @@ pub struct Example {
 pub enum Input {
     /// Each line `//- NAME` starts a file. Text before the first is `main.slang`.
     Text(&'static str),
-    /// A `main.slang` that cannot be shown, since it passes a limit or is not text. `description` completes "Example: ".
+    /// A `main.slang` that cannot be shown, since it passes a limit or is not text. A phrase describes it.
     Generated { description: &'static str, bytes: fn() -> Vec<u8> },
     /// No input is meant to cause it. This names the test that brings it about in another way.
     ProvokedBy(&'static str),
@@ -124,7 +124,8 @@ impl Example {
     }
 }
 
-/// Defines a constant for each code, and `SUBJECT`, which lists their declarations.
+/// Defines a constant for each code, and `SUBJECT`, which lists their declarations. A code that lacks an explanation
+/// or an example does not compile, and a test runs each example.
 ///
 /// ```text
 /// declare_codes! {
@@ -141,8 +142,8 @@ macro_rules! declare_codes {
         $(#[doc = $introduction:literal])*
         subject $name:literal, $title:literal;
         $(
-            $(#[doc = $explanation:literal])*
-            $constant:ident = $kind:ident($id:literal), $severity:ident $(, $example:expr)?;
+            $(#[doc = $explanation:literal])+
+            $constant:ident = $kind:ident($id:literal), $severity:ident, $example:expr;
         )*
     ) => {
         $(
@@ -158,13 +159,11 @@ macro_rules! declare_codes {
                 $crate::Declaration {
                     code: $constant,
                     severity: $crate::Severity::$severity,
-                    example: $crate::declare_codes!(@example $($example)?),
+                    example: $example,
                     constant: stringify!($constant),
                     comment: concat!($($explanation, "\n"),*),
                 }
             ),*],
         };
     };
-    (@example) => { None };
-    (@example $example:expr) => { Some($example) };
 }

@@ -8,5 +8,5 @@ mod incremental;
 mod markdown;
 mod messages;
 mod needs;
-mod rules;
+mod reference;
 mod support;

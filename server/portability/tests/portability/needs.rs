@@ -203,9 +203,9 @@ fn mended_examples() -> impl Iterator<Item = (&'static str, String)> {
                          [shader(\"compute\")] [numthreads(1, 1, 1)] void run() { stamps[0] = clock(1); }\n";
     let rules = [codes::DXC_ATTRIBUTE_IGNORED, codes::UNDECLARED_SPIRV_CAPABILITY, codes::CUDA_SURFACE_FORMAT];
     let examples = rules.map(|code| {
-        let example = registry::declaration(code).unwrap().example.unwrap();
+        let example = registry::declaration(code).unwrap().example;
         let syntax::Input::Text(text) = example.input else { panic!("{code} has no text") };
-        (example.flags, registry::unindented(text))
+        (example.flags, registry::example_files(text).remove(0).1)
     });
     examples.into_iter().chain([("-target spirv", BOUND.to_owned())]).map(mended)
 }

@@ -14,6 +14,9 @@ use crate::source::Encoding;
 pub(crate) struct MemoryFiles(BTreeMap<Utf8PathBuf, Arc<str>>);
 
 impl MemoryFiles {
+    /// Reading a file with this text panics, in place of a bug in the analysis.
+    pub(crate) const PANICS: &str = "<panics>";
+
     /// Each line `//- /path` starts a file.
     pub(crate) fn new(text: &str) -> MemoryFiles {
         let files = text.split("//- ").skip(1).map(|section| section.split_once('\n').expect("a path ends its line"));
@@ -23,7 +26,9 @@ impl MemoryFiles {
 
 impl FileSystem for MemoryFiles {
     fn read(&self, path: &Utf8Path) -> Contents {
-        self.0.get(path).cloned().map_or(Contents::Missing, Contents::Text)
+        let Some(text) = self.0.get(path) else { return Contents::Missing };
+        assert_ne!(&**text, MemoryFiles::PANICS);
+        Contents::Text(text.clone())
     }
 
     fn canonical(&self, path: &Utf8Path) -> Utf8PathBuf {

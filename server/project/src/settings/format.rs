@@ -137,6 +137,11 @@ impl TryFrom<String> for RuleName {
         if is_compilers || portability::registry::rule_names().any(|rule| rule == name) {
             return Ok(RuleName(name));
         }
+        if let Some(declaration) = portability::registry::declaration_named(&name)
+            && let portability::Code::Compiler(_) = declaration.code
+        {
+            return Err(format!("`{name}` is set by its code, `{}`", declaration.code));
+        }
         Err(unknown("rule", &name, portability::registry::rule_names()))
     }
 }

@@ -1,4 +1,4 @@
-//! `--fix`, `--diff`, the edits in JSON and SARIF, and `explain`.
+//! `--fix`, `--diff`, and the edits in JSON and SARIF.
 
 use expect_test::expect;
 
@@ -80,14 +80,6 @@ const FLOAT_SUMS: &str = r#"RWByteAddressBuffer sums;
     sums.InterlockedAddF32(4, 2.0);
 }
 "#;
-
-#[test]
-fn explain_takes_a_rule_or_one_of_its_codes() {
-    let folder = Folder::new("");
-    assert!(folder.run("explain device-lacks-feature").stdout.starts_with("## device-lacks-feature\n"));
-    assert!(folder.run("explain E55211").stdout.contains("VK_KHR_device_fault"));
-    assert_eq!(folder.run("explain nonsense").status, 2);
-}
 
 #[cfg(feature = "lsp")]
 #[test]

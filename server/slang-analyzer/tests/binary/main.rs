@@ -4,6 +4,7 @@ mod caps;
 mod check;
 #[cfg(feature = "lsp")]
 mod client;
+mod codes;
 #[cfg(feature = "lsp")]
 mod compiler;
 #[cfg(feature = "lsp")]
@@ -24,6 +25,7 @@ mod outside;
 mod projects;
 #[cfg(feature = "lsp")]
 mod protocol;
+mod released;
 mod settings;
 #[cfg(feature = "lsp")]
 mod workspace;

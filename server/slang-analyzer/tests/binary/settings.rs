@@ -58,6 +58,10 @@ fn a_mistake_has_its_line_and_a_suggestion() {
         ],
     );
     refused(
+        "[rules]\nprofile-raised = \"off\"",
+        expect!["error: slang-analyzer.toml:2:1: `profile-raised` is set by its code, `E41012`"],
+    );
+    refused(
         "[rules]\nE41012 = \"warnin\"",
         expect!["error: slang-analyzer.toml:2:10: unknown level `warnin`; did you mean `warning`?"],
     );

@@ -80,10 +80,7 @@ fn deep_nesting_is_one_error() {
             assert_eq!(problems(&text), "20002:1", "with {open:?}");
         }
         assert_eq!(problems(&format!("#if {}1\n#endif", "(".repeat(5000))), "15201:1");
-        assert_eq!(
-            problems(&format!("#define F(x) x\nint a = 1 {}{};", "F(".repeat(300), ")".repeat(300))),
-            "15502:2"
-        );
+        assert_eq!(problems(&format!("#define F(x) x\nint a = 1 {}{};", "F(".repeat(300), ")".repeat(300))), "15502:2");
     });
 }
 

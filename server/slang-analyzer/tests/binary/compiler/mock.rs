@@ -253,6 +253,7 @@ fn a_compiler_that_crashes_hangs_or_babbles_costs_only_its_own_findings() {
         folder.variables.extend(script.contains("sleep").then(|| ("SLANG_ANALYZER_COMPILER_TIMEOUT", "1".into())));
         let run = folder.run("check --verify --format concise");
         assert!(run.status == 1 && run.stdout.contains(expected) && run.stdout.contains("E30081"), "{}", run.stdout);
+        assert!(run.stdout.contains("error[compiler-failed]"), "{}", run.stdout);
 
         let mut client = editor(folder, json!({}));
         let error = output(&mut client, "run", "code", None)["error"]["message"].take();

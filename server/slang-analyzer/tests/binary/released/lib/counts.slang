@@ -1,0 +1,3 @@
+RWStructuredBuffer<uint> counts;
+
+public void bump() { InterlockedAdd(counts[0], 1); }

@@ -1,0 +1,1 @@
+public static const int tileSize = TILE_SIZE;
