@@ -16,7 +16,6 @@ pub(crate) mod spirv;
 pub(crate) mod step;
 pub(crate) mod summary;
 mod term;
-pub(crate) mod texture;
 pub(crate) mod types;
 
 use std::sync::LazyLock;

@@ -38,6 +38,7 @@ use syntax::ast::{Attribute, Code, Decorations, ExprId, ExprKind, Item, ItemKind
 use syntax::{Name, Severity, Span};
 
 use self::contents::Contents;
+use crate::binding::Bindings;
 use crate::cfg::Cfg;
 use crate::db::Db;
 use crate::def::{Def, DefKey, ModuleId};
@@ -256,6 +257,10 @@ impl<'a> Checker<'a> {
         self.item.decorations.attribute(name)
     }
 
+    fn bindings(&self) -> Bindings<'a> {
+        self.scope.bindings(self.def)
+    }
+
     fn parent_kind(&self) -> Option<ItemKind> {
         self.scope.parent(self.def).map(|parent| self.scope.kind(parent))
     }
@@ -291,6 +296,18 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// The same, for what it says of bindings.
+    fn bindings_of(&self, node: NodeId) -> Option<Bindings<'a>> {
+        match self.ir[node].kind {
+            NodeKind::Variable(target) | NodeKind::Field(target) => Some(self.scope.bindings(target.def)),
+            NodeKind::Local(local) => match self.ir[local].kind {
+                LocalKind::Param(owner, position) => Some(self.scope.parameter_bindings(owner, position as usize)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
     /// Whether the node names a shader parameter, or a parameter that is not `constexpr`.
     fn is_input(&self, node: NodeId) -> bool {
         let Some(decorations) = self.decorations_of(node) else { return false };
@@ -301,7 +318,7 @@ impl<'a> Checker<'a> {
                 item.kind == ItemKind::Variable
                     && item.value.is_none()
                     && !decorations.modifiers.intersects(Modifiers::STATIC | Modifiers::CONST)
-                    && any_attribute(decorations, variables::SPECIALISATION).is_none()
+                    && self.scope.bindings(target.def).specialization_constant().is_none()
             }
             _ => false,
         }

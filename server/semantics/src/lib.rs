@@ -7,6 +7,7 @@
 //! leaves an error type, which silences what follows from it. Internal to slang-analyzer.
 
 mod access;
+pub mod binding;
 pub mod cfg;
 mod checks;
 pub mod codes;
@@ -15,7 +16,6 @@ mod db;
 mod def;
 mod diagnostic;
 pub mod fixture;
-mod handle;
 pub mod ir;
 mod known;
 mod layout;
@@ -23,6 +23,7 @@ mod locate;
 mod lower;
 mod memo;
 mod module;
+pub mod resource;
 mod scope;
 mod solve;
 mod ty;

@@ -21,7 +21,8 @@ use syntax::ast::{self, Code, ExprId, ItemKind, Keyword, Modifiers};
 use syntax::{Name, Span, name};
 
 pub(crate) use self::header::{
-    constant_value, declared_type, header, header_argument, header_type, parameter_type, value_parameter_type,
+    constant_value, declared_type, header, header_argument, header_constant, header_type, parameter_type,
+    value_parameter_type,
 };
 use self::usage::Usage;
 use crate::codes;

@@ -16,8 +16,8 @@ pub enum TyKind {
     /// Unknown because of a fault that was already reported. It agrees with everything.
     Error,
     Scalar(Scalar),
-    /// A struct, class, enum, interface or `type_param`. Aliases are expanded, and `unorm`,
-    /// `no_diff` and matrix layouts dropped. An interface's arguments stop before its `This`.
+    /// A struct, class, enum, interface or `type_param`. Aliases are expanded, and
+    /// `unorm` and `no_diff` dropped. An interface's arguments stop before its `This`.
     Named(DefRef),
     Param(Param),
     /// An associated type or constant that cannot be reduced; its last argument is the `This`.
@@ -158,6 +158,29 @@ impl Ty {
     /// The element type and length.
     pub fn as_array(self) -> Option<(Ty, Ty)> {
         self.args_of(Known::Array).map(|args| (args[0], args[1]))
+    }
+
+    /// The type with every array taken off.
+    pub fn without_arrays(mut self) -> Ty {
+        while let Some((element, _)) = self.as_array() {
+            self = element;
+        }
+        self
+    }
+
+    /// The length of each array that [`Ty::without_arrays`] takes off, outermost first.
+    pub fn array_lengths(self) -> impl Iterator<Item = Ty> {
+        std::iter::successors(self.as_array(), |(element, _)| element.as_array()).map(|(_, length)| length)
+    }
+
+    /// It is declared with `[]`.
+    pub fn is_unsized_array(self) -> bool {
+        self.as_array().is_some_and(|(_, length)| length.as_int() == Some(UNSIZED))
+    }
+
+    /// The first generic argument: what a built-in buffer, stream or container holds. An error if there is none.
+    pub fn element(self) -> Ty {
+        self.as_named().and_then(|named| named.args.first().copied()).unwrap_or(Ty::error())
     }
 
     /// A vector's or matrix's element and shape; any other type is its own element.

@@ -2,8 +2,9 @@
 
 use capabilities::{Stage, Target};
 use itertools::Itertools;
+use semantics::Shape;
 use semantics::ir::{NodeId, NodeKind};
-use semantics::{Known, Shape};
+use semantics::resource::Dimension;
 use syntax::Span;
 use syntax::ast::ItemKind;
 
@@ -31,16 +32,12 @@ struct Texture {
 
 impl Texture {
     fn of(call: &Call<'_>) -> Option<Texture> {
-        let &[_, shape, is_array, _, samples, _, _, is_combined, format] =
-            call.receiver_type()?.args_of(Known::Texture)?
-        else {
-            return None;
-        };
+        let texture = call.receiver_type()?.as_texture()?;
         Some(Texture {
-            is_combined: is_combined.as_int()? != 0,
-            is_array: is_array.as_int()? != 0,
-            is_2d: shape.as_named()?.def.name(call.db) == "__Shape2D",
-            is_nameable: samples.as_int() == Some(0) && format.as_int() == Some(0),
+            is_combined: texture.is_combined,
+            is_array: texture.is_array,
+            is_2d: texture.dimension == Dimension::Two,
+            is_nameable: texture.sample_count == Some(0) && texture.format.is_none(),
         })
     }
 

@@ -2,13 +2,11 @@
 
 use capabilities::vulkan::StorageClass;
 use semantics::ir::{LocalKind, NodeKind};
-use semantics::{Db, Ty};
+use semantics::resource::{AddressSpace, ResourceKind, Texture};
+use semantics::{Db, Scope, Ty};
 use syntax::ast::Modifiers;
 
 use super::step::Place;
-use super::summary::resource;
-use super::texture::Texture;
-use super::types::{self, GROUP_SHARED, Kind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Destination {
@@ -42,16 +40,15 @@ pub(crate) fn destination(db: &dyn Db, place: Place) -> Destination {
     while let Some(node) = next {
         let ty = ir[node].ty;
         let private = if is_part && is_plain_data(ty) { Destination::Private } else { Destination::Unknown };
-        match (Kind::of(db, ty), ir[node].kind) {
-            (Some(Kind::Texture), NodeKind::Variable(it) | NodeKind::Field(it)) => {
-                return Destination::Image(Texture::of(db, resource(it.def.item(db), ty)));
+        if let Some(pointer) = ty.as_pointer() {
+            return if pointer.space == AddressSpace::GroupShared { Destination::Shared } else { Destination::Buffer };
+        }
+        match (ty.resource_kind(), ir[node].kind) {
+            (Some(ResourceKind::Texture), NodeKind::Variable(it) | NodeKind::Field(it)) => {
+                return Destination::Image(Scope::of(db, it.def).bindings(it.def).texture(ty));
             }
-            (Some(Kind::Texture), _) => return Destination::Image(None),
-            (Some(Kind::Pointer), _) => {
-                let is_shared = types::address_space(ty) == Some(GROUP_SHARED);
-                return if is_shared { Destination::Shared } else { Destination::Buffer };
-            }
-            (Some(kind), _) if kind.is_resource() => return Destination::Buffer,
+            (Some(ResourceKind::Texture), _) => return Destination::Image(None),
+            (Some(_), _) => return Destination::Buffer,
             (_, NodeKind::Variable(it)) if it.def.has(db, Modifiers::GROUPSHARED) => return Destination::Shared,
             (_, NodeKind::Variable(it)) if it.def.has(db, Modifiers::STATIC) => return private,
             (_, NodeKind::Local(it)) if ir[it].modifiers.contains(Modifiers::GROUPSHARED) => {
@@ -67,8 +64,8 @@ pub(crate) fn destination(db: &dyn Db, place: Place) -> Destination {
     Destination::Unknown
 }
 
-/// A built-in type, such as GLSL's `atomic_uint`, may stand for memory elsewhere.
+/// A built-in type, such as `DescriptorHandle`, may stand for memory elsewhere.
 fn is_plain_data(ty: Ty) -> bool {
-    let ty = types::without_arrays(ty);
+    let ty = ty.without_arrays();
     ty.element_scalar().is_some() || ty.as_named().is_some_and(|named| !named.def.is_builtin())
 }

@@ -2,13 +2,14 @@
 
 use capabilities::{Capability, CaseChoice, Stage, Target, TargetCapabilities};
 use rustc_hash::FxHashSet;
+use semantics::resource::TypeClass;
 use semantics::{Db, Def, DefRef, Known, ModuleId, Scope, Ty, TyKind};
 use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
-use super::step::{Access, Case, Class, Direction, Effect, Place, Resource, Step, Value};
+use super::step::{Access, Case, Class, Direction, Effect, Place, ResourceDeclaration, Step, Value};
 use super::summary::summary;
-use super::types::{self, Kind};
+use super::types;
 use super::{MOST_INSTANCES, index};
 use crate::requires::deeper;
 
@@ -339,7 +340,7 @@ impl<'db> Run<'db> {
             }
             Value::InClass(subject, class) => {
                 let subject = self.subst(subject);
-                about(&[subject], &|| is_in_class(self.scope.db, subject, class))
+                about(&[subject], &|| is_in_class(subject, class))
             }
             Value::Result(function) if self.depth < DEEPEST_TEST => {
                 let target = self.scope.subst_ref(function, &self.instance.target.args);
@@ -372,7 +373,9 @@ impl<'db> Run<'db> {
             Effect::Type(ty) => types::notable_parts(scope, self.subst(ty)).iter().copied().map(Effect::Type).collect(),
             Effect::Buffered(ty) => types::buffered(scope, self.subst(ty)),
             Effect::Intrinsic(name, operands) => vec![Effect::Intrinsic(name, self.subst(operands))],
-            Effect::Resource(resource) => types::declared(scope, Resource { ty: self.subst(resource.ty), ..resource }),
+            Effect::Resource(resource) => {
+                types::declared(scope, ResourceDeclaration { ty: self.subst(resource.ty), ..resource })
+            }
             Effect::Atomic(operation, ty) => vec![Effect::Atomic(operation, self.subst(ty))],
             Effect::Abort(ty) => vec![Effect::Abort(self.subst(ty))],
             Effect::Transcendental(ty) => vec![Effect::Transcendental(self.subst(ty))],
@@ -478,12 +481,13 @@ fn own_derivatives(scope: Scope<'_>, function: DefRef, direction: Direction) -> 
     all.filter(|derivative| scope.identity(*derivative).args.len() == function.args.len()).collect()
 }
 
-fn is_in_class(db: &dyn Db, ty: Ty, class: Class) -> bool {
+fn is_in_class(ty: Ty, class: Class) -> bool {
     let Some(scalar) = ty.element_scalar() else {
         return match class {
             Class::Vector => ty.is(Known::Vector),
             _ => {
-                class == Class::PackedFloat && matches!(Kind::of(db, ty.shape().0), Some(Kind::BFloat16 | Kind::Float8))
+                class == Class::PackedFloat
+                    && matches!(ty.shape().0.class(), Some(TypeClass::BFloat16 | TypeClass::Float8))
             }
         };
     };

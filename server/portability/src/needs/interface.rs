@@ -5,17 +5,17 @@ mod shape;
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
 use rustc_hash::FxHashSet;
+use semantics::binding::{Bindings, Interpolation};
 use semantics::ir::{LocalId, NodeId, NodeKind};
 use semantics::{Db, Def, DefKey, ModuleId, Part, Scope, Site, Ty};
 use syntax::Name;
-use syntax::ast::{Decorations, ItemKind, Modifiers};
+use syntax::ast::{ItemKind, Modifiers};
 
 use self::shape::{holds_data, is_system_value, leaf_fields, passed_struct};
 use super::instance::Use;
 use super::liveness::Liveness;
-use super::step::{Effect, Operation, Passing, Place, Resource, Varying};
-use super::summary::system_value;
-use super::types::{self, Kind};
+use super::step::{Effect, Operation, Passing, Place, ResourceDeclaration, Varying};
+use super::types;
 use crate::requires::declared::argument_text;
 
 /// A struct that contains itself, or doubles at each level, is looked into this far.
@@ -75,18 +75,17 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
     let is_read = |index: usize| index < ir.locals.len() && liveness.is_read(LocalId(index as u32));
     let is_uniform = |index: &usize| {
         let ty = signature.params[*index].ty;
-        let is_varying = system_value(&item.params[*index].decorations).is_some();
+        let is_varying = scope.parameter_bindings(def, *index).system_value().is_some();
         let has_no_varyings = stage == Stage::Compute && !is_varying;
-        has_no_varyings
-            || item.params[*index].decorations.modifiers.contains(Modifiers::UNIFORM)
-            || types::is_resource(scope, ty)
+        has_no_varyings || item.params[*index].decorations.modifiers.contains(Modifiers::UNIFORM) || ty.is_resource()
     };
     let count = signature.params.len().min(item.params.len());
-    let is_data = |index: &usize| !types::is_resource(scope, signature.params[*index].ty);
+    let is_data = |index: &usize| !signature.params[*index].ty.is_resource();
     let reads_data = (0..count).filter(is_uniform).filter(is_data).any(is_read);
 
     for (index, (param, written)) in signature.params.iter().zip(&item.params).enumerate() {
         let site = Site::new(def, Part::Header, written.name.span());
+        let bindings = scope.parameter_bindings(def, index);
         // In a parameter that is declared uniform, the semantics of fields mean nothing.
         let is_declared_uniform = written.decorations.modifiers.contains(Modifiers::UNIFORM);
         let fields = if is_declared_uniform { Vec::new() } else { leaf_fields(scope, param.ty) };
@@ -97,12 +96,12 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
         if is_uniform(&index) && system_values == 0 {
             let storage = if is_ray_tracing(stage) { StorageClass::StorageBuffer } else { StorageClass::PushConstant };
             let data = types::stored(scope, param.ty, storage).into_iter().filter(|_| reads_data);
-            let resource = types::declared(scope, Resource::declared(item, &written.decorations, param.ty));
+            let resource = types::declared(scope, ResourceDeclaration::new(bindings, param.ty));
             interface.add(site, data.chain(resource.into_iter().filter(|_| is_read(index))));
         } else if written.decorations.attribute("payload").is_none() {
             let is_mesh_output =
                 ["vertices", "indices", "primitives"].iter().any(|it| written.decorations.attribute(it).is_some());
-            if is_mesh_output || Kind::of(db, param.ty) == Some(Kind::Stream) {
+            if is_mesh_output || param.ty.stage_array().is_some() {
                 interface.add(site, [Effect::Operation(Operation::StreamParameter)]);
             }
             let is_output = param.direction.writes() || is_mesh_output;
@@ -112,7 +111,7 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
                 false => Read::Fields(FxHashSet::default()),
             };
             interface.is_in_out_parameter = param.direction.writes();
-            interface.varying(site, &written.decorations, param.ty, is_output, &read);
+            interface.varying(site, bindings, param.ty, is_output, &read);
         }
     }
     if !signature.result.is_void() {
@@ -120,7 +119,7 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
             interface.add(def.name_site(db), [Effect::Operation(Operation::EntryResult)]);
         }
         interface.is_in_out_parameter = false;
-        interface.varying(def.name_site(db), &item.decorations, signature.result, true, &Read::All);
+        interface.varying(def.name_site(db), scope.bindings(def), signature.result, true, &Read::All);
     }
     interface.uses
 }
@@ -154,13 +153,13 @@ impl Interface<'_> {
         self.uses.extend(effects.into_iter().map(|effect| Use { effect, place, builtin: None, is_certain: true }));
     }
 
-    fn varying(&mut self, site: Site, decorations: &Decorations, ty: Ty, is_output: bool, read: &Read) {
+    fn varying(&mut self, site: Site, bindings: Bindings<'_>, ty: Ty, is_output: bool, read: &Read) {
         let (scope, db) = (self.scope, self.scope.db);
         let is_used = !matches!(read, Read::Fields(names) if names.is_empty());
-        let mut pending = vec![(site, decorations, ty, is_used, read)];
+        let mut pending = vec![(site, bindings, ty, is_used, read)];
         for count in 0..MOST_VARYINGS {
-            let Some((site, decorations, ty, is_used, read)) = pending.pop() else { break };
-            let system_value = system_value(decorations);
+            let Some((site, bindings, ty, is_used, read)) = pending.pop() else { break };
+            let system_value = bindings.system_value();
             if let Some(inner) = passed_struct(scope, ty)
                 && system_value.is_none()
                 && !is_ray_tracing(self.stage)
@@ -168,20 +167,19 @@ impl Interface<'_> {
                 for (field, ty) in scope.fields(inner).into_iter().rev() {
                     let is_used =
                         is_used && !matches!(read, Read::Fields(names) if !names.contains(&field.def.name(db)));
-                    pending.push((field.def.name_site(db), &field.def.item(db).decorations, ty, is_used, &Read::All));
+                    pending.push((field.def.name_site(db), scope.bindings(field.def), ty, is_used, &Read::All));
                 }
                 continue;
             }
-            if types::is_resource(scope, ty) {
+            if ty.is_resource() {
                 continue;
             }
-            let has = |name| decorations.attribute(name).is_some();
             let passing = Some(Passing {
                 ty,
                 is_field: count > 0,
                 is_out_parameter: self.is_in_out_parameter,
-                is_flat: has("nointerpolation") || has("flat"),
-                is_per_sample: has("sample"),
+                is_flat: bindings.is_interpolated(Interpolation::Flat),
+                is_per_sample: bindings.is_interpolated(Interpolation::Sample),
             });
             self.add(site, [Effect::Varying(Varying { system_value, is_output, is_used, passing })]);
             if is_used && is_ray_tracing(self.stage) {
@@ -189,7 +187,7 @@ impl Interface<'_> {
             } else if is_used && system_value.is_none_or(|name| name == "sv_target") {
                 self.add(site, types::stored(scope, ty, StorageClass::InputOutput));
             }
-            if is_used && has("pervertex") {
+            if is_used && bindings.is_interpolated(Interpolation::PerVertex) {
                 self.add(site, [Effect::Operation(Operation::PerVertexInput)]);
             }
         }

@@ -9,7 +9,7 @@ use semantics::{Def, Scope, Signature, Ty};
 use syntax::Name;
 use syntax::ast::{Item, ItemId};
 
-use super::step::{AtomicOperation, Class, Effect, Operation, Resource, Step, Value};
+use super::step::{AtomicOperation, Class, Effect, Operation, ResourceDeclaration, Step, Value};
 use super::term;
 
 #[derive(Clone, Copy)]
@@ -107,7 +107,7 @@ pub(crate) fn steps(scope: Scope<'_>, def: Def) -> Option<Vec<Step>> {
         Primitive::Abort => Step::Has(Effect::Abort(param(1))),
         Primitive::RawLoad => Step::Has(Effect::Buffered(*result)),
         Primitive::RawStore => Step::Has(Effect::Buffered(param(params.len().saturating_sub(1)))),
-        Primitive::View => Step::Has(Effect::Resource(Resource::of_type(*result))),
+        Primitive::View => Step::Has(Effect::Resource(ResourceDeclaration::of_type(*result))),
     }])
 }
 

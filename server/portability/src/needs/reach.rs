@@ -3,13 +3,14 @@
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
 use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::binding::Storage;
 use semantics::{Db, Def, DefKey, DefRef, ModuleId, Scope, Ty};
 use syntax::ast::ItemKind;
 
 use super::instance::{Body, Call, Context, Dispatch, Instance, Key, Use, body, dispatched};
 use super::recursion::{Edge, closing_call};
 use super::step::{Effect, Operation, Place};
-use super::summary::{is_uniform, resource};
+
 use super::{MOST_INSTANCES, Trace, interface, types};
 use crate::request::TargetRequest;
 
@@ -135,13 +136,16 @@ impl<'db> Reach<'db> {
 fn uniforms(db: &dyn Db, module: DefKey) -> Vec<Use> {
     let module: ModuleId = module.def(db).module;
     let scope = Scope::of_module(db, module);
-    let uses_of = |def: Def| {
-        let (ty, place) = (scope.type_of(scope.identity(def)), Place { site: def.name_site(db), node: None });
-        let is_gathered = !resource(def.item(db), ty).is_push_constant;
-        let effects = if is_gathered { types::stored(scope, ty, StorageClass::Uniform) } else { Vec::new() };
-        effects.into_iter().map(move |effect| Use { effect, place, builtin: None, is_certain: true })
-    };
-    module.defs(db).filter(|def| is_uniform(db, *def)).flat_map(uses_of).collect()
+    let mut uses = Vec::new();
+    for def in module.defs(db) {
+        if def.kind(db) != ItemKind::Variable || scope.storage(def) != Storage::Uniform {
+            continue;
+        }
+        let place = Place { site: def.name_site(db), node: None };
+        let effects = types::stored(scope, scope.type_of(scope.identity(def)), StorageClass::Uniform);
+        uses.extend(effects.into_iter().map(|effect| Use { effect, place, builtin: None, is_certain: true }));
+    }
+    uses
 }
 
 struct Walk<'db> {

@@ -3,6 +3,7 @@
 use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
 use capabilities::{Atom, Stage, Target};
 use semantics::ir::{Ir, NodeId};
+use semantics::resource::{AddressSpace, Dimension, ResourceAccess, ResourceKind, Texture, TypeClass};
 use semantics::{Db, Def, Known, Scope, Shape, Ty};
 use syntax::ast::Scalar;
 
@@ -10,9 +11,7 @@ use super::destination::destination;
 use super::interface::{group_layout, is_ray_tracing};
 use super::liveness::Liveness;
 use super::reach::{Reach, Reached};
-use super::step::{AtomicOperation, Effect, Operation, Place, Resource, Varying};
-use super::texture::{Dimension, Texture, Usage};
-use super::types::{self, DEVICE_MEMORY, GROUP_SHARED, Kind};
+use super::step::{AtomicOperation, Effect, Operation, Place, ResourceDeclaration, Varying};
 
 /// The compiler's default, where no profile names one.
 const USUAL_VERSION: Version = Version(1, 5);
@@ -110,7 +109,7 @@ impl Emitter<'_> {
             match reached.found.effect {
                 Effect::Atomic(..) if has_memory_model => self.capability("VulkanMemoryModelDeviceScope"),
                 Effect::Resource(resource)
-                    if Kind::of(self.db, types::without_arrays(resource.ty)) == Some(Kind::AccelerationStructure)
+                    if resource.ty.without_arrays().resource_kind() == Some(ResourceKind::AccelerationStructure)
                         && !has_ray_query =>
                 {
                     self.capability("RayTracingKHR");
@@ -140,7 +139,7 @@ impl Emitter<'_> {
             Effect::NonUniform(ty) => self.non_uniform(ty),
             // It is put together from two words.
             Effect::Raw(Scalar::Double) => self.capability("Int64"),
-            Effect::Chosen(ty) if matches!(Kind::of(self.db, ty), Some(Kind::StructuredBuffer | Kind::ByteBuffer)) => {
+            Effect::Chosen(ty) if ty.resource_kind().is_some_and(ResourceKind::is_storage_buffer) => {
                 self.capability("VariablePointersStorageBuffer");
                 self.extension("SPV_KHR_variable_pointers");
             }
@@ -157,62 +156,59 @@ impl Emitter<'_> {
         if let Some(scalar) = ty.as_scalar() {
             return self.capability(&format!("{}{}", if scalar.is_float() { "Float" } else { "Int" }, scalar.bits()));
         }
-        match Kind::of(self.db, ty) {
-            Some(Kind::Pointer) => match types::address_space(ty) {
-                Some(DEVICE_MEMORY) => {
+        match ty.class() {
+            Some(TypeClass::Pointer) => match ty.as_pointer().map(|pointer| pointer.space) {
+                Some(AddressSpace::Device) => {
                     self.capability("PhysicalStorageBufferAddresses");
                     self.extension("SPV_KHR_physical_storage_buffer");
                 }
-                Some(GROUP_SHARED) => {
+                Some(AddressSpace::GroupShared) => {
                     self.capability("VariablePointers");
                     self.extension("SPV_KHR_variable_pointers");
                 }
                 _ => {}
             },
-            Some(Kind::RayQuery) => self.capability("RayQueryKHR"),
-            Some(Kind::HitObject) if self.reach.context.requests("spvShaderInvocationReorderNV") => {
+            Some(TypeClass::RayQuery) => self.capability("RayQueryKHR"),
+            Some(TypeClass::HitObject) if self.reach.context.requests("spvShaderInvocationReorderNV") => {
                 self.capability("ShaderInvocationReorderNV")
             }
-            Some(Kind::HitObject) => self.capability("ShaderInvocationReorderEXT"),
-            Some(Kind::CooperativeVector) => {
+            Some(TypeClass::HitObject) => self.capability("ShaderInvocationReorderEXT"),
+            Some(TypeClass::CooperativeVector) => {
                 self.capability("CooperativeVectorNV");
                 self.memory_model();
             }
-            Some(Kind::CooperativeMatrix) => {
+            Some(TypeClass::CooperativeMatrix) => {
                 self.capability("CooperativeMatrixKHR");
                 self.memory_model();
-                match Kind::of(self.db, types::element(ty)) {
-                    Some(Kind::BFloat16) => self.capability("BFloat16CooperativeMatrixKHR"),
-                    Some(Kind::Float8) => self.capability("Float8CooperativeMatrixEXT"),
+                match ty.element().class() {
+                    Some(TypeClass::BFloat16) => self.capability("BFloat16CooperativeMatrixKHR"),
+                    Some(TypeClass::Float8) => self.capability("Float8CooperativeMatrixEXT"),
                     _ => {}
                 }
             }
-            Some(Kind::TensorAddressing) => self.capability("TensorAddressingNV"),
-            Some(Kind::BFloat16) => self.capability("BFloat16TypeKHR"),
-            Some(Kind::Float8) => self.capability("Float8EXT"),
+            Some(TypeClass::TensorAddressing) => self.capability("TensorAddressingNV"),
+            Some(TypeClass::BFloat16) => self.capability("BFloat16TypeKHR"),
+            Some(TypeClass::Float8) => self.capability("Float8EXT"),
             _ => {}
         }
     }
 
-    fn resource(&mut self, resource: Resource) {
-        if types::is_unsized(resource.ty) {
+    fn resource(&mut self, declaration: ResourceDeclaration) {
+        let Some(resource) = declaration.ty.without_arrays().as_resource() else { return };
+        if declaration.ty.is_unsized_array() {
             self.capability("RuntimeDescriptorArray");
         }
-        let ty = types::without_arrays(resource.ty);
-        let is_ordered = ty.as_named().is_some_and(|named| named.def.name(self.db).starts_with("RasterizerOrdered"))
-            || Texture::of(self.db, resource).is_some_and(|texture| texture.usage == Usage::RasterizerOrdered);
-        if is_ordered && self.reach.context.stage.is_none_or(|stage| stage == Stage::Fragment) {
+        let may_be_fragment = self.reach.context.stage.is_none_or(|stage| stage == Stage::Fragment);
+        if resource.access == ResourceAccess::RasterizerOrdered && may_be_fragment {
             self.capability("FragmentShaderPixelInterlockEXT");
         }
-        match Kind::of(self.db, ty) {
-            Some(Kind::StructuredBuffer | Kind::ByteBuffer | Kind::StorageBlock) => {
-                self.extension("SPV_KHR_storage_buffer_storage_class")
-            }
-            Some(Kind::SubpassInput) => {
-                self.capability("InputAttachment");
-                self.capability("StorageImageReadWithoutFormat");
-            }
-            _ => Texture::of(self.db, resource).into_iter().for_each(|texture| self.texture(texture)),
+        if resource.kind.is_storage_buffer() {
+            self.extension("SPV_KHR_storage_buffer_storage_class");
+        } else if resource.kind == ResourceKind::SubpassInput {
+            self.capability("InputAttachment");
+            self.capability("StorageImageReadWithoutFormat");
+        } else if let Some(texture) = declaration.texture() {
+            self.texture(texture);
         }
     }
 
@@ -240,7 +236,7 @@ impl Emitter<'_> {
             }
             None if !is_storage => {}
             None => {
-                if texture.usage != Usage::Write {
+                if texture.access != ResourceAccess::Write {
                     self.capability("StorageImageReadWithoutFormat");
                 }
                 self.capability("StorageImageWriteWithoutFormat");
@@ -249,16 +245,16 @@ impl Emitter<'_> {
     }
 
     fn non_uniform(&mut self, ty: Ty) {
-        let texture =
-            Texture::of(self.db, Resource::of_type(ty)).map(|it| (it.dimension == Dimension::Buffer, it.is_storage()));
-        let array = match (texture, Kind::of(self.db, ty)) {
+        use ResourceKind::*;
+        let texture = ty.without_arrays().as_texture().map(|it| (it.dimension == Dimension::Buffer, it.is_storage()));
+        let array = match (texture, ty.resource_kind()) {
             (Some((true, true)), _) => "StorageTexelBuffer",
             (Some((true, false)), _) => "UniformTexelBuffer",
             (Some((false, true)), _) => "StorageImage",
-            (Some((false, false)), _) | (_, Some(Kind::Sampler)) => "SampledImage",
-            (_, Some(Kind::StructuredBuffer | Kind::ByteBuffer | Kind::StorageBlock)) => "StorageBuffer",
-            (_, Some(Kind::ConstantBuffer | Kind::ParameterBlock)) => "UniformBuffer",
-            (_, Some(Kind::SubpassInput)) => "InputAttachment",
+            (Some((false, false)), _) | (_, Some(Sampler)) => "SampledImage",
+            (_, Some(StructuredBuffer | ByteAddressBuffer | StorageBlock)) => "StorageBuffer",
+            (_, Some(ConstantBuffer | TextureBuffer | ParameterBlock)) => "UniformBuffer",
+            (_, Some(SubpassInput)) => "InputAttachment",
             _ => return,
         };
         self.capability(&format!("{array}ArrayNonUniformIndexing"));

@@ -3,7 +3,9 @@
 //! The user's declarations and the built-ins have this one form. The index holds the built-ins' share.
 
 use capabilities::vulkan::StorageClass;
+use semantics::binding::Bindings;
 use semantics::ir::NodeId;
+use semantics::resource::{ImageFormat, Norm, Texture};
 use semantics::{DefRef, Site, Ty};
 use serde::{Deserialize, Serialize};
 use syntax::Name;
@@ -98,7 +100,7 @@ pub(crate) enum Effect {
     Type(#[serde(with = "term")] Ty),
     /// A value is kept in a buffer. Specialisation leaves [`Effect::Stored`].
     Buffered(#[serde(with = "term")] Ty),
-    Resource(Resource),
+    Resource(ResourceDeclaration),
     Atomic(AtomicOperation, #[serde(with = "term")] Ty),
     Operation(Operation),
     /// The arguments of `abort`, as a pack.
@@ -144,23 +146,16 @@ pub(crate) enum Effect {
 
 /// The declaration of a shader parameter, or of a field that may be part of one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Resource {
-    /// With its arrays.
+pub(crate) struct ResourceDeclaration {
+    /// With its arrays. A push constant may have any type.
     #[serde(with = "term")]
     pub(crate) ty: Ty,
     #[serde(skip)]
-    pub(crate) format: Option<Name>,
+    pub(crate) format: Option<ImageFormat>,
     #[serde(skip)]
     pub(crate) is_push_constant: bool,
     #[serde(skip)]
     pub(crate) norm: Option<Norm>,
-}
-
-/// `unorm` or `snorm` on a texture's texel, which is no part of its type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Norm {
-    Unsigned,
-    Signed,
 }
 
 /// An input or output of a stage.
@@ -258,9 +253,20 @@ pub(crate) enum Operation {
     StreamParameter,
 }
 
-impl Resource {
-    pub(crate) fn of_type(ty: Ty) -> Resource {
-        Resource { ty, format: None, is_push_constant: false, norm: None }
+impl ResourceDeclaration {
+    /// A resource with no declaration at hand.
+    pub(crate) fn of_type(ty: Ty) -> ResourceDeclaration {
+        ResourceDeclaration { ty, format: None, is_push_constant: false, norm: None }
+    }
+
+    /// A parameter or a field. The compiler makes no push constant of either.
+    pub(crate) fn new(bindings: Bindings<'_>, ty: Ty) -> ResourceDeclaration {
+        let format = bindings.format().map(|format| format.value);
+        ResourceDeclaration { format, norm: bindings.norm(), ..ResourceDeclaration::of_type(ty) }
+    }
+
+    pub(crate) fn texture(self) -> Option<Texture> {
+        Some(self.ty.without_arrays().as_texture()?.declared_with(self.format, self.norm))
     }
 }
 

@@ -12,7 +12,7 @@ use semantics::ir::{CallStyle, Callee, Ir, NodeId};
 use semantics::{Db, Def, DefKey, Direction, Part, Scope, Site, Ty};
 use syntax::ast::ItemKind;
 
-pub(crate) use self::declaration::{integer_argument, is_inlined, is_uniform, resource, system_value};
+pub(crate) use self::declaration::{integer_argument, is_inlined};
 use super::liveness::Liveness;
 use super::step::{Access, Effect, Place, Step};
 use super::{index, primitive};

@@ -2,153 +2,50 @@
 
 use capabilities::vulkan::StorageClass;
 use rustc_hash::FxHashSet;
-use semantics::{Db, Known, ModuleId, Scope, Ty, TyKind, UNSIZED};
+use semantics::resource::{ResourceKind, TypeClass};
+use semantics::{Db, Known, ModuleId, Scope, Ty, TyKind};
 use syntax::ast::{ItemKind, Scalar};
 
-use super::step::{Effect, Resource};
+use super::step::{Effect, ResourceDeclaration};
 
 /// A type that grows without end is looked into this far.
 const MOST_PARTS: usize = 4096;
-/// Values of `AddressSpace`, a pointer's third argument.
-pub(super) const GROUP_SHARED: i64 = 3;
-pub(super) const DEVICE_MEMORY: i64 = 0x1_0000_0001;
 
-/// What the compiler makes of a built-in type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    Texture,
-    Sampler,
-    SubpassInput,
-    AccelerationStructure,
-    ConstantBuffer,
-    ParameterBlock,
-    StructuredBuffer,
-    ByteBuffer,
-    /// A GLSL `buffer` block.
-    StorageBlock,
-    /// A binding that is given its type where it is used.
-    Untyped,
-    Pointer,
-    Atomic,
-    RayQuery,
-    HitObject,
-    CooperativeMatrix,
-    CooperativeVector,
-    TensorAddressing,
-    BFloat16,
-    Float8,
-    String,
-    Handle,
-    /// It holds values of its type arguments.
-    Container,
-    /// The inputs or outputs of several vertices or primitives.
-    Stream,
-}
-
-impl Kind {
-    pub(crate) fn of(db: &dyn Db, ty: Ty) -> Option<Kind> {
-        let def = ty.as_named().map(|named| named.def).filter(|def| def.module == ModuleId::Core)?;
-        Some(match def.name(db).as_str() {
-            "_Texture" => Kind::Texture,
-            "SamplerState" | "SamplerComparisonState" => Kind::Sampler,
-            "__SubpassImpl" => Kind::SubpassInput,
-            "RaytracingAccelerationStructure" => Kind::AccelerationStructure,
-            "ConstantBuffer" | "TextureBuffer" => Kind::ConstantBuffer,
-            "ParameterBlock" => Kind::ParameterBlock,
-            name if name.ends_with("StructuredBuffer") => Kind::StructuredBuffer,
-            name if name.ends_with("ByteAddressBuffer") => Kind::ByteBuffer,
-            "GLSLShaderStorageBuffer" => Kind::StorageBlock,
-            "__DynamicResource" => Kind::Untyped,
-            "Ptr" => Kind::Pointer,
-            "Atomic" => Kind::Atomic,
-            "RayQuery" => Kind::RayQuery,
-            "HitObject" => Kind::HitObject,
-            "CoopMat" => Kind::CooperativeMatrix,
-            "CoopVec" => Kind::CooperativeVector,
-            "TensorLayout" | "TensorView" if def.parent(db).is_some() => Kind::TensorAddressing,
-            "BFloat16" => Kind::BFloat16,
-            "FloatE4M3" | "FloatE5M2" => Kind::Float8,
-            "String" => Kind::String,
-            "DescriptorHandle" => Kind::Handle,
-            "Array" | "vector" | "matrix" | "Tuple" | "Optional" | "DifferentialPair" | "Ref" => Kind::Container,
-            "InputPatch" | "OutputPatch" | "PointStream" | "LineStream" | "TriangleStream" | "OutputVertices"
-            | "OutputIndices" | "OutputPrimitives" => Kind::Stream,
-            _ => return None,
-        })
-    }
-
-    /// It is bound by a descriptor, and so is no part of the data around it.
-    pub(crate) fn is_resource(self) -> bool {
-        use Kind::*;
-        matches!(
-            self,
-            Texture
-                | Sampler
-                | SubpassInput
-                | AccelerationStructure
-                | ConstantBuffer
-                | ParameterBlock
-                | StructuredBuffer
-                | ByteBuffer
-                | StorageBlock
-                | Untyped
-        )
-    }
-}
-
-/// The first type argument of a built-in type.
-pub(crate) fn element(ty: Ty) -> Ty {
-    ty.as_named().and_then(|named| named.args.first().copied()).unwrap_or(Ty::error())
-}
-
-pub(super) fn address_space(pointer: Ty) -> Option<i64> {
-    pointer.args_of(Known::Ptr)?.get(2)?.as_int()
-}
-
-pub(crate) fn without_arrays(mut ty: Ty) -> Ty {
-    while let Some((element, _)) = ty.as_array() {
-        ty = element;
-    }
-    ty
-}
-
-pub(crate) fn is_unsized(ty: Ty) -> bool {
-    ty.as_array().is_some_and(|(_, length)| length.as_int() == Some(UNSIZED))
-}
-
-/// Whether it is a resource, or an array of them.
-pub(crate) fn is_resource(scope: Scope<'_>, ty: Ty) -> bool {
-    Kind::of(scope.db, without_arrays(ty)).is_some_and(Kind::is_resource)
-}
-
-fn is_unusual(scalar: Scalar) -> bool {
-    !matches!(scalar.bits(), 0 | 32)
+/// Whether the values behind a pointer count as parts of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pointees {
+    Included,
+    Excluded,
 }
 
 /// A type, and those of the values in it. Resources are listed, but not looked into.
-pub(crate) fn parts(scope: Scope<'_>, ty: Ty, follows_pointers: bool) -> Vec<Ty> {
-    let (mut found, mut seen, mut next) = (vec![ty], FxHashSet::from_iter([ty]), 0);
-    while let Some(&ty) = found.get(next).filter(|_| next < MOST_PARTS) {
-        next += 1;
-        let inner = match (Kind::of(scope.db, ty), ty.kind()) {
-            (_, TyKind::Pack(parts)) => parts.to_vec(),
-            (Some(Kind::Pointer), _) if follows_pointers => vec![element(ty)],
-            (
-                Some(Kind::Container | Kind::Stream | Kind::Atomic | Kind::CooperativeMatrix | Kind::CooperativeVector),
-                _,
-            ) => {
-                vec![element(ty)]
+pub(crate) fn parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> Vec<Ty> {
+    let (mut found, mut seen) = (vec![ty], FxHashSet::from_iter([ty]));
+    for next in 0..MOST_PARTS {
+        let Some(&ty) = found.get(next) else { break };
+        for part in direct_parts(scope, ty, pointees) {
+            if seen.insert(part) {
+                found.push(part);
             }
-            (None, TyKind::Named(_)) if is_bounded(ty) => match scope.kind_of(ty) {
-                Some(ItemKind::Struct) => scope.fields(ty).into_iter().map(|(_, field)| field).collect(),
-                Some(ItemKind::Enum) => scope.enum_tag(ty).into_iter().collect(),
-                _ => Vec::new(),
-            },
-            _ => Vec::new(),
-        };
-        found.extend(inner.into_iter().filter(|inner| seen.insert(*inner)));
+        }
     }
     found
+}
+
+fn direct_parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> Vec<Ty> {
+    use TypeClass::*;
+    if let TyKind::Pack(parts) = ty.kind() {
+        return parts.to_vec();
+    }
+    match (ty.class(), scope.kind_of(ty)) {
+        (Some(Pointer), _) if pointees == Pointees::Included => vec![ty.element()],
+        (Some(Container | StageArray(_) | Atomic | CooperativeMatrix | CooperativeVector), _) => vec![ty.element()],
+        (None, Some(ItemKind::Struct)) if is_bounded(ty) => {
+            scope.fields(ty).into_iter().map(|(_, field)| field).collect()
+        }
+        (None, Some(ItemKind::Enum)) => scope.enum_tag(ty).into_iter().collect(),
+        _ => Vec::new(),
+    }
 }
 
 /// Whether a type is small enough to be worth specialising for. Recursive generics make ever larger ones.
@@ -156,9 +53,17 @@ pub(crate) fn is_bounded(ty: Ty) -> bool {
     ty.walk().nth(crate::needs::LARGEST_TYPE).is_none()
 }
 
-fn is_notable(db: &dyn Db, ty: Ty) -> bool {
-    let is_plain = |kind: Kind| kind.is_resource() || matches!(kind, Kind::Container | Kind::Stream | Kind::Handle);
-    ty.element_scalar().is_some_and(is_unusual) || Kind::of(db, ty).is_some_and(|kind| !is_plain(kind))
+fn is_unusual(scalar: Scalar) -> bool {
+    !matches!(scalar.bits(), 0 | 32)
+}
+
+/// Whether some target or device lacks the type itself.
+fn is_notable(ty: Ty) -> bool {
+    use TypeClass::*;
+    if ty.element_scalar().is_some_and(is_unusual) {
+        return true;
+    }
+    !matches!(ty.class(), None | Some(Resource(_) | Container | StageArray(_) | DescriptorHandle))
 }
 
 /// The types in a value that not every target and device has.
@@ -170,10 +75,11 @@ pub(super) fn notable_parts<'db>(scope: Scope<'db>, ty: Ty) -> &'db [Ty] {
 }
 
 /// A built-in's generic arguments have been seen by its caller, and its pointers mostly stand for references.
-pub(super) fn is_notable_in_builtin(scope: Scope<'_>, ty: Ty) -> bool {
-    !ty.is(Known::Ptr) && is_notable(scope.db, ty)
+pub(super) fn is_notable_in_builtin(ty: Ty) -> bool {
+    !ty.is(Known::Ptr) && is_notable(ty)
 }
 
+// SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 struct TypeKey {
     #[returns(copy)]
@@ -183,20 +89,21 @@ struct TypeKey {
 #[salsa::tracked(returns(deref))]
 fn notable(db: &dyn Db, key: TypeKey) -> Vec<Ty> {
     let ty = key.ty(db);
-    parts(home(db, ty), ty, true).into_iter().filter(|part| is_notable(db, *part)).collect()
+    parts(home(db, ty), ty, Pointees::Included).into_iter().filter(|part| is_notable(*part)).collect()
 }
 
 /// The scalars in a value whose storage not every target and device has.
 #[salsa::tracked(returns(deref))]
 fn narrow_scalars(db: &dyn Db, key: TypeKey) -> Vec<Scalar> {
     let ty = key.ty(db);
-    let scalars = parts(home(db, ty), ty, false).into_iter().filter_map(Ty::as_scalar);
+    let scalars = parts(home(db, ty), ty, Pointees::Excluded).into_iter().filter_map(Ty::as_scalar);
     scalars.filter(|scalar| matches!(scalar.bits(), 8 | 16) || *scalar == Scalar::Bool).collect()
 }
 
+/// A module from which the type's fields can be seen.
 fn home(db: &dyn Db, ty: Ty) -> Scope<'_> {
-    let module = ty.walk().filter_map(Ty::as_named).map(|named| named.def.module).find(|it| it.builtin().is_none());
-    Scope::of_module(db, module.unwrap_or(ModuleId::Core))
+    let declaration = ty.walk().filter_map(Ty::as_named).find(|named| !named.def.is_builtin());
+    Scope::of_module(db, declaration.map_or(ModuleId::Core, |named| named.def.module))
 }
 
 /// What keeping a value in a storage class comes to.
@@ -212,16 +119,18 @@ pub(super) fn buffered(scope: Scope<'_>, ty: Ty) -> Vec<Effect> {
     stored(scope, ty, StorageClass::StorageBuffer).into_iter().chain(scalars.map(Effect::Raw)).collect()
 }
 
-/// What declaring a resource comes to; nothing if it is not one.
-pub(super) fn declared(scope: Scope<'_>, resource: Resource) -> Vec<Effect> {
-    let ty = without_arrays(resource.ty);
-    let Some(kind) = Kind::of(scope.db, ty).filter(|kind| kind.is_resource()) else { return Vec::new() };
-    let storage = match kind {
-        Kind::ConstantBuffer if resource.is_push_constant => Some(StorageClass::PushConstant),
-        Kind::ConstantBuffer | Kind::ParameterBlock => Some(StorageClass::Uniform),
-        Kind::StructuredBuffer | Kind::StorageBlock => Some(StorageClass::StorageBuffer),
-        _ => None,
+/// What declaring a resource or a push constant comes to; nothing if it is neither.
+pub(super) fn declared(scope: Scope<'_>, declaration: ResourceDeclaration) -> Vec<Effect> {
+    use ResourceKind::*;
+    let ty = declaration.ty.without_arrays();
+    let mut effects = match ty.resource_kind() {
+        None if declaration.is_push_constant => stored(scope, ty, StorageClass::PushConstant),
+        None => return Vec::new(),
+        Some(ConstantBuffer) if declaration.is_push_constant => stored(scope, ty.element(), StorageClass::PushConstant),
+        Some(ConstantBuffer | TextureBuffer | ParameterBlock) => stored(scope, ty.element(), StorageClass::Uniform),
+        Some(StructuredBuffer | StorageBlock) => stored(scope, ty.element(), StorageClass::StorageBuffer),
+        Some(_) => Vec::new(),
     };
-    let contents = storage.into_iter().flat_map(|storage| stored(scope, element(ty), storage));
-    [Effect::Resource(resource)].into_iter().chain(contents).collect()
+    effects.insert(0, Effect::Resource(declaration));
+    effects
 }

@@ -6,6 +6,7 @@
 
 use capabilities::{Capability, CapabilitySet, SwitchKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::binding::Storage;
 use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
 use semantics::{Db, Def, DefKey, DefRef, Known, Part, Scope, Site, Ty, TyKind, Visibility};
 use syntax::ast::{ItemKind, Keyword};
@@ -150,7 +151,9 @@ impl Collector<'_> {
             }
             NodeKind::Variable(variable) | NodeKind::Field(variable) => {
                 self.bases(operands);
-                if let Some(layout) = operands.is_empty().then(|| self.scope.block_layout(variable.def)).flatten() {
+                if operands.is_empty()
+                    && let Some(layout) = self.glsl_block_layout(variable.def)
+                {
                     self.ty(layout, site);
                 }
                 self.ty(ty, site);
@@ -213,6 +216,16 @@ impl Collector<'_> {
             | NodeKind::Keyword(Keyword::Each | Keyword::Expand) => {}
             _ => self.nodes(operands),
         }
+    }
+
+    /// The data layout of the GLSL block that a variable is the instance of, or a member of.
+    fn glsl_block_layout(&self, variable: Def) -> Option<Ty> {
+        let block = match self.scope.storage(variable) {
+            Storage::BlockMember(block) => block,
+            storage if storage.is_parameter() => variable,
+            _ => return None,
+        };
+        self.scope.implicit_buffer(block)?.layout.glsl_type()
     }
 
     /// The compiler does not look below a cast between an enum and an integer, or between matrix layouts.

@@ -3,9 +3,11 @@
 use capabilities::Target;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use semantics::binding::Bindings;
 use semantics::ir::{CallStyle, LocalKind, NodeId, NodeKind};
+use semantics::resource::ImageFormat;
 use semantics::{Db, Def, Part, Scope, Site};
-use syntax::ast::{Decorations, Item, ItemKind};
+use syntax::ast::ItemKind;
 use syntax::{Severity, Span};
 
 use super::Checker;
@@ -13,9 +15,8 @@ use crate::codes;
 use crate::finding::Fix;
 use crate::fixes::source::Written;
 use crate::needs::liveness::{Liveness, root};
-use crate::needs::step::{Effect, Place, Resource};
-use crate::needs::summary::{is_inlined, is_uniform};
-use crate::needs::texture::{Format, Texture};
+use crate::needs::step::{Effect, Place, ResourceDeclaration};
+use crate::needs::summary::is_inlined;
 use crate::wording::{all, name_of, quoted};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,21 +31,24 @@ enum Loss {
 /// A declaration whose format does not reach an access.
 struct Origin {
     site: Site,
-    format: Format,
+    format: ImageFormat,
     /// From the access outwards.
     losses: Vec<Loss>,
 }
 
 /// The size of a texel as it is stored and as it is read, if those differ.
-fn sizes(db: &dyn Db, resource: Resource) -> Option<(Format, u32, u32)> {
-    let texture = Texture::of(db, resource).filter(|texture| texture.is_storage() && resource.format.is_some())?;
+fn sizes(resource: ResourceDeclaration) -> Option<(ImageFormat, u32, u32)> {
+    let texture = resource.texture()?;
+    if !texture.is_storage() || resource.format.is_none() {
+        return None;
+    }
     let (format, (scalar, count)) = (texture.format?, texture.channels()?);
     Some((format, format.size()?, scalar.bits() / 8 * count)).filter(|(_, stored, read)| stored != read)
 }
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     let (db, reach) = (checker.db, checker.reach);
-    let is_at_risk = |effect| matches!(effect, Effect::Resource(resource) if sizes(db, resource).is_some());
+    let is_at_risk = |effect| matches!(effect, Effect::Resource(resource) if sizes(resource).is_some());
     if checker.target != Target::Cuda || !reach.uses.iter().any(|reached| is_at_risk(reached.found.effect)) {
         return;
     }
@@ -76,7 +80,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                     Loss::Struct => "a struct outside any `ParameterBlock` or `ConstantBuffer`".to_owned(),
                     Loss::Selection => "`?:`".to_owned(),
                 };
-                let format = origin.format.0;
+                let format = origin.format.name();
                 let reason =
                     format!("the format `{format}` is lost through {how}, so this access has the wrong stride");
                 let trace = reach.trace_to(visit, Place { site, node: Some(node) });
@@ -102,25 +106,27 @@ fn origins(
             continue;
         }
         let ir = def.body_ir(db);
-        let liveness = Liveness::new(Scope::of(db, def), ir);
+        let scope = Scope::of(db, def);
+        let liveness = Liveness::new(scope, ir);
         let node = liveness.source(value);
         // Such a struct is loaded as a whole, and a format is kept only on the address of a field.
         let is_in_plain_parameter = matches!(ir[node].kind, NodeKind::Field(_))
             && match ir[root(ir, liveness.source(root(ir, node)))].kind {
-                NodeKind::Variable(variable) => is_uniform(db, variable.def),
+                NodeKind::Variable(variable) => scope.storage(variable.def).is_parameter(),
                 NodeKind::Local(local) => matches!(ir[local].kind, LocalKind::Param(..)) && def == entry_point,
                 _ => false,
             };
         losses.extend(is_in_plain_parameter.then_some(Loss::Struct));
         let after = |loss: Option<Loss>| losses.iter().copied().chain(loss).collect_vec();
-        let mut declared = |item: &Item, decorations: &Decorations, site: Site| {
-            let sizes = sizes(db, Resource::declared(item, decorations, ir[node].ty)).filter(|_| !losses.is_empty());
-            found.extend(sizes.map(|(format, ..)| Origin { site, format, losses: losses.clone() }));
+        let mut declared = |bindings: Bindings<'_>, site: Site| {
+            if !losses.is_empty()
+                && let Some((format, ..)) = sizes(ResourceDeclaration::new(bindings, ir[node].ty))
+            {
+                found.push(Origin { site, format, losses: losses.clone() });
+            }
         };
         match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::Variable(it) | NodeKind::Field(it), _) => {
-                declared(it.def.item(db), &it.def.item(db).decorations, it.def.name_site(db))
-            }
+            (NodeKind::Variable(it) | NodeKind::Field(it), _) => declared(scope.bindings(it.def), it.def.name_site(db)),
             (NodeKind::Index, &[array, _]) => pending.push((def, array, after(Some(Loss::Element)))),
             (NodeKind::Select, &[condition, then, otherwise]) if Scope::of(db, def).fold(ir, condition).is_none() => {
                 pending.extend([then, otherwise].map(|arm| (def, arm, after(Some(Loss::Selection)))));
@@ -137,8 +143,9 @@ fn origins(
                 let LocalKind::Param(owner, index) = ir[local].kind else { continue };
                 let (item, index) = (owner.item(db), index as usize);
                 let Some(param) = item.params.get(index) else { continue };
-                if Resource::declared(item, &param.decorations, ir[node].ty).format.is_some() {
-                    declared(item, &param.decorations, Site::new(owner, Part::Header, param.name.span()));
+                let bindings = scope.parameter_bindings(owner, index);
+                if bindings.format().is_some() {
+                    declared(bindings, Site::new(owner, Part::Header, param.name.span()));
                     continue;
                 }
                 let loss = (!is_inlined(def.item(db))).then_some(Loss::Parameter(def));

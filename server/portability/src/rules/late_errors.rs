@@ -2,6 +2,7 @@
 
 use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
 use semantics::ir::NodeKind;
+use semantics::resource::ResourceKind;
 use semantics::{Scope, Ty, TyKind};
 use syntax::ast::{Attribute, Modifiers, Scalar};
 use syntax::{Code, Severity};
@@ -12,9 +13,9 @@ use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{group_layout, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
-use crate::needs::step::{AtomicOperation, Effect, Operation, Resource, Varying};
+use crate::needs::step::{AtomicOperation, Effect, Operation, ResourceDeclaration, Varying};
 use crate::needs::summary::is_inlined;
-use crate::needs::types::{self, Kind};
+use crate::needs::types::{self, Pointees};
 use crate::requires::declared::{argument_text, attribute_site};
 use crate::wording::{name_of, quoted};
 
@@ -89,7 +90,7 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
             derivative_group(checker, reached)?
         }
         (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
-            if matches!(Kind::of(checker.db, ty), Some(Kind::Texture | Kind::Sampler)) =>
+            if matches!(ty.resource_kind(), Some(ResourceKind::Texture | ResourceKind::Sampler)) =>
         {
             (
                 codes::RESOURCE_CHOSEN_AT_RUN_TIME,
@@ -168,20 +169,19 @@ fn lacks_atomic(target: Target, operation: AtomicOperation, ty: Ty) -> bool {
     }
 }
 
-fn buffer(checker: &Checker<'_>, resource: Resource) -> Option<(Code, String)> {
-    let (db, ty) = (checker.db, types::without_arrays(resource.ty));
-    let kind = Kind::of(db, ty).filter(|kind| matches!(kind, Kind::StructuredBuffer | Kind::ByteBuffer))?;
-    let contents = types::parts(checker.reach.scope(), types::element(ty), false);
-    if let Some(held) = contents
-        .iter()
-        .find(|part| kind == Kind::StructuredBuffer && Kind::of(db, **part).is_some_and(Kind::is_resource))
+fn buffer(checker: &Checker<'_>, resource: ResourceDeclaration) -> Option<(Code, String)> {
+    let (db, ty) = (checker.db, resource.ty.without_arrays());
+    let kind = ty.resource_kind().filter(|kind| kind.is_storage_buffer())?;
+    let contents = types::parts(checker.reach.scope(), ty.element(), Pointees::Excluded);
+    if kind == ResourceKind::StructuredBuffer
+        && let Some(held) = contents.iter().find(|part| part.resource_kind().is_some())
     {
         return Some((
             codes::RESOURCE_IN_BUFFER,
             format!("a structured buffer cannot hold a {}", quoted(held.display(db))),
         ));
     }
-    let is_bounded_array = ty != resource.ty && !types::is_unsized(resource.ty);
+    let is_bounded_array = ty != resource.ty && !resource.ty.is_unsized_array();
     (checker.target == Target::Wgsl && is_bounded_array)
         .then(|| (codes::ARRAY_OF_BUFFERS, "it has no arrays of buffers".to_owned()))
 }

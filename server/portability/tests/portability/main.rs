@@ -9,4 +9,5 @@ mod markdown;
 mod messages;
 mod needs;
 mod reference;
+mod resources;
 mod support;

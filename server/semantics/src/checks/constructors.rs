@@ -1,10 +1,10 @@
 //! Constructors that leave a field without a value.
 
 use itertools::Itertools;
-use syntax::ast::{AttributeStyle, ItemKind};
+use syntax::ast::ItemKind;
 
 use super::Checker;
-use super::contents::{innermost, own_fields};
+use super::contents::own_fields;
 use crate::cfg::{BlockId, Cfg, Terminator};
 use crate::codes;
 use crate::dataflow::{Analysis, Slots, solve};
@@ -65,8 +65,8 @@ fn fields_to_set(scope: Scope<'_>, owner: Def) -> Vec<Def> {
     let mut fields = Vec::new();
     for (field, ty) in own_fields(scope, owner) {
         let item = scope.item(field);
-        let is_bit_field = item.decorations.attributes.iter().any(|it| it.style == AttributeStyle::BitWidth);
-        if innermost(ty).element_scalar().is_some() && item.value.is_none() && !is_bit_field {
+        let is_bit_field = scope.bindings(field).bit_width().is_some();
+        if ty.without_arrays().element_scalar().is_some() && item.value.is_none() && !is_bit_field {
             fields.push(field);
         }
     }

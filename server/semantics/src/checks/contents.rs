@@ -4,10 +4,10 @@ use syntax::ast::{ItemKind, Modifiers};
 
 use super::Checker;
 use crate::def::Def;
-use crate::handle::Handle;
 use crate::memo::with_stack;
+use crate::resource::ResourceKind;
 use crate::scope::Scope;
-use crate::ty::{Ty, UNSIZED};
+use crate::ty::Ty;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Contents {
@@ -16,19 +16,6 @@ pub(super) struct Contents {
     pub(super) has_resource: bool,
     /// An array with no length, or a parameter block: neither can be an element.
     pub(super) has_unaddressable: bool,
-}
-
-/// The type with every array taken off.
-pub(super) fn innermost(ty: Ty) -> Ty {
-    std::iter::successors(Some(ty), |ty| Some(ty.as_array()?.0)).last().unwrap_or(ty)
-}
-
-pub(super) fn first_argument(ty: Ty) -> Ty {
-    ty.as_named().and_then(|named| named.args.first().copied()).unwrap_or(Ty::error())
-}
-
-pub(super) fn is_unsized_array(ty: Ty) -> bool {
-    ty.as_array().is_some_and(|(_, length)| length.as_int() == Some(UNSIZED))
 }
 
 /// The instance fields that a struct itself declares, with their types as it writes them.
@@ -45,15 +32,17 @@ impl Checker<'_> {
     pub(super) fn contents(&mut self, ty: Ty) -> Contents {
         if let Some((element, _)) = ty.as_array() {
             let mut contents = with_stack(|| self.contents(element));
-            contents.has_unsized |= is_unsized_array(ty);
-            contents.has_unaddressable |= is_unsized_array(ty);
+            contents.has_unsized |= ty.is_unsized_array();
+            contents.has_unaddressable |= ty.is_unsized_array();
             return contents;
         }
-        match (Handle::of(self.scope, ty), ty.as_named()) {
-            (Some(Handle::ParameterBlock), _) => Contents { has_unaddressable: true, ..Contents::default() },
-            (Some(handle), _) => Contents { has_resource: handle.is_resource(), ..Contents::default() },
-            (None, Some(named)) if !named.def.is_builtin() => with_stack(|| self.contents_of_fields(named.def)),
-            _ => Contents::default(),
+        match ty.as_named() {
+            Some(named) if !named.def.is_builtin() => with_stack(|| self.contents_of_fields(named.def)),
+            _ => Contents {
+                has_unsized: false,
+                has_resource: ty.is_opaque(),
+                has_unaddressable: ty.resource_kind() == Some(ResourceKind::ParameterBlock),
+            },
         }
     }
 

@@ -3,14 +3,14 @@
 use rustc_hash::FxHashMap;
 use syntax::ast::{ItemKind, Modifiers};
 
-use super::contents::{first_argument, innermost, own_fields};
+use super::contents::own_fields;
 use crate::codes;
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::Diagnostic;
-use crate::handle::Handle;
 use crate::ir::{NodeKind, Symbol};
 use crate::memo::with_stack;
+use crate::resource::ResourceKind;
 use crate::scope::Scope;
 use crate::ty::Ty;
 
@@ -69,11 +69,11 @@ impl Walk<'_> {
         match item.kind {
             ItemKind::Struct => {
                 let held = |(field, ty): (Def, Ty)| {
-                    let (step, ty) = match Handle::of(scope, innermost(ty)) {
-                        Some(Handle::Structured { .. }) => {
-                            (Step::Buffer(field), innermost(first_argument(innermost(ty))))
+                    let (step, ty) = match ty.without_arrays().resource_kind() {
+                        Some(ResourceKind::StructuredBuffer) => {
+                            (Step::Buffer(field), ty.without_arrays().element().without_arrays())
                         }
-                        _ => (Step::Field, innermost(ty)),
+                        _ => (Step::Field, ty.without_arrays()),
                     };
                     // An instance with other arguments may end the recursion.
                     let named = ty.as_named().filter(|named| named.args == scope.identity(named.def).args)?;

@@ -11,8 +11,8 @@ use crate::cfg::{BlockId, Cfg, Terminator};
 use crate::codes;
 use crate::dataflow::{Analysis, Order, Slots, solve};
 use crate::def::Def;
-use crate::handle::Handle;
 use crate::ir::{LocalKind, NodeId, NodeKind};
+use crate::resource::ResourceKind;
 use crate::scope::Scope;
 use crate::solve::Direction;
 
@@ -137,7 +137,7 @@ fn is_in_plain_variable(checker: &Checker<'_>, place: NodeId) -> bool {
 }
 
 fn check_store(checker: &mut Checker<'_>, node: NodeId, carriers: &[bool]) {
-    let (scope, ir) = (checker.scope, checker.ir);
+    let ir = checker.ir;
     let &[target, value] = ir.operands(node) else { return };
     let whole = checker.whole(target);
     let is_lost = || match ir[whole].kind {
@@ -147,7 +147,7 @@ fn check_store(checker: &mut Checker<'_>, node: NodeId, carriers: &[bool]) {
         NodeKind::Variable(_) => true,
         NodeKind::Call(_) => checker
             .receiver(whole)
-            .is_some_and(|buffer| matches!(Handle::of(scope, ir[buffer].ty), Some(Handle::Structured { .. }))),
+            .is_some_and(|buffer| ir[buffer].ty.resource_kind() == Some(ResourceKind::StructuredBuffer)),
         _ => false,
     };
     if carriers[value.0 as usize] && (is_lost() || is_in_plain_variable(checker, target)) {

@@ -5,11 +5,11 @@ use rustc_hash::FxHashSet;
 use syntax::Span;
 use syntax::ast::{ItemKind, Modifiers, Scalar};
 
-use super::contents::{first_argument, innermost};
 use super::{Checker, any_attribute};
+use crate::binding::Bindings;
 use crate::codes;
-use crate::handle::Handle;
 use crate::known::Known;
+use crate::resource::{StageArray, TypeClass};
 use crate::solve::Signature;
 use crate::ty::{Shape, Ty};
 
@@ -30,24 +30,22 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     }
     check_derivative_group(checker);
     check_varying(checker, stage, signature.result, checker.item.name.span());
-    for (written, param) in checker.item.params.iter().zip(&signature.params) {
-        let placement =
-            written.decorations.semantics().find(|it| matches!(it.name.as_str(), "register" | "packoffset"));
-        if let Some(ignored) = placement.or(any_attribute(&written.decorations, &["vk_push_constant", "push_constant"]))
-        {
-            let message = format!("`{}` is ignored on an entry point's parameter", ignored.name);
+    for (index, (written, param)) in checker.item.params.iter().zip(&signature.params).enumerate() {
+        let bindings = checker.scope.parameter_bindings(def, index);
+        if let Some(ignored) = ignored_placement(bindings) {
+            let message = format!("`{ignored}` is ignored on an entry point's parameter");
             checker.warning(codes::IGNORED_BINDING, written.name.span(), message);
         }
         if written.decorations.modifiers.contains(Modifiers::UNIFORM) {
             continue;
         }
-        let is_plain = param.ty.element_scalar().is_some() && written.decorations.semantics().next().is_none();
+        let is_plain = param.ty.element_scalar().is_some() && bindings.semantic().is_none();
         if is_plain && matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection) {
             let message =
                 format!("`{}` has no semantic, so it is taken as `uniform`; say so if that is meant", param.name);
             checker.warning(codes::IMPLICIT_UNIFORM, written.name.span(), message);
         } else if matches!(stage, Stage::Compute | Stage::RayGeneration | Stage::Intersection | Stage::Amplification)
-            && written.decorations.semantics().next().is_none()
+            && bindings.semantic().is_none()
         {
             continue;
         }
@@ -55,12 +53,22 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     }
 }
 
+fn ignored_placement(bindings: Bindings<'_>) -> Option<&'static str> {
+    if bindings.registers().next().is_some() {
+        Some("register")
+    } else if bindings.pack_offset().is_some() {
+        Some("packoffset")
+    } else {
+        bindings.push_constant().and(Some("vk::push_constant"))
+    }
+}
+
 fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
     let (scope, def) = (checker.scope, checker.def);
-    let takes = |handle| signature.params.iter().any(|param| Handle::of(scope, param.ty) == Some(handle));
+    let takes = |array| signature.params.iter().any(|param| param.ty.stage_array() == Some(array));
     match stage {
         Stage::Geometry => {
-            if !takes(Handle::Stream) {
+            if !takes(StageArray::Stream) {
                 let message = "a geometry shader needs a `PointStream`, `LineStream` or `TriangleStream` parameter";
                 checker.error(codes::MISSING_OUTPUT_STREAM, def, message);
             }
@@ -72,7 +80,7 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
             if checker.attribute("outputtopology").is_none() {
                 checker.error(codes::MISSING_OUTPUT_TOPOLOGY, def, "a mesh shader needs `[outputtopology]`");
             }
-            if !takes(Handle::Vertices) || !takes(Handle::Indices) {
+            if !takes(StageArray::Vertices) || !takes(StageArray::Indices) {
                 let message = "a mesh shader needs outputs for both vertices and indices";
                 checker.error(codes::MISSING_MESH_OUTPUTS, def, message);
             }
@@ -126,23 +134,23 @@ fn check_derivative_group(checker: &mut Checker<'_>) {
 fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
     let scope = checker.scope;
     let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES).map(innermost) {
+    while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES).map(Ty::without_arrays) {
         if ty.has_errors() || !seen.insert(ty) {
             continue;
         }
-        if let Some(reason) = why_not_varying(checker, stage, ty) {
+        if let Some(reason) = why_not_varying(stage, ty) {
             let message = format!("`{}` cannot pass between stages: {reason}", checker.show(ty));
             return checker.error(codes::INVALID_VARYING_TYPE, at, message);
         }
-        match Handle::of(scope, ty) {
-            Some(handle) if handle == Handle::Stream || handle.is_mesh_output() => pending.push(first_argument(ty)),
+        match ty.stage_array() {
+            Some(array) if array.is_output() => pending.push(ty.element()),
             None if !ty.is_builtin() => pending.extend(scope.fields(ty).into_iter().map(|(_, ty)| ty)),
             _ => {}
         }
     }
 }
 
-fn why_not_varying(checker: &Checker<'_>, stage: Stage, ty: Ty) -> Option<&'static str> {
+fn why_not_varying(stage: Stage, ty: Ty) -> Option<&'static str> {
     use Stage::*;
     let is_rasterised = matches!(stage, Vertex | Hull | Domain | Geometry | Fragment | Mesh);
     let is_outside =
@@ -151,22 +159,18 @@ fn why_not_varying(checker: &Checker<'_>, stage: Stage, ty: Ty) -> Option<&'stat
         (element, Shape::Vector(count)) => element.as_scalar() == Some(Scalar::UInt) && !is_outside(count, 2..=3),
         _ => ty.as_scalar() == Some(Scalar::UInt),
     };
-    let is_cooperative = || {
-        ty.as_named().is_some_and(|named| {
-            named.def.is_builtin() && matches!(checker.name_of(named.def).as_str(), "CoopVec" | "CoopMat")
-        })
-    };
-    Some(match (Handle::of(checker.scope, ty), ty.shape().1) {
-        (Some(Handle::Stream), _) if stage != Geometry => "only a geometry shader has streams",
-        (Some(handle), _) if handle.is_mesh_output() && stage != Mesh => "only a mesh shader has such outputs",
-        (Some(Handle::Indices), _) if !is_index(first_argument(ty)) => "indices are `uint`, `uint2` or `uint3`",
+    let is_cooperative = matches!(ty.class(), Some(TypeClass::CooperativeVector | TypeClass::CooperativeMatrix));
+    Some(match (ty.stage_array(), ty.shape().1) {
+        (Some(StageArray::Stream), _) if stage != Geometry => "only a geometry shader has streams",
+        (Some(array), _) if array.is_mesh_output() && stage != Mesh => "only a mesh shader has such outputs",
+        (Some(StageArray::Indices), _) if !is_index(ty.element()) => "indices are `uint`, `uint2` or `uint3`",
         (_, Shape::Matrix { rows, columns, .. })
             if is_rasterised && (is_outside(rows, 1..=4) || is_outside(columns, 1..=4)) =>
         {
             "a matrix has from one to four rows and columns"
         }
         _ if [Known::DifferentialPair, Known::DifferentialPtrPair, Known::Atomic].iter().any(|known| ty.is(*known))
-            || is_rasterised && is_cooperative() =>
+            || is_rasterised && is_cooperative =>
         {
             "it is not plain data"
         }

@@ -5,6 +5,7 @@ use syntax::ast::{Attribute, ExprKind, Item, ItemKind, Keyword, Literal};
 
 use super::derivatives::Modes;
 use super::{Checker, any_attribute};
+use crate::binding::Interpolation;
 use crate::codes;
 use crate::def::Def;
 use crate::diagnostic::Part;
@@ -109,10 +110,11 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
         }
         ("<<" | "<<=", &[value, amount]) => check_shift(checker, node, value, amount),
         ("GetAttributeAtVertex", &[attribute, _]) => {
-            let is_interpolated =
-                |decorations| any_attribute(decorations, &["nointerpolation", "pervertex", "flat"]).is_none();
             // The compiler checks only the overload for scalars (slang-check-expr.cpp).
-            if ir[attribute].ty.as_scalar().is_some() && checker.decorations_of(attribute).is_some_and(is_interpolated)
+            if ir[attribute].ty.as_scalar().is_some()
+                && let Some(input) = checker.bindings_of(attribute)
+                && !input.is_interpolated(Interpolation::Flat)
+                && !input.is_interpolated(Interpolation::PerVertex)
             {
                 let message = "only a `nointerpolation` or `pervertex` input can be read at a vertex";
                 checker.error(codes::NOT_PER_VERTEX, attribute, message);

@@ -2,11 +2,10 @@
 
 use syntax::ast::{ItemKind, Modifiers, Param};
 
-use super::contents::is_unsized_array;
 use super::{Checker, any_attribute, variables};
 use crate::codes;
-use crate::handle::Handle;
 use crate::module::is_callable;
+use crate::resource::ResourceKind;
 use crate::solve::Parameter;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -56,7 +55,6 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 
 fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter) {
     let (name, ty) = (written.name.span(), param.ty);
-    let handle = Handle::of(checker.scope, ty);
     variables::check_type(checker, ty, name);
     if written.ty.is_none() && written.default.is_none() && checker.item.kind == ItemKind::Function {
         checker.error(codes::PARAMETER_WITHOUT_TYPE, name, format!("`{}` needs a type", param.name));
@@ -74,7 +72,7 @@ fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter
         checker.error(codes::WRITTEN_PACK_PARAMETER, name, "a pack of parameters cannot be written to");
     }
     if let Some(qualifier) = any_attribute(&written.decorations, super::qualifiers::MEMORY)
-        && handle != Some(Handle::Texture)
+        && ty.resource_kind() != Some(ResourceKind::Texture)
         && !ty.has_errors()
     {
         let message = format!("only a texture parameter can be `{}`", qualifier.name);
@@ -82,9 +80,9 @@ fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter
     }
     if let Some(output) = any_attribute(&written.decorations, &["vertices", "indices", "primitives"]) {
         let as_written = written.ty.map(|ty| crate::lower::header_type(checker.scope, ty));
-        if as_written.is_some_and(is_unsized_array) {
+        if as_written.is_some_and(crate::Ty::is_unsized_array) {
             checker.error(codes::MESH_OUTPUT_UNSIZED, name, format!("the array of `{}` needs a length", output.name));
-        } else if handle.is_none() && !ty.has_errors() {
+        } else if ty.stage_array().is_none() && !ty.has_errors() {
             let message = format!("a `{}` parameter must be an array", output.name);
             checker.error(codes::MESH_OUTPUT_NOT_ARRAY, name, message);
         }

@@ -7,7 +7,6 @@ use syntax::Span;
 use syntax::ast::Modifiers;
 
 use super::Checker;
-use super::contents::innermost;
 use crate::access::{Access, Accesses};
 use crate::cfg::{BlockId, Cfg, Construct, ConstructKind, Terminator};
 use crate::codes;
@@ -98,8 +97,8 @@ fn declared_without_value(scope: Scope<'_>, ir: &Ir, node: NodeId) -> Option<Loc
 
 /// Numbers, and the user's structs that hold numbers and do not start zeroed.
 fn needs_value(scope: Scope<'_>, ty: Ty) -> bool {
-    let is_numeric = |ty: Ty| innermost(ty).element_scalar().is_some();
-    let element = innermost(ty);
+    let is_numeric = |ty: Ty| ty.without_arrays().element_scalar().is_some();
+    let element = ty.without_arrays();
     is_numeric(element)
         || element.as_named().is_some_and(|named| !named.def.is_builtin())
             && scope.fields(element).iter().any(|(_, field)| is_numeric(*field))

@@ -4,8 +4,8 @@ use syntax::ast::ItemKind;
 
 use super::Checker;
 use crate::codes;
-use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
+use crate::resource::{ResourceKind, StageArray};
 
 pub(super) const MEMORY: &[&str] = &["readonly", "writeonly", "coherent", "globallycoherent", "restrict"];
 
@@ -28,7 +28,7 @@ fn check_read(checker: &mut Checker<'_>, value: NodeId) {
     let ir = checker.ir;
     if !checker.scope.module.sees_glsl
         || !matches!(ir[value].kind, NodeKind::Field(_))
-        || Handle::of(checker.scope, ir[value].ty).is_some()
+        || ir[value].ty.resource_kind().is_some()
     {
         return;
     }
@@ -47,11 +47,10 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
     let (scope, ir) = (checker.scope, checker.ir);
     let item = scope.item(callee);
     for ((_, argument), param) in checker.arguments(call).zip(&item.params) {
-        let Some(given) =
-            checker.decorations_of(argument).filter(|_| Handle::of(scope, ir[argument].ty) == Some(Handle::Texture))
-        else {
+        if ir[argument].ty.resource_kind() != Some(ResourceKind::Texture) {
             continue;
-        };
+        }
+        let Some(given) = checker.decorations_of(argument) else { continue };
         let is_dropped = |name: &&str| given.attribute(name).is_some() && param.decorations.attribute(name).is_none();
         if let Some(dropped) = ["readonly", "writeonly"]
             .into_iter()
@@ -72,7 +71,7 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
     if ir[element].kind == NodeKind::Deref {
         element = ir.operands(element)[0];
     }
-    if checker.receiver(element).and_then(|output| Handle::of(scope, ir[output].ty)).is_some_and(Handle::is_mesh_output)
+    if checker.receiver(element).and_then(|output| ir[output].ty.stage_array()).is_some_and(StageArray::is_mesh_output)
     {
         let message = "a mesh shader's output can only be written, and a `[mutating]` method may read it";
         checker.error(codes::MESH_OUTPUT_READ, call, message);

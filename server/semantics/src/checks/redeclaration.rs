@@ -100,16 +100,10 @@ fn conflict(scope: Scope<'_>, earlier: Def, later: Def) -> Option<Diagnostic> {
     Some(error.with_note(earlier.name_site(scope.db), "the earlier declaration"))
 }
 
-/// What tells two overloads apart though our types leave it out: layouts, `unorm`, references and the types of generic values.
+/// What tells two overloads apart though our types leave it out: `unorm`, references and the types of generic values.
 fn fine_print(scope: Scope<'_>, def: Def) -> impl PartialEq {
     let item = scope.item(def);
-    let passing = |param: &Param| {
-        (
-            param.decorations.attribute("row_major").is_some(),
-            param.decorations.attribute("column_major").is_some(),
-            param.decorations.modifiers & (Modifiers::REF | Modifiers::CONSTREF),
-        )
-    };
+    let passing = |param: &Param| param.decorations.modifiers & (Modifiers::REF | Modifiers::CONSTREF);
     let qualifiers = item.code.exprs.iter().filter_map(|expr| match &expr.kind {
         ExprKind::Qualified { keywords, .. } => Some(keywords.clone()),
         _ => None,

@@ -3,21 +3,24 @@
 use capabilities::{Capability, Stage};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use syntax::ast::{Attribute, Decorations, Item, ItemKind, Modifiers, Scalar};
+use syntax::Name;
+use syntax::ast::{Attribute, Item, ItemKind, Modifiers, Scalar};
 
-use super::contents::{first_argument, is_unsized_array};
 use super::entry_point::MAX_TYPES;
 use super::{Checker, Subject, word};
+use crate::binding::{Bindings, Semantic, Written};
 use crate::codes;
 use crate::diagnostic::Site;
-use crate::handle::Handle;
+use crate::resource::StageArray;
 use crate::solve::Direction;
 use crate::ty::{Shape, Ty};
 
 /// A parameter, a result or a field of one, with a system value's semantic.
 #[derive(Clone, Copy)]
-struct Varying<'a> {
-    semantic: &'a Attribute,
+struct Varying {
+    semantic: Written<Semantic>,
+    /// In lower case, without its index.
+    name: Name,
     site: Site,
     ty: Ty,
     is_output: bool,
@@ -25,77 +28,63 @@ struct Varying<'a> {
     is_per_vertex: bool,
 }
 
-impl Varying<'_> {
-    /// In lower case, without its index.
-    fn name(&self) -> String {
-        self.semantic.name.trim_end_matches(|c: char| c.is_ascii_digit()).to_lowercase()
-    }
-}
-
 pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     let signature = checker.scope.signature(checker.def);
     let mut varyings = Vec::new();
-    for (written, param) in checker.item.params.iter().zip(&signature.params) {
+    for (index, (written, param)) in checker.item.params.iter().zip(&signature.params).enumerate() {
         let directions: &[bool] = match param.direction {
             Direction::InOut if written.decorations.modifiers.contains(Modifiers::INOUT) => &[false, true],
             Direction::Out | Direction::InOut => &[true],
             _ => &[false],
         };
+        let (bindings, site) =
+            (checker.scope.parameter_bindings(checker.def, index), written.name.span().site(checker));
         for is_output in directions {
-            gather(
-                checker,
-                &written.decorations,
-                written.name.span().site(checker),
-                param.ty,
-                *is_output,
-                &mut varyings,
-            );
+            gather(checker, bindings, site, param.ty, *is_output, &mut varyings);
         }
     }
-    gather(checker, &checker.item.decorations, checker.def.site(checker), signature.result, true, &mut varyings);
+    gather(checker, checker.bindings(), checker.def.site(checker), signature.result, true, &mut varyings);
     let varyings: Vec<_> = varyings.into_iter().unique_by(|it| (it.site, it.is_output)).collect();
     for varying in &varyings {
         check_varying(checker, stage, *varying);
     }
-    let mut depths = varyings.iter().filter(|it| it.is_output && it.name().starts_with("sv_depth"));
+    let mut depths = varyings.iter().filter(|it| it.is_output && it.name.starts_with("sv_depth"));
     if let Some(second) = depths.nth(1).filter(|_| stage == Stage::Fragment) {
-        let site = Site::new(second.site.def, second.site.part, second.semantic.name_span);
+        let site = second.semantic.site;
         checker.error(codes::SEVERAL_DEPTH_OUTPUTS, site, "a fragment shader can write only one depth");
     }
 }
 
 fn gather<'a>(
     checker: &Checker<'a>,
-    decorations: &'a Decorations,
+    bindings: Bindings<'a>,
     site: Site,
     ty: Ty,
     is_output: bool,
-    found: &mut Vec<Varying<'a>>,
+    found: &mut Vec<Varying>,
 ) {
     let scope = checker.scope;
-    let handle = Handle::of(scope, ty).filter(|handle| *handle == Handle::Stream || handle.is_mesh_output());
-    let is_per_vertex = matches!(handle, Some(Handle::Vertices | Handle::Indices));
-    let (ty, is_output) = if handle.is_some() { (first_argument(ty), true) } else { (ty, is_output) };
-    let (mut pending, mut seen) = (vec![(decorations, site, ty)], FxHashSet::default());
-    while let Some((decorations, site, ty)) = pending.pop().filter(|_| seen.len() < MAX_TYPES) {
-        let is_system_value =
-            |semantic: &&Attribute| semantic.name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("sv_"));
-        found.extend(decorations.semantics().next().filter(is_system_value).map(|semantic| Varying {
-            semantic,
-            site,
-            ty,
-            is_output,
-            is_per_vertex,
-        }));
+    let outputs = ty.stage_array().filter(|array| array.is_output());
+    let is_per_vertex = matches!(outputs, Some(StageArray::Vertices | StageArray::Indices));
+    let (ty, is_output) = if outputs.is_some() { (ty.element(), true) } else { (ty, is_output) };
+    let (mut pending, mut seen) = (vec![(bindings, site, ty)], FxHashSet::default());
+    while seen.len() < MAX_TYPES
+        && let Some((bindings, site, ty)) = pending.pop()
+    {
+        if let Some(semantic) = bindings.semantic()
+            && let Some(name) = semantic.value.system_value()
+        {
+            found.push(Varying { semantic, name, site, ty, is_output, is_per_vertex });
+        }
         if let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin() && seen.insert(ty)) {
             let fields = super::contents::own_fields(scope, named.def).collect_vec().into_iter().rev();
-            pending.extend(fields.map(|(field, ty)| (&scope.item(field).decorations, field.site(checker), ty)));
+            pending.extend(fields.map(|(field, ty)| (scope.bindings(field), field.site(checker), ty)));
         }
     }
 }
 
-fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying<'_>) {
-    let (scope, name, written) = (checker.scope, varying.name(), varying.semantic.name);
+fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying) {
+    let (scope, name, written) = (checker.scope, varying.name, varying.semantic.value.text);
     let Varying { site, ty, is_output, .. } = varying;
     let is_thread_id = |(element, shape): (Ty, Shape)| {
         matches!(element.as_scalar(), Some(Scalar::Int | Scalar::UInt)) && count(shape).is_some_and(|count| count <= 3)
@@ -162,7 +151,7 @@ fn agrees(wanted: Ty, given: Ty) -> bool {
     };
     match (wanted.as_array(), given.as_array()) {
         (Some((element, length)), Some((given, given_length))) => {
-            (is_unsized_array(wanted) || length == given_length) && class(element) == class(given)
+            (wanted.is_unsized_array() || length == given_length) && class(element) == class(given)
         }
         _ => class(wanted).is_some() && class(wanted) == class(given),
     }

@@ -1,18 +1,19 @@
 //! Variables: their types, initialisers and bindings.
 
-use syntax::Span;
-use syntax::ast::{AttributeStyle, ExprId, ExprKind, ItemKind, Literal, Modifiers, Scalar, StmtKind};
+use std::fmt::Display;
 
-use super::contents::{first_argument, innermost, is_unsized_array, own_fields};
+use syntax::Span;
+use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers, Scalar, StmtKind};
+
+use super::contents::own_fields;
 use super::{Checker, any_attribute, is_global, word};
+use crate::binding::RegisterFault;
 use crate::codes;
-use crate::handle::Handle;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
+use crate::resource::{RegisterClass, ResourceKind};
 use crate::ty::Ty;
 
-pub(super) const SPECIALISATION: &[&str] =
-    &["SpecializationConstant", "vk_specialization_constant", "vk_constant_id", "constant_id"];
 const CONSTANT: Modifiers = Modifiers::CONST.union(Modifiers::CONSTEXPR);
 
 pub(super) fn check_header(checker: &mut Checker<'_>) {
@@ -51,7 +52,7 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
             checker.error(codes::NESTED_TYPE_PARAM, checker.def, "a `type_param` can stand only at the top level")
         }
         ItemKind::Buffer if checker.attribute("cbuffer").is_some() => {
-            check_register(checker, &['b'], "cbuffer");
+            check_register(checker, &[RegisterClass::B], "cbuffer");
             check_constants(checker, checker.def);
             check_fields(checker);
         }
@@ -110,20 +111,19 @@ fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
 
 /// What holds for the type of any variable or parameter.
 pub(super) fn check_type(checker: &mut Checker<'_>, ty: Ty, name: Span) {
-    let element = innermost(ty);
+    let element = ty.without_arrays();
     if element.is_void() {
         checker.error(codes::VOID_VARIABLE, name, "nothing can have the type `void`");
     } else if ty.as_array().is_some_and(|(element, _)| checker.contents(element).has_unaddressable) {
         let message = "an array's elements can hold neither a `ParameterBlock` nor an array with no length";
         checker.error(codes::INVALID_ARRAY_ELEMENT, name, message);
-    } else if matches!(Handle::of(checker.scope, element), Some(Handle::Structured { .. }))
-        && checker.contents(first_argument(element)).has_unaddressable
+    } else if element.resource_kind() == Some(ResourceKind::StructuredBuffer)
+        && checker.contents(element.element()).has_unaddressable
     {
         let message = "a structured buffer's elements can hold neither a `ParameterBlock` nor an array with no length";
         checker.error(codes::INVALID_BUFFER_ELEMENT, name, message);
     } else if ty.args_of(Known::Optional).is_some_and(|args| checker.contents(args[0]).has_resource) {
-        let message =
-            format!("`{}` cannot be optional, because it is or holds a resource", checker.show(first_argument(ty)));
+        let message = format!("`{}` cannot be optional, because it is or holds a resource", checker.show(ty.element()));
         checker.error(codes::OPTIONAL_RESOURCE, name, message);
     }
 }
@@ -188,7 +188,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
     };
     let is_parameter = checker.has(CONSTANT | Modifiers::UNIFORM)
         && !checker.has(Modifiers::STATIC)
-        && any_attribute(&checker.item.decorations, SPECIALISATION).is_none();
+        && checker.bindings().specialization_constant().is_none();
     if is_requirement {
         let message = "an interface's constant takes its value from each type that conforms";
         checker.error(codes::INITIALISER_NOT_ALLOWED, def, message);
@@ -220,7 +220,7 @@ pub(super) fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
                     scope.parent(target.def).is_some_and(|parent| scope.kind(parent) == ItemKind::Buffer);
                 if (is_global(scope, target.def) || is_in_buffer)
                     && !decorations.modifiers.intersects(CONSTANT | Modifiers::LET)
-                    && any_attribute(decorations, SPECIALISATION).is_none()
+                    && scope.bindings(target.def).specialization_constant().is_none()
                 {
                     return true;
                 }
@@ -242,12 +242,13 @@ pub(super) fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
 }
 
 fn check_binding(checker: &mut Checker<'_>, ty: Ty) {
-    let (scope, decorations) = (checker.scope, &checker.item.decorations);
-    let specialised = any_attribute(decorations, SPECIALISATION);
-    let pushed = any_attribute(decorations, &["vk_push_constant", "push_constant"]);
-    if let Some(attribute) = specialised.filter(|_| scope.kind_of(ty) == Some(ItemKind::Struct)) {
+    let (scope, bindings) = (checker.scope, checker.bindings());
+    let (specialised, pushed) = (bindings.specialization_constant(), bindings.push_constant());
+    if let Some(attribute) = specialised
+        && scope.kind_of(ty) == Some(ItemKind::Struct)
+    {
         let message = "a specialisation constant must be a scalar or an enum";
-        checker.error(codes::SPECIALISATION_CONSTANT_TYPE, attribute, message);
+        checker.error(codes::SPECIALISATION_CONSTANT_TYPE, attribute.site, message);
     } else if specialised.is_some() && pushed.is_some() {
         let message = "a variable cannot be both a push constant and a specialisation constant";
         checker.error(codes::PUSH_AND_SPECIALISATION_CONSTANT, checker.def, message);
@@ -255,37 +256,38 @@ fn check_binding(checker: &mut Checker<'_>, ty: Ty) {
         let message = "the host sets this variable, so it cannot be `static`";
         checker.error(codes::STATIC_HOST_VARIABLE, checker.def, message);
     }
-    if decorations.semantics().next().is_some() {
-        check_register(checker, register_classes(checker, innermost(ty)), &checker.show(ty));
-    }
+    check_register(checker, &register_classes(ty.without_arrays()), ty.display(scope.db));
     if let Some(element) = ty.args_of(Known::ConstantBuffer).and_then(|args| args[0].as_named()) {
         check_constants(checker, element.def);
     }
 }
 
-fn check_register(checker: &mut Checker<'_>, classes: &[char], what: &str) {
-    for semantic in checker.item.decorations.semantics() {
-        let Some((&slot, written)) = semantic.args.first().and_then(|slot| Some((slot, word(checker.code, *slot)?)))
-        else {
-            continue;
-        };
-        match (semantic.name.as_str(), classes) {
-            ("register", [class, ..]) if !written.starts_with(classes) => {
-                let message = format!("a `{what}` goes in a `{class}` register, not in `{written}`");
-                checker.error(codes::WRONG_REGISTER_CLASS, slot, message);
-            }
-            ("packoffset", _) if !written.starts_with('c') => {
-                checker.error(codes::PACKOFFSET_REGISTER, slot, "`packoffset` takes a `c` register")
-            }
-            _ => {}
-        }
+/// `classes` are those that the declaration may be bound in; if there are none, any will do.
+fn check_register(checker: &mut Checker<'_>, classes: &[RegisterClass], what: impl Display) {
+    let bindings = checker.bindings();
+    if let Some(offset) = bindings.pack_offset()
+        && offset.value.is_none()
+    {
+        checker.error(codes::PACKOFFSET_REGISTER, offset.site, "`packoffset` takes a `c` register");
+    }
+    let Some(expected) = classes.first() else { return };
+    // `slang-check-decl.cpp` looks at the first letter alone, so `space1` passes for a sampler's register.
+    let fits = |written: RegisterClass| classes.iter().any(|class| written.prefix().starts_with(class.prefix()));
+    let misfits = bindings.registers().filter(|register| !fits(register.value.class)).map(|register| register.site);
+    let unknown = bindings.register_faults().into_iter().filter(|fault| fault.value == RegisterFault::UnknownClass);
+    for site in misfits.chain(unknown.map(|fault| fault.site)) {
+        checker.error(
+            codes::WRONG_REGISTER_CLASS,
+            site,
+            format!("a `{what}` goes in a `{}` register", expected.prefix()),
+        );
     }
 }
 
 /// The fields of a constant buffer.
 fn check_constants(checker: &mut Checker<'_>, owner: crate::Def) {
     let is_open_ended = |(field, ty): &(crate::Def, Ty)| {
-        field.module == checker.def.module && is_unsized_array(*ty) && innermost(*ty).element_scalar().is_some()
+        field.module == checker.def.module && ty.is_unsized_array() && ty.without_arrays().element_scalar().is_some()
     };
     if let Some((field, _)) = own_fields(checker.scope, owner).last().filter(is_open_ended) {
         let message = format!("`{}` is in a constant buffer, so it needs a length", checker.name_of(field));
@@ -293,41 +295,23 @@ fn check_constants(checker: &mut Checker<'_>, owner: crate::Def) {
     }
 }
 
-/// Empty if any will do.
-fn register_classes(checker: &Checker<'_>, ty: Ty) -> &'static [char] {
-    const ACCESS: usize = 5;
-    const IS_COMBINED: usize = 7;
-    let argument = |position: usize| ty.as_named()?.args.get(position)?.as_int();
-    match Handle::of(checker.scope, ty) {
-        Some(Handle::Texture) => match (argument(ACCESS), argument(IS_COMBINED)) {
-            (Some(0), Some(0)) => &['t'],
-            (Some(0), _) => &['t', 's'],
-            (Some(_), Some(0)) => &['u'],
-            _ => &[],
-        },
-        Some(Handle::Structured { is_writable } | Handle::Bytes { is_writable }) => {
-            if is_writable {
-                &['u']
-            } else {
-                &['t']
-            }
-        }
-        Some(Handle::Sampler) => &['s'],
-        Some(Handle::ConstantBuffer) => &['b'],
-        _ => &[],
+/// Empty if the compiler checks none.
+fn register_classes(ty: Ty) -> Vec<RegisterClass> {
+    let Some(resource) = ty.as_resource() else { return Vec::new() };
+    if !ty.is_opaque() || resource.kind == ResourceKind::TextureBuffer {
+        return Vec::new();
+    }
+    match resource.register_class() {
+        class if !resource.is_combined() => vec![class],
+        RegisterClass::T => vec![RegisterClass::T, RegisterClass::S],
+        _ => Vec::new(),
     }
 }
 
 fn check_bit_field(checker: &mut Checker<'_>, ty: Ty) {
-    let Some(width) = checker.item.decorations.attributes.iter().find(|it| it.style == AttributeStyle::BitWidth) else {
-        return;
-    };
-    let Some(ExprKind::Literal(Literal::Int(width, _))) = width.args.first().map(|width| &checker.code[*width].kind)
-    else {
-        return;
-    };
+    let Some(width) = checker.bindings().bit_width().and_then(|width| width.value) else { return };
     match ty.as_scalar() {
-        Some(scalar) if scalar.is_integer() && *width > u64::from(scalar.bits()) => {
+        Some(scalar) if scalar.is_integer() && width > scalar.bits() => {
             let message = format!("`{}` has only {} bits", scalar.name(), scalar.bits());
             checker.error(codes::BIT_FIELD_TOO_WIDE, checker.def, message);
         }
@@ -345,7 +329,7 @@ fn check_fields(checker: &mut Checker<'_>) {
     let scope = checker.scope;
     let fields: Vec<_> = own_fields(scope, checker.def).collect();
     for &(field, ty) in fields.iter().rev().skip(1) {
-        if is_unsized_array(ty) || checker.contents(ty).has_unsized {
+        if ty.is_unsized_array() || checker.contents(ty).has_unsized {
             let message =
                 format!("the size of `{}` is not known, so it must be the last field", checker.name_of(field));
             checker.error(codes::UNSIZED_FIELD_NOT_LAST, field, message);

@@ -31,8 +31,8 @@ impl Lowerer<'_> {
             ExprKind::Keyword { keyword, args } => return self.keyword(*keyword, args, span, want),
             ExprKind::Paren(inner) => return self.term(*inner, want),
             ExprKind::Tuple(parts) => return self.tuple(parts, span, want),
-            ExprKind::Qualified { modifiers, ty, .. } => {
-                return Term::Type(Direction::of(*modifiers).wrap(self.type_at(*ty)));
+            ExprKind::Qualified { modifiers, keywords, ty } => {
+                return Term::Type(self.qualified_type(*ty, *modifiers, keywords));
             }
             ExprKind::PointerType(pointee) => return Term::Type(self.pointer_type(*pointee)),
             ExprKind::FunctionType { params, result } => {

@@ -12,7 +12,7 @@ use crate::ir::{Ir, LocalKind, NodeId, Symbol};
 use crate::known::Known;
 use crate::scope::Scope;
 use crate::solve::{Argument, Call, Outcome, Want};
-use crate::ty::{Ty, UNSIZED};
+use crate::ty::Ty;
 
 /// A lowerer for one answer about the header of the scope's owner.
 fn resolver(scope: Scope<'_>) -> Lowerer<'_> {
@@ -27,6 +27,13 @@ pub(crate) fn header_type(scope: Scope<'_>, expr: ExprId) -> Ty {
 /// A type or a value.
 pub(crate) fn header_argument(scope: Scope<'_>, expr: ExprId) -> Ty {
     resolver(scope).constraint_side(expr)
+}
+
+/// The value of an attribute's argument, if that is a known integer.
+pub(crate) fn header_constant(scope: Scope<'_>, expr: ExprId) -> Option<i64> {
+    let mut resolver = resolver(scope);
+    let value = resolver.value(expr);
+    scope.fold(&resolver.ir, value)?.as_int()
 }
 
 pub(crate) fn parameter_type(scope: Scope<'_>, param: &ast::Param) -> Ty {
@@ -47,11 +54,11 @@ pub(crate) fn declared_type(scope: Scope<'_>) -> Ty {
     let mut resolver = resolver(scope);
     let item = scope.item(resolver.def);
     match item.kind {
-        ItemKind::Variable => {
-            let written = item.ty.map(|ty| resolver.type_at(ty));
-            let is_complete = |ty: &Ty| ty.as_array().is_none_or(|(_, length)| length.as_int() != Some(UNSIZED));
-            written.filter(is_complete).unwrap_or_else(|| resolver.initialised(written, item.value).0)
-        }
+        ItemKind::Variable => match item.ty.map(|ty| resolver.decorated_type(ty, &item.decorations)) {
+            Some(written) if !written.is_unsized_array() => written,
+            incomplete => resolver.initialised(incomplete, item.value).0,
+        },
+        ItemKind::Alias => item.ty.map_or(Ty::error(), |ty| resolver.alias_target(ty, &item.decorations)),
         ItemKind::Struct => item.value.map_or(Ty::error(), |wrapped| resolver.type_at(wrapped)),
         _ => item.ty.map_or(Ty::error(), |ty| resolver.type_at(ty)),
     }
@@ -160,7 +167,7 @@ impl Lowerer<'_> {
 
     pub(super) fn parameter_type(&mut self, param: &ast::Param) -> Ty {
         let ty = match (param.ty, param.default, self.scope.parent(self.def)) {
-            (Some(ty), ..) => self.type_at(ty),
+            (Some(ty), ..) => self.decorated_type(ty, &param.decorations),
             (None, Some(default), _) => self.initialised(None, Some(default)).0,
             (None, None, Some(storage)) if self.scope.kind(self.def) == ItemKind::Accessor => {
                 self.scope.type_of(self.scope.identity(storage))

@@ -61,7 +61,7 @@ impl Lowerer<'_> {
 
     pub(super) fn why_no_list(&self, ty: Ty, elements: &[NodeId]) -> Option<&'static str> {
         let scope = self.scope;
-        if scope.is_resource(ty) {
+        if ty.is_opaque() {
             return elements.is_empty().then_some("only the host can bind a resource");
         }
         let named =

@@ -194,7 +194,7 @@ impl Lowerer<'_> {
 
     fn local(&mut self, local: &ast::Local, statement: Span) -> NodeId {
         self.attributes(&local.decorations.attributes);
-        let written = local.ty.map(|ty| self.type_at(ty));
+        let written = local.ty.map(|ty| self.decorated_type(ty, &local.decorations));
         if written.is_none() && local.value.is_none() {
             let message = format!("`{}` needs a type or an initialiser", local.name.name);
             self.error(codes::VARIABLE_WITHOUT_TYPE, local.name.span(), message);

@@ -1,20 +1,40 @@
 //! Expressions that name types, and generic arguments.
 
-use syntax::Span;
-use syntax::ast::{ExprId, ItemKind, Literal, Modifiers};
+use syntax::ast::{Decorations, ExprId, ItemKind, Literal, Modifiers};
+use syntax::{Name, Span};
 
 use super::{Lowerer, Term, Usage};
+use crate::binding::matrix_order;
 use crate::codes;
 use crate::def::DefRef;
 use crate::ir::{NodeId, NodeKind, Symbol};
 use crate::known::Known;
-use crate::solve::{Failure, Want};
+use crate::resource::MatrixOrder;
+use crate::solve::{Direction, Failure, Want};
 use crate::ty::{List, Ty, TyKind};
 
 impl Lowerer<'_> {
     pub(super) fn type_at(&mut self, expr: ExprId) -> Ty {
         let term = self.used_as(Usage::Type, expr, Want::Type);
         self.expect_type(term, self.span(expr))
+    }
+
+    /// The type of a variable or parameter, which the declaration's `row_major` is a part of.
+    pub(super) fn decorated_type(&mut self, expr: ExprId, decorations: &Decorations) -> Ty {
+        self.type_at(expr).with_matrix_order(matrix_order(decorations))
+    }
+
+    /// In a `typedef`, `row_major` belongs to the type's name, and so reaches the elements of an array too.
+    pub(super) fn alias_target(&mut self, expr: ExprId, decorations: &Decorations) -> Ty {
+        let ty = self.type_at(expr);
+        let Some(order) = matrix_order(decorations) else { return ty };
+        let lengths: Vec<Ty> = ty.array_lengths().collect();
+        lengths.into_iter().rfold(ty.without_arrays().with_matrix_order(Some(order)), Ty::array)
+    }
+
+    pub(super) fn qualified_type(&mut self, expr: ExprId, modifiers: Modifiers, keywords: &[Name]) -> Ty {
+        let order = keywords.iter().find_map(|keyword| MatrixOrder::named(keyword));
+        Direction::of(modifiers).wrap(self.type_at(expr).with_matrix_order(order))
     }
 
     pub(super) fn expect_type(&mut self, term: Term, span: Span) -> Ty {

@@ -117,10 +117,7 @@ impl Scope<'_> {
         if item.kind != ItemKind::EnumCase && !(item.kind == ItemKind::Variable && is_constant) {
             return None;
         }
-        let set_by_host = ["SpecializationConstant", "vk_specialization_constant", "vk_constant_id", "constant_id"];
-        if modifiers.contains(Modifiers::EXTERN)
-            || set_by_host.iter().any(|name| item.decorations.attribute(name).is_some())
-        {
+        if modifiers.contains(Modifiers::EXTERN) || self.bindings(def).specialization_constant().is_some() {
             return Some(Ty::new(TyKind::Constant(target)));
         }
         let value = self.facts(def).value.get(|| match item.value {

@@ -274,7 +274,7 @@ impl<'db> Scope<'db> {
                 None => {
                     ty.shape().1 != crate::Shape::Scalar
                         || ty.is(Known::Ptr)
-                        || !self.is_resource(ty) && !self.declares_constructor(ty)
+                        || !ty.is_opaque() && !self.declares_constructor(ty)
                 }
             };
         }

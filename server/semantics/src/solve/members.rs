@@ -7,7 +7,6 @@ use syntax::{Name, name};
 
 use super::Candidates;
 use crate::def::{Def, DefRef, Visibility};
-use crate::handle::Handle;
 use crate::module::{declares_name, has_this, is_transparent};
 use crate::scope::Scope;
 use crate::ty::{Ty, TyKind};
@@ -76,36 +75,12 @@ impl<'db> Scope<'db> {
         })
     }
 
-    /// The data layout of the GLSL block that a variable is the instance of, or a member of.
-    pub fn block_layout(self, variable: Def) -> Option<Ty> {
-        let buffer = self.parent(variable).filter(|parent| self.kind(*parent) == ItemKind::Buffer);
-        let block = self.item(buffer.unwrap_or(variable));
-        let has = |name| block.decorations.attribute(name).is_some();
-        let is_uniform = has("cbuffer") || block.decorations.modifiers.contains(syntax::ast::Modifiers::UNIFORM);
-        if !(is_uniform || has("buffer")) || !variable.origin(self.db)?.0.is_glsl(self.db) {
-            return None;
-        }
-        let is_block_type =
-            |ty: Ty| ty.as_named().is_some_and(|it| self.item(it.def).name.name.starts_with("__block_"));
-        if buffer.is_none() && !self.type_of(self.identity(variable)).walk().any(is_block_type) {
-            return None;
-        }
-        use crate::Known::{ScalarLayout, Std140Layout, Std430Layout};
-        let written = [("std140", Std140Layout), ("std430", Std430Layout), ("scalar", ScalarLayout)];
-        let written = written.into_iter().find(|(name, _)| has(name)).map(|(_, layout)| layout);
-        Some(written.or(is_uniform.then_some(Std140Layout))?.of(&[]))
-    }
-
     pub(crate) fn has_synthesised_constructor(self, def: Def) -> bool {
         let item = self.item(def);
         matches!(item.kind, ItemKind::Struct | ItemKind::Class)
             && !self.member_table(def).contains_key(&name!("__init"))
             && item.decorations.attribute("__builtin_type").is_none()
-            && !(def.is_builtin() && self.is_resource(Ty::new(TyKind::Named(self.identity(def)))))
-    }
-
-    pub(crate) fn is_resource(self, ty: Ty) -> bool {
-        Handle::of(self, ty).is_some_and(Handle::is_resource)
+            && !(def.is_builtin() && Ty::new(TyKind::Named(self.identity(def))).is_opaque())
     }
 
     /// Whether the type is a struct that declares a constructor.

@@ -10,6 +10,7 @@ use crate::db::Db;
 use crate::def::DefRef;
 use crate::known::Known;
 use crate::module::has_this;
+use crate::resource::{Dimension, ResourceAccess, Texture};
 use crate::scope::Scope;
 use crate::solve::{Direction, Signature};
 
@@ -83,33 +84,47 @@ fn short_form(db: &dyn Db, ty: Ty) -> Option<String> {
     match ty.shape() {
         (element, Shape::Vector(count)) => Some(format!("{}{}", element.as_scalar()?.name(), small(count)?)),
         (element, Shape::Matrix { rows, columns, .. }) => {
-            Some(format!("{}{}x{}", element.as_scalar()?.name(), small(rows)?, small(columns)?))
+            let matrix = format!("{}{}x{}", element.as_scalar()?.name(), small(rows)?, small(columns)?);
+            Some(match ty.matrix_order() {
+                Some(order) => format!("{} {matrix}", order.keyword()),
+                None => matrix,
+            })
         }
-        _ => texture_alias(db, ty.args_of(Known::Texture)?),
+        _ => texture_alias(db, ty.as_texture()?),
     }
 }
 
 /// The name under which the core module offers a `_Texture`, if it has one.
-fn texture_alias(db: &dyn Db, args: &[Ty]) -> Option<String> {
-    let &[element, shape, is_array, is_multisampled, _, access, is_shadow, is_combined, _] = args else { return None };
-    let shape = shape.as_named()?.def.name(db);
-    let shape = shape.strip_prefix("__Shape")?;
-    let word = |flag: Ty, word: &'static str| Some(if flag.as_int()? == 0 { "" } else { word });
-    let prefix = *["", "RW", "W", "RasterizerOrdered", "Feedback"].get(usize::try_from(access.as_int()?).ok()?)?;
-    let is_combined = is_combined.as_int()? != 0;
-    let (before, after) = if is_combined { ("", word(is_shadow, "Shadow")?) } else { (word(is_shadow, "Depth")?, "") };
-    let noun = if is_combined {
-        "Sampler"
-    } else if shape == "Buffer" {
-        ""
-    } else {
-        "Texture"
+fn texture_alias(db: &dyn Db, texture: Texture) -> Option<String> {
+    let access = match texture.access {
+        ResourceAccess::ReadWrite => "RW",
+        ResourceAccess::Write => "W",
+        ResourceAccess::RasterizerOrdered => "RasterizerOrdered",
+        ResourceAccess::Feedback => "Feedback",
+        _ => "",
     };
-    let name =
-        format!("{prefix}{before}{noun}{shape}{}{}{after}", word(is_multisampled, "MS")?, word(is_array, "Array")?);
-    let alias = *builtins::library().core.named(&name).first()?;
-    let takes_element = builtins::library().core.item(alias).generics.first().is_some_and(|param| !param.is_value);
-    Some(if takes_element { format!("{name}<{}>", element.display(db)) } else { name })
+    let noun = match texture.dimension {
+        _ if texture.is_combined => "Sampler",
+        Dimension::Buffer => "",
+        _ => "Texture",
+    };
+    let dimension = match texture.dimension {
+        Dimension::One => "1D",
+        Dimension::Two => "2D",
+        Dimension::Three => "3D",
+        Dimension::Cube => "Cube",
+        Dimension::Buffer => "Buffer",
+    };
+    let depth = if texture.is_depth && !texture.is_combined { "Depth" } else { "" };
+    let multisampled = if texture.is_multisampled { "MS" } else { "" };
+    let array = if texture.is_array { "Array" } else { "" };
+    let shadow = if texture.is_depth && texture.is_combined { "Shadow" } else { "" };
+    let name = format!("{access}{depth}{noun}{dimension}{multisampled}{array}{shadow}");
+
+    let core = &builtins::library().core;
+    let alias = core.item(*core.named(&name).first()?);
+    let takes_texel = alias.generics.first().is_some_and(|param| !param.is_value);
+    Some(if takes_texel { format!("{name}<{}>", texture.texel.display(db)) } else { name })
 }
 
 /// The name with its enclosing types, and with the generic arguments that differ from their defaults.
@@ -129,9 +144,10 @@ fn path(db: &dyn Db, target: DefRef) -> String {
         text.push_str("operator");
     }
     text.push_str(&item.name.name);
-    let own = match scope.is_unspecialised(target) {
-        true => scope.own_params(target.def),
-        false => target.args.get(scope.outer_args(target.def).len()..).unwrap_or_default(),
+    let own = if scope.is_unspecialised(target) {
+        scope.own_params(target.def)
+    } else {
+        target.args.get(scope.outer_args(target.def).len()..).unwrap_or_default()
     };
     let own = &own[..own.len().min(item.generics.len())];
     let is_default = |position: usize| {

@@ -4,18 +4,16 @@ use semantics::{Db, Def, Scope, Ty};
 use syntax::ast::ItemKind;
 
 use super::MOST_VARYINGS;
-use crate::needs::summary::system_value;
-use crate::needs::types::{self, Kind};
 
 pub(super) fn is_system_value(db: &dyn Db, field: Def) -> bool {
-    system_value(&field.item(db).decorations).is_some()
+    Scope::of(db, field).bindings(field).system_value().is_some()
 }
 
 /// Whether a value is certain to remain once empty structs, and `Conditional`s that are off, are removed.
 pub(super) fn holds_data(scope: Scope<'_>, ty: Ty) -> bool {
     let mut pending = vec![ty];
     for _ in 0..MOST_VARYINGS {
-        let Some(ty) = pending.pop().map(types::without_arrays) else { break };
+        let Some(ty) = pending.pop().map(Ty::without_arrays) else { break };
         let conditional = ty.as_named().filter(|it| it.def.is_builtin() && it.def.name(scope.db) == "Conditional");
         if let Some(&[value, is_on]) = conditional.as_ref().map(|it| &it.args[..]) {
             pending.extend((is_on.as_int() == Some(1)).then_some(value));
@@ -30,8 +28,7 @@ pub(super) fn holds_data(scope: Scope<'_>, ty: Ty) -> bool {
 
 /// The struct that a type passes, by itself or as the element of an array or a stream.
 pub(super) fn passed_struct(scope: Scope<'_>, ty: Ty) -> Option<Ty> {
-    let is_stream = Kind::of(scope.db, ty) == Some(Kind::Stream);
-    let inner = types::without_arrays(if is_stream { types::element(ty) } else { ty });
+    let inner = if ty.stage_array().is_some() { ty.element() } else { ty }.without_arrays();
     let is_written = inner.as_named().is_some_and(|named| !named.def.is_builtin());
     (is_written && scope.kind_of(inner) == Some(ItemKind::Struct)).then_some(inner)
 }

@@ -6,7 +6,6 @@ use semantics::{DefRef, Ty};
 use super::Builder;
 use crate::fixes::source::ancestors;
 use crate::needs::step::{Effect, Value};
-use crate::needs::types;
 
 impl Builder<'_> {
     pub(super) fn chosen_by_select(&mut self, node: NodeId, [condition, then, otherwise]: [NodeId; 3]) {
@@ -42,7 +41,7 @@ impl Builder<'_> {
     }
 
     fn is_users_resource(&self, ty: Ty) -> bool {
-        !self.def.is_builtin() && types::is_resource(self.scope, ty)
+        !self.def.is_builtin() && ty.is_resource()
     }
 
     fn is_open(&self, condition: NodeId) -> bool {

@@ -4,9 +4,9 @@ use semantics::ir::{CallStyle, Callee, NodeId, NodeKind};
 use semantics::{DefRef, Known, List, Ty};
 use syntax::ast::{ItemKind, Keyword};
 
-use super::{Builder, accesses, resource};
+use super::{Builder, accesses};
 use crate::needs::primitive::is_builtin_named;
-use crate::needs::step::{Access, Direction, Effect, Operation, Step};
+use crate::needs::step::{Access, Direction, Effect, Operation, ResourceDeclaration, Step};
 use crate::needs::{index, term, types};
 use crate::requires::deeper;
 
@@ -41,8 +41,10 @@ impl Builder<'_> {
             (NodeKind::Variable(variable), _) => self.call(node, variable, Access::Get),
             (NodeKind::Field(field), &[base]) => {
                 self.expression(base, of_whole);
-                if !self.def.is_builtin() && (ty.has_params() || types::is_resource(self.scope, ty)) {
-                    self.effect(node, Effect::Resource(resource(self.scope.item(field.def), self.split_off(base, ty))));
+                if !self.def.is_builtin() && (ty.has_params() || ty.is_resource()) {
+                    let declaration =
+                        ResourceDeclaration::new(self.scope.bindings(field.def), self.split_off(base, ty));
+                    self.effect(node, Effect::Resource(declaration));
                 }
             }
             (NodeKind::Property(property), operands) => {
@@ -120,7 +122,7 @@ impl Builder<'_> {
     /// A setter changes its receiver, unless that is a resource or a pointer.
     fn receiver_access(&self, receiver: NodeId, access: Access) -> Access {
         let ty = self.ir[receiver].ty;
-        let is_handle = ty.is(Known::Ptr) || types::is_resource(self.scope, ty);
+        let is_handle = ty.is(Known::Ptr) || ty.is_resource();
         if access == Access::Get || is_handle { Access::Get } else { Access::Update }
     }
 
@@ -145,9 +147,7 @@ impl Builder<'_> {
         self.intrinsic(node, callee.target, operands);
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
-            [value] if def.is_builtin() && types::is_resource(self.scope, ir[node].ty) => {
-                self.typed_resource(node, *value)
-            }
+            [value] if def.is_builtin() && ir[node].ty.is_resource() => self.typed_resource(node, *value),
             _ if def.is_builtin() => self.operator(node, &item.name.name, operands),
             _ => {}
         }
@@ -182,7 +182,7 @@ impl Builder<'_> {
 
     pub(super) fn ty(&mut self, node: NodeId, ty: Ty) {
         let is_notable = match self.def.is_builtin() {
-            true => types::is_notable_in_builtin(self.scope, ty),
+            true => types::is_notable_in_builtin(ty),
             false => ty.has_params() || !types::notable_parts(self.scope, ty).is_empty(),
         };
         if is_notable && !self.known_types.contains(&ty) && self.block.types.insert(ty) {

@@ -1,13 +1,13 @@
 //! Forms of expression that some target treats apart, noted where the user writes them.
 
 use semantics::ir::{LocalKind, NodeId, NodeKind};
+use semantics::resource::{AddressSpace, ResourceKind};
 use semantics::{DefRef, Known, Shape, Ty, TyKind};
 use syntax::ast::{ItemKind, Modifiers, Scalar};
 
 use super::Builder;
 use crate::needs::liveness::root;
-use crate::needs::step::{Access, Effect, Operation, Resource, Step};
-use crate::needs::types::{self, Kind};
+use crate::needs::step::{Access, Effect, Operation, ResourceDeclaration, Step};
 
 impl Builder<'_> {
     pub(super) fn operator(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {
@@ -61,7 +61,8 @@ impl Builder<'_> {
             && std::iter::successors(Some(target), |&node| ir.operands(node).first().copied())
                 .skip(1)
                 .find(|&node| !ir[node].ty.is(Known::Ref))
-                .is_some_and(|pointer| types::address_space(ir[pointer].ty) == Some(types::DEVICE_MEMORY));
+                .and_then(|pointer| ir[pointer].ty.as_pointer())
+                .is_some_and(|pointer| pointer.space == AddressSpace::Device);
         if is_pointee && !self.def.is_builtin() && ir[target].ty.element_scalar().is_some() {
             self.effect(target, Effect::Operation(Operation::PointerStore));
         }
@@ -77,8 +78,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn typed_resource(&mut self, node: NodeId, value: NodeId) {
-        if !self.def.is_builtin() && Kind::of(self.scope.db, self.ir[value].ty) == Some(Kind::Untyped) {
-            self.effect(node, Effect::Resource(Resource::of_type(self.ir[node].ty)));
+        if !self.def.is_builtin() && self.ir[value].ty.resource_kind() == Some(ResourceKind::Dynamic) {
+            self.effect(node, Effect::Resource(ResourceDeclaration::of_type(self.ir[node].ty)));
             self.indexed(node, value);
         }
     }
@@ -91,10 +92,7 @@ impl Builder<'_> {
 
     pub(super) fn indexed(&mut self, node: NodeId, index: NodeId) {
         let ty = self.ir[node].ty;
-        if !self.def.is_builtin()
-            && (ty.has_params() || types::is_resource(self.scope, ty))
-            && self.is_non_uniform(index)
-        {
+        if !self.def.is_builtin() && (ty.has_params() || ty.is_resource()) && self.is_non_uniform(index) {
             self.effect(node, Effect::NonUniform(ty));
         }
     }

@@ -2,6 +2,7 @@
 
 use capabilities::Target::{Cpp, Glsl, Spirv, Wgsl};
 use semantics::Ty;
+use semantics::resource::Texture;
 use syntax::Severity;
 use syntax::ast::Scalar;
 
@@ -9,7 +10,6 @@ use super::{Checker, Verdict, error};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::step::AtomicOperation::{self, Add, CompareExchange, Exchange, Load, MinMax, Store, Subtract};
 use crate::needs::step::Place;
-use crate::needs::texture::Texture;
 
 pub(super) fn verdict(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Place) -> Verdict {
     let (scalar, destination) = (ty.as_scalar()?, destination(checker.db, place));
@@ -32,7 +32,7 @@ pub(super) fn verdict(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty,
 
 fn image(checker: &Checker<'_>, texture: Texture, scalar: Scalar) -> Verdict {
     let format = texture.effective_format();
-    let has_atomics = format.is_some_and(|format| ["r32f", "r32i", "r32ui", "r64i", "r64ui"].contains(&format.0));
+    let has_atomics = format.is_some_and(|format| ["r32f", "r32i", "r32ui", "r64i", "r64ui"].contains(&format.name()));
     // GLSL is given a format where SPIR-V has none.
     let is_wrong = checker.target == Spirv || checker.target == Glsl && format.is_some() && scalar.is_integer();
     if has_atomics || !is_wrong {

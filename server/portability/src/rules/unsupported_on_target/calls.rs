@@ -3,13 +3,13 @@
 
 use capabilities::Stage::{self, Domain, Fragment, Geometry, Vertex};
 use capabilities::Target::{self, Cpp, Glsl, Spirv, Wgsl};
-use semantics::{Db, Known, Shape, Ty};
+use semantics::resource::{Dimension, ResourceAccess, Texture};
+use semantics::{Known, Shape, Ty};
 use syntax::ast::Scalar;
 use syntax::{Name, Severity};
 
 use super::{Checker, Verdict};
-use crate::needs::step::{Effect, Resource};
-use crate::needs::texture::{Dimension, Texture, Usage};
+use crate::needs::step::Effect;
 
 struct Defect {
     /// A `*` stands for any ending.
@@ -23,7 +23,6 @@ struct Defect {
 }
 
 struct Call<'a> {
-    db: &'a dyn Db,
     stage: Stage,
     /// The receiver comes first.
     operands: &'a [Ty],
@@ -76,7 +75,7 @@ const DEFECTS: &[Defect] = &[
     defect(
         &["__subscript"],
         &[Cpp],
-        |call| call.texture().is_some_and(|it| it.usage == Usage::Sampled && it.dimension != Dimension::Buffer),
+        |call| call.texture().is_some_and(|it| it.access == ResourceAccess::Read && it.dimension != Dimension::Buffer),
         "indexes a read-only texture, which has only `Load` there",
     ),
     // Fragments.
@@ -151,7 +150,7 @@ pub(crate) fn is_watched(name: Name) -> bool {
 }
 
 pub(super) fn verdict(checker: &Checker<'_>, name: Name, operands: &[Ty]) -> Verdict {
-    let call = Call { db: checker.db, stage: checker.entry_point.stage, operands };
+    let call = Call { stage: checker.entry_point.stage, operands };
     let is_called = |names| {
         let mut effects = checker.reach.uses.iter().map(|reached| reached.found.effect);
         effects.any(|effect| matches!(effect, Effect::Intrinsic(other, _) if is_among(other, names)))
@@ -182,7 +181,7 @@ impl Call<'_> {
     }
 
     fn texture(&self) -> Option<Texture> {
-        Texture::of(self.db, Resource::of_type(*self.operands.first()?))
+        self.operands.first()?.without_arrays().as_texture()
     }
 
     /// Of a method that takes its location in floats.

@@ -2,20 +2,19 @@
 
 use capabilities::Target::{Cpp, Glsl, Spirv, Wgsl};
 use semantics::Ty;
+use semantics::resource::{ImageFormat, ResourceAccess, Texture};
 use syntax::ast::Scalar;
 
 use super::{Checker, Verdict, error};
-use crate::needs::step::Resource;
-use crate::needs::texture::{Format, Texture, Usage};
-use crate::needs::types::{self, Kind};
+use crate::needs::step::ResourceDeclaration;
 
-pub(super) fn declared(checker: &Checker<'_>, resource: Resource) -> Verdict {
+pub(super) fn declared(checker: &Checker<'_>, resource: ResourceDeclaration) -> Verdict {
     match checker.target {
-        Wgsl if types::is_unsized(resource.ty) => {
+        Wgsl if resource.ty.is_unsized_array() => {
             error("needs an unbounded array of resources, which does not exist there")
         }
         Wgsl if resource.is_push_constant => error("is a push constant, which does not exist there"),
-        _ => texture(checker, Texture::of(checker.db, resource)?, resource.ty.as_array().is_some()),
+        _ => texture(checker, resource.texture()?, resource.ty.as_array().is_some()),
     }
 }
 
@@ -25,7 +24,9 @@ fn texture(checker: &Checker<'_>, texture: Texture, is_in_array: bool) -> Verdic
     let is_mismatched = texture.format.is_some_and(|it| it.size().is_some() && it.is_integer() != scalar.is_integer());
     match checker.target {
         Wgsl if is_in_array => error("is an array of textures, which does not exist there"),
-        Wgsl if texture.usage == Usage::ReadWrite && texture.effective_format() == Format::named("rgba16f") => {
+        Wgsl if texture.access == ResourceAccess::ReadWrite
+            && texture.effective_format() == ImageFormat::named("rgba16f") =>
+        {
             error("both reads and writes `rgba16f`, which is not allowed there")
         }
         Wgsl | Cpp if texture.norm.is_some() => error("has `unorm` or `snorm` texels, which do not exist there"),
@@ -40,7 +41,8 @@ fn texture(checker: &Checker<'_>, texture: Texture, is_in_array: bool) -> Verdic
 }
 
 pub(super) fn chosen(checker: &Checker<'_>, ty: Ty) -> Verdict {
-    let is_buffer = matches!(Kind::of(checker.db, ty), Some(Kind::StructuredBuffer | Kind::ByteBuffer));
-    error("chooses between buffers at run time, which is not possible there")
-        .filter(|_| is_buffer && matches!(checker.target, Glsl | Wgsl))
+    if ty.resource_kind()?.is_storage_buffer() && matches!(checker.target, Glsl | Wgsl) {
+        return error("chooses between buffers at run time, which is not possible there");
+    }
+    None
 }
