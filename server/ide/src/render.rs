@@ -66,7 +66,10 @@ pub(crate) fn used_container(scope: Scope<'_>, target: DefRef) -> String {
 /// A function's parameters and result, or a variable's type, as written.
 pub(crate) fn detail(db: &dyn Db, def: Def) -> String {
     let item = def.item(db);
-    let ty = item.ty.filter(|_| item.kind != ItemKind::Extension).map(|ty| item.code.display(ty).to_string());
+    if item.kind == ItemKind::Extension {
+        return String::new();
+    }
+    let ty = item.ty.map(|ty| item.code.display(ty).to_string());
     if !is_callable(item.kind) {
         return ty.unwrap_or_default();
     }

@@ -108,7 +108,10 @@ impl<'db> View<'db> {
             if count(place.whole) > in_braces {
                 regions.push(Region { def, part: Part::Header, base: place.whole.start });
             }
-            if let Some(braces) = place.braces.filter(|_| in_braces > 0 && def.body(self.db).is_some()) {
+            if let Some(braces) = place.braces
+                && in_braces > 0
+                && def.body(self.db).is_some()
+            {
                 regions.push(Region { def, part: Part::Body, base: braces.start });
             }
         }

@@ -1,4 +1,4 @@
-//! The capability sets that the compiler infers, quirks included.
+//! The capability sets that the compiler infers, quirks included. Its inference is in slang-check-decl.cpp.
 //!
 //! A function's IR is reduced to its [`uses`]. The [`schedule`] of its module says which of those the compiler
 //! misses because of the order in which it checks declarations; what remains has no cycle. [`evaluate`] joins them.
@@ -46,14 +46,18 @@ fn recorded(def: Def) -> Option<CapabilitySet> {
 
 /// The set of a declaration, unless that has to be inferred.
 fn stated(db: &dyn Db, def: Def) -> Option<CapabilitySet> {
-    recorded(def).or_else(|| match def.kind(db) {
+    if let Some(set) = recorded(def) {
+        return Some(set);
+    }
+    match def.kind(db) {
         ItemKind::Variable => None,
         kind if is_function(kind) => {
-            Some(declared(db, def)).filter(|set| !set.is_empty() && def.visibility(db) == Visibility::Public)
+            let set = declared(db, def);
+            if set.is_empty() || def.visibility(db) != Visibility::Public { None } else { Some(set) }
         }
         ItemKind::Alias | ItemKind::EnumCase => Some(CapabilitySet::EMPTY),
         _ => Some(declared(db, def)),
-    })
+    }
 }
 
 fn answer(db: &dyn Db, def: Def) -> Answer {

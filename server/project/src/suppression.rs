@@ -40,7 +40,10 @@ fn parse<'a>(lines: &Lines<'a>, offset: usize) -> Option<Suppression<'a>> {
     let (before, after) = lines.line(line).split_at(offset - lines.start(line));
     let code = ["//", "/*", "#"].iter().find_map(|opener| before.trim_end().strip_suffix(opener))?;
     let is_in_string = code.matches('"').count() % 2 == 1;
-    let command = after[MARKER.len()..].trim_start().strip_prefix("ignore").filter(|_| !is_in_string)?;
+    if is_in_string {
+        return None;
+    }
+    let command = after[MARKER.len()..].trim_start().strip_prefix("ignore")?;
 
     let (bytes, rest) = match command.strip_prefix("-file") {
         Some(rest) => (0..usize::MAX, rest),

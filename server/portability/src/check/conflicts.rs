@@ -13,12 +13,19 @@ use crate::requires::{Cause, deeper, is_function, requires};
 use crate::wording::{all, atom_names, availability};
 use crate::{codes, fixes};
 
+/// What some uses are those of.
+#[derive(Clone, Copy)]
+enum Extent {
+    Declaration,
+    Case,
+}
+
 pub(super) fn check(report: &mut Report<'_>, def: Def) {
     let db = report.db;
     let kind = def.kind(db);
     if (is_function(kind) || kind == ItemKind::Variable) && has_faults(db, DefKey::new(db, def)) {
         let uses = joined(db, def);
-        conflicts(report, def, &uses, false);
+        conflicts(report, def, &uses, Extent::Declaration);
         if let Some(mismatch) = broken_promise(db, def, &uses) {
             mismatched(report, def, &uses, mismatch);
         }
@@ -35,16 +42,16 @@ fn has_faults(db: &dyn Db, key: DefKey) -> bool {
 
 fn broken_promise(db: &dyn Db, def: Def, uses: &Joined) -> Option<Mismatch> {
     let is_checked = is_function(def.kind(db)) && def.visibility(db) == Visibility::Public;
-    is_checked.then(|| declared(db, def).check_declared(uses.set)).flatten()
+    if is_checked { declared(db, def).check_declared(uses.set) } else { None }
 }
 
-fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, is_in_case: bool) {
+fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, extent: Extent) {
     let db = report.db;
     for part in &uses.parts {
         let mut previous_body = None;
         for case in &part.cases {
             if previous_body.replace(case.label.body) != Some(case.label.body) {
-                deeper(|| conflicts(report, def, &case.body, true));
+                deeper(|| conflicts(report, def, &case.body, Extent::Case));
             }
             case_faults(report, def, case);
         }
@@ -56,15 +63,19 @@ fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, is_in_case: bool)
         Cause::GetAddress => (codes::CONFLICTING_STATEMENT, "`__getAddress`".to_owned()),
         _ => (codes::CONFLICTING_STATEMENT, "this switch".to_owned()),
     };
-    let (owner, code) =
-        if is_in_case { ("this case".to_owned(), codes::CONFLICT_WITH_CASE) } else { (report.name(def), code) };
+    let (owner, code) = match extent {
+        Extent::Declaration => (report.name(def), code),
+        Extent::Case => ("this case".to_owned(), codes::CONFLICT_WITH_CASE),
+    };
     let message = format!(
         "{owner} can run nowhere: {what} is available {}, and what precedes it {}",
         availability(part.set),
         availability(before),
     );
     let mut finding = Finding::error(code, message);
-    if let Some(limit) = lacked_by(part.set, before).filter(|_| part.cases.is_empty()) {
+    if part.cases.is_empty()
+        && let Some(limit) = lacked_by(part.set, before)
+    {
         finding.related.extend(follow(db, step(db, def, part.cause, part.site), limit).notes(db));
     }
     finding.related.extend(notes(db, lacked_by(before, part.set).and_then(|limit| explain_uses(db, def, uses, limit))));
@@ -94,7 +105,9 @@ fn case_faults(report: &mut Report<'_>, def: Def, case: &Case) {
             lacked_by(case.body.set, case.cells).and_then(|limit| explain_uses(db, def, &case.body, limit));
         let message = if !case.cells.join(case.body.set).is_invalid() {
             "the `default` of a `__stage_switch` may use nothing that has a requirement; name its stages".to_owned()
-        } else if let Some(explanation) = explanation.as_ref().filter(|_| !case.body.set.is_invalid()) {
+        } else if let Some(explanation) = &explanation
+            && !case.body.set.is_invalid()
+        {
             format!("{label} cannot run where it is taken: {}", explanation.reason(db))
         } else {
             format!("{label} holds code that is available {}", availability(case.body.set))

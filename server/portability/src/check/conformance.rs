@@ -51,9 +51,9 @@ fn compare(report: &mut Report<'_>, def: Def, base: Def, codes: &Codes) {
     let db = report.db;
     let Some(mismatch) = requires(db, base).check_conformance(requires(db, def)) else { return };
     let name = report.name(def);
-    let other = match base.parent(db).filter(|_| is_function(base.kind(db))) {
-        Some(interface) => quoted(format!("{}.{}", interface.name(db), base.name(db))),
-        None => report.name(base),
+    let other = match base.parent(db) {
+        Some(interface) if is_function(base.kind(db)) => quoted(format!("{}.{}", interface.name(db), base.name(db))),
+        _ => report.name(base),
     };
     let names = |targets: capabilities::AtomSet| all(targets.iter().map(|target| target.name()));
     let (code, message, limit) = match mismatch {

@@ -1,6 +1,6 @@
 //! Capability names that are unknown, or wrong where they stand.
 
-use capabilities::Capability;
+use capabilities::{Capability, SwitchKind};
 use semantics::ir::NodeKind;
 use semantics::{Def, Part, Remedy, Site};
 use syntax::ast::{ExprId, ExprKind, ItemKind};
@@ -83,8 +83,9 @@ fn statements(report: &mut Report<'_>, def: Def) {
                 names(node).for_each(|(name, site)| _ = known(report, codes::UNKNOWN_CAPABILITY, name, site))
             }
             NodeKind::TargetSwitch { by_stage } => {
+                let kind = if by_stage { SwitchKind::Stage } else { SwitchKind::Target };
                 for (name, site) in ir.operands(node).iter().flat_map(|&case| names(case)) {
-                    case_label(report, name, site, by_stage);
+                    case_label(report, name, site, kind);
                 }
             }
             _ => {}
@@ -92,22 +93,22 @@ fn statements(report: &mut Report<'_>, def: Def) {
     }
 }
 
-fn case_label(report: &mut Report<'_>, name: Name, site: Site, by_stage: bool) {
+fn case_label(report: &mut Report<'_>, name: Name, site: Site, kind: SwitchKind) {
     let Some(capability) = known(report, codes::UNKNOWN_CASE_LABEL, name, site) else { return };
-    match (by_stage, capability.stage_label()) {
-        (true, Some(_)) => {}
-        (true, None) => report.error(
+    match (kind, capability.stage_label()) {
+        (SwitchKind::Stage, Some(_)) => {}
+        (SwitchKind::Stage, None) => report.error(
             codes::UNKNOWN_STAGE_LABEL,
             site,
             format!("`{name}` is not a stage that `__stage_switch` can select"),
         ),
-        (false, Some(_)) => report.error(
+        (SwitchKind::Target, Some(_)) => report.error(
             codes::STAGE_IN_TARGET_SWITCH,
             site,
             format!("`{name}` is a stage: select it with `__stage_switch`"),
         ),
-        (false, None) if capability.is_target_label() => {}
-        (false, None) => {
+        (SwitchKind::Target, None) if capability.is_target_label() => {}
+        (SwitchKind::Target, None) => {
             let targets = all(capability.set().targets());
             let message = format!("a case must belong to one target, but `{name}` exists on {targets}");
             report.error(codes::CASE_OF_SEVERAL_TARGETS, site, message);

@@ -2,6 +2,7 @@
 //!
 //! It takes declarations as they are written, and breaks off to check one that is referred to early. Two reads
 //! then find nothing: that of a function which is still being checked, and the very read that starts a check.
+//! The order is that of `SemanticsDeclCapabilityVisitor`, in slang-check-decl.cpp.
 
 use rustc_hash::FxHashMap;
 use semantics::{Db, Def, DefKey, ModuleId, Scope};

@@ -78,8 +78,12 @@ fn entries(db: &dyn semantics::Db, task: &Task) -> Vec<Entry> {
         requests => requests.iter().find(|request| request.target == Target::Spirv).cloned(),
     };
     let entry = |function: Function| {
-        let request = spirv.as_ref().filter(|_| function.requires.is_available_on(Target::Spirv));
-        let emits = request.and_then(|request| portability::emits(db, function.def, function.stage, request));
+        let emits = match &spirv {
+            Some(request) if function.requires.is_available_on(Target::Spirv) => {
+                portability::emits(db, function.def, function.stage, request)
+            }
+            _ => None,
+        };
         Entry { function, targets: targets.clone(), emits }
     };
     functions.map(entry).collect()
@@ -142,7 +146,7 @@ fn json<'a>(sources: &Sources<'_>, entries: &'a [Entry]) -> String {
     let record = |Entry { function, targets, emits }: &'a Entry| {
         let place = sources.place(function.location);
         let on = |&target| {
-            let emits = emits.as_ref().filter(|_| target == Target::Spirv).map(EmitsRecord::new);
+            let emits = if target == Target::Spirv { emits.as_ref().map(EmitsRecord::new) } else { None };
             (target, function.requires.requires(target).map(|requires| TargetRecord { requires, emits }))
         };
         FunctionRecord {

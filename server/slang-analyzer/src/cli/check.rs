@@ -18,7 +18,11 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     let layout_flags = flags.layout_flags.clone();
     let mut session = Session::open(inputs, flags)?;
     let folders = session.paths.iter().filter_map(|path| path.as_std_path().parent()).unique();
-    let compiler = arguments.verify.then(|| Search::new(folders)?.required()).transpose().context("cannot verify")?;
+    let compiler = if arguments.verify {
+        Some(Search::new(folders).and_then(|search| search.required()).context("cannot verify")?)
+    } else {
+        None
+    };
     let mut findings = session.batch().check();
 
     if arguments.diff {

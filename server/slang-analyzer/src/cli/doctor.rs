@@ -48,8 +48,11 @@ fn compiler_sections(folder: Option<&Path>) -> anyhow::Result<bool> {
         (Ok(search), None) => Vec::from_iter(search.required().err().map(|why| format!("none: {why}"))),
         (Err(error), None) => vec![format!("error: {error:#}")],
     };
-    let passed_over = search.iter().filter(|_| found.is_some()).flat_map(|search| &search.passed_over);
-    lines.extend(passed_over.map(|path| format!("passed over {}, which is inside the project", path.display())));
+    if let (Ok(search), Some(_)) = (&search, found) {
+        for path in &search.passed_over {
+            lines.push(format!("passed over {}, which is inside the project", path.display()));
+        }
+    }
     section("Compiler", lines)?;
 
     let index = found.filter(|it| it.files.library().is_some() && matches!(version, Some(Ok(_)))).map(built_index);

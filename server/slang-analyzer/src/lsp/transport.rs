@@ -83,7 +83,9 @@ fn read_body(input: &mut impl BufRead) -> Option<String> {
         let line = String::from_utf8_lossy(&line).to_ascii_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = value.trim().parse::<u64>().ok();
-        } else if let Some(length) = length.filter(|_| line.trim().is_empty()) {
+        } else if let Some(length) = length
+            && line.trim().is_empty()
+        {
             let mut body = Vec::new();
             input.take(length).read_to_end(&mut body).ok()?;
             return Some(String::from_utf8_lossy(&body).into_owned());

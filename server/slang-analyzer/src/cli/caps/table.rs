@@ -47,25 +47,31 @@ pub(super) fn tables(db: &dyn Db, sources: &Sources<'_>, entries: &[Entry]) -> V
 
 impl Table {
     fn add(&mut self, db: &dyn Db, Entry { function, emits, .. }: &Entry, line: usize) {
-        let cell = |&target: &Target| {
+        let mut cells = Vec::new();
+        for target in self.targets.clone() {
             let Availability { is_available, note } = function.availability(db, target);
-            let emits = emits.as_ref().filter(|_| is_available && target == Target::Spirv);
-            let emits = emits.and_then(Emits::notable_capabilities).map(|names| format!("emits {names}"));
-            let note = note.into_iter().chain(emits).reduce(|required, emitted| format!("{required}; {emitted}"));
-            let note = note.map(|note| {
-                let note = printable(&note);
-                self.notes.iter().position(|known| *known == note).unwrap_or_else(|| {
-                    self.notes.push(note);
-                    self.notes.len() - 1
-                })
-            });
-            Cell { is_available, note }
-        };
-        let cells = self.targets.iter().map(cell).collect();
+            let mut parts = Vec::from_iter(note);
+            if is_available
+                && target == Target::Spirv
+                && let Some(names) = emits.as_ref().and_then(Emits::notable_capabilities)
+            {
+                parts.push(format!("emits {names}"));
+            }
+            let note = if parts.is_empty() { None } else { Some(self.note_index(printable(&parts.join("; ")))) };
+            cells.push(Cell { is_available, note });
+        }
         let container = function.container.iter().map(|container| format!("{container}.")).join("");
         let name =
             printable(&format!("{container}{}{}", function.name, if function.is_partial { " (partial)" } else { "" }));
         self.rows.push(Row { name, line, stage: function.stage.map_or("", |stage| stage.name()), cells });
+    }
+
+    fn note_index(&mut self, note: String) -> usize {
+        if let Some(index) = self.notes.iter().position(|known| *known == note) {
+            return index;
+        }
+        self.notes.push(note);
+        self.notes.len() - 1
     }
 
     fn heading(&self) -> Vec<String> {
