@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use semantics::{Db, Def, Scope, Ty};
+use semantics::{Db, Def, Scope, Ty, Visibility};
 use syntax::Name;
 
 use super::call::Call;
@@ -66,6 +66,10 @@ impl Helper {
         let own: String = expand(&self.declaration, name, macros).split_whitespace().collect();
         let mut copies = Vec::new();
         for rival in rivals {
+            // A module that says what is public keeps its helpers to itself.
+            if rival.def.module != user.module && rival.def.visibility(db) != Visibility::Public {
+                continue;
+            }
             let spelling = spelling(db, rival.def);
             if spelling == own {
                 copies.push(rival.def);

@@ -48,6 +48,14 @@ fn modules_that_meet_in_a_program_still_compile() {
 }
 
 #[test]
+fn a_helper_that_its_module_hides_is_not_called_from_another() {
+    let folder = Folder::new(&shader("import lib;", "WaveMatch(2u).x + peers(1)"));
+    folder.write("lib.slang", format!("module lib;\npublic {}", function("peers")));
+    assert_eq!(folder.run(FIX).status, 0);
+    assert_eq!(helpers(&folder, ["main.slang", "lib.slang"]), [1, 1]);
+}
+
+#[test]
 fn a_fix_is_judged_in_programs_that_were_not_named() {
     let folder = Folder::new(&shader("#include \"lib.slangh\"", "WaveMatch(2u).x"));
     folder.write("lib.slangh", function("peers"));
