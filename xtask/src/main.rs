@@ -42,6 +42,11 @@ xflags::xflags! {
             /// Use this binary, and build none.
             optional --binary path: PathBuf
         }
+        /// Measure the server's memory over 100 changes of a macro, and fail if it more than doubles.
+        cmd memory {
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
         /// Replay a folder's shaders being typed, cut and pasted, and fail at a panic or a stray position.
         cmd typing {
             required folder: PathBuf
@@ -86,6 +91,7 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Conformance(Conformance { folder, include, define }) => conformance::run(&folder, &include, &define),
         XtaskCmd::Bench(Bench { modules, binary }) => bench::run(&bench::product(binary)?, modules.unwrap_or(100)),
         XtaskCmd::Scaling(Scaling { binary }) => bench::scaling::run(&bench::product(binary)?),
+        XtaskCmd::Memory(Memory { binary }) => bench::macros::run(&bench::product(binary)?),
         XtaskCmd::Typing(Typing { folder, states, seed, binary }) => {
             bench::typing::run(&bench::product(binary)?, &folder, states.unwrap_or(100_000), seed.unwrap_or(0))
         }

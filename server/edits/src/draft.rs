@@ -63,9 +63,9 @@ impl<'db> Draft<'db> {
     /// The draft's counterpart of a program's module. Ask again after each set of edits.
     pub fn module(&self, program: Program<'_>) -> ModuleId {
         let Some(unit) = program.module.primary_unit() else { return program.module };
-        let options = unit.options(self.original).get(self.original);
+        let options = program.build.compile_options(self.original, unit);
         let search_paths = options.search_paths.iter().map(|folder| self.moved(folder)).collect();
-        let options = Options::new(self.db(), CompileOptions { search_paths, ..options.clone() });
+        let options = Options::new(self.db(), CompileOptions { search_paths, ..options });
         ModuleId::Source(Unit::new(self.db(), self.file(unit.file(self.original)), options))
     }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass};
 use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
+use semantics::{CompileOptions, Db, Unit};
 use syntax::Severity;
 
 use crate::codes;
@@ -24,6 +25,17 @@ pub struct Build {
     /// `-ignore-capabilities`.
     pub ignore_capabilities: bool,
     pub warnings: Warnings,
+    /// The host's macros, with their values. A unit knows only those that it reads, and new text may read the others.
+    pub macros: Vec<(String, String)>,
+}
+
+impl Build {
+    /// The options of a unit of this build, with the macros that it does not read.
+    pub fn compile_options(&self, db: &dyn Db, unit: Unit) -> CompileOptions {
+        let mut options = unit.options(db).get(db).clone();
+        options.defines.extend(self.macros.iter().cloned());
+        options
+    }
 }
 
 /// One `-target`, with the flags that apply to it.

@@ -61,12 +61,15 @@ impl Layer {
         }
     }
 
+    /// The last definition of a name holds.
+    fn macros(&self) -> Vec<(String, String)> {
+        self.defines.iter().rev().unique_by(|(name, _)| name).sorted().cloned().collect()
+    }
+
     pub fn compile_options(&self) -> CompileOptions {
-        // The last definition of a name holds. Sorted, equal settings share their analysis.
-        let defines = self.defines.iter().rev().unique_by(|(name, _)| name).sorted().cloned().collect();
         CompileOptions {
             search_paths: self.search_paths.clone(),
-            defines,
+            defines: self.macros(),
             language_version: self.language_version,
             allow_glsl: self.allow_glsl.unwrap_or_default(),
             experimental: self.experimental.unwrap_or_default(),
@@ -77,6 +80,7 @@ impl Layer {
 
     pub fn build(&self) -> Build {
         Build {
+            macros: self.macros(),
             targets: self.targets.clone().unwrap_or_default(),
             extra_entry_points: self.extra_entry_points.clone(),
             restrictive_capability_check: self.restrictive_capability_check.unwrap_or_default(),

@@ -6,6 +6,7 @@
 mod assembly;
 mod attributes;
 mod conformance;
+mod constant_depth;
 mod constexpr;
 mod constructors;
 mod contents;
@@ -33,7 +34,7 @@ mod visibility;
 use std::cell::OnceCell;
 
 use capabilities::Stage;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use syntax::ast::{Attribute, Code, Decorations, ExprId, ExprKind, Item, ItemKind, Literal, Modifiers};
 use syntax::{Name, Severity, Span};
 
@@ -44,6 +45,7 @@ use crate::db::Db;
 use crate::def::{Def, DefKey, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
 use crate::ir::{Ir, LocalKind, Node, NodeId, NodeKind};
+use crate::limits::{check_within_limits, is_about_a_limit};
 use crate::scope::Scope;
 use crate::ty::Ty;
 use crate::unit::Unit;
@@ -61,6 +63,9 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
             found.extend(body(db, DefKey::new(db, def)));
         }
     }
+    // The header, the body and their checks may each meet a limit.
+    let mut cut_short = FxHashSet::default();
+    found.retain(|diagnostic| !is_about_a_limit(diagnostic) || cut_short.insert(diagnostic.site));
     found
 }
 
@@ -85,28 +90,39 @@ impl Def {
 #[salsa::tracked(returns(ref))]
 fn declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let module = ModuleId::Source(primary);
+    let mut diagnostics = Vec::new();
+    redeclaration::check(db, module, &mut diagnostics);
+    cycles::check(db, module, &mut diagnostics);
+    constant_depth::check(db, module, &mut diagnostics);
     let mut found = Found::default();
-    redeclaration::check(db, module, &mut found.diagnostics);
-    cycles::check(db, module, &mut found.diagnostics);
     for def in module.defs(db).filter(|def| !def.item(db).has_errors && !is_switched_off(db, *def)) {
-        let mut checker = Checker::of_header(db, def, &mut found);
-        modifiers::check_header(&mut checker);
-        attributes::check_header(&mut checker);
-        generics::check(&mut checker);
-        variables::check_header(&mut checker);
-        functions::check(&mut checker);
-        derivatives::check(&mut checker);
-        inheritance::check(&mut checker);
-        conformance::check(&mut checker);
-        visibility::check(&mut checker);
-        expressions::check(&mut checker);
+        diagnostics.extend(check_within_limits(db, def, || check_header(db, def, &mut found)));
     }
-    found.diagnostics
+    diagnostics
+}
+
+fn check_header(db: &dyn Db, def: Def, found: &mut Found) -> Vec<Diagnostic> {
+    let mut checker = Checker::of_header(db, def, found);
+    modifiers::check_header(&mut checker);
+    attributes::check_header(&mut checker);
+    generics::check(&mut checker);
+    variables::check_header(&mut checker);
+    functions::check(&mut checker);
+    derivatives::check(&mut checker);
+    inheritance::check(&mut checker);
+    conformance::check(&mut checker);
+    visibility::check(&mut checker);
+    expressions::check(&mut checker);
+    std::mem::take(&mut found.diagnostics)
 }
 
 #[salsa::tracked(returns(ref))]
 fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
     let def = key.def(db);
+    check_within_limits(db, def, || check_body(db, def))
+}
+
+fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
     let mut found = Found::default();
     let Some(body) = def.body(db).filter(|body| !body.has_errors && !def.is_builtin()) else { return Vec::new() };
     let ir = def.body_ir(db);
@@ -144,13 +160,16 @@ fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
 #[salsa::tracked(returns(ref))]
 fn as_entry_point(db: &dyn Db, key: DefKey, stage: Stage) -> Vec<Diagnostic> {
     let def = key.def(db);
-    let mut found = Found::default();
-    if !def.item(db).has_errors {
+    if def.item(db).has_errors {
+        return Vec::new();
+    }
+    check_within_limits(db, def, || {
+        let mut found = Found::default();
         let mut checker = Checker::of_header(db, def, &mut found);
         entry_point::check(&mut checker, stage);
         system_values::check(&mut checker, stage);
-    }
-    found.diagnostics
+        found.diagnostics
+    })
 }
 
 /// What one query has found so far.

@@ -8,6 +8,8 @@ use rustc_hash::FxBuildHasher;
 use salsa::{Durability, Setter};
 use syntax::FileId;
 
+use crate::sharing::Sharing;
+
 /// What the host knows of a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
@@ -60,6 +62,7 @@ pub struct Files {
 #[salsa::db]
 pub trait Db: salsa::Database {
     fn files(&self) -> &Files;
+    fn sharing(&self) -> &Sharing;
 }
 
 impl dyn Db + '_ {
@@ -77,15 +80,19 @@ impl dyn Db + '_ {
         let canonical = files.system.canonical(path);
         let id = *files.ids.entry(canonical.clone()).or_insert_with(|| {
             let contents = files.system.read(&canonical);
-            let exists = contents != Contents::Missing;
-            let input = SourceFile::builder(canonical, contents, exists).path_durability(Durability::HIGH);
-            let input = input.exists_durability(Durability::HIGH).contents_durability(durability).new(self);
-            let mut inputs = files.inputs.write().expect("no writer panics");
-            inputs.push(input);
-            FileId(inputs.len() as u32 - 1)
+            self.add_file(canonical, contents, durability)
         });
         files.ids.insert(path.to_owned(), id);
         id
+    }
+
+    fn add_file(&self, path: Utf8PathBuf, contents: Contents, durability: Durability) -> FileId {
+        let exists = contents != Contents::Missing;
+        let input = SourceFile::builder(path, contents, exists).path_durability(Durability::HIGH);
+        let input = input.exists_durability(Durability::HIGH).contents_durability(durability).new(self);
+        let mut inputs = self.files().inputs.write().expect("no writer panics");
+        inputs.push(input);
+        FileId(inputs.len() as u32 - 1)
     }
 
     /// The file at a path, if anything has asked for it.
@@ -139,7 +146,13 @@ impl dyn Db + '_ {
 pub struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<Files>,
+    sharing: Arc<Sharing>,
+    log: Option<Arc<EventLog>>,
+    /// The size of the copies when [`Database::collect_garbage`] first looked. They are taken to be in use.
+    copies_in_use: Option<usize>,
 }
+
+type EventLog = dyn Fn(salsa::Event) + Send + Sync;
 
 #[salsa::db]
 impl salsa::Database for Database {}
@@ -149,6 +162,10 @@ impl Db for Database {
     fn files(&self) -> &Files {
         &self.files
     }
+
+    fn sharing(&self) -> &Sharing {
+        &self.sharing
+    }
 }
 
 impl Database {
@@ -157,11 +174,44 @@ impl Database {
     }
 
     /// Reports salsa's events, by which tests see which queries ran.
-    pub fn with_events(system: Arc<dyn FileSystem>, log: Option<Box<dyn Fn(salsa::Event) + Send + Sync>>) -> Database {
-        let files = Files { system, ids: DashMap::default(), inputs: Default::default() };
-        let db = Database { storage: salsa::Storage::new(log), files: Arc::new(files) };
+    pub fn with_events(system: Arc<dyn FileSystem>, log: Option<Box<EventLog>>) -> Database {
+        Database::empty(system, log.map(Arc::from))
+    }
+
+    fn empty(system: Arc<dyn FileSystem>, log: Option<Arc<EventLog>>) -> Database {
+        let files = Arc::new(Files { system, ids: DashMap::default(), inputs: Default::default() });
+        let callback = log.clone().map(|log| Box::new(move |event| log(event)) as Box<EventLog>);
+        let storage = salsa::Storage::new(callback);
+        let db = Database { storage, files, sharing: Arc::default(), log, copies_in_use: None };
         _ = FileTree::builder(0).durability(Durability::HIGH).new(&db);
         db
+    }
+
+    /// Drops every result, once those for earlier options have grown to half of what is in use. Returns whether it did.
+    /// Files and their ids stay. Every `Options`, `Unit` and `Def` from before is then invalid.
+    ///
+    /// salsa frees a result only when its key is reused, which durable keys never are. Starting again frees them all,
+    /// and costs at most a few times the work that made the garbage.
+    #[must_use]
+    pub fn collect_garbage(&mut self) -> bool {
+        let size = self.sharing.size(self);
+        if size.files == 0 {
+            return false;
+        }
+        let copies_in_use = *self.copies_in_use.get_or_insert(size.copies);
+        if size.copies.saturating_sub(copies_in_use) <= (size.files + copies_in_use) / 2 {
+            return false;
+        }
+        salsa::Database::trigger_cancellation(self);
+        let fresh = Database::empty(self.files.system.clone(), self.log.clone());
+        for input in self.files.inputs.read().expect("no writer panics").iter() {
+            fresh.upcast().add_file(input.path(self).clone(), input.contents(self).clone(), Durability::MEDIUM);
+        }
+        for entry in &self.files.ids {
+            fresh.files.ids.insert(entry.key().clone(), *entry.value());
+        }
+        *self = fresh;
+        true
     }
 
     pub fn tree_changed(&mut self) {

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use syntax::ast::{Body, Item, ItemId, ItemKind, ItemPlace, Modifiers};
 use syntax::{Location, Name};
 
+use crate::composition::{Import, composition};
 use crate::db::Db;
 use crate::diagnostic::{Part, Site};
 use crate::ir::Ir;
-use crate::layout::{Import, layout};
+use crate::limits::lower_within_limits;
 use crate::ty::List;
 use crate::unit::Unit;
 
@@ -77,7 +78,7 @@ impl ModuleId {
 
     /// Its `import`, `__include` and `implementing` declarations, with what each one names.
     pub fn imports(self, db: &dyn Db) -> &[Import] {
-        self.primary_unit().map_or(&[], |unit| &layout(db, unit).imports)
+        self.primary_unit().map_or(&[], |unit| &composition(db, unit).imports)
     }
 
     /// This module and all that it imports, directly or not, each once. Built-in modules are left out.
@@ -213,10 +214,12 @@ fn body(db: &dyn Db, key: DefKey) -> Option<Arc<Body>> {
 
 #[salsa::tracked(returns(ref))]
 fn header_ir(db: &dyn Db, key: DefKey) -> Ir {
-    crate::lower::header(db, key.def(db))
+    let def = key.def(db);
+    lower_within_limits(db, def, || crate::lower::header(db, def))
 }
 
 #[salsa::tracked(returns(ref))]
 fn body_ir(db: &dyn Db, key: DefKey) -> Ir {
-    crate::lower::body(db, key.def(db))
+    let def = key.def(db);
+    lower_within_limits(db, def, || crate::lower::body(db, def))
 }

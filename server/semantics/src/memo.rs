@@ -1,52 +1,36 @@
-//! Lazy facts about declarations, which may depend on each other in circles.
+//! Caches for questions about declarations and types, which may depend on each other in cycles or without end.
 //!
-//! `T : IFoo<T.Element>` needs the bounds of `T` while one of them is being resolved. A question that
-//! meets itself gets no answer, and what was worked out from that gap is used but not kept, until
-//! the question itself is answered.
+//! Invariant: a question gets the answer that it would get with empty caches, so no answer depends on what was
+//! asked before, or on another thread. Three rules keep this.
+//!
+//! - **Cycles.** A question that meets itself gets a fallback. What is worked out from that is provisional, and is
+//!   not cached. The answer at the head of the cycle is cached with the cycle's members, and is not used while one
+//!   of them is open: starting from that member, the cycle is cut in another place.
+//! - **Depth.** A program has only so many declarations, so questions about them nest freely. Types can grow for
+//!   ever, so questions about them nest at most [`MAX_DEPTH`] deep. A cached answer counts with the depth that it
+//!   took to find.
+//! - **Limits.** Past that depth the whole chain of questions is abandoned, and nothing in it is cached. Its first
+//!   question records that it exceeds the limit, and [`watch_limits`] sees this each time that the record is used.
 
-use std::cell::RefCell;
-use std::hash::Hash;
-use std::sync::atomic::{AtomicU64, Ordering};
+mod stack;
+
+use std::hash::{BuildHasher, Hash};
 use std::sync::{OnceLock, RwLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// Questions nested deeper than this get no answer.
-const MAX_DEPTH: usize = 1_000;
-/// After so many answers that could not be kept, a knot keeps them for itself, so that it takes linear time.
-const MAX_PROVISIONAL: u32 = 5_000;
+use self::stack::{Grounds, Kind, Question, Status};
+pub(crate) use self::stack::{MAX_DEPTH, note_limit, note_oversized_type, set_partial_answer, watch_limits};
 
-struct Open {
-    questions: Vec<usize>,
-    /// The outermost question that was met again, since the current one was opened.
-    gap: usize,
-    provisional: u32,
-    /// Set once there are too many provisional answers, until the outermost question is answered.
-    knot: Option<Knot>,
-}
-
-thread_local! {
-    static OPEN: RefCell<Open> =
-        const { RefCell::new(Open { questions: Vec::new(), gap: usize::MAX, provisional: 0, knot: None }) };
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Knot(u64);
-
-impl Knot {
-    fn new() -> Knot {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        Knot(NEXT.fetch_add(1, Ordering::Relaxed))
-    }
-}
-
-/// Who may use an answer again.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Validity {
-    Final,
-    /// It may be wrong, and caches are shared between threads and, for built-ins, between programs.
-    Within(Knot),
-    Provisional,
+/// What ended an analysis. Where several did, the last of these is reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Limit {
+    /// Each of these three carries the limit's value.
+    Supertypes(usize),
+    NestedInitialiser(usize),
+    ParameterTypes(usize),
+    /// [`MAX_DEPTH`], or the size of a type. They are one, since a growing type may reach either first.
+    Growth,
 }
 
 /// Runs a step of a recursion that is as deep as the user's program makes it.
@@ -54,70 +38,27 @@ pub(crate) fn with_stack<T>(step: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(256 * 1024, 4 * 1024 * 1024, step)
 }
 
-/// How many questions are open.
-pub(crate) fn depth() -> usize {
-    OPEN.with_borrow(|open| open.questions.len())
-}
-
-/// Records that an unfinished answer of the question at this depth was used.
-pub(crate) fn note_gap(depth: usize) {
-    OPEN.with_borrow_mut(|open| open.gap = open.gap.min(depth));
-}
-
-/// Closes a question, also when salsa unwinds to cancel it.
-struct Frame {
-    depth: usize,
-    outer_gap: usize,
-}
-
-impl Drop for Frame {
-    fn drop(&mut self) {
-        OPEN.with_borrow_mut(|open| {
-            open.questions.truncate(self.depth);
-            open.gap = if open.gap < self.depth { open.gap.min(self.outer_gap) } else { self.outer_gap };
-            if self.depth == 0 {
-                (open.provisional, open.knot) = (0, None);
-            }
-        });
+/// Answers a question about types that has no cache. None if it depends on itself, or exceeds the limit.
+pub(crate) fn guarded<T: Clone + 'static>(key: impl Hash, answer: impl FnOnce() -> T) -> Option<T> {
+    let question = question(key);
+    if stack::meets_itself(question) {
+        return None;
     }
+    let (value, _) = stack::evaluate(question, Kind::UncachedType, || Some(answer()), |_| false);
+    value.flatten()
 }
 
-fn ask<T>(question: usize, answer: impl FnOnce() -> T) -> (T, Validity) {
-    let frame = OPEN.with_borrow_mut(|open| {
-        open.questions.push(question);
-        Frame { depth: open.questions.len() - 1, outer_gap: std::mem::replace(&mut open.gap, usize::MAX) }
-    });
-    let value = with_stack(answer);
-    let validity = OPEN.with_borrow_mut(|open| {
-        if open.gap >= frame.depth {
-            Validity::Final
-        } else if open.provisional < MAX_PROVISIONAL {
-            open.provisional += 1;
-            Validity::Provisional
-        } else {
-            Validity::Within(*open.knot.get_or_insert_with(Knot::new))
-        }
-    });
-    (value, validity)
+fn question(key: impl Hash) -> Question {
+    Question(FxBuildHasher.hash_one(key))
 }
 
-/// Answers a question that has no cell of its own, and says whether to keep the answer. None if it is already open.
-pub(crate) fn unless_open<T>(question: impl Hash, answer: impl FnOnce() -> T) -> Option<(T, bool)> {
-    let question = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, question) as usize;
-    match OPEN.with_borrow(|open| (open.questions.iter().rposition(|open| *open == question), open.questions.len())) {
-        (Some(depth), _) => {
-            note_gap(depth);
-            None
-        }
-        (None, MAX_DEPTH..) => None,
-        (None, _) => {
-            let (value, validity) = ask(question, answer);
-            Some((value, validity != Validity::Provisional))
-        }
-    }
+struct Entry<T> {
+    value: T,
+    grounds: Grounds,
 }
 
-pub(crate) struct Lazy<T>(OnceLock<T>);
+/// One fact about a declaration.
+pub(crate) struct Lazy<T>(OnceLock<Entry<T>>);
 
 impl<T> Default for Lazy<T> {
     fn default() -> Self {
@@ -125,18 +66,41 @@ impl<T> Default for Lazy<T> {
     }
 }
 
-impl<T: Clone> Lazy<T> {
+impl<T: Clone + 'static> Lazy<T> {
     /// None if the answer depends on itself.
     pub(crate) fn get(&self, answer: impl FnOnce() -> T) -> Option<T> {
-        if let Some(known) = self.0.get() {
-            return Some(known.clone());
+        self.find(answer, |_| false)
+    }
+
+    /// `fallback` if the answer depends on itself. A long cycle takes linear time if each answer in it is its fallback.
+    pub(crate) fn get_or(&self, fallback: T, answer: impl FnOnce() -> T) -> T
+    where
+        T: PartialEq,
+    {
+        self.find(answer, |value| *value == fallback).unwrap_or(fallback)
+    }
+
+    fn find(&self, answer: impl FnOnce() -> T, is_fallback: impl FnOnce(&T) -> bool) -> Option<T> {
+        if let Some(entry) = self.0.get()
+            && stack::try_reuse(&entry.grounds)
+        {
+            return Some(entry.value.clone());
         }
-        let (value, is_final) = unless_open(std::ptr::from_ref(self), answer)?;
-        Some(if is_final { self.0.get_or_init(|| value).clone() } else { value })
+        let question = question(std::ptr::from_ref(self));
+        if stack::meets_itself(question) {
+            return None;
+        }
+        let (value, status) = stack::evaluate(question, Kind::Declaration, answer, is_fallback);
+        let value = value?;
+        match status {
+            Status::Final(grounds) => Some(self.0.get_or_init(|| Entry { value, grounds }).value.clone()),
+            Status::Provisional => Some(value),
+        }
     }
 }
 
-pub(crate) struct Cache<K, V>(RwLock<FxHashMap<K, (V, Validity)>>);
+/// Answers by key. No lock is held while one is worked out, so two threads may both do that.
+pub(crate) struct Cache<K, V>(RwLock<FxHashMap<K, Entry<V>>>);
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -144,38 +108,136 @@ impl<K, V> Default for Cache<K, V> {
     }
 }
 
-impl<K: Eq + Hash, V: Clone> Cache<K, V> {
-    /// The question may be asked again while it is open: `answer` must see to it that this ends.
+impl<K: Eq + Hash, V: Clone + 'static> Cache<K, V> {
+    /// For a question that can lead to itself only through others, which cut the cycle.
     pub(crate) fn get(&self, key: K, answer: impl FnOnce() -> V) -> V {
-        match self.0.read().expect("no writer panics").get(&key) {
-            Some((known, Validity::Final)) => return known.clone(),
-            Some((known, Validity::Within(knot))) if OPEN.with_borrow(|open| open.knot) == Some(*knot) => {
-                note_gap(0);
-                return known.clone();
-            }
-            _ => {}
+        if let Some(known) = self.known(&key) {
+            return known;
         }
-        let (value, validity) = ask(0, answer);
-        if validity != Validity::Provisional {
-            self.0.write().expect("no writer panics").insert(key, (value.clone(), validity));
+        let (value, status) = stack::evaluate(self.question(&key), Kind::Derived, answer, |_| true);
+        self.store(key, value.expect("only a question about types is abandoned"), status)
+    }
+
+    /// For a question about types. The default is the answer if it depends on itself, or exceeds the limit.
+    pub(crate) fn get_or_default(&self, key: K, answer: impl FnOnce() -> V) -> V
+    where
+        V: Default,
+    {
+        if let Some(known) = self.known(&key) {
+            return known;
         }
-        value
+        let question = self.question(&key);
+        if stack::meets_itself(question) {
+            return V::default();
+        }
+        let (value, status) = stack::evaluate(question, Kind::CachedType, answer, |_| false);
+        self.store(key, value.unwrap_or_default(), status)
+    }
+
+    /// For a question about types whose answer is built in steps. When it meets itself it gets what was last given
+    /// to [`set_partial_answer`]. Until then it is simply asked again, and others must cut the cycle.
+    pub(crate) fn get_in_steps(&self, key: K, answer: impl FnOnce() -> V) -> V
+    where
+        V: Default,
+    {
+        if let Some(known) = self.known(&key) {
+            return known;
+        }
+        let question = self.question(&key);
+        if let Some(partial) = stack::partial_answer(question) {
+            return partial;
+        }
+        let (value, status) = stack::evaluate(question, Kind::CachedType, answer, |_| false);
+        self.store(key, value.unwrap_or_default(), status)
+    }
+
+    fn question(&self, key: &K) -> Question {
+        question((std::ptr::from_ref(self), key))
+    }
+
+    fn known(&self, key: &K) -> Option<V> {
+        let entries = self.0.read().expect("no writer panics");
+        let entry = entries.get(key)?;
+        stack::try_reuse(&entry.grounds).then(|| entry.value.clone())
+    }
+
+    /// The first thread to finish wins: a slower one may have used answers that rest on the first's.
+    fn store(&self, key: K, value: V, status: Status) -> V {
+        let Status::Final(grounds) = status else { return value };
+        let mut entries = self.0.write().expect("no writer panics");
+        entries.entry(key).or_insert(Entry { value, grounds }).value.clone()
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::cell::Cell;
+
     use super::*;
 
+    /// Each cell's value is its own letter, then those of the cells that it reads.
+    fn spell(cells: &[Lazy<String>], reads: &[&[usize]], index: usize) -> String {
+        let answer = || {
+            let read: String = reads[index].iter().map(|other| spell(cells, reads, *other)).collect();
+            format!("{}{read}", char::from(b'a' + index as u8))
+        };
+        cells[index].get(answer).unwrap_or_else(|| "?".to_owned())
+    }
+
+    fn cells<T>(count: usize) -> Vec<Lazy<T>> {
+        (0..count).map(|_| Lazy::default()).collect()
+    }
+
     #[test]
-    fn what_a_knot_keeps_stays_in_it() {
-        let (root, cache) = (Lazy::default(), Cache::default());
-        let copy_of_root = |key: u32| cache.get(key, || root.get(|| 0));
-        root.get(|| {
-            assert!((0..=MAX_PROVISIONAL).all(|key| copy_of_root(key).is_none()));
-            assert_eq!(cache.get(MAX_PROVISIONAL, || Some(1)), None);
-            7
-        });
-        assert_eq!(copy_of_root(MAX_PROVISIONAL), Some(7));
+    fn a_cycle_is_cut_where_it_is_entered_whatever_was_asked_before() {
+        let reads: &[&[usize]] = &[&[1], &[2], &[0], &[1]];
+        for first in 0..reads.len() {
+            let cells = cells(reads.len());
+            spell(&cells, reads, first);
+            let answers: Vec<_> = (0..reads.len()).map(|index| spell(&cells, reads, index)).collect();
+            assert_eq!(answers, ["abc?", "bca?", "cab?", "dbca?"]);
+        }
+    }
+
+    #[test]
+    fn a_ring_of_fallbacks_takes_linear_time() {
+        fn value(cells: &[Lazy<bool>], index: usize, runs: &Cell<usize>) -> bool {
+            cells[index].get_or(false, || {
+                runs.set(runs.get() + 1);
+                value(cells, (index + 1) % cells.len(), runs)
+            })
+        }
+        let (cells, runs) = (cells(3_000), Cell::new(0));
+        assert!((0..cells.len()).all(|index| !value(&cells, index, &runs)));
+        assert!(runs.get() <= 2 * cells.len(), "{runs:?}");
+    }
+
+    #[test]
+    fn a_dense_cycle_ends_and_leaves_nothing_behind() {
+        fn count(cells: &[Lazy<u64>], index: usize) -> u64 {
+            let answer = || (0..cells.len()).fold(index as u64, |sum, other| sum.wrapping_add(count(cells, other)));
+            cells[index].get(answer).unwrap_or(1)
+        }
+        let (warm, cold) = (cells(20), cells(20));
+        count(&warm, 0);
+        assert_eq!(count(&warm, 7), count(&cold, 7));
+    }
+
+    fn countdown(cache: &Cache<usize, bool>, from: usize) -> (bool, Option<Limit>) {
+        fn reaches_zero(cache: &Cache<usize, bool>, from: usize) -> bool {
+            cache.get_or_default(from, || from == 0 || reaches_zero(cache, from - 1))
+        }
+        watch_limits(|| reaches_zero(cache, from))
+    }
+
+    #[test]
+    fn the_depth_limit_is_met_whatever_was_asked_before() {
+        let (within, beyond) = (MAX_DEPTH - 1, MAX_DEPTH);
+        for first in [0, MAX_DEPTH / 2, within, beyond, 3 * MAX_DEPTH] {
+            let cache = Cache::default();
+            countdown(&cache, first);
+            assert_eq!(countdown(&cache, beyond), (false, Some(Limit::Growth)));
+            assert_eq!(countdown(&cache, within), (true, None));
+        }
     }
 }

@@ -13,9 +13,9 @@ use syntax::ast::{Item, ItemId, ItemKind, ItemTree, Modifiers};
 use syntax::{Code, Name};
 
 use crate::codes;
+use crate::composition::{closes_cycle, composition};
 use crate::db::Db;
 use crate::def::{Def, ModuleId, Visibility};
-use crate::layout::{is_on_cycle, layout};
 use crate::memo::with_stack;
 use crate::solve::{Caches, Facts};
 use crate::unit::Unit;
@@ -71,10 +71,11 @@ impl ModuleId {
 
 #[salsa::tracked(returns(ref), no_eq)]
 fn module(db: &dyn Db, primary: Unit) -> Module {
-    let layout = layout(db, primary);
+    let composition = composition(db, primary);
     let mut module = Module::empty(ModuleId::Source(primary));
     let mut count = 0;
-    for &unit in &layout.units {
+    for &unit in &composition.units {
+        db.sharing().note_analysed(unit);
         let tree = unit.item_tree(db).clone();
         let first = count;
         count += tree.items.len() as u32;
@@ -88,10 +89,10 @@ fn module(db: &dyn Db, primary: Unit) -> Module {
     module.choose_language(options.language_version);
     module.index_names(options.unscoped_enums);
 
-    for import in layout.imports.iter().filter(|import| import.kind != ItemKind::Implementing) {
+    for import in composition.imports.iter().filter(|import| import.kind != ItemKind::Implementing) {
         let mut is_incomplete = import.is_missing();
         match import.module {
-            Some(ModuleId::Source(unit)) if is_on_cycle(db, primary) && is_on_cycle(db, unit) => {
+            Some(ModuleId::Source(unit)) if closes_cycle(db, primary, unit) => {
                 module.cyclic_imports.push(import.def);
                 is_incomplete = true;
             }
@@ -99,7 +100,9 @@ fn module(db: &dyn Db, primary: Unit) -> Module {
                 let imported = with_stack(|| id.data(db));
                 let seen = std::iter::once(id).chain(imported.exported.iter().copied());
                 module.visible.extend(seen.clone());
-                module.exported.extend(seen.filter(|_| import.is_exported));
+                if import.is_exported {
+                    module.exported.extend(seen);
+                }
                 is_incomplete = imported.exports_incomplete;
             }
             None => {}
@@ -188,7 +191,8 @@ impl Module {
                 });
             spaces.push(match kind {
                 ItemKind::Namespace => space.map(|outer| join_path(outer, name)),
-                _ => space.filter(|_| is_transparent(item) || is_unscoped),
+                _ if is_transparent(item) || is_unscoped => space,
+                _ => None,
             });
             match (kind, space) {
                 (ItemKind::Extension, _) => self.extensions.push(def),

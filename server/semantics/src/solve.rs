@@ -13,6 +13,7 @@ mod spelling;
 mod subst;
 mod witness;
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -27,7 +28,7 @@ pub(crate) use self::names::{Found, Want};
 pub(crate) use self::overload::{Argument, Call, Failure, Fixity, Match, Outcome};
 pub(crate) use self::spelling::closest;
 use crate::def::{Def, DefRef, ModuleId};
-use crate::memo::{Cache, Lazy};
+use crate::memo::{self, Cache, Lazy};
 use crate::scope::Scope;
 use crate::ty::Ty;
 
@@ -42,7 +43,7 @@ pub(crate) struct Facts {
     value: Lazy<Option<Ty>>,
     signature: Lazy<Arc<Signature>>,
     is_plain_data: Lazy<bool>,
-    gate: Lazy<Option<Def>>,
+    required_interface: Lazy<Option<Def>>,
     bases: Box<[Lazy<Ty>]>,
     /// The subject and the bound of each constraint.
     constraints: Box<[[Lazy<Ty>; 2]]>,
@@ -77,6 +78,8 @@ pub(crate) struct Caches {
     declarers: std::sync::OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
     used_namespaces: Cache<Name, Arc<[Name]>>,
     own_differentials: Cache<Def, bool>,
+    /// Whether a struct has a constructor that needs no arguments.
+    initialised: Cache<(Ty, Environment), bool>,
     spellings: Lazy<Arc<spelling::Spellings>>,
     names: Cache<(Name, Name), Candidates>,
     facets: Cache<(Ty, Environment), Arc<[Facet]>>,
@@ -89,6 +92,11 @@ pub(crate) struct Caches {
 impl<'db> Scope<'db> {
     fn facts(self, def: Def) -> &'db Facts {
         self.module_of(def).facts(def)
+    }
+
+    /// Answers a question about types that has no cache. None if it depends on itself, or exceeds the limit.
+    fn guarded<T: Clone + 'static>(self, key: impl Hash, answer: impl FnOnce() -> T) -> Option<T> {
+        memo::guarded((key, self.module.id, self.owner), answer)
     }
 
     /// The built-in module that sees all the built-ins that this one does.

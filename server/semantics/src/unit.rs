@@ -7,45 +7,35 @@ use syntax::ast::{ItemKind, ItemTree, Parse};
 use syntax::{FileId, Lexed, Name, ParseOptions, Preprocessed};
 
 use crate::db::{Contents, Db, SourceFile};
-
-/// The part of a command line that decides what a file means.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct CompileOptions {
-    /// Absolute, in order of precedence.
-    pub search_paths: Vec<Utf8PathBuf>,
-    pub defines: Vec<(String, String)>,
-    pub language_version: Option<u32>,
-    pub allow_glsl: bool,
-    pub experimental: bool,
-    /// `-unscoped-enum`.
-    pub unscoped_enums: bool,
-    /// Whether the host is asked for a file that no search path has.
-    pub discover: bool,
-}
-
-#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
-pub struct Options {
-    #[returns(ref)]
-    pub get: CompileOptions,
-}
+use crate::options::Options;
+use crate::sharing::{narrowed, representative};
 
 /// A file that is compiled by itself, imported or `__include`d. Macros never leave it.
-#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = with_all_macros)]
 pub struct Unit {
     #[returns(copy)]
     pub file: FileId,
+    /// They lack the macros that its module does not read, so they serve for no other file, and no other text.
     #[returns(copy)]
     pub options: Options,
 }
 
 impl Unit {
+    /// The file as the primary unit of a module. It keeps only the macros that the module and its imports read, so
+    /// options that agree on those give the same unit, and share all its analysis.
+    ///
+    /// An edit may change what is read: ask again after each one.
+    pub fn new(db: &dyn Db, file: FileId, options: Options) -> Unit {
+        narrowed(db, file, options)
+    }
+
     pub fn preprocessed(self, db: &dyn Db) -> &Preprocessed {
-        preprocess(db, self)
+        preprocess(db, representative(db, self))
     }
 
     /// Changes with every edit: queries that should outlive edits read items and bodies through a `Def`.
     pub fn parsed(self, db: &dyn Db) -> &Parse {
-        parse(db, self)
+        parse(db, representative(db, self))
     }
 
     pub fn item_tree(self, db: &dyn Db) -> &Arc<ItemTree> {
@@ -80,9 +70,11 @@ fn lex(db: &dyn Db, file: SourceFile) -> Arc<Lexed> {
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
-fn preprocess(db: &dyn Db, unit: Unit) -> Preprocessed {
+pub(crate) fn preprocess(db: &dyn Db, unit: Unit) -> Preprocessed {
     let (file, options) = (unit.file(db), unit.options(db));
-    syntax::preprocess(file, lexed(db, file), &options.get(db).defines, &Headers { db, options })
+    let preprocessed = syntax::preprocess(file, lexed(db, file), &options.get(db).defines, &Headers { db, options });
+    db.sharing().note_reading(db, unit, &preprocessed);
+    preprocessed
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
@@ -98,7 +90,7 @@ fn parse(db: &dyn Db, unit: Unit) -> Parse {
 /// The firewall between an edit in a body and everything that depends on declarations.
 #[salsa::tracked(returns(ref))]
 fn item_tree(db: &dyn Db, unit: Unit) -> Arc<ItemTree> {
-    parse(db, unit).tree.clone()
+    unit.parsed(db).tree.clone()
 }
 
 fn is_builtin_type(name: Name) -> bool {
@@ -117,7 +109,10 @@ pub(crate) fn find_file(db: &dyn Db, options: Options, from: Option<FileId>, pat
 
 /// The last resort, after [`find_file`] has failed for every spelling.
 pub(crate) fn discover_file(db: &dyn Db, options: Options, from: FileId, path: &str) -> Option<FileId> {
-    options.get(db).discover.then(|| db.discover(from, &path.replace('\\', "/")))?
+    if !options.get(db).discover {
+        return None;
+    }
+    db.discover(from, &path.replace('\\', "/"))
 }
 
 struct Headers<'db> {
@@ -127,7 +122,8 @@ struct Headers<'db> {
 
 impl syntax::Includes for Headers<'_> {
     fn resolve(&self, from: FileId, path: &str, angled: bool) -> Option<(FileId, Arc<Lexed>)> {
-        let file = find_file(self.db, self.options, Some(from).filter(|_| !angled), path)
+        let beside = if angled { None } else { Some(from) };
+        let file = find_file(self.db, self.options, beside, path)
             .or_else(|| discover_file(self.db, self.options, from, path))?;
         Some((file, lexed(self.db, file).clone()))
     }

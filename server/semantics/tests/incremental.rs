@@ -1,9 +1,9 @@
-//! Which queries an edit reruns.
+//! Which queries an edit or a change of macros reruns, and what is let go.
 
 use std::sync::{Arc, Mutex};
 
 use semantics::fixture::{Fixture, NoFiles};
-use semantics::{CompileOptions, Contents, Database};
+use semantics::{CompileOptions, Contents, Database, ModuleId, Options, Unit};
 
 const PROGRAM: &str = "\
 import shapes;
@@ -13,28 +13,76 @@ float second() { return area(2); }
 float area(float side) { return side * side; }
 ";
 
+/// `main` imports `lights`, which imports `shapes`. Only the last two read macros.
+const PROGRAM_WITH_MACROS: &str = "\
+import lights;
+float top() { return light(); }
+//- /lights.slang
+import shapes;
+#include \"count.h\"
+float light() { return area(COUNT); }
+//- /count.h
+#define PASTE(a, b) a##b
+#ifdef MANY
+#define COUNT PASTE(LIGHT, S)
+#else
+#define COUNT 1
+#endif
+//- /shapes.slang
+float area(float side) { return side * SCALE; }
+";
+
+struct Watched {
+    fixture: Fixture,
+    log: Arc<Mutex<Vec<String>>>,
+}
+
+impl Watched {
+    fn new(text: &str) -> Watched {
+        let log = Arc::new(Mutex::new(Vec::new()));
+        let sink = log.clone();
+        let record = move |event: salsa::Event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                sink.lock().unwrap().push(format!("{database_key:?}"));
+            }
+        };
+        let db = Database::with_events(Arc::new(NoFiles), Some(Box::new(record)));
+        Watched { fixture: Fixture::with(db, CompileOptions::default(), text), log }
+    }
+
+    fn edit(&mut self, path: &str, old: &str, new: &str) {
+        let db = self.fixture.db.upcast();
+        let edited = db.text(db.file(path.into())).replace(old, new);
+        self.fixture.db.set_contents(path.into(), Contents::Text(edited.into()));
+    }
+
+    /// The errors of the program under macros such as `A=1 B=2`.
+    fn errors(&self, macros: &str) -> Vec<String> {
+        let db = self.fixture.db.upcast();
+        let pairs = macros.split_whitespace().map(|pair| pair.split_once('=').unwrap());
+        let defines = pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect();
+        let options = Options::new(db, CompileOptions { defines, ..CompileOptions::default() });
+        let modules = ModuleId::Source(Unit::new(db, self.fixture.files[0], options)).with_dependencies(db);
+        modules.iter().flat_map(|module| module.diagnostics(db)).map(|error| error.message.clone()).collect()
+    }
+
+    /// Checks a sound program, and counts the files preprocessed, the files parsed, the modules built and the bodies
+    /// checked.
+    fn work(&self, macros: &str) -> [usize; 4] {
+        self.log.lock().unwrap().clear();
+        assert_eq!(self.errors(macros), [""; 0]);
+        let log = self.log.lock().unwrap();
+        ["preprocess(", "parse(", "module(", "body_ir("]
+            .map(|name| log.iter().filter(|run| run.starts_with(name)).count())
+    }
+}
+
 /// How many bodies are checked again after `old` becomes `new` in a file.
 fn bodies_rechecked(path: &str, old: &str, new: &str) -> usize {
-    let log = Arc::new(Mutex::new(Vec::new()));
-    let sink = log.clone();
-    let record = move |event: salsa::Event| {
-        if let salsa::EventKind::WillExecute { database_key } = event.kind {
-            sink.lock().unwrap().push(format!("{database_key:?}"));
-        }
-    };
-    let db = Database::with_events(Arc::new(NoFiles), Some(Box::new(record)));
-    let mut fixture = Fixture::with(db, CompileOptions::default(), PROGRAM);
-    let check = |fixture: &Fixture| {
-        let db = fixture.db.upcast();
-        assert!(fixture.module().with_dependencies(db).iter().all(|module| module.diagnostics(db).is_empty()));
-    };
-    check(&fixture);
-    let db = fixture.db.upcast();
-    let edited = db.text(db.file(path.into())).replace(old, new);
-    fixture.db.set_contents(path.into(), Contents::Text(edited.into()));
-    log.lock().unwrap().clear();
-    check(&fixture);
-    log.lock().unwrap().iter().filter(|query| query.starts_with("body_ir")).count()
+    let mut program = Watched::new(PROGRAM);
+    program.work("");
+    program.edit(path, old, new);
+    program.work("")[3]
 }
 
 #[test]
@@ -51,4 +99,64 @@ fn comments_and_white_space_recheck_nothing() {
 #[test]
 fn a_signature_rechecks_its_module_and_importers() {
     assert_eq!(bodies_rechecked("/shapes.slang", "float side", "half side"), 3);
+}
+
+#[test]
+fn a_macro_that_is_not_read_reruns_nothing() {
+    let program = Watched::new(PROGRAM_WITH_MACROS);
+    assert_eq!(program.work("SCALE=1 OTHER=1"), [3, 3, 3, 3]);
+    for macros in ["SCALE=1 OTHER=2", "SCALE=1", "NEW=1 SCALE=1", "SCALE=1 SCALE=2", "SCALE=1 LIGHTS=4"] {
+        assert_eq!(program.work(macros), [0; 4], "{macros}");
+    }
+}
+
+#[test]
+fn a_macro_reparses_its_readers_and_rechecks_their_importers() {
+    let program = Watched::new(PROGRAM_WITH_MACROS);
+    program.work("SCALE=1");
+    assert_eq!(program.work("SCALE=2"), [1, 1, 3, 3]);
+    assert_eq!(program.work("SCALE=2 MANY=1 LIGHTS=4"), [1, 1, 2, 2]);
+    assert_eq!(program.work("SCALE=2 MANY=1 LIGHTS=5"), [1, 1, 2, 2]);
+    assert_eq!(program.work("SCALE=1 MANY=1 LIGHTS=5"), [0, 0, 2, 2]);
+    assert_eq!(program.work("SCALE=1"), [0; 4]);
+}
+
+#[test]
+fn an_edit_costs_the_same_beside_other_sets_of_macros() {
+    let mut program = Watched::new(PROGRAM_WITH_MACROS);
+    for scale in 0..8 {
+        program.work(&format!("SCALE={scale} OTHER={scale}"));
+    }
+    for (old, new) in [("side *", "2 * side *"), ("2 *", "3 *")] {
+        program.edit("/shapes.slang", old, new);
+        assert_eq!(program.work("SCALE=5 OTHER=9"), [1, 1, 0, 1]);
+    }
+}
+
+#[test]
+fn an_edit_may_start_and_stop_reading_a_macro() {
+    let mut program = Watched::new(PROGRAM_WITH_MACROS);
+    let (sound, faulty) = ("SCALE=1 LATE=1", "SCALE=1 LATE=absent");
+    program.work(sound);
+    program.work(faulty);
+    for path in ["/shapes.slang", "/lights.slang", "/main.slang"] {
+        program.edit(path, "return ", "return LATE + ");
+        assert_eq!([program.errors(faulty).len(), program.errors(sound).len()], [1, 0], "{path}");
+        program.edit(path, "return LATE + ", "return ");
+        assert_eq!([program.errors(sound).len(), program.errors(faulty).len()], [0, 0], "{path}");
+    }
+}
+
+#[test]
+fn results_for_earlier_macros_are_let_go() {
+    let mut program = Watched::new(PROGRAM_WITH_MACROS);
+    program.edit("/shapes.slang", "side * SCALE", "side * side * SCALE");
+    let mut collections = 0;
+    for scale in 0..12 {
+        program.work(&format!("SCALE={scale}"));
+        collections += usize::from(program.fixture.db.collect_garbage());
+    }
+    assert!((4..=6).contains(&collections), "{collections}");
+    assert_eq!(program.work("SCALE=0"), [3, 3, 3, 3]);
+    assert!(program.fixture.db.upcast().text(program.fixture.files[3]).contains("side * side"));
 }

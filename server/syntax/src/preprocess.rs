@@ -134,7 +134,10 @@ pub struct Preprocessed {
     pub files: Vec<FileId>,
     /// Whole lines that every inclusion of their file skips.
     pub inactive: Vec<Location>,
+    /// Of the host's macros, only those that the unit reads.
     pub macros: Vec<MacroDefinition>,
+    /// Every name for which it mattered whether it is a macro. No other macro of the host's can change the result.
+    pub names_looked_up: Arc<FxHashSet<Name>>,
     /// Invocations, and names in `defined`, `#ifdef`, `#ifndef` and `#undef`.
     pub macro_uses: Vec<MacroUse>,
     pub includes: Vec<Include>,
@@ -177,6 +180,8 @@ pub fn preprocess(
         file: OpenFile::new(root, lexed),
         includers: Vec::new(),
         macros: Vec::new(),
+        // The compiler keeps the first of two values for one name.
+        host_macros: defines.iter().rev().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
         defined: FxHashMap::default(),
         pending: Vec::new(),
         outermost: None,
@@ -192,7 +197,7 @@ pub fn preprocess(
     preprocessor.output.tokens.reserve(lexed.tokens().len() * 2 / 3);
     preprocessor.output.files.push(root);
     preprocessor.output.sources.push(lexed.clone());
-    preprocessor.predefine(defines);
+    preprocessor.predefine();
     preprocessor.run();
     preprocessor.output
 }
@@ -237,7 +242,10 @@ struct Preprocessor<'a> {
     includers: Vec<OpenFile>,
     /// Indexed like the output's definitions.
     macros: Vec<Macro>,
-    defined: FxHashMap<Name, MacroId>,
+    /// Each is defined when its name is first looked up.
+    host_macros: FxHashMap<&'a str, &'a str>,
+    /// What each name that was looked up means now.
+    defined: FxHashMap<Name, Option<MacroId>>,
     /// What is read before the file, last first.
     pending: Vec<Pending>,
     outermost: Option<ExpansionId>,
@@ -265,6 +273,7 @@ impl Preprocessor<'_> {
             self.file = includer;
         }
         self.finish_warnings();
+        self.output.names_looked_up = Arc::new(self.defined.keys().copied().collect());
         self.output.inactive = self.branches.values().flatten().copied().collect();
         self.output.inactive.sort_by_key(|location| (location.file, location.range.start()));
     }
@@ -311,7 +320,7 @@ impl Preprocessor<'_> {
 
     /// The macro of that name, if any, with the name recorded as a use of it.
     fn use_macro(&mut self, name: &Token) -> Option<MacroId> {
-        let definition = *self.defined.get(&name.text)?;
+        let definition = self.look_up(name.text)?;
         let macro_use = MacroUse { location: name.spelling, definition };
         if !name.flags.contains(Flags::GENERATED) && self.seen_uses.insert(macro_use) {
             self.output.macro_uses.push(macro_use);

@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use itertools::Itertools;
 use portability::{Finding, Fix};
-use semantics::{ModuleId, PathForm, Scope, Unit, Visibility};
+use semantics::{ModuleId, Options, PathForm, Scope, Unit, Visibility};
 use syntax::ast::ItemKind;
 use syntax::{FileId, Name, TextRange, TextSize};
 
@@ -19,7 +19,8 @@ pub(super) fn fixes(document: Document<'_>, finding: &Finding, files: &[Utf8Path
     };
     let sources = files.iter().filter(|path| path.extension() == Some("slang")).map(|path| db.file(path));
     let spelling = sources.filter(|file| *file != document.file && db.text(*file).contains(&*name.text));
-    let providers = spelling.filter_map(|file| provider(view, file, name.text)).unique();
+    let options = Options::new(db, document.build.compile_options(db, view.unit));
+    let providers = spelling.filter_map(|file| provider(view, options, file, name.text)).unique();
     let imports =
         providers.filter_map(|file| import_name(document, view, file)).sorted_by_key(|it| (it.len(), it.clone()));
     let fix = |import: String| Fix {
@@ -31,9 +32,9 @@ pub(super) fn fixes(document: Document<'_>, finding: &Finding, files: &[Utf8Path
 }
 
 /// The file to import for a name that `file` declares at its top level.
-fn provider(view: View<'_>, file: FileId, name: Name) -> Option<FileId> {
+fn provider(view: View<'_>, options: Options, file: FileId, name: Name) -> Option<FileId> {
     let db = view.db;
-    let module_of = |file| ModuleId::Source(Unit::new(db, file, view.unit.options(db)));
+    let module_of = |file| ModuleId::Source(Unit::new(db, file, options));
     module_of(file).defs(db).find(|def| def.name(db) == name)?;
     let implementing = module_of(file).imports(db).iter().find(|import| import.kind == ItemKind::Implementing);
     let primary = implementing.map_or(Some(file), |import| import.file)?;

@@ -49,7 +49,7 @@ impl Emulation {
         }
         let loss = self.loss.or((self.loops_on_exchange && plan.has_weak_exchange()).then_some(WEAK_EXCHANGE));
         let action = format!("Emulate `{}` with {} on {}", call.name, self.means, all(&plan.helped));
-        let edits = self.helper(call, &self.switch(call, &plan))?.called_by(call)?;
+        let edits = self.helper(call, &self.switch(call, &plan))?.called_by(call, context.build)?;
         Some(Fix { title: title(&action, loss), exact: loss.is_none(), edits })
     }
 

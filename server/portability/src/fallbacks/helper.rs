@@ -8,6 +8,7 @@ use syntax::Name;
 use super::call::Call;
 use super::placement::{INDENT, append, is_always_visible, is_word, leading_word};
 use crate::finding::Edit;
+use crate::request::Build;
 
 /// How many numbered names are tried.
 const MOST_NAMES: usize = 50;
@@ -35,14 +36,15 @@ enum Availability {
 
 impl Helper {
     /// Renames the call, and adds the helper unless it is there.
-    pub(super) fn called_by(&self, call: &Call<'_>) -> Option<Vec<Edit>> {
-        let (name, addition) = self.provide(call.db, call.user)?;
+    pub(super) fn called_by(&self, call: &Call<'_>, build: &Build) -> Option<Vec<Edit>> {
+        let (name, addition) = self.provide(call.db, call.user, build)?;
         Some([call.written_name.edit(name)].into_iter().chain(addition).collect())
     }
 
     /// The name by which `user` can reach the helper, and the edit that declares it if one is needed.
-    pub(super) fn provide(&self, db: &dyn Db, user: Def) -> Option<(String, Option<Edit>)> {
-        let macros = user.origin(db)?.0.preprocessed(db).macros.iter().map(|it| it.name.as_str()).collect();
+    pub(super) fn provide(&self, db: &dyn Db, user: Def, build: &Build) -> Option<(String, Option<Edit>)> {
+        let defined = user.origin(db)?.0.preprocessed(db).macros.iter().map(|it| it.name.as_str());
+        let macros = defined.chain(build.macros.iter().map(|(name, _)| name.as_str())).collect();
         numbered(&self.stem).find_map(|name| match self.availability(db, user, &name, &macros) {
             Availability::Taken => None,
             Availability::Declared => Some((name, None)),

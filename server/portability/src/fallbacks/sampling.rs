@@ -122,7 +122,7 @@ fn explicit_level(call: &Call<'_>, context: FixContext<'_>, texture: Texture, ex
         let body = format!(
             "__stage_switch\n{{\ncase fragment:\n{native}\ndefault:\n    break;\n}}\nreturn {explicit}({arguments});"
         );
-        let edits = emulation.helper(call, &body)?.called_by(call)?;
+        let edits = emulation.helper(call, &body)?.called_by(call, context.build)?;
         Some(Fix { title: title(&format!("Use `{explicit}` outside fragment shaders"), loss), exact: false, edits })
     };
     let is_entry_point = context.entry_point.is_some_and(|entry_point| entry_point.def == call.user);

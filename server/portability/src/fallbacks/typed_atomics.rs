@@ -44,7 +44,7 @@ fn fix(call: &Call<'_>, context: FixContext<'_>) -> Option<Fix> {
         return None;
     }
     let written = written_type(db, variable, element).filter(|_| is_only_updated(db, variable, atomic))?;
-    let (name, addition) = wrapper(element).provide(db, variable)?;
+    let (name, addition) = wrapper(element).provide(db, variable, context.build)?;
     let loss = if targets.is_empty() || targets.iter().any(|target| matches!(target, Target::Metal | Target::Wgsl)) {
         Some(WEAK_EXCHANGE)
     } else {

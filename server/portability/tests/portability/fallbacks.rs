@@ -318,3 +318,16 @@ fn awkward_places_compile() {
         assert!(compiles, "{text}\n{messages}");
     }
 }
+
+#[test]
+fn a_helper_avoids_a_macro_of_the_host_that_the_file_does_not_read_yet() {
+    let fixture = Fixture::new(&format!("{BUFFER}\n{ENTRY} void main() {{ sums.InterlockedAddF32(0, 1.0); }}"));
+    let helper_name = |build: &Build| {
+        let findings = portability::check_module(&fixture.db, fixture.module(), build, true);
+        findings[0].fixes[0].edits[0].text.clone()
+    };
+    let mut build = build("-target spirv on");
+    assert_eq!(helper_name(&build), "InterlockedAddF32OrLoop");
+    build.macros.push(("InterlockedAddF32OrLoop".to_owned(), "1".to_owned()));
+    assert_eq!(helper_name(&build), "InterlockedAddF32OrLoop2");
+}

@@ -8,6 +8,7 @@ mod incremental;
 mod markdown;
 mod messages;
 mod needs;
+mod order;
 mod reference;
 mod resources;
 mod support;

@@ -12,12 +12,13 @@ use super::{Checker, Subject};
 use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::{Diagnostic, Part, Remedy, Site};
+use crate::memo::{Limit, note_limit};
 use crate::scope::Scope;
 use crate::solve::Direction;
 use crate::ty::{Ty, TyKind};
 
 /// An interface can inherit from itself with ever new arguments.
-const MAX_INTERFACES: usize = 256;
+const MAX_INTERFACES: usize = 1_000;
 
 /// One interface of one type.
 #[derive(Clone, Copy)]
@@ -51,7 +52,10 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     let mut seen = FxHashSet::default();
     for (written, base) in written_bases(checker) {
         let mut pending = vec![base];
-        while let Some(interface) = pending.pop().filter(|_| seen.len() < MAX_INTERFACES) {
+        while let Some(interface) = pending.pop() {
+            if seen.len() == MAX_INTERFACES {
+                return note_limit(Limit::Supertypes(MAX_INTERFACES));
+            }
             match *interface.kind() {
                 TyKind::Conjunction(parts) => pending.extend(parts.iter()),
                 TyKind::Named(named)
@@ -72,7 +76,10 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 /// In `struct S : I = T;` it is `T` that must conform.
 fn check_wrapper(checker: &mut Checker<'_>) {
     let scope = checker.scope;
-    let Some(wrapped) = scope.written_type(checker.def).filter(|_| !scope.module.is_incomplete) else { return };
+    if scope.module.is_incomplete {
+        return;
+    }
+    let wrapped = scope.written_type(checker.def);
     for (written, base) in written_bases(checker).into_iter().filter(|(_, base)| !scope.conforms(wrapped, *base)) {
         let message = format!("`{}` does not conform to `{}`", checker.show(wrapped), checker.show(base));
         checker.error(codes::DOES_NOT_CONFORM, written, message);

@@ -9,6 +9,7 @@ use super::{Checker, any_attribute};
 use crate::binding::Bindings;
 use crate::codes;
 use crate::known::Known;
+use crate::memo::{Limit, note_limit};
 use crate::resource::{StageArray, TypeClass};
 use crate::solve::Signature;
 use crate::ty::{Shape, Ty};
@@ -134,7 +135,10 @@ fn check_derivative_group(checker: &mut Checker<'_>) {
 fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
     let scope = checker.scope;
     let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
-    while let Some(ty) = pending.pop().filter(|_| seen.len() < MAX_TYPES).map(Ty::without_arrays) {
+    while let Some(ty) = pending.pop().map(Ty::without_arrays) {
+        if seen.len() == MAX_TYPES {
+            return note_limit(Limit::ParameterTypes(MAX_TYPES));
+        }
         if ty.has_errors() || !seen.insert(ty) {
             continue;
         }

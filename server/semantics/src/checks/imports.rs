@@ -4,10 +4,10 @@ use syntax::ast::ItemKind;
 use syntax::{Code, Missing, Name};
 
 use crate::codes;
+use crate::composition::{Import, file_names};
 use crate::db::Db;
 use crate::def::{Def, ModuleId};
 use crate::diagnostic::{Diagnostic, Part, Site};
-use crate::layout::{Import, file_names};
 use crate::unit::Unit;
 
 #[salsa::tracked(returns(ref))]
@@ -51,7 +51,7 @@ fn wrong_file(db: &dyn Db, primary: Unit, import: &Import) -> Option<(Code, Stri
     }
     let included = import.file.filter(|file| import.kind == ItemKind::Include && *file != primary.file(db))?;
     let first = |unit: Unit| unit.item_tree(db).items.first();
-    let header = first(Unit::new(db, included, primary.options(db))).filter(|item| !item.has_errors)?;
+    let header = first(Unit::with_all_macros(db, included, primary.options(db))).filter(|item| !item.has_errors)?;
     let own = first(primary).filter(|item| item.kind == ItemKind::Module);
     match header.kind {
         ItemKind::Module => Some((codes::INCLUDED_MODULE, format!("`{name}` is a module of its own: use `import`"))),

@@ -11,6 +11,7 @@ use super::{Checker, Subject, word};
 use crate::binding::{Bindings, Semantic, Written};
 use crate::codes;
 use crate::diagnostic::Site;
+use crate::memo::{Limit, note_limit};
 use crate::resource::StageArray;
 use crate::solve::Direction;
 use crate::ty::{Shape, Ty};
@@ -68,9 +69,10 @@ fn gather<'a>(
     let is_per_vertex = matches!(outputs, Some(StageArray::Vertices | StageArray::Indices));
     let (ty, is_output) = if outputs.is_some() { (ty.element(), true) } else { (ty, is_output) };
     let (mut pending, mut seen) = (vec![(bindings, site, ty)], FxHashSet::default());
-    while seen.len() < MAX_TYPES
-        && let Some((bindings, site, ty)) = pending.pop()
-    {
+    while let Some((bindings, site, ty)) = pending.pop() {
+        if seen.len() == MAX_TYPES {
+            return note_limit(Limit::ParameterTypes(MAX_TYPES));
+        }
         if let Some(semantic) = bindings.semantic()
             && let Some(name) = semantic.value.system_value()
         {
@@ -112,7 +114,7 @@ fn check_varying(checker: &mut Checker<'_>, stage: Stage, varying: Varying) {
     }
     let applies = |item: &Item| (item.name.name == "set") == is_output && allows(item, stage);
     let accessors = scope.children(declaration).filter(|accessor| applies(scope.item(*accessor)));
-    let types: Vec<Ty> = accessors.filter_map(|accessor| scope.written_type(accessor)).unique().collect();
+    let types: Vec<Ty> = accessors.map(|accessor| scope.written_type(accessor)).unique().collect();
     let is_certain = !ty.has_errors()
         && !ty.has_params()
         && ty.as_named().is_none_or(|named| checker.name_of(named.def) != "Conditional");

@@ -94,13 +94,13 @@ declare_codes! {
         struct Node { StructuredBuffer<Node> children; }
     ");
 
-    /// A type has more parts than the limit that the message names. The usual cause is a generic that uses itself with
-    /// ever larger arguments.
+    /// A type is larger or deeper than the limit that the message names, so the declaration is not checked further. The
+    /// usual cause is a generic that uses itself with ever larger arguments.
     TYPE_SIZE_LIMIT = Compiler(39997), Error,
         Example::generated("a type that doubles another, forty times over", doubling_types);
 
-    /// A constant of a generic type depends on the same constant with other arguments, and so on without end. Compute
-    /// it with a loop.
+    /// A constant of a generic type depends on the same constant with other arguments, and so on without end. Or a
+    /// constant rests on a chain of others that is too long for the compiler. Compute it with a loop.
     ENDLESS_CONSTANT = Compiler(39998), Error, Example::new(r"
         struct Chain<let N : int> { static const int length = Chain<N + 1>.length; }
         static const int length = Chain<0>.length;

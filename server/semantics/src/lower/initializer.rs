@@ -9,7 +9,7 @@ use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
-use crate::memo::with_stack;
+use crate::memo::{Limit, note_limit, with_stack};
 use crate::solve::{Fixity, Outcome};
 use crate::ty::{Shape, Ty, TyKind, UNSIZED};
 
@@ -164,7 +164,11 @@ impl Lowerer<'_> {
     fn fill(&mut self, ty: Ty, rest: &mut &[NodeId], at: At, nesting: usize) -> NodeId {
         let mut operands = Vec::new();
         let mut filled = ty;
-        match self.pieces(ty).filter(|_| nesting < MAX_NESTING) {
+        match self.pieces(ty) {
+            Some(_) if nesting == MAX_NESTING => {
+                note_limit(Limit::NestedInitialiser(MAX_NESTING));
+                operands.extend(rest.split_off_first());
+            }
             Some(Pieces::Repeated(element, count)) => {
                 while !rest.is_empty() && count.is_none_or(|count| (operands.len() as i64) < count) {
                     let before = rest.len();

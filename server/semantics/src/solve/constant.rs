@@ -96,7 +96,9 @@ pub(super) fn is_always(polynomial: Ty, value: i64) -> bool {
                 unary(&operator, at(sides[0], unknowns, point)?)
             }
             _ => {
-                unknowns.extend(Some(term).filter(|term| !unknowns.contains(term)));
+                if !unknowns.contains(&term) {
+                    unknowns.push(term);
+                }
                 Some(point.wrapping_pow(1 + unknowns.iter().position(|known| *known == term)? as u32))
             }
         }
@@ -120,12 +122,12 @@ impl Scope<'_> {
         if modifiers.contains(Modifiers::EXTERN) || self.bindings(def).specialization_constant().is_some() {
             return Some(Ty::new(TyKind::Constant(target)));
         }
-        let value = self.facts(def).value.get(|| match item.value {
+        let value = self.facts(def).value.get_or(Some(Ty::error()), || match item.value {
             Some(_) => lower::constant_value(self.inside(def)),
             None if item.kind == ItemKind::EnumCase => self.implicit_case_value(def),
             None => None,
         });
-        Some(self.subst(value.unwrap_or(Some(Ty::error()))?, &args))
+        Some(self.subst(value?, &args))
     }
 
     fn implicit_case_value(self, case: Def) -> Option<Ty> {

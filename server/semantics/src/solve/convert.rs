@@ -5,7 +5,6 @@ use syntax::ast::{ConstraintKind, ExprKind, ItemKind, Literal, Scalar};
 use super::{Argument, Call, Outcome};
 use crate::def::DefRef;
 use crate::known::Known;
-use crate::memo;
 use crate::scope::Scope;
 use crate::ty::{Shape, Ty, TyKind, UNSIZED};
 
@@ -70,8 +69,8 @@ impl Scope<'_> {
             return direct(0);
         }
         let scope = self.widened([from, to]);
-        scope.module.caches.conversions.get((from, to, scope.owner), || {
-            memo::unless_open((from, to), || scope.structural(from, to).or_else(|| scope.by_constructor(from, to)))?.0
+        scope.module.caches.conversions.get_or_default((from, to, scope.owner), || {
+            scope.structural(from, to).or_else(|| scope.by_constructor(from, to))
         })
     }
 
@@ -81,7 +80,8 @@ impl Scope<'_> {
             return direct(0);
         }
         if let (Some((from, _)), Some((to, length))) = (from.as_array(), to.as_array()) {
-            return direct(cost::TO_UNSIZED).filter(|_| length.as_int() == Some(UNSIZED) && self.same_type(from, to));
+            let drops_length = length.as_int() == Some(UNSIZED) && self.same_type(from, to);
+            return if drops_length { direct(cost::TO_UNSIZED) } else { None };
         }
         if from.is(Known::NullPtr) && to.is(Known::Ptr)
             || from.is(Known::None) && to.is(Known::Optional)
@@ -103,7 +103,8 @@ impl Scope<'_> {
             let call = self.call_signature(from)?;
             let is_alike =
                 self.same_type(call.function_type(), Ty::new(TyKind::Function { params, result: call.result }));
-            return direct(cost::TO_FUNCTION).filter(|_| is_alike && self.converts_implicitly(call.result, result));
+            let fits = is_alike && self.converts_implicitly(call.result, result);
+            return if fits { direct(cost::TO_FUNCTION) } else { None };
         }
         let is_numeric = from.element_scalar().is_some() && to.element_scalar().is_some();
         if !is_numeric && self.conforms(from, to) {
@@ -112,7 +113,9 @@ impl Scope<'_> {
         if let Some(referent) = to.args_of(Known::Ref) {
             return self.conversion(from, referent[0]).and(direct(cost::REFERENCE));
         }
-        if let Some(pointee) = self.pointee(from).filter(|_| !from.is(Known::Ptr) && !from.is(Known::DescriptorHandle))
+        if let Some(pointee) = self.pointee(from)
+            && !from.is(Known::Ptr)
+            && !from.is(Known::DescriptorHandle)
         {
             return plus(cost::DEREFERENCE, self.conversion(pointee, to));
         }
@@ -144,9 +147,10 @@ impl Scope<'_> {
 
     fn declared_cost(self, constructor: DefRef, from: Ty) -> u32 {
         let item = self.item(constructor.def);
-        let attribute =
-            item.decorations.attribute("__implicit_conversion").filter(|_| item.kind == ItemKind::Constructor);
-        let Some(attribute) = attribute else { return cost::EXPLICIT };
+        if item.kind != ItemKind::Constructor {
+            return cost::EXPLICIT;
+        }
+        let Some(attribute) = item.decorations.attribute("__implicit_conversion") else { return cost::EXPLICIT };
         match attribute.args.first().map(|arg| &item.code[*arg].kind) {
             None => cost::LOSSY,
             Some(ExprKind::Literal(Literal::Int(cost, _))) => (*cost).min(u64::from(cost::EXPLICIT)) as u32,

@@ -70,7 +70,10 @@ impl Scope<'_> {
         let scope = self.inside(def);
         let item = self.item(def);
         let mut signature = Signature::clone(&self.signature(def));
-        if let Some(this) = scope.self_type(def).filter(|_| passes_this && !scope.module.is_static(def)) {
+        if passes_this
+            && !scope.module.is_static(def)
+            && let Some(this) = scope.self_type(def)
+        {
             let direction =
                 if item.decorations.attribute("mutating").is_some() { Direction::InOut } else { Direction::In };
             let no_diff = item.decorations.attribute("NoDiffThis").is_some();
@@ -86,14 +89,15 @@ impl Scope<'_> {
     }
 
     fn forward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
-        let paired = |ty: Ty, no_diff: bool| self.pair(ty).filter(|_| !no_diff).unwrap_or(ty);
+        let paired = |ty: Ty, no_diff: bool| if no_diff { ty } else { self.pair(ty).unwrap_or(ty) };
         let params = primal.params.iter().map(|param| Parameter { ty: paired(param.ty, param.no_diff), ..*param });
         Signature { params: params.collect(), result: paired(primal.result, result_is_no_diff) }
     }
 
     fn backward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
         let reversed = |param: &Parameter| {
-            let (ty, direction) = match (self.pair(param.ty).filter(|_| !param.no_diff), param.direction) {
+            let pair = if param.no_diff { None } else { self.pair(param.ty) };
+            let (ty, direction) = match (pair, param.direction) {
                 (Some(pair), _) if pair.is(Known::DifferentialPtrPair) => (pair, Direction::In),
                 (Some(_), Direction::Out) => (self.differential(param.ty)?, Direction::In),
                 (Some(pair), _) => (pair, Direction::InOut),
@@ -103,7 +107,7 @@ impl Scope<'_> {
             };
             Some(Parameter { ty, direction, ..*param })
         };
-        let seed = self.differential(primal.result).filter(|_| !result_is_no_diff);
+        let seed = if result_is_no_diff { None } else { self.differential(primal.result) };
         let params =
             primal.params.iter().filter_map(reversed).chain(seed.map(|ty| Parameter::unnamed(ty, Direction::In)));
         Signature { params: params.collect(), result: Ty::void() }

@@ -1,6 +1,5 @@
 //! All that a type is: its declaration, extensions, bases and interfaces.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -10,7 +9,7 @@ use syntax::ast::{ConstraintKind, ExprId, ExprKind, ItemKind, Keyword};
 use super::{Bound, Found, Want};
 use crate::def::{Def, DefRef, ModuleId};
 use crate::known::{Known, scalar_def};
-use crate::memo;
+use crate::memo::{self, Limit};
 use crate::scope::Scope;
 use crate::ty::{Ty, TyKind};
 
@@ -19,6 +18,10 @@ const MAX_FACETS: usize = 1_000;
 
 /// `Next.Item == Item` equates `T.Item` with `T.Next.Item`, `T.Next.Next.Item` and so on for ever.
 const MAX_EQUATED_PATH: usize = 3;
+
+/// `extension<T : I> T : J where T.Next : J` asks about `T.Next`, `T.Next.Next` and so on for ever. The compiler
+/// accepts it, and finds that it does not apply. So does this: a type at the end of a longer path has no extensions.
+const MAX_EXTENDED_PATH: usize = 12;
 
 /// How many associated types lead to this one: two for `T.Next.Item`.
 fn path_length(ty: Ty) -> usize {
@@ -45,88 +48,103 @@ pub(crate) struct Extensions {
     pub(super) reach_builtins: bool,
 }
 
-thread_local! {
-    /// The facets found so far, for each type whose extensions are being tried, with the depth of that
-    /// question: an extension's constraints usually ask about the very type that it would extend.
-    static UNFINISHED: RefCell<Vec<(Ty, usize, Vec<Facet>)>> = const { RefCell::new(Vec::new()) };
-}
-
-struct Unfinished;
-
-impl Drop for Unfinished {
-    fn drop(&mut self) {
-        UNFINISHED.with_borrow_mut(Vec::pop);
-    }
+/// An extension that may apply to a type or to one of its supertypes.
+#[derive(Clone, Copy)]
+struct Candidate {
+    extension: Def,
+    target: Ty,
+    depth: u8,
 }
 
 impl<'db> Scope<'db> {
     /// Nearest first.
     pub fn facets(self, ty: Ty) -> Arc<[Facet]> {
         let scope = self.widened([ty]);
-        scope.module.caches.facets.get((ty, scope.owner), || {
-            let so_far = UNFINISHED.with_borrow(|open| open.iter().rfind(|open| open.0 == ty).cloned());
-            if let Some((_, depth, facets)) = so_far {
-                memo::note_gap(depth);
-                return facets.into();
+        scope.module.caches.facets.get_in_steps((ty, scope.owner), || {
+            let mut facets = Vec::new();
+            scope.add_supertypes(ty, vec![(ty, 0)], &mut facets);
+            if path_length(ty) <= MAX_EXTENDED_PATH {
+                scope.add_extensions(ty, &mut facets);
             }
-            if UNFINISHED.with_borrow(Vec::len) > 32 { Arc::default() } else { scope.find_facets(ty).into() }
+            facets.sort_by_key(|facet| facet.depth);
+            facets.into()
         })
     }
 
-    fn find_facets(self, ty: Ty) -> Vec<Facet> {
-        let mut facets = Vec::new();
-        self.add_supertypes(ty, vec![(ty, 0)], &mut facets);
-        UNFINISHED.with_borrow_mut(|open| open.push((ty, memo::depth() - 1, facets.clone())));
-        let _unfinished = Unfinished;
+    /// Adds the extensions that apply, and the supertypes that they give, until there are no more.
+    fn add_extensions(self, ty: Ty, facets: &mut Vec<Facet>) {
+        // An extension's constraints usually ask about the very type that it would extend.
+        let publish = |facets: &[Facet]| memo::set_partial_answer(Arc::<[Facet]>::from(facets));
+        publish(facets);
 
-        let mut untried: Vec<(Def, Ty, u8)> = self.extensions_of(None).map(|extension| (extension, ty, 0)).collect();
-        let (mut listed, mut deferred) = (0, Vec::new());
+        let candidates = |declaration: Option<Def>, target: Ty, depth: u8| {
+            self.extensions_of(declaration).into_iter().map(move |extension| Candidate { extension, target, depth })
+        };
+        let mut untried: Vec<Candidate> = candidates(None, ty, 0).collect();
+        let mut listed = 0;
         loop {
-            for facet in facets[listed..].iter().filter(|facet| self.kind(facet.owner.def) != ItemKind::Extension) {
-                let specific =
-                    self.extensions_of(Some(facet.owner.def)).map(|extension| (extension, facet.ty, facet.depth));
-                untried.splice(0..0, specific);
+            for facet in &facets[listed..] {
+                if self.kind(facet.owner.def) != ItemKind::Extension {
+                    untried.splice(0..0, candidates(Some(facet.owner.def), facet.ty, facet.depth));
+                }
             }
             listed = facets.len();
             let mut gained_supertypes = false;
-            for (extension, target, depth) in untried.drain(..) {
-                // A library may extend every type in a hundred ways, each for one interface.
-                let is_ruled_out =
-                    self.gate(extension).is_some_and(|gate| !facets.iter().any(|facet| facet.owner.def == gate));
-                let Some(owner) = (!is_ruled_out).then(|| self.apply_extension(extension, target)).flatten() else {
-                    deferred.push((extension, target, depth));
+            for candidate in std::mem::take(&mut untried) {
+                let Candidate { extension, target, depth } = candidate;
+                let Some(owner) = self.try_extension(candidate, facets) else {
+                    // Only an extension with constraints can gain from what is found later.
+                    if !self.item(extension).constraints.is_empty() {
+                        untried.push(candidate);
+                    }
                     continue;
                 };
                 facets.push(Facet { owner, ty: target, depth });
                 let before = facets.len();
                 let bases = self.bases(extension).into_iter().map(|base| (self.subst(base, &owner.args), depth + 1));
-                self.add_supertypes(ty, bases.collect(), &mut facets);
+                self.add_supertypes(ty, bases.collect(), facets);
                 gained_supertypes |= facets.len() > before;
-                UNFINISHED.with_borrow_mut(|open| open.last_mut().map(|open| open.2.clone_from(&facets)));
+                publish(facets);
             }
-            if !gained_supertypes || facets.len() > MAX_FACETS {
-                facets.sort_by_key(|facet| facet.depth);
-                return facets;
+            if !gained_supertypes {
+                return;
             }
-            // Only an extension that constrains the type itself can gain from what was just found.
-            untried.extend(deferred.drain(..).filter(|(extension, ..)| !self.item(*extension).constraints.is_empty()));
+            if facets.len() > MAX_FACETS {
+                return memo::note_limit(Limit::Supertypes(MAX_FACETS));
+            }
         }
     }
 
+    fn try_extension(self, candidate: Candidate, facets: &[Facet]) -> Option<DefRef> {
+        // A library may extend every type in a hundred ways, each for one interface.
+        if let Some(required) = self.required_interface(candidate.extension)
+            && !facets.iter().any(|facet| facet.owner.def == required)
+        {
+            return None;
+        }
+        self.apply_extension(candidate.extension, candidate.target)
+    }
+
     /// An interface that a type must have for an extension of a generic parameter to apply to it.
-    fn gate(self, extension: Def) -> Option<Def> {
-        let gate = self.facts(extension).gate.get(|| {
-            let target = self.written_type(extension).filter(|target| matches!(target.kind(), TyKind::Param(_)))?;
-            let is_gate = |it: &Bound| it.kind == ConstraintKind::Conforms && it.subject == target && !it.is_optional;
-            self.constraints(extension).filter(is_gate).find_map(|it| Some(it.bound.as_named()?.def))
-        });
-        gate.flatten()
+    fn required_interface(self, extension: Def) -> Option<Def> {
+        self.facts(extension).required_interface.get_or(None, || {
+            let target = self.written_type(extension);
+            if !matches!(target.kind(), TyKind::Param(_)) {
+                return None;
+            }
+            let is_required =
+                |it: &Bound| it.kind == ConstraintKind::Conforms && it.subject == target && !it.is_optional;
+            self.constraints(extension).filter(is_required).find_map(|it| Some(it.bound.as_named()?.def))
+        })
     }
 
     /// Adds `pending` and their supertypes, breadth first.
     fn add_supertypes(self, this: Ty, mut pending: Vec<(Ty, u8)>, facets: &mut Vec<Facet>) {
         let mut next = 0;
-        while let Some(&(ty, depth)) = pending.get(next).filter(|_| next < MAX_FACETS) {
+        while let Some(&(ty, depth)) = pending.get(next) {
+            if next == MAX_FACETS {
+                return memo::note_limit(Limit::Supertypes(MAX_FACETS));
+            }
             next += 1;
             if pending[..next - 1].iter().any(|seen| seen.0 == ty) || facets.iter().any(|facet| facet.ty == ty) {
                 continue;
@@ -194,10 +212,10 @@ impl<'db> Scope<'db> {
                 self.bases(associated.def)
                     .into_iter()
                     .for_each(|base| consider(conforms_to(self.subst(base, &associated.args))));
-                let constraints = memo::unless_open((ty, "constraints"), || self.interface_constraints(associated));
+                let constraints = self.guarded(("constraints", ty), || self.interface_constraints(associated));
                 let longest = path_length(ty).max(MAX_EQUATED_PATH);
                 let is_near = |bound: &Bound| path_length(bound.subject).max(path_length(bound.bound)) <= longest;
-                constraints.into_iter().flat_map(|(bounds, _)| bounds).filter(is_near).for_each(&mut consider);
+                constraints.into_iter().flatten().filter(is_near).for_each(&mut consider);
             }
             TyKind::Each(pack) => found.extend(self.bounds_on(pack)),
             TyKind::Named(_) if ty.has_params() => {}
@@ -219,7 +237,7 @@ impl<'db> Scope<'db> {
             _ => return found,
         }
         let is_param = matches!(ty.kind(), TyKind::Param(_));
-        let outer = self.enclosing().filter(|def| Some(*def) != declarer && ty.has_params());
+        let outer = self.enclosing().filter(|def| ty.has_params() && Some(*def) != declarer);
         for def in declarer.into_iter().chain(outer) {
             let item = self.item(def);
             // Resolving `T.A : I` needs the bounds of `T`, so it must not be needed for them.
@@ -315,22 +333,24 @@ impl<'db> Scope<'db> {
             && (self.facets(ty).iter().any(is_unknown) || self.bounds_on(ty).iter().any(|bound| bound.1.is_error()))
     }
 
-    fn extensions_of(self, target: Option<Def>) -> impl Iterator<Item = Def> + use<> {
-        let glsl = self.module.sees_glsl.then_some(ModuleId::Glsl);
-        let builtin = [ModuleId::Core].into_iter().chain(glsl).map(|id| Scope::of_module(self.db, id).own_extensions());
-        let tables = builtin.filter(|_| target.is_none_or(Def::is_builtin)).chain([self.visible_extensions()]);
-        tables
-            .flat_map(|table| table.by_target.get(&target).cloned().unwrap_or_default())
-            .collect::<Vec<_>>()
-            .into_iter()
+    fn extensions_of(self, target: Option<Def>) -> Vec<Def> {
+        let mut found = Vec::new();
+        let mut add = |table: Arc<Extensions>| found.extend(table.by_target.get(&target).into_iter().flatten());
+        if target.is_none_or(Def::is_builtin) {
+            add(Scope::of_module(self.db, ModuleId::Core).own_extensions());
+            if self.module.sees_glsl {
+                add(Scope::of_module(self.db, ModuleId::Glsl).own_extensions());
+            }
+        }
+        add(self.visible_extensions());
+        found
     }
 
     fn own_extensions(self) -> Arc<Extensions> {
         let table = self.module.caches.own_extensions.get(|| {
             let mut table = Extensions::default();
             for extension in self.module.extensions() {
-                let written = self.item(extension).ty;
-                if let Some(target) = written.and_then(|written| self.inside(extension).head(written, 0)) {
+                if let Some(target) = self.inside(extension).extended_declaration() {
                     table.by_target.entry(target).or_default().push(extension);
                 }
             }
@@ -354,28 +374,36 @@ impl<'db> Scope<'db> {
         table.unwrap_or_default()
     }
 
-    /// The declaration that a type in the owner's header names, or `Some(None)` for an abstract type.
+    /// The declaration that the owner extends, or `Some(None)` for an abstract type.
     /// Its arguments are not resolved: there are hundreds of built-in extensions.
-    fn head(self, expr: ExprId, aliases: usize) -> Option<Option<Def>> {
-        let item = self.item(self.owner?);
-        match item.code[expr].kind {
-            ExprKind::Generic { base, .. } if matches!(item.code[base].kind, ExprKind::Name(_)) => {
-                self.head(base, aliases)
+    fn extended_declaration(self) -> Option<Option<Def>> {
+        let mut scope = self;
+        let mut aliases = Vec::new();
+        loop {
+            let item = scope.item(scope.owner?);
+            let written = item.ty?;
+            let head = match item.code[written].kind {
+                ExprKind::Generic { base, .. } => base,
+                _ => written,
+            };
+            let ExprKind::Name(name) = item.code[head].kind else {
+                return match *crate::lower::header_type(scope, written).kind() {
+                    TyKind::Named(named) => Some(Some(named.def)),
+                    TyKind::Scalar(scalar) => Some(scalar_def(scalar)),
+                    TyKind::Error => None,
+                    _ => Some(None),
+                };
+            };
+            let Found::Defs(found) = scope.resolve_name(name, Want::Type, true)? else { return Some(None) };
+            let def = found[0].def;
+            if scope.kind(def) != ItemKind::Alias {
+                return Some(Some(def));
             }
-            ExprKind::Name(name) => match self.resolve_name(name, Want::Type, true)? {
-                Found::Type(_) => Some(None),
-                Found::Defs(found) if self.kind(found[0].def) != ItemKind::Alias => Some(Some(found[0].def)),
-                Found::Defs(found) if aliases < 32 => {
-                    self.inside(found[0].def).head(self.item(found[0].def).ty?, aliases + 1)
-                }
-                Found::Defs(_) => None,
-            },
-            _ => match *crate::lower::header_type(self, expr).kind() {
-                TyKind::Named(named) => Some(Some(named.def)),
-                TyKind::Scalar(scalar) => Some(scalar_def(scalar)),
-                TyKind::Error => None,
-                _ => Some(None),
-            },
+            if aliases.contains(&def) {
+                return None;
+            }
+            aliases.push(def);
+            scope = scope.inside(def);
         }
     }
 }

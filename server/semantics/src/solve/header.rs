@@ -7,10 +7,10 @@ use syntax::{Name, name};
 
 use crate::def::{Def, DefRef, Visibility};
 use crate::known::Known;
+use crate::lower;
 use crate::module::has_this;
 use crate::scope::Scope;
 use crate::ty::{List, Param, Ty, TyKind};
-use crate::{lower, memo};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
@@ -167,13 +167,13 @@ impl<'db> Scope<'db> {
                 self.parent(def).map_or(Ty::error(), |def| Ty::new(TyKind::Named(DefRef { def, args })))
             }
             ItemKind::Function | ItemKind::Constructor => self.signature_of(target).function_type(),
-            _ => self.subst(self.written_type(def).unwrap_or(Ty::error()), &args),
+            _ => self.subst(self.written_type(def), &args),
         }
     }
 
-    /// None if the type depends on itself.
-    pub(crate) fn written_type(self, def: Def) -> Option<Ty> {
-        self.facts(def).ty.get(|| lower::declared_type(self.inside(def)))
+    /// The error type if it depends on itself.
+    pub(crate) fn written_type(self, def: Def) -> Ty {
+        self.facts(def).ty.get_or(Ty::error(), || lower::declared_type(self.inside(def)))
     }
 
     /// In terms of the generic parameters in its scope. A struct's is that of its synthesised constructor.
@@ -195,10 +195,10 @@ impl<'db> Scope<'db> {
             ItemKind::Constructor => self.self_type(def).unwrap_or(Ty::error()),
             ItemKind::Accessor if item.name.name == "set" => Ty::void(),
             ItemKind::Accessor if item.ty.is_none() => {
-                self.parent(def).and_then(|parent| self.written_type(parent)).unwrap_or(Ty::error())
+                self.parent(def).map_or(Ty::error(), |parent| self.written_type(parent))
             }
             _ if item.ty.is_none() && !item.has_errors => Ty::void(),
-            _ => self.written_type(def).unwrap_or(Ty::error()),
+            _ => self.written_type(def),
         };
         let parameter = |param: &ast::Param| Parameter {
             name: param.name.name,
@@ -254,7 +254,7 @@ impl<'db> Scope<'db> {
                     && self.constructors(*ty).iter().any(|it| self.needs_no_arguments(*it))
             };
             self.item(field.def).value.is_some()
-                || memo::unless_open((*ty, "default"), nested).is_some_and(|(is, _)| is)
+                || self.module.caches.initialised.get_or_default((*ty, self.owner), nested)
         };
         !fields.is_empty() && fields.iter().all(is_initialised)
     }
@@ -279,7 +279,7 @@ impl<'db> Scope<'db> {
             };
         }
         let visibility = |def: Def| self.module_of(def).visibility(def);
-        let is_plain = self.facts(named.def).is_plain_data.get(|| {
+        self.facts(named.def).is_plain_data.get_or(true, || {
             let (inside, ty) = (self.inside(named.def), self.type_of(self.identity(named.def)));
             let is_plain = |(field, ty): &(DefRef, Ty)| {
                 visibility(field.def) == visibility(named.def) && inside.is_plain_data(*ty)
@@ -287,8 +287,7 @@ impl<'db> Scope<'db> {
             self.base_struct(ty).is_none()
                 && self.has_synthesised_constructor(named.def)
                 && inside.fields(ty).iter().all(is_plain)
-        });
-        is_plain.unwrap_or(true)
+        })
     }
 
     /// What follows the declaration's colon, in terms of the generic parameters in its scope.
@@ -300,25 +299,40 @@ impl<'db> Scope<'db> {
     /// The struct that a struct inherits from.
     pub fn base_struct(self, ty: Ty) -> Option<Ty> {
         let is_aggregate = |ty: Ty| matches!(self.kind_of(ty), Some(ItemKind::Struct | ItemKind::Class));
-        let named = ty.as_named().filter(|_| is_aggregate(ty))?;
+        if !is_aggregate(ty) {
+            return None;
+        }
+        let named = ty.as_named()?;
         self.bases(named.def).into_iter().find(|base| is_aggregate(*base)).map(|base| self.subst(base, &named.args))
     }
 
     /// The instance fields of a struct, those that it inherits first.
     pub fn fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
-        const MAX_INHERITANCE: usize = 64;
         if let Some(primal) = self.primal_of(ty) {
             return self.differential_fields(primal);
         }
-        let mut chain: Vec<Ty> =
-            std::iter::successors(Some(ty), |ty| self.base_struct(*ty)).take(MAX_INHERITANCE).collect();
-        chain.reverse();
-        let own = |named: DefRef| {
-            let is_field =
-                move |def: &Def| self.kind(*def) == ItemKind::Variable && !self.module_of(*def).is_static(*def);
-            self.children(named.def).filter(is_field).map(move |def| DefRef { def, ..named })
-        };
-        chain.iter().filter_map(|ty| ty.as_named()).flat_map(own).map(|field| (field, self.type_of(field))).collect()
+        let mut fields = Vec::new();
+        for named in self.with_base_structs(ty).into_iter().rev() {
+            for def in self.children(named.def) {
+                if self.kind(def) == ItemKind::Variable && !self.module_of(def).is_static(def) {
+                    let field = DefRef { def, ..named };
+                    fields.push((field, self.type_of(field)));
+                }
+            }
+        }
+        fields
+    }
+
+    /// A struct, then those that it inherits from. A cycle, which is an error, is followed once.
+    fn with_base_structs(self, ty: Ty) -> Vec<DefRef> {
+        let mut chain: Vec<DefRef> = Vec::new();
+        for ty in std::iter::successors(Some(ty), |ty| self.base_struct(*ty)) {
+            match ty.as_named() {
+                Some(named) if chain.iter().all(|derived| derived.def != named.def) => chain.push(named),
+                _ => break,
+            }
+        }
+        chain
     }
 
     /// The fields that the synthesised constructor takes: the assignable ones that are as visible as the struct.
@@ -353,14 +367,14 @@ impl<'db> Scope<'db> {
     /// The default of the declaration's own generic parameter at this position.
     pub(crate) fn generic_default(self, def: Def, position: usize) -> Option<Ty> {
         let default = self.item(def).generics[position].default?;
-        let ty = self.facts(def).defaults[position].get(|| lower::header_argument(self.inside(def), default));
-        Some(ty.unwrap_or(Ty::error()))
+        let cell = &self.facts(def).defaults[position];
+        Some(cell.get_or(Ty::error(), || lower::header_argument(self.inside(def), default)))
     }
 
     /// The type of the declaration's own value parameter at this position.
     pub fn value_parameter_type(self, def: Def, position: usize) -> Ty {
-        let ty = self.facts(def).value_types[position].get(|| lower::value_parameter_type(self.inside(def), position));
-        ty.unwrap_or(Ty::error())
+        let cell = &self.facts(def).value_types[position];
+        cell.get_or(Ty::error(), || lower::value_parameter_type(self.inside(def), position))
     }
 
     /// The integer type that holds an enum's values.

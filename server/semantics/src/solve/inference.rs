@@ -93,7 +93,9 @@ impl<'db> Inference<'db> {
                 .iter()
                 .zip(actual.args.iter())
                 .for_each(|(pattern, actual)| self.unify(*pattern, *actual, is_place));
-        } else if let Some(pointee) = scope.pointee(actual).filter(|_| !actual.is(crate::Known::Ptr)) {
+        } else if let Some(pointee) = scope.pointee(actual)
+            && !actual.is(crate::Known::Ptr)
+        {
             self.unify(pattern, pointee, is_place);
         } else if let Some(&[element, ..]) = pattern.args_of(crate::Known::Ref) {
             self.unify(element, actual, is_place);
@@ -281,12 +283,12 @@ impl Scope<'_> {
             return Some(Ty::shaped(self.join((left_element, left_is_place), (right_element, right_is_place))?, shape));
         }
         if let (TyKind::Pack(left), TyKind::Pack(right)) = (left.kind(), right.kind()) {
+            if left.len() != right.len() {
+                return None;
+            }
             let parts =
                 left.iter().zip(right.iter()).map(|(a, b)| self.join((*a, left_is_place), (*b, right_is_place)));
-            return parts
-                .collect::<Option<Vec<_>>>()
-                .filter(|_| left.len() == right.len())
-                .map(|parts| Ty::pack(&parts));
+            return parts.collect::<Option<Vec<_>>>().map(|parts| Ty::pack(&parts));
         }
         [(left, right), (right, left)]
             .into_iter()
@@ -296,7 +298,10 @@ impl Scope<'_> {
 
     /// The extension with its arguments, if it extends the type.
     pub(super) fn apply_extension(self, extension: Def, ty: Ty) -> Option<DefRef> {
-        let target = self.written_type(extension).filter(|target| !target.is_error())?;
+        let target = self.written_type(extension);
+        if target.is_error() {
+            return None;
+        }
         if self.item(extension).generics.is_empty() {
             return self.same_type(target, ty).then(|| self.identity(extension));
         }

@@ -73,7 +73,9 @@ impl<'db> Scope<'db> {
         for def in self.enclosing() {
             let item = self.item(def);
             let position = item.generics.iter().position(|param| param.name.name == name);
-            if let Some(position) = position.filter(|_| gathered.found.is_none()) {
+            if let Some(position) = position
+                && gathered.found.is_none()
+            {
                 return self.own_params(def).get(position).copied().map(Found::Type);
             }
             let is_own_header = in_header && Some(def) == self.owner;

@@ -232,8 +232,10 @@ impl Scope<'_> {
         let mut args = plain.to_vec();
         if !rest.is_empty() {
             let packs = params.len() - fixed;
-            let share = rest.len().checked_div(packs).filter(|_| rest.len() % packs == 0)?;
-            args.extend(rest.chunks(share).map(Ty::pack));
+            if !rest.len().is_multiple_of(packs) {
+                return None;
+            }
+            args.extend(rest.chunks(rest.len() / packs).map(Ty::pack));
         }
         Some(args)
     }
@@ -279,9 +281,8 @@ impl Scope<'_> {
     fn prefer(self, left: Def, right: Def) -> Ordering {
         let by = |key: &dyn Fn(Def) -> i64| key(left).cmp(&key(right));
         let extension = |def: Def| self.parent(def).filter(|parent| self.kind(*parent) == ItemKind::Extension);
-        let is_blanket = |def: Def| {
-            extension(def).and_then(|it| self.written_type(it)).is_some_and(|ty| matches!(ty.kind(), TyKind::Param(_)))
-        };
+        let is_blanket =
+            |def: Def| extension(def).is_some_and(|it| matches!(self.written_type(it).kind(), TyKind::Param(_)));
         let has = |def: Def, modifier: Modifiers| self.item(def).decorations.modifiers.contains(modifier);
         let is_synthesised =
             |def: Def| self.kind(def) != ItemKind::Constructor && crate::module::is_type(self.kind(def));
@@ -317,8 +318,11 @@ impl Scope<'_> {
     /// Whether the type that declares `member` derives from the one that declares `other`.
     fn inherits(self, member: Def, other: Def) -> bool {
         let (Some(parent), Some(other)) = (self.parent(member), self.parent(other)) else { return false };
-        let facets = self.self_type(parent).filter(|_| parent != other).map(|ty| self.inside(parent).facets(ty));
-        facets.is_some_and(|facets| facets.iter().any(|facet| facet.depth > 0 && facet.owner.def == other))
+        if parent == other {
+            return false;
+        }
+        let Some(ty) = self.self_type(parent) else { return false };
+        self.inside(parent).facets(ty).iter().any(|facet| facet.depth > 0 && facet.owner.def == other)
     }
 
     /// How far the declaration is from here, in the tree of declarations. Other modules are furthest.

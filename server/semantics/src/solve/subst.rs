@@ -159,8 +159,8 @@ impl Scope<'_> {
                 }),
             }
         };
-        match crate::memo::unless_open(associated, reduce) {
-            Some((reduced, _)) => reduced.unwrap_or_else(unreduced),
+        match self.guarded(("associated", associated), reduce) {
+            Some(reduced) => reduced.unwrap_or_else(unreduced),
             None if base.as_named().is_none() => unreduced(),
             None if is_differential => base,
             None => Ty::error(),
@@ -171,7 +171,7 @@ impl Scope<'_> {
     pub(crate) fn wrapped_type(self, ty: Ty) -> Option<Ty> {
         let named = ty.as_named().filter(|named| self.kind(named.def) == ItemKind::Struct)?;
         self.item(named.def).value?;
-        Some(self.subst(self.written_type(named.def)?, &named.args))
+        Some(self.subst(self.written_type(named.def), &named.args))
     }
 
     /// Equality that gives errors, and values that cannot be compared yet, the benefit of the doubt.
@@ -207,11 +207,19 @@ impl Scope<'_> {
 
     /// Whether a `where` clause in force equates an abstract type with another.
     fn declared_equal(self, subject: Ty, other: Ty) -> bool {
-        matches!(subject.kind(), TyKind::Param(_) | TyKind::Associated(_) | TyKind::Each(_))
-            && self.bounds_on(subject).iter().any(|&(kind, equal)| {
-                let compare = || crate::memo::unless_open((subject, equal, other), || self.same_type(equal, other));
-                kind == ConstraintKind::Equals && (equal == other || compare().is_some_and(|(is_same, _)| is_same))
-            })
+        if !matches!(subject.kind(), TyKind::Param(_) | TyKind::Associated(_) | TyKind::Each(_)) {
+            return false;
+        }
+        for (kind, equal) in self.bounds_on(subject) {
+            if kind != ConstraintKind::Equals {
+                continue;
+            }
+            let key = ("equal", subject, equal, other);
+            if equal == other || self.guarded(key, || self.same_type(equal, other)) == Some(true) {
+                return true;
+            }
+        }
+        false
     }
 
     /// What a value of this type stands for when its members are named: the `T` of `Ptr<T>`, `ConstantBuffer<T>`

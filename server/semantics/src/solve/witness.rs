@@ -14,9 +14,12 @@ impl Scope<'_> {
     ///
     /// As in the compiler, any method that can be called with the requirement's parameters will do.
     pub fn implementation(self, requirement: DefRef) -> Option<DefRef> {
+        if !self.is_requirement(requirement.def) {
+            return None;
+        }
         let item = self.item(requirement.def);
         let outer = self.outer_args(requirement.def).len();
-        let this = *requirement.args.get(outer.checked_sub(1)?).filter(|_| self.is_requirement(requirement.def))?;
+        let this = *requirement.args.get(outer.checked_sub(1)?)?;
         let members = match item.kind {
             ItemKind::Constructor => self.constructors(this),
             _ => self.members_named(self.wrapped_type(this).unwrap_or(this), item.name.name),

@@ -8,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use syntax::ast::Scalar;
 
 use super::TyKind;
+use crate::memo;
 
 /// Types that nest deeper or grow larger are errors, which bounds every walk over a type.
 pub(crate) const MAX_SIZE: u32 = 2_000;
@@ -32,6 +33,11 @@ impl Ty {
         }
         let size = 1 + kind.children().map(|child| child.0.size).sum::<u32>();
         if size > MAX_SIZE {
+            // A value that is too large to fold, such as a table of constants, is no fault: it stays unknown.
+            let is_value = matches!(kind, TyKind::Operation(..) | TyKind::Query(..));
+            if !is_value && !kind.children().any(Ty::has_errors) {
+                memo::note_oversized_type();
+            }
             return Ty::error();
         }
         let names_builtin = match kind {

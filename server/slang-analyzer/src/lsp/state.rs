@@ -149,8 +149,7 @@ impl State {
             Event::Request(request) => self.dispatch(request),
             Event::Opened(document) => self.open(document),
             Event::Edited(params) => self.edit(&params),
-            // Under the same number, so that nothing waits for it.
-            Event::Saved => _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() }),
+            Event::Saved => self.saved(),
             Event::Verify(task) => _ = self.verifier.send(*task),
             Event::Verified(verification) => {
                 Arc::make_mut(&mut self.verifications).insert(verification.job.root, Arc::from(verification));
@@ -273,15 +272,29 @@ impl State {
         self.db.set_contents(path, contents);
         self.stale = self.stale.max(Stale::Documents);
         if is_settings_file(path) {
-            self.project = Arc::new(self.project.reloaded(self.project.invocation.clone()));
-            self.stale = Stale::Project;
+            self.reload(self.project.invocation.clone());
         }
     }
 
     fn reconfigure(&mut self, invocation: Invocation) {
         if invocation != self.project.invocation {
-            self.project = Arc::new(self.project.reloaded(invocation));
-            self.stale = Stale::Project;
+            self.reload(invocation);
+        }
+    }
+
+    /// Reads the settings again. That drops all options, so the results for them may go too.
+    fn reload(&mut self, invocation: Invocation) {
+        _ = self.db.collect_garbage();
+        self.project = Arc::new(self.project.reloaded(invocation));
+        self.stale = Stale::Project;
+    }
+
+    fn saved(&mut self) {
+        // Under the same number, so that nothing waits for it.
+        _ = self.indexer.send(Scan { number: self.last_scan, roots: self.roots.clone() });
+        // An edit that reads another macro leaves its module's earlier results behind.
+        if self.db.collect_garbage() {
+            self.reload(self.project.invocation.clone());
         }
     }
 

@@ -1,5 +1,6 @@
 //! `#define`, and the macros that exist before the first line.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -25,31 +26,52 @@ pub(super) enum Piece {
     File,
 }
 
+impl MacroDefinition {
+    fn unplaced(name: Name) -> MacroDefinition {
+        MacroDefinition { name, location: None, params: None, is_variadic: false, replacement: None }
+    }
+}
+
 impl Preprocessor<'_> {
-    pub(super) fn predefine(&mut self, defines: &[(String, String)]) {
+    pub(super) fn predefine(&mut self) {
         let flag = |dialect| if self.output.dialect == dialect { "1" } else { "0" };
         let standard = [
-            ("__HLSL_VERSION", "2018"),
-            ("__SLANG_COMPILER__", "1"),
-            ("__HLSL__", flag(Dialect::Hlsl)),
-            ("__SLANG__", flag(Dialect::Slang)),
+            (name!("__HLSL_VERSION"), "2018"),
+            (name!("__SLANG_COMPILER__"), "1"),
+            (name!("__HLSL__"), flag(Dialect::Hlsl)),
+            (name!("__SLANG__"), flag(Dialect::Slang)),
         ];
-        let unplaced =
-            |name| MacroDefinition { name, location: None, params: None, is_variadic: false, replacement: None };
-        self.add_macro(unplaced(name!("__LINE__")), [Piece::Line].into());
-        self.add_macro(unplaced(name!("__FILE__")), [Piece::File].into());
-        let count = standard.len() + defines.len();
-        self.defined.reserve(count);
-        self.macros.reserve(count);
-        self.output.macros.reserve(count);
-        // A host may define hundreds of macros for every unit, most of them as 0 or 1.
-        let mut replacements = FxHashMap::<&str, Rc<[Piece]>>::default();
-        // The compiler keeps the first of two values for one name.
-        for (name, value) in standard.into_iter().chain(defines.iter().rev().map(|(name, value)| (&**name, &**value))) {
-            let pieces =
-                replacements.entry(value).or_insert_with(|| self.pieces(&self.generate(value), &FxHashMap::default()));
-            self.add_macro(unplaced(Name::new(name)), pieces.clone());
+        self.add_standard_macro(name!("__LINE__"), [Piece::Line].into());
+        self.add_standard_macro(name!("__FILE__"), [Piece::File].into());
+        for (name, value) in standard {
+            let pieces = self.pieces_of_value(value);
+            self.add_standard_macro(name, pieces);
         }
+        // The compiler itself reads these of every unit, to reserve a register for NVAPI.
+        self.look_up(name!("NV_SHADER_EXTN_SLOT"));
+        self.look_up(name!("NV_SHADER_EXTN_REGISTER_SPACE"));
+    }
+
+    /// The host's macro of the same name goes first.
+    fn add_standard_macro(&mut self, name: Name, pieces: Rc<[Piece]>) {
+        if self.look_up(name).is_none() {
+            self.add_macro(MacroDefinition::unplaced(name), pieces);
+        }
+    }
+
+    /// The macro that a name stands for. All reading of macros comes through here, so that it is recorded.
+    pub(super) fn look_up(&mut self, name: Name) -> Option<MacroId> {
+        match self.defined.entry(name) {
+            Entry::Occupied(known) => return *known.get(),
+            Entry::Vacant(unknown) => unknown.insert(None),
+        };
+        let value = *self.host_macros.get(name.as_str())?;
+        let pieces = self.pieces_of_value(value);
+        Some(self.add_macro(MacroDefinition::unplaced(name), pieces))
+    }
+
+    fn pieces_of_value(&mut self, value: &str) -> Rc<[Piece]> {
+        self.pieces(&self.generate(value), &FxHashMap::default())
     }
 
     /// The tokens of text that is in no file.
@@ -63,14 +85,16 @@ impl Preprocessor<'_> {
         lexed.tokens().iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
     }
 
-    fn add_macro(&mut self, definition: MacroDefinition, pieces: Rc<[Piece]>) {
-        self.defined.insert(definition.name, MacroId(self.macros.len() as u32));
+    fn add_macro(&mut self, definition: MacroDefinition, pieces: Rc<[Piece]>) -> MacroId {
+        let id = MacroId(self.macros.len() as u32);
+        self.defined.insert(definition.name, Some(id));
         self.macros.push(Macro { pieces, is_busy: false });
         self.output.macros.push(definition);
+        id
     }
 
     pub(super) fn define(&mut self, name: Token, line: &mut Line) {
-        if let Some(earlier) = self.defined.get(&name.text) {
+        if let Some(earlier) = self.look_up(name.text) {
             let is_builtin = matches!(*self.macros[earlier.0 as usize].pieces, [Piece::Line | Piece::File]);
             let code = if is_builtin { codes::BUILTIN_MACRO_REDEFINED } else { codes::MACRO_REDEFINED };
             self.warn(name.spelling, code, format!("the macro '{}' is already defined", name.text));

@@ -54,7 +54,7 @@ impl Preprocessor<'_> {
                     let message = format!("there is no macro '{}' to undefine", operand.text);
                     self.warn(operand.spelling, codes::UNDEF_OF_UNKNOWN_MACRO, message);
                 }
-                self.defined.remove(&operand.text);
+                self.defined.insert(operand.text, None);
             }
             "include" => self.include(&name, line),
             "error" => self.error(name.spelling, codes::ERROR_DIRECTIVE, format!("#error {}", spell(line.rest()))),

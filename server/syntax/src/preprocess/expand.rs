@@ -66,7 +66,7 @@ impl Preprocessor<'_> {
             if token.kind != TokenKind::Identifier || token.flags.contains(Flags::INERT) {
                 return Some(token);
             }
-            let Some(&id) = self.defined.get(&token.text) else { return Some(token) };
+            let Some(id) = self.look_up(token.text) else { return Some(token) };
             if self.macros[id.0 as usize].is_busy || self.expanded_tokens > MAX_EXPANDED_TOKENS {
                 token.flags |= Flags::INERT;
                 return Some(token);

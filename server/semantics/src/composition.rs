@@ -1,0 +1,146 @@
+//! Which units make up a module, and which modules it imports.
+
+use syntax::FileId;
+use syntax::ast::{ExprKind, Item, ItemId, ItemKind, Modifiers};
+
+use crate::db::Db;
+use crate::def::{Def, ModuleId};
+use crate::memo::with_stack;
+use crate::sharing::{options_for_imports, representative};
+use crate::unit::{Unit, discover_file, find_file};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Import {
+    /// The `import`, `__include` or `implementing` declaration.
+    pub def: Def,
+    pub kind: ItemKind,
+    /// None if it was not found, and for a built-in module.
+    pub file: Option<FileId>,
+    /// What an `import` names.
+    pub module: Option<ModuleId>,
+    pub is_exported: bool,
+}
+
+impl Import {
+    pub fn is_missing(&self) -> bool {
+        self.file.is_none() && self.module.is_none()
+    }
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Composition {
+    pub(crate) units: Vec<Unit>,
+    pub(crate) imports: Vec<Import>,
+}
+
+/// An `import`, `__include` or `implementing` declaration of a unit.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Reference {
+    item: ItemId,
+    pub(crate) kind: ItemKind,
+    pub(crate) file: Option<FileId>,
+}
+
+#[salsa::tracked(returns(ref))]
+pub(crate) fn composition(db: &dyn Db, primary: Unit) -> Composition {
+    let options = options_for_imports(db, primary);
+    let units = module_units(db, primary);
+    let mut imports = Vec::new();
+    let mut first = 0;
+    for &unit in &units {
+        let tree = unit.item_tree(db);
+        for &Reference { item, kind, file } in references(db, unit) {
+            let module = match (kind, file) {
+                _ if imports_glsl(&tree[item]) => Some(ModuleId::Glsl),
+                (ItemKind::Import, Some(file)) => Some(ModuleId::Source(Unit::new(db, file, options))),
+                _ => None,
+            };
+            let def = Def { module: ModuleId::Source(primary), index: first + item.0 };
+            let is_exported = tree[item].decorations.modifiers.contains(Modifiers::EXPORTED);
+            imports.push(Import { def, kind, file, module, is_exported });
+        }
+        first += tree.items.len() as u32;
+    }
+    Composition { units, imports }
+}
+
+/// The primary unit, then those that it `__include`s, directly or not. All have the same options.
+pub(crate) fn module_units(db: &dyn Db, primary: Unit) -> Vec<Unit> {
+    let mut units = vec![primary];
+    let mut next = 0;
+    while let Some(&unit) = units.get(next) {
+        for reference in references(db, unit) {
+            let (ItemKind::Include, Some(file)) = (reference.kind, reference.file) else { continue };
+            let included = Unit::with_all_macros(db, file, primary.options(db));
+            if !units.contains(&included) {
+                units.push(included);
+            }
+        }
+        next += 1;
+    }
+    units
+}
+
+pub(crate) fn references(db: &dyn Db, unit: Unit) -> &[Reference] {
+    resolve_references(db, representative(db, unit))
+}
+
+#[salsa::tracked(returns(deref))]
+fn resolve_references(db: &dyn Db, unit: Unit) -> Vec<Reference> {
+    let (tree, options) = (unit.item_tree(db), unit.options(db));
+    let mut references = Vec::new();
+    for &(item, from) in spelled_in(db, unit) {
+        let paths = if imports_glsl(&tree[item]) { Vec::new() } else { file_names(&tree[item]) };
+        let found = paths.iter().find_map(|path| find_file(db, options, Some(from), path));
+        let file = found.or_else(|| paths.iter().find_map(|path| discover_file(db, options, from, path)));
+        references.push(Reference { item, kind: tree[item].kind, file });
+    }
+    references
+}
+
+fn imports_glsl(item: &Item) -> bool {
+    item.kind == ItemKind::Import && item.name.name == "glsl"
+}
+
+/// Each reference to a file, with the file in which it is written: one in a header is relative to that header.
+#[salsa::tracked(returns(deref))]
+fn spelled_in(db: &dyn Db, unit: Unit) -> Vec<(ItemId, FileId)> {
+    let (parse, tokens) = (unit.parsed(db), unit.preprocessed(db));
+    let mut references = Vec::new();
+    for (index, (item, place)) in parse.tree.items.iter().zip(&parse.places).enumerate() {
+        if matches!(item.kind, ItemKind::Import | ItemKind::Include | ItemKind::Implementing) {
+            references.push((ItemId(index as u32), tokens.location(place.whole).file));
+        }
+    }
+    references
+}
+
+/// The relative paths that a module's name may stand for: `a.b_c` is `a/b_c.slang` or `a/b-c.slang`.
+pub(crate) fn file_names(item: &Item) -> Vec<String> {
+    let name = item.name.name;
+    let is_quoted = item.value.is_some_and(|value| matches!(item.code[value].kind, ExprKind::Literal(_)));
+    crate::locate::relative_paths(&name, if is_quoted { crate::PathForm::Quoted } else { crate::PathForm::Dotted })
+}
+
+/// Whether an imported module leads back to its importer.
+pub(crate) fn closes_cycle(db: &dyn Db, importer: Unit, imported: Unit) -> bool {
+    // The two may be on different cycles. The search that tells is left for programs that have any.
+    is_on_cycle(db, importer)
+        && is_on_cycle(db, imported)
+        && ModuleId::Source(imported).with_dependencies(db).contains(&ModuleId::Source(importer))
+}
+
+/// Whether the module imports itself, directly or not.
+#[salsa::tracked(returns(copy), cycle_result = on_a_cycle)]
+fn is_on_cycle(db: &dyn Db, unit: Unit) -> bool {
+    for import in &composition(db, unit).imports {
+        if let Some(ModuleId::Source(imported)) = import.module {
+            with_stack(|| is_on_cycle(db, imported));
+        }
+    }
+    false
+}
+
+fn on_a_cycle(_: &dyn Db, _: salsa::Id, _: Unit) -> bool {
+    true
+}
