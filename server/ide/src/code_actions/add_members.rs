@@ -3,12 +3,12 @@
 use itertools::Itertools;
 use portability::{Finding, Fix};
 use semantics::{Def, DefRef, Direction, Remedy, Scope, Ty, TyKind, Visibility};
-use syntax::ast::{AttributeStyle, ItemKind, ItemPlace, Modifiers};
+use syntax::ast::{AttributeStyle, ConstraintKind, ItemKind, ItemPlace, Modifiers};
 use syntax::{TextRange, TextSize, TokenKind};
 
 use super::placeholder;
 use crate::kinds::{is_identifier, is_type_like};
-use crate::render::{constraint_text, generic_text, modifiers_text, param_text};
+use crate::render::{constraint_text, container, generic_text, modifiers_text, param_text};
 use crate::view::{View, line_start};
 use crate::{Document, Edit};
 
@@ -28,9 +28,14 @@ pub(super) fn fix(document: Document<'_>, finding: &Finding, all: &[Finding]) ->
         _ => None,
     });
     let missing = missing.unique().collect_vec();
+    // Only the user knows what a `ref` accessor could refer to.
+    if missing.iter().flat_map(|requirement| requirement.def.children(db)).any(|accessor| accessor.name(db) == "ref") {
+        return None;
+    }
     let scope = Scope::of(db, def);
     let writer = Writer { scope, def, this: scope.self_type(def)?, nesting: 0 };
     let members = writer.members(&missing);
+    let (count, members) = (members.len(), members.join("\n\n"));
     let edit = if def.kind(db) == ItemKind::Enum {
         // An enum holds only its cases.
         let (outermost, place) = view
@@ -47,9 +52,9 @@ pub(super) fn fix(document: Document<'_>, finding: &Finding, all: &[Finding]) ->
     } else {
         insert_inside(document, view, def, place, &members)?
     };
-    let title = match missing[..] {
-        [only] => format!("Add the missing member `{}`", only.def.name(db)),
-        _ => format!("Add the {} missing members", missing.len()),
+    let title = match count {
+        1 => format!("Add the missing member `{}`", missing[0].def.name(db)),
+        _ => format!("Add the {count} missing members"),
     };
     Some(Fix { title, exact: false, edits: vec![edit] })
 }
@@ -134,8 +139,10 @@ struct Writer<'db> {
 }
 
 impl Writer<'_> {
-    fn members(&self, requirements: &[DefRef]) -> String {
-        requirements.iter().map(|requirement| self.member(*requirement)).unique().join("\n\n")
+    /// An interface may repeat a requirement of its base with stricter attributes. It comes first, and serves for both.
+    fn members(&self, requirements: &[DefRef]) -> Vec<String> {
+        let without_attributes = |member: &String| member.lines().filter(|line| !line.starts_with('[')).join("\n");
+        requirements.iter().map(|requirement| self.member(*requirement)).unique_by(without_attributes).collect()
     }
 
     fn member(&self, requirement: DefRef) -> String {
@@ -193,8 +200,12 @@ impl Writer<'_> {
             return format!("typealias {name} = {};", self.type_text(ty));
         }
         let nested = Writer { this: scope.type_of(requirement), nesting: self.nesting + 1, ..*self };
-        let members =
-            if self.nesting < MAX_NESTING { nested.members(&nested.requirements(&bounds)) } else { String::new() };
+        let requirements = if self.nesting < MAX_NESTING { nested.requirements(&bounds) } else { Vec::new() };
+        let members = nested.members(&requirements).join(
+            "
+
+",
+        );
         block(&format!("struct {name} : {}", bounds.iter().map(|bound| self.type_text(*bound)).join(", ")), &members)
     }
 
@@ -209,7 +220,7 @@ impl Writer<'_> {
             .unique()
         {
             let args = interface.args.iter().copied().chain([self.this]).collect();
-            let needed = interface.def.children(db).filter(|def| must_be_written(scope, *def));
+            let needed = interface.def.children(db).filter(|def| must_be_written(scope, *def, self.this));
             requirements.extend(needed.map(|def| DefRef { def, args }));
         }
         requirements
@@ -221,8 +232,25 @@ impl Writer<'_> {
             TyKind::Associated(associated) if ty == self.this || associated.args.last() == Some(&self.this) => {
                 associated.def.name(self.scope.db).to_string()
             }
-            _ => ty.display(self.scope.db).to_string(),
+            _ => self.qualified(&ty.display(self.scope.db).to_string(), ty),
         }
+    }
+
+    /// Writes the namespace before each name in `text` that needs it here. `ty` holds what the names stand for.
+    fn qualified(&self, text: &str, ty: Ty) -> String {
+        let (db, scope) = (self.scope.db, self.scope);
+        let named = ty.walk().filter_map(Ty::as_named).flat_map(|named| named.def.ancestors(db));
+        let in_namespaces = named.filter(|def| def.parent(db).is_some_and(|it| it.kind(db) == ItemKind::Namespace));
+        let is_hidden = |def: &Def| scope.lookup(def.name(db)).iter().all(|found| found.def != *def);
+        let hidden = in_namespaces.filter(|def| def.kind(db) != ItemKind::Namespace).filter(is_hidden).collect_vec();
+        let mut result = String::new();
+        for token in syntax::lex(text.into()).tokens() {
+            if let Some(def) = hidden.iter().find(|def| def.name(db) == token.text && !result.ends_with('.')) {
+                result += &format!("{}.", container(db, *def));
+            }
+            result += &text[token.range];
+        }
+        result
     }
 
     /// The statements of a body that gives a value of the type.
@@ -238,7 +266,7 @@ impl Writer<'_> {
         let value = match placeholder::value(scope, ty) {
             None if ty == self.this && !requirement.def.is_static(db) => Some("this".to_owned()),
             None => signature.params.iter().find(has_type).map(|param| param.name.to_string()),
-            value => value,
+            Some(value) => Some(self.qualified(&value, ty)),
         };
         if let Some(value) = value {
             return vec![format!("return {value};")];
@@ -254,15 +282,38 @@ impl Writer<'_> {
     /// With the generic parameters.
     fn params(&self, requirement: DefRef) -> String {
         let (item, signature) = (requirement.def.item(self.scope.db), self.scope.signature_of(requirement));
-        let typed = item.params.iter().zip(signature.params.iter());
-        let params = typed.map(|(param, known)| param_text(item, param, Some(self.type_text(known.ty)))).join(", ");
+        let mut params = Vec::new();
+        for (index, known) in signature.params.iter().enumerate() {
+            // The signature has a parameter for each element of a pack, all of one name.
+            let is_element = signature.params.iter().filter(|other| other.name == known.name).count() > 1;
+            let (name, ty) = (known.name, self.type_text(known.ty));
+            params.push(match item.params.iter().find(|param| param.name.name == name) {
+                _ if name.is_empty() && index < item.params.len() => param_text(item, &item.params[index], Some(ty)),
+                Some(param) if !is_element => param_text(item, param, Some(ty)),
+                _ => format!("{ty} {name}{index}"),
+            });
+        }
+        let params = params.join(", ");
         let generics = item.generics.iter().map(|param| generic_text(item, param)).join(", ");
         if generics.is_empty() { format!("({params})") } else { format!("<{generics}>({params})") }
     }
 
+    /// A bound may name the interface's own parameters, so it is written from its type where it has one.
     fn constraints(&self, requirement: DefRef) -> String {
-        let item = requirement.def.item(self.scope.db);
-        item.constraints.iter().map(|constraint| format!(" {}", constraint_text(item, constraint))).collect()
+        let (scope, item) = (self.scope, requirement.def.item(self.scope.db));
+        let mut bounds = scope.constraints(requirement.def).filter(|bound| bound.kind == ConstraintKind::Conforms);
+        let mut text = String::new();
+        for constraint in &item.constraints {
+            let bound = if constraint.kind == ConstraintKind::Conforms { bounds.next() } else { None };
+            text += &match bound.filter(|bound| !bound.is_optional) {
+                Some(bound) => {
+                    let [subject, bound] = [bound.subject, bound.bound].map(|ty| scope.subst(ty, &requirement.args));
+                    format!(" where {} : {}", self.type_text(subject), self.type_text(bound))
+                }
+                None => format!(" {}", constraint_text(item, constraint)),
+            };
+        }
+        text
     }
 
     fn accessors(&self, requirement: DefRef, ty: Ty) -> String {
@@ -278,12 +329,12 @@ impl Writer<'_> {
 }
 
 /// It has no default, and the compiler does not supply it.
-fn must_be_written(scope: Scope<'_>, requirement: Def) -> bool {
+fn must_be_written(scope: Scope<'_>, requirement: Def, this: Ty) -> bool {
     let (db, item) = (scope.db, requirement.item(scope.db));
     let has_default = match item.kind {
         ItemKind::Property | ItemKind::Subscript => requirement.children(db).any(|accessor| accessor.item(db).has_body),
         ItemKind::Function | ItemKind::Constructor | ItemKind::Variable | ItemKind::AssociatedType => item.has_body,
         _ => return false,
     };
-    !has_default && item.decorations.attribute("__builtin_requirement").is_none()
+    !has_default && !scope.is_supplied(requirement, this)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use portability::Fix;
 use semantics::{Db, Def, Scope, Ty, Visibility};
-use syntax::ast::ItemKind;
+use syntax::ast::{ItemKind, Modifiers};
 use syntax::{Location, TextRange, TokenKind};
 
 use crate::kinds::{is_callable, is_type_like};
@@ -19,7 +19,11 @@ pub(super) fn fix(document: Document<'_>, def: Def) -> Option<Fix> {
     };
     let exposed = with_requirements(db, def, visibility);
     let edits = exposed.iter().map(|def| edit(db, *def, word)).collect::<Option<Vec<_>>>()?;
-    let names = exposed.iter().map(|def| format!("`{}`", def.name(db))).unique().collect_vec();
+    let name = |def: &Def| match def.kind(db) {
+        ItemKind::Extension => "its extension".to_owned(),
+        _ => format!("`{}`", def.name(db)),
+    };
+    let names = exposed.iter().map(name).unique().collect_vec();
     let title = match names.as_slice() {
         [] => return None,
         [only] => format!("Make {only} {word}"),
@@ -50,11 +54,19 @@ fn with_requirements(db: &dyn Db, def: Def, visibility: Visibility) -> Vec<Def> 
             continue;
         }
         exposed.push(def);
-        let types = signature_types(db, def).into_iter().flat_map(Ty::walk);
+        let inheriting = def.children(db).filter(|child| inherits_visibility(db, *child));
+        let types = inheriting.chain([def]).flat_map(|def| signature_types(db, def)).flat_map(Ty::walk);
         pending.extend(types.filter_map(|ty| Some(ty.as_named()?.def)));
-        pending.extend(parent.filter(|parent| is_type_like(parent.kind(db)) && parent.kind(db) != ItemKind::Extension));
+        pending.extend(parent.filter(|parent| is_type_like(parent.kind(db)) || parent.kind(db) == ItemKind::Buffer));
+        pending.extend(crate::family::redeclarations(db, def));
     }
     exposed
+}
+
+fn inherits_visibility(db: &dyn Db, member: Def) -> bool {
+    let is_requirement = member.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
+    let is_written = member.has(db, Modifiers::PUBLIC | Modifiers::INTERNAL | Modifiers::PRIVATE);
+    !is_written && (is_requirement || member.module.language_version(db) >= 2026)
 }
 
 fn signature_types(db: &dyn Db, def: Def) -> Vec<Ty> {

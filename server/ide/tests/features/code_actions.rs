@@ -300,3 +300,40 @@ fn a_harmful_fix_is_withheld_with_the_reason() {
     );
     assert!(!actions[0].is_preferred);
 }
+
+/// `apply` checks that no error is left.
+#[test]
+fn members_for_builtin_generic_and_namespaced_interfaces() {
+    let cases = [
+        ("struct S : $0IArithmetic { float v; }", "bool lessThan(S other)"),
+        ("struct S : $0IArithmetic { float v; }", "__init(S value)"),
+        ("struct S : $0IFloat { float v; }", "[Differentiable]\n    S add(S other)"),
+        ("struct S : $0IFunc<float, int, bool> {}", "float operator()(int p0, bool p1)"),
+        ("interface I<T> { void g<U : IArray<T>>(U u); }\nstruct S : $0I<int> {}", "where U : IArray<int>"),
+        ("namespace n { enum K { A }\ninterface I { K k(); } }\nstruct S : n.$0I {}", "return n.K.A;"),
+    ];
+    for (text, part) in cases {
+        let mut project = Project::new(text);
+        let actions = project.document().code_actions(TextRange::empty(project.offset), &project, Judging::All);
+        let result = project.apply(edits(&actions[0]));
+        assert!(result.contains(part), "{result}");
+    }
+}
+
+#[test]
+fn a_public_member_needs_a_public_extension() {
+    check(
+        "import lamp; void f(Lamp lamp) { lamp.di$0m(); }
+//- /lamp.slang
+module lamp;
+public struct Lamp {}
+extension Lamp { void dim() {} }",
+        expect![[r#"
+            Make `dim` public, and with it its extension
+            //- /lamp.slang
+            module lamp;
+            public struct Lamp {}
+            public extension Lamp { public void dim() {} }
+        "#]],
+    );
+}

@@ -101,6 +101,20 @@ fn check_overrides(checker: &mut Checker<'_>, this: Ty) {
     }
 }
 
+impl Scope<'_> {
+    /// Whether the compiler writes a member for a requirement if the type has none. It writes comparisons and logical
+    /// operations for enums alone (`slang-check-decl.cpp`).
+    pub fn is_supplied(self, requirement: Def, this: Ty) -> bool {
+        let interface = self.parent(requirement).map(|parent| self.item(parent).name.name);
+        let is_operation = interface.is_some_and(|name| name == "IComparable" || name == "ILogical");
+        let has_operations = this.as_named().map_or(this.as_scalar().is_some(), |named| {
+            named.def.is_builtin() || self.kind(named.def) == ItemKind::Enum
+        });
+        self.item(requirement).decorations.attribute("__builtin_requirement").is_some()
+            && (has_operations || !is_operation)
+    }
+}
+
 fn has_default(scope: Scope<'_>, requirement: Def) -> bool {
     match scope.kind(requirement) {
         ItemKind::Property | ItemKind::Subscript => {
@@ -115,7 +129,7 @@ fn check_requirement(checker: &mut Checker<'_>, conformance: Conformance, requir
     let item = scope.item(requirement.def);
     let mut members = scope.members_named(this, item.name.name).to_vec();
     members.retain(|member| !scope.is_requirement(member.def));
-    let is_synthesised = item.decorations.attribute("__builtin_requirement").is_some()
+    let is_synthesised = scope.is_supplied(requirement.def, this)
         || item.kind == ItemKind::Subscript && this.as_named().is_some_and(|named| named.def.is_builtin());
     let is_doubtful = members.iter().any(|member| scope.item(member.def).has_errors);
     if is_doubtful || !members.is_empty() && has_several_associated(scope, conformance) {
@@ -208,8 +222,17 @@ fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
         this.as_named().is_some_and(|named| !named.def.is_builtin() && scope.kind(named.def) == ItemKind::Struct);
     // A constructor that the compiler synthesises meets no requirement.
     let is_written = |chosen: DefRef| scope.kind(chosen.def) == ItemKind::Constructor;
+    // A call `S(s)` is a mere conversion, so it does not show whether a constructor takes the type itself.
+    let takes_own_type = |constructor: &DefRef| {
+        let params = &scope.signature_of(*constructor).params;
+        let is_generic = !scope.item(constructor.def).generics.is_empty();
+        is_written(*constructor) && (is_generic || params.iter().any(|param| scope.converts_implicitly(this, param.ty)))
+    };
+    if is_plain_struct && signature.params.iter().any(|param| param.ty == this) {
+        return scope.constructors(this).iter().any(takes_own_type);
+    }
     !is_plain_struct
-        || signature.params.iter().any(|param| param.ty == this || param.ty.has_errors())
+        || signature.params.iter().any(|param| param.ty.has_errors())
         || scope.implementation(requirement).is_some_and(is_written)
 }
 

@@ -46,7 +46,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         return checker.error(codes::EXPOSES_HIDDEN_TYPE, def, message);
     }
     let container =
-        scope.parent(def).filter(|parent| has_this(scope.kind(*parent)) && scope.kind(*parent) != ItemKind::Extension);
+        scope.parent(def).filter(|parent| has_this(scope.kind(*parent)) || scope.kind(*parent) == ItemKind::Buffer);
     if let Some(container) = container.filter(|container| scope.module.visibility(*container) < own) {
         let message = format!("`{}` is {}, but `{}` is not", checker.name(), describe(own), checker.name_of(container));
         checker.error(codes::MORE_VISIBLE_THAN_PARENT, def, message);
