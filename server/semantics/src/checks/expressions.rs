@@ -223,7 +223,8 @@ fn check_shift(checker: &mut Checker<'_>, node: NodeId, value: NodeId, amount: N
     let Some(scalar) = ir[ir.written(value)].ty.element_scalar() else { return };
     let NodeKind::Literal(Literal::Int(amount, _)) = ir[ir.written(amount)].kind else { return };
     let bits = scalar.bits();
-    if scalar.is_integer() && amount >= u64::from(bits) {
+    // The compiler has folded a shift of constants by the time that it looks (slang-ir-operator-shift-overflow.cpp).
+    if scalar.is_integer() && amount >= u64::from(bits) && checker.scope.fold(ir, ir.written(value)).is_none() {
         checker.warning(codes::SHIFT_BEYOND_WIDTH, node, format!("this shifts a value of {bits} bits by {amount}"));
     }
 }
