@@ -3,8 +3,8 @@
 use syntax::Span;
 use syntax::ast::{Attribute, ExprKind, Item, ItemKind, Keyword, Literal};
 
+use super::Checker;
 use super::derivatives::Modes;
-use super::{Checker, any_attribute};
 use crate::binding::Interpolation;
 use crate::codes;
 use crate::def::Def;
