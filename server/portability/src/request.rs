@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass};
 use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
+use layout::{LayoutOptions, LayoutTarget};
 use semantics::{CompileOptions, Db, Unit};
 use syntax::Severity;
 
@@ -16,6 +17,8 @@ use crate::wording::{either, quoted};
 pub struct Build {
     /// With none, only what is wrong on every target is reported.
     pub targets: Vec<TargetRequest>,
+    /// The layout flags that are for no one target. Each of `targets` has them already.
+    pub layout: LayoutOptions,
     /// `-entry`: if there are any, only these are checked, and each must exist.
     pub entry_points: Vec<NamedEntryPoint>,
     /// From the settings: checked beside those with `[shader]`, in the modules that have them.
@@ -48,6 +51,7 @@ pub struct TargetRequest {
     pub capabilities: Vec<Capability>,
     /// What the SPIR-V must run on.
     pub device: Option<Arc<Device>>,
+    pub layout: LayoutOptions,
 }
 
 /// A function that the host compiles as an entry point.
@@ -79,9 +83,26 @@ pub struct RequestFault {
     pub move_to: Vec<usize>,
 }
 
+impl Build {
+    /// Its targets, or all seven if it names none.
+    pub fn targets_or_all(&self) -> Vec<TargetRequest> {
+        if !self.targets.is_empty() {
+            return self.targets.clone();
+        }
+        Target::ALL.map(|target| TargetRequest { layout: self.layout.clone(), ..TargetRequest::new(target) }).into()
+    }
+}
+
 impl TargetRequest {
     pub fn new(target: Target) -> TargetRequest {
-        TargetRequest { target, name: None, profile: None, capabilities: Vec::new(), device: None }
+        TargetRequest {
+            target,
+            name: None,
+            profile: None,
+            capabilities: Vec::new(),
+            device: None,
+            layout: LayoutOptions::default(),
+        }
     }
 
     /// What messages call it.
@@ -93,6 +114,10 @@ impl TargetRequest {
     pub fn device_has(&self, capability: &str, storage: Option<StorageClass>) -> Option<bool> {
         let device = self.device.as_ref()?;
         Some(SpirvCapability::named(capability).is_some_and(|it| device.has(&Need::Capability(it, storage))))
+    }
+
+    pub fn layout_target(&self) -> LayoutTarget {
+        LayoutTarget::new(self.target, self.profile, &self.capabilities, self.layout.clone())
     }
 
     pub fn provides(&self) -> TargetCapabilities {

@@ -11,6 +11,7 @@ pub use device::set_device;
 pub use file::SettingsFile;
 pub use format::Level;
 use itertools::Itertools;
+use layout::LayoutOptions;
 use portability::{Build, Finding, NamedEntryPoint, TargetRequest, Warnings, codes};
 use semantics::CompileOptions;
 pub use slangd::SlangdSettings;
@@ -31,6 +32,8 @@ pub struct Layer {
     pub unscoped_enums: Option<bool>,
     pub discover: Option<bool>,
     pub targets: Option<Vec<TargetRequest>>,
+    /// The layout flags that are for every target.
+    pub layout: LayoutOptions,
     pub extra_entry_points: Vec<NamedEntryPoint>,
     pub restrictive_capability_check: Option<bool>,
     pub ignore_capabilities: Option<bool>,
@@ -50,6 +53,7 @@ impl Layer {
             unscoped_enums: self.unscoped_enums.or(below.unscoped_enums),
             discover: self.discover.or(below.discover),
             targets: self.targets.or(below.targets),
+            layout: self.layout.over(&below.layout),
             extra_entry_points: [self.extra_entry_points, below.extra_entry_points].concat(),
             restrictive_capability_check: self.restrictive_capability_check.or(below.restrictive_capability_check),
             ignore_capabilities: self.ignore_capabilities.or(below.ignore_capabilities),
@@ -79,9 +83,14 @@ impl Layer {
     }
 
     pub fn build(&self) -> Build {
+        let mut targets = self.targets.clone().unwrap_or_default();
+        for request in &mut targets {
+            request.layout = self.layout.over(&request.layout);
+        }
         Build {
             macros: self.macros(),
-            targets: self.targets.clone().unwrap_or_default(),
+            targets,
+            layout: self.layout.clone(),
             extra_entry_points: self.extra_entry_points.clone(),
             restrictive_capability_check: self.restrictive_capability_check.unwrap_or_default(),
             ignore_capabilities: self.ignore_capabilities.unwrap_or_default(),

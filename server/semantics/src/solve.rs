@@ -6,6 +6,7 @@ mod differential;
 mod facets;
 mod header;
 mod inference;
+mod link;
 mod members;
 mod names;
 mod overload;

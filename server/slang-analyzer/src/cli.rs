@@ -6,6 +6,7 @@ mod doctor;
 mod explain;
 mod fix;
 mod init;
+mod layout;
 mod progress;
 mod report;
 mod session;
@@ -45,6 +46,9 @@ enum Command {
     /// Report what each function and entry point requires on each target
     #[command(after_help = slangc_flags::HELP)]
     Caps(CapsArguments),
+    /// Report where each parameter is bound and each field lies, on each target
+    #[command(after_help = slangc_flags::HELP)]
+    Layout(layout::LayoutArguments),
     /// Print the compiler, index, settings, search paths and targets in use, and where each came from
     #[command(after_help = slangc_flags::HELP)]
     Doctor {
@@ -172,7 +176,7 @@ fn run() -> anyhow::Result<Outcome> {
     let as_text = |word: std::ffi::OsString| word.into_string().map_err(|word| anyhow!("{word:?} is not Unicode"));
     let mut words: Vec<String> = std::env::args_os().map(as_text).try_collect()?;
     let mut flags = SlangcFlags::default();
-    if matches!(words.get(1).map(String::as_str), Some("check" | "caps" | "doctor")) {
+    if matches!(words.get(1).map(String::as_str), Some("check" | "caps" | "layout" | "doctor")) {
         // The flags name capabilities, so this comes first.
         if words[1] != "doctor" && !words.iter().any(|word| word == "--isolated") {
             use_cached_index();
@@ -188,6 +192,7 @@ fn run() -> anyhow::Result<Outcome> {
     match command_line.command {
         Some(Command::Check(arguments)) => check::run(&arguments, flags),
         Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
+        Some(Command::Layout(arguments)) => layout::run(&arguments, flags),
         Some(Command::Doctor { path }) => doctor::run(&path, flags),
         Some(Command::Explain { code }) => explain::run(&code),
         Some(Command::Init { folder }) => init::run(folder),

@@ -126,6 +126,9 @@ impl Loader<'_> {
             capabilities: table.capabilities.iter().map(capability).try_collect()?,
             ..TargetRequest::new(target)
         };
+        for flags in &table.layout {
+            request.layout.take_flags(flags.get_ref()).map_err(|fault| invalid(self.file, flags.span(), fault))?;
+        }
         if let Some(device) = &table.device {
             let read = || match db.contents(db.file(&self.folder.join(device.get_ref().replace('\\', "/")))) {
                 Contents::Text(text) => Ok(text.to_string()),

@@ -69,6 +69,10 @@ pub(super) struct NamedTarget {
     /// For spirv: `vulkan-1.0` to `vulkan-1.4`, a Roadmap profile such as `roadmap-2024`, or a Vulkan Profiles file.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub(super) device: Option<Spanned<String>>,
+    /// slangc's layout flags, each with its values, such as `-fvk-use-scalar-layout` or `-fvk-t-shift 100 all`.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub(super) layout: Vec<Spanned<String>>,
 }
 
 #[derive(Debug, Deserialize)]

@@ -22,19 +22,24 @@ slangc's flags, with one dash or two:
   -std <VERSION>                 2018, 2025 or 2026
   -warnings-as-errors <all|IDS>  Make warnings errors
   -warnings-disable <IDS>        Drop warnings
+  -matrix-layout-row-major       As Slang's API does by default; slangc's default is column-major
+  -fvk-use-scalar-layout         Or -c- or -dx-; for the -target before it
+  -fvk-t-shift <N> <SPACE|all>   Or -b-, -u- or -s-
+  -fvk-bind-globals <N> <SET>    Bind the buffer of loose globals there
   -allow-glsl, -experimental-feature, -unscoped-enum, -restrictive-capability-check, -ignore-capabilities
-Its flags for code generation are accepted, and ignored.";
+Its other flags for code generation are accepted, and ignored.";
 
 /// For suggestions.
 const MEANINGFUL: &str = "target profile capability device entry stage std lang warnings-as-errors warnings-disable \
-    allow-glsl experimental-feature unscoped-enum restrictive-capability-check ignore-capabilities";
+    allow-glsl experimental-feature unscoped-enum restrictive-capability-check ignore-capabilities \
+    matrix-layout-row-major matrix-layout-column-major";
 
 /// The flags that change no finding, by how many values they take.
 const IGNORED: [&str; 3] = [
-    "emit-ir matrix-layout-column-major matrix-layout-row-major minimum-slang-optimization obfuscate \
+    "emit-ir minimum-slang-optimization obfuscate \
      disable-non-essential-validations disable-source-map disable-short-circuit disable-dynamic-dispatch \
-     disable-specialization skip-spirv-validation preserve-params msvc-style-bitfield-packing zero-initialize \
-     default-image-format-unknown force-glsl-scalar-layout fspv-reflect enable-effect-annotations incomplete-library \
+     disable-specialization skip-spirv-validation preserve-params zero-initialize \
+     default-image-format-unknown fspv-reflect enable-effect-annotations incomplete-library \
      spirv-unified-descriptor-heap-stride separate-debug-info debug-info-include-source E output-preprocessor \
      no-codegen output-includes serial-ir skip-codegen verbose-paths verify-debug-serial-ir heterogeneous no-mangle \
      no-hlsl-binding no-hlsl-pack-constant-buffer-elements embed-downstream-ir enable-machine-readable-diagnostics \
@@ -45,8 +50,7 @@ const IGNORED: [&str; 3] = [
      bindless-space-index spirv-resource-heap-stride spirv-sampler-heap-stride separate-debug-info-output \
      llvm-target-triple llvm-cpu llvm-features pass-through dump-intermediate-prefix dump-ir-before dump-ir-after \
      file-system diagnostic-color r",
-    "trace-coverage-binding fvk-bind-globals fvk-b-shift fvk-s-shift fvk-t-shift fvk-u-shift \
-     default-downstream-compiler",
+    "trace-coverage-binding default-downstream-compiler",
 ];
 
 /// Families of ignored flags that take no value.
@@ -58,7 +62,7 @@ pub(super) struct SlangcFlags {
     /// Its search paths are as written.
     pub(super) layer: Layer,
     pub(super) entry_points: Vec<NamedEntryPoint>,
-    /// With their values. They change what the compiler says of parameters, so `--verify` passes them on.
+    /// The `-fvk-…` flags that move nothing. They can change what the compiler says, so `--verify` passes them on.
     pub(super) layout_flags: Vec<String>,
 }
 
@@ -105,6 +109,13 @@ impl Parser {
             Some((name @ ("I" | "D"), glued)) if !glued.is_empty() => (name, Some(glued)),
             _ => flag.split_once('=').map_or((flag, None), |(name, value)| (name, Some(value))),
         };
+        if self.layer.layout.take_flag(name, words).map_err(|fault| anyhow!(fault))? {
+            // Of the layout flags, slangc gives only the packing to the `-target` before it.
+            if let Some(request) = self.targets.last_mut() {
+                request.layout.packing = self.layer.layout.packing.take().or(request.layout.packing);
+            }
+            return Ok(true);
+        }
         let mut value = || {
             let value = attached.take().map(str::to_owned).or_else(|| words.next());
             value.with_context(|| format!("`-{name}` needs a value"))
@@ -183,7 +194,9 @@ impl Parser {
             [_, ..] if self.early_profile.is_some() => {
                 bail!("with several targets, `-profile` must follow the `-target` that it is for")
             }
-            _ => {}
+            // slangc drops a packing that stands before the first of several targets.
+            [_, ..] => self.layer.layout.packing = None,
+            [] => {}
         }
         match (self.entry_points.as_mut_slice(), self.early_stage) {
             (_, None) => {}

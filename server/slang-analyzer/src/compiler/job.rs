@@ -144,7 +144,8 @@ impl Workbench<'_> {
         flags.extend(request.capabilities.iter().flat_map(|capability| ["-capability", capability.name()]));
         // The optimiser is a library that not every installation has.
         flags.extend(["-O0", "-line-directive-mode", "none"].iter().chain(extra_flags));
-        flags.extend(self.job.layout_flags.iter().map(String::as_str));
+        let layout_flags = request.layout.flags();
+        flags.extend(layout_flags.iter().chain(&self.job.layout_flags).map(String::as_str));
         let generated = self.generated();
         flags.extend(["-entry", &entry.qualified, "-stage", entry.stage.name(), "-o", generated.as_str()]);
         self.run(&flags)

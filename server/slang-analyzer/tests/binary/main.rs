@@ -19,6 +19,7 @@ mod fixing_safely;
 mod folder;
 #[cfg(feature = "lsp")]
 mod installing;
+mod layout;
 mod limits;
 #[cfg(feature = "lsp")]
 mod outside;
