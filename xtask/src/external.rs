@@ -3,6 +3,7 @@
 //! Such a test is marked `#[ignore = "run by cargo xtask external"]`, takes its program's path
 //! from an environment variable, and fails if the variable is missing.
 
+mod consumers;
 mod editors;
 
 use xshell::{Shell, cmd};
@@ -30,6 +31,7 @@ pub(crate) fn run(filter: Option<&str>) -> anyhow::Result<()> {
     shell.set_var("SARIF_SCHEMA", toolchain::sarif_schema()?);
     shell.set_var("VULKAN_LOADER", toolchain::VULKAN_LOADER.install()?.join("lib/libvulkan.so.1"));
     shell.set_var("VK_DRIVER_FILES", toolchain::LAVAPIPE.install()?.join("share/vulkan/icd.d/lvp_icd.x86_64.json"));
+    consumers::install(&shell)?;
     editors::install(&shell)?;
     let cargo = shell.var("CARGO")?;
     Ok(cmd!(shell, "{cargo} test --workspace --no-fail-fast -- --ignored {filter...}").run()?)

@@ -104,7 +104,16 @@ fn unpack_wheel(shell: &Shell, prefix: &Path, wheel: &str) -> anyhow::Result<()>
         .context("the compiler is installed with pip, which failed: it needs Python 3 on x86-64 Linux")
 }
 
-fn install_once(name: &str, install: impl FnOnce(&Shell, &Path) -> anyhow::Result<()>) -> anyhow::Result<PathBuf> {
+pub(crate) fn install_debian_packages(shell: &Shell, packages: &[&str]) -> xshell::Result<()> {
+    let _quiet = shell.push_env("DEBIAN_FRONTEND", "noninteractive");
+    cmd!(shell, "apt-get update --quiet").run()?;
+    cmd!(shell, "apt-get install --quiet --yes --no-install-recommends {packages...}").run()
+}
+
+pub(crate) fn install_once(
+    name: &str,
+    install: impl FnOnce(&Shell, &Path) -> anyhow::Result<()>,
+) -> anyhow::Result<PathBuf> {
     let cache = dirs::cache_dir().context("this user has no cache folder")?.join("slang-analyzer/toolchain");
     fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
     let lock = File::create(cache.join(format!("{name}.lock")))?;

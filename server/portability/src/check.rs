@@ -4,6 +4,7 @@ mod conflicts;
 mod conformance;
 mod entry_points;
 mod names;
+mod unavailable;
 
 use semantics::{Db, Def, Diagnostic, ModuleId, Site};
 use syntax::{Code, Level, Problem, Severity};

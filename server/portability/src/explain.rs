@@ -1,5 +1,7 @@
 //! Why a declaration has a limit: the chain of uses down to its cause.
 
+use std::collections::VecDeque;
+
 use capabilities::{Atom, CapabilitySet, Stage, StageSet, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -8,8 +10,8 @@ use syntax::Location;
 
 use crate::finding::Note;
 use crate::requires::declared::{attribute_site, declared, enclosing, own_require, require_attributes};
-use crate::requires::evaluate::{Case, Contribution, Joined, joined};
-use crate::requires::{Cause, is_function, requires};
+use crate::requires::evaluate::{Case, Contribution, Joined, joined, joined_in_full};
+use crate::requires::{Cause, deeper, is_function, requires};
 use crate::wording::{name_of, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -147,6 +149,53 @@ pub fn explain(db: &dyn Db, def: Def, limit: Limit) -> Option<Explanation> {
     Some(follow(db, first, limit))
 }
 
+/// Every use that would by itself keep a function from a stage of a target, nearest first, each by its shortest chain.
+pub(crate) fn explain_all(db: &dyn Db, function: Def, target: Target, stage: Stage) -> Vec<Explanation> {
+    let limit = Limit::Stage(target, stage);
+    let (mut found, mut seen) = (Vec::new(), FxHashSet::from_iter([function]));
+    let mut pending = VecDeque::from([(function, Vec::new())]);
+    while let Some((user, chain)) = pending.pop_front() {
+        let mut last_steps = Vec::new();
+        if limit.holds_for(declared(db, user)) {
+            last_steps.extend(cause_in(db, user, limit).map(|(step, _)| step));
+        } else {
+            every_culprit(&joined_in_full(db, user), limit, &mut |cause, site| {
+                last_steps.push(step(db, user, cause, site));
+            });
+        }
+        for last in last_steps {
+            let steps = [chain.as_slice(), &[last]].concat();
+            match last.cause.declaration() {
+                Some(def) if !def.is_builtin() => {
+                    if seen.insert(def) {
+                        pending.push_back((def, steps));
+                    }
+                }
+                _ => found.push(Explanation { steps }),
+            }
+        }
+    }
+    found
+}
+
+fn every_culprit(uses: &Joined, limit: Limit, visit: &mut impl FnMut(Cause, Site)) {
+    for part in uses.parts.iter().filter(|part| limit.holds_for(part.set)) {
+        match case_for(part, limit) {
+            None => visit(part.cause, part.site),
+            Some(case) if is_label_at_fault(case, limit) => visit(label_cause(part, case), case.label.site),
+            Some(case) => deeper(|| every_culprit(&case.body, limit, visit)),
+        }
+    }
+}
+
+fn is_label_at_fault(case: &Case, limit: Limit) -> bool {
+    case.label.set.is_some_and(|label| limit.holds_for(label)) || !limit.holds_for(case.body.set)
+}
+
+fn label_cause(switch: &Contribution, case: &Case) -> Cause {
+    if case.label.set.is_some() { Cause::Case(case.label.name) } else { switch.cause }
+}
+
 /// Why the uses of a function, or of one of its cases, have a limit.
 pub(crate) fn explain_uses(db: &dyn Db, user: Def, uses: &Joined, limit: Limit) -> Option<Explanation> {
     let (cause, site, limit) = culprit(uses, limit)?;
@@ -197,9 +246,8 @@ fn culprit(mut uses: &Joined, mut limit: Limit) -> Option<(Cause, Site, Limit)> 
         limit = narrowed;
         found = Some((part.cause, part.site, limit));
         let Some(case) = case_for(part, limit) else { break };
-        if case.label.set.is_some_and(|label| limit.holds_for(label)) || !limit.holds_for(case.body.set) {
-            let cause = if case.label.set.is_some() { Cause::Case(case.label.name) } else { part.cause };
-            return Some((cause, case.label.site, limit));
+        if is_label_at_fault(case, limit) {
+            return Some((label_cause(part, case), case.label.site, limit));
         }
         uses = &case.body;
     }

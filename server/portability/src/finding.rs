@@ -4,6 +4,8 @@ use capabilities::Target;
 use semantics::Remedy;
 use syntax::{Code, Location, Missing, Name, Severity};
 
+use crate::refusal::Refusal;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Finding {
     pub code: Code,
@@ -23,6 +25,8 @@ pub struct Finding {
     pub missing: Option<Missing>,
     /// What the editor needs to build a fix for a fault of meaning.
     pub remedy: Option<Remedy>,
+    /// What a fix needs to know of a target's refusal.
+    pub refusal: Option<Refusal>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -63,6 +67,7 @@ impl Finding {
             origin: None,
             missing: None,
             remedy: None,
+            refusal: None,
         }
     }
 

@@ -17,6 +17,7 @@ pub(crate) mod step;
 pub(crate) mod summary;
 mod term;
 pub(crate) mod types;
+pub(crate) mod wgsl;
 
 use std::sync::LazyLock;
 
@@ -63,6 +64,13 @@ pub struct Trace {
     pub builtin: Option<DefRef>,
 }
 
+impl Trace {
+    /// For a declaration that the function reaches without a call.
+    pub(crate) fn at(site: Site) -> Trace {
+        Trace { calls: Vec::new(), site, node: None, builtin: None }
+    }
+}
+
 /// [`Needs`] without their causes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Emits {
@@ -77,7 +85,7 @@ pub fn needs(db: &dyn Db, def: Def, stage: Option<Stage>, request: &TargetReques
         return Needs::default();
     }
     let reach = Reach::new(db, def, stage, request);
-    let whole = || Trace { calls: Vec::new(), site: def.name_site(db), node: None, builtin: None };
+    let whole = || Trace::at(def.name_site(db));
     let list =
         spirv::needs(&reach).into_iter().unique_by(|(need, cause)| (need.clone(), cause.map(|it| it.found.place)));
     let list = list.map(|(need, cause)| Needed { need, trace: cause.map_or_else(whole, |cause| reach.trace(cause)) });

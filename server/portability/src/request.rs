@@ -10,6 +10,7 @@ use syntax::Severity;
 
 use crate::codes;
 use crate::finding::Finding;
+use crate::refusal::ShaderModel;
 use crate::wording::{either, quoted};
 
 /// The part of a command line that decides what is reported. `semantics::CompileOptions` is the rest.
@@ -118,6 +119,13 @@ impl TargetRequest {
 
     pub fn layout_target(&self) -> LayoutTarget {
         LayoutTarget::new(self.target, self.profile, &self.capabilities, self.layout.clone())
+    }
+
+    /// Whether the profile names an older shader model, and no capability raises it. With no profile, any will do.
+    pub(crate) fn is_before(&self, model: ShaderModel) -> bool {
+        let names_model = self.profile.is_some_and(|profile| profile.version().name().starts_with("sm_"));
+        let wanted = Capability::named(&format!("sm_6_{}", model.0));
+        names_model && wanted.is_some_and(|wanted| !self.provides().set().implies_somewhere(wanted.set()))
     }
 
     pub fn provides(&self) -> TargetCapabilities {

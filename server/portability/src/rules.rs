@@ -22,13 +22,16 @@ use syntax::{Code, Severity};
 
 pub use self::abort::ABORT_NOTE;
 pub(crate) use self::dxc_attribute_ignored::replace_unknown_attributes;
-pub(crate) use self::unsupported_on_target::is_watched;
+pub(crate) use self::unsupported_on_target::{has_stage, is_watched};
 use crate::entry_point::EntryPoint;
 use crate::finding::{Finding, Fix, Note};
 use crate::needs::Trace;
+use crate::needs::instance::Use;
 use crate::needs::reach::{Reach, Reached};
-use crate::needs::step::Effect;
+use crate::needs::step::{Effect, Place};
+use crate::refusal::{Blame, Obstacle, Refusal};
 use crate::request::{Build, TargetRequest};
+use crate::requires::Cause;
 use crate::wording::{either, name_of, quoted};
 
 /// What a rule finds for one entry point and one target.
@@ -40,6 +43,8 @@ struct Fault {
     trace: Trace,
     notes: Vec<(Site, String)>,
     fixes: Vec<Fix>,
+    obstacle: Option<Obstacle>,
+    blame: Blame,
 }
 
 /// One entry point on one target.
@@ -50,23 +55,25 @@ struct Checker<'a> {
     target: Target,
     entry_point: EntryPoint,
     reach: &'a Reach<'a>,
+    /// What the compiler's own check has found unavailable, and is therefore reported already.
+    unavailable: &'a [Cause],
     faults: Vec<Fault>,
 }
 
-/// The findings for an entry point on the requests that the compiler's own check lets it run on. Each is given with
-/// its site, to be placed.
+/// The findings for an entry point on some requests, each of which comes with the causes of its E36107. Each finding is
+/// given with its site, to be placed.
 pub(crate) fn check(
     db: &dyn Db,
     build: &Build,
     entry_point: EntryPoint,
-    requests: &[&TargetRequest],
+    requests: &[(&TargetRequest, Vec<Cause>)],
 ) -> Vec<(Site, Finding)> {
     let mut merged: Vec<(Fault, Vec<&TargetRequest>)> = Vec::new();
     let mut positions = FxHashMap::default();
-    for &request in requests {
+    for &(request, ref unavailable) in requests {
         let reach = &Reach::new(db, entry_point.def, Some(entry_point.stage), request);
         let mut checker =
-            Checker { db, build, request, target: request.target, entry_point, reach, faults: Vec::new() };
+            Checker { db, build, request, target: request.target, entry_point, reach, unavailable, faults: Vec::new() };
         checker.run();
         for fault in checker.faults {
             let position =
@@ -87,7 +94,9 @@ fn finding(db: &dyn Db, entry_point: Def, fault: Fault, requests: &[&TargetReque
     let name = |def| quoted(name_of(db, def));
     let labels = either(requests.iter().map(|request| request.label()).unique());
     let verdict = if fault.severity == Severity::Error { "cannot run" } else { "may not run" };
-    let message = format!("{} {verdict} on {labels}: {}", name(entry_point), fault.reason);
+    let blame = if fault.blame == Blame::Compiler { " (slangc is at fault)" } else { "" };
+    let message = format!("{} {verdict} on {labels}: {}{blame}", name(entry_point), fault.reason);
+    let Trace { site, node, .. } = fault.trace;
     let calls = fault.trace.calls.iter().map(|&(site, callee)| {
         let verb = if callee.kind(db) == ItemKind::Variable { "uses" } else { "calls" };
         (site, format!("{} {verb} {}", name(site.def), name(callee)))
@@ -100,34 +109,18 @@ fn finding(db: &dyn Db, entry_point: Def, fault: Fault, requests: &[&TargetReque
             .map(|(site, message)| Note { message, location: site.location(db) })
             .collect(),
         fixes: fault.fixes,
+        refusal: fault.obstacle.map(|obstacle| Refusal { obstacle, blame: fault.blame, site, node }),
         ..Finding::new(fault.code, fault.severity, message, None)
     }
 }
 
 impl Checker<'_> {
     fn run(&mut self) {
-        let mut seen = FxHashSet::default();
-        for &reached in self.reach.uses.iter().filter(|reached| reached.found.is_certain) {
-            // A type is at fault once, where it is first met; anything else at each of its places.
-            let place = (!matches!(reached.found.effect, Effect::Type(_))).then_some(reached.found.place);
-            if seen.insert((reached.found.effect, place)) {
-                let rules = [
-                    abort::check,
-                    implicit_derivatives::check,
-                    dxc_attribute_ignored::check,
-                    late_errors::check,
-                    unsupported_on_target::check,
-                ];
-                let before = self.faults.len();
-                for rule in rules {
-                    rule(self, reached);
-                    if self.faults.len() > before {
-                        break;
-                    }
-                }
-            }
+        if !has_stage(self.target, self.entry_point.stage) {
+            return unsupported_on_target::missing_stage(self);
         }
-        unsupported_on_target::check_stage(self);
+        self.check_uses();
+        unsupported_on_target::check_entry_point(self);
         late_errors::check_attributes(self);
         late_errors::check_recursion(self);
         cuda_surface_format::check(self);
@@ -136,8 +129,48 @@ impl Checker<'_> {
         specialisation_limit::check(self);
     }
 
+    /// A use is given the fault of the first rule that finds one.
+    fn check_uses(&mut self) {
+        let rules = [
+            abort::check,
+            implicit_derivatives::check,
+            dxc_attribute_ignored::check,
+            late_errors::check,
+            unsupported_on_target::check,
+        ];
+        let (mut seen, reported) = (FxHashSet::default(), self.unavailable_places());
+        for &reached in self.reach.uses.iter().filter(|reached| reached.found.is_certain) {
+            let (effect, place) = (reached.found.effect, reached.found.place);
+            // A type is at fault once, where it is first met; anything else at each of its places.
+            let key = (effect, if matches!(effect, Effect::Type(_)) { None } else { Some(place) });
+            if reported.contains(&place) || !seen.insert(key) {
+                continue;
+            }
+            let before = self.faults.len();
+            for rule in rules {
+                rule(self, reached);
+                if self.faults.len() > before {
+                    break;
+                }
+            }
+        }
+    }
+
+    /// The calls and switches that are reported as unavailable.
+    fn unavailable_places(&self) -> FxHashSet<Place> {
+        if self.unavailable.is_empty() {
+            return FxHashSet::default();
+        }
+        let is_reported = |found: &&Use| match found.builtin {
+            Some(builtin) => self.unavailable.contains(&Cause::Call(builtin.def)),
+            None => found.effect == Effect::NoCase && self.unavailable.contains(&Cause::MissingCase),
+        };
+        self.reach.uses.iter().map(|reached| &reached.found).filter(is_reported).map(|found| found.place).collect()
+    }
+
     fn fault(&mut self, code: Code, severity: Severity, trace: Trace, reason: String) -> &mut Fault {
-        self.faults.push(Fault { code, severity, reason, trace, notes: Vec::new(), fixes: Vec::new() });
+        let (notes, fixes) = (Vec::new(), Vec::new());
+        self.faults.push(Fault { code, severity, reason, trace, notes, fixes, obstacle: None, blame: Blame::Target });
         self.faults.last_mut().expect("it was just added")
     }
 
@@ -147,7 +180,7 @@ impl Checker<'_> {
 
     /// A fault of the entry point's own declaration.
     fn error_at(&mut self, code: Code, site: Site, reason: String) {
-        self.fault(code, Severity::Error, Trace { calls: Vec::new(), site, node: None, builtin: None }, reason);
+        self.fault(code, Severity::Error, Trace::at(site), reason);
     }
 
     /// What has the effect, as the subject of a reason.

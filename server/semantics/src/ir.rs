@@ -239,6 +239,8 @@ pub struct Local {
     pub ty: Ty,
     pub modifiers: Modifiers,
     pub is_mutable: bool,
+    /// A variable that is marked `precise`.
+    pub is_precise: bool,
     /// The value of a constant, if it folds.
     pub value: Option<Ty>,
     /// The token of its name: in the header for `LocalKind::Param`.

@@ -291,6 +291,7 @@ impl<'db> Lowerer<'db> {
             || is_written_here && modifiers.contains(Modifiers::CONSTEXPR);
         let is_mutable = !is_constant;
         self.ir.locals.push(Local {
+            is_precise: false,
             name: name.name,
             kind,
             ty,

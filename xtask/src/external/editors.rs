@@ -3,7 +3,7 @@
 use anyhow::Context;
 use xshell::{Shell, cmd};
 
-use crate::toolchain::CondaPackage;
+use crate::toolchain::{self, CondaPackage};
 
 /// The variable that names each to the tests, its package and version, and its path in the package.
 const PROGRAMS: [(&str, &str, &str, &str); 7] = [
@@ -29,12 +29,7 @@ pub(super) fn install(shell: &Shell) -> anyhow::Result<()> {
 fn chromium(shell: &Shell) -> anyhow::Result<String> {
     let find = || shell.var("CHROMIUM").or_else(|_| cmd!(shell, "sh -c 'command -v chromium'").quiet().read());
     if find().is_err() {
-        let _quiet = shell.push_env("DEBIAN_FRONTEND", "noninteractive");
-        cmd!(shell, "apt-get update --quiet")
-            .run()
-            .and_then(|()| {
-                cmd!(shell, "apt-get install --quiet --yes --no-install-recommends chromium fonts-dejavu-core").run()
-            })
+        toolchain::install_debian_packages(shell, &["chromium", "fonts-dejavu-core"])
             .context("apt-get could not install Chromium: install it, or set CHROMIUM to its path")?;
     }
     Ok(find()?)

@@ -1,20 +1,21 @@
 //! Entry points against the requested targets: E36107, E41012 and E41013.
 
-use capabilities::{AtomSet, CapabilitySet, EntryPointFit, Stage, Target};
+use capabilities::{AtomSet, CapabilitySet, EntryPointFit, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Db, Def, ModuleId, Part, Scope, Site, Ty};
 use syntax::ast::ItemKind;
 
 use super::Report;
+use super::unavailable::Unavailable;
 use crate::entry_point::{self, EntryPoint};
 use crate::explain::{Explanation, Limit, explain, follow, step};
 use crate::finding::Finding;
 use crate::request::TargetRequest;
 use crate::requires::declared::{attribute_site, declared, shader_attribute, shader_stage};
 use crate::requires::{Cause, requires};
-use crate::wording::{all, either, quoted};
-use crate::{codes, fixes};
+use crate::wording::{all, quoted};
+use crate::{codes, fixes, rules};
 
 /// The compiler's bound on how deeply types nest. It also ends the walk of a type that grows without end.
 const DEEPEST_TYPE: usize = 128;
@@ -35,37 +36,35 @@ pub(super) fn check(report: &mut Report<'_>, module: ModuleId, generates_code: b
         return;
     }
     for entry_point in entry_points {
-        let subject = Subject::new(report.db, entry_point);
-        profile_stages(report, entry_point.def);
-        let mut unavailable: Vec<(Option<Explanation>, bool, Vec<&TargetRequest>)> = Vec::new();
-        for request in &report.build.targets {
-            let declared = declared(report.db, entry_point.def);
-            match request.provides().check_entry_point(entry_point.stage, subject.set, declared) {
-                EntryPointFit::Fits => {}
-                EntryPointFit::Exceeds(atoms) => exceeds(report, &subject, request, atoms),
-                EntryPointFit::Unavailable => {
-                    let limit = Limit::of_cell(subject.set, request.target, entry_point.stage);
-                    let (why, is_stage) = (subject.explain(limit), matches!(limit, Limit::Stage(..)));
-                    match unavailable.iter_mut().find(|other| other.0 == why && other.1 == is_stage) {
-                        Some((_, _, requests)) => requests.push(request),
-                        None => unavailable.push((why, is_stage, vec![request])),
-                    }
-                }
-            }
-        }
-        let is_available = |request: &&TargetRequest| unavailable.iter().all(|it| !it.2.contains(request));
-        if generates_code {
-            late_faults(report, entry_point, &report.build.targets.iter().filter(is_available).collect_vec());
-        }
-        for (why, is_stage, requests) in unavailable {
-            cannot_run(report, entry_point, why, is_stage, &requests);
-        }
+        check_targets(report, entry_point, generates_code);
     }
 }
 
-fn late_faults(report: &mut Report<'_>, entry_point: EntryPoint, requests: &[&TargetRequest]) {
-    for (site, finding) in crate::rules::check(report.db, report.build, entry_point, requests) {
-        report.add(site, finding);
+fn check_targets(report: &mut Report<'_>, entry_point: EntryPoint, generates_code: bool) {
+    let (db, EntryPoint { def, stage }) = (report.db, entry_point);
+    let subject = Subject::new(db, entry_point);
+    profile_stages(report, def);
+    let (mut unavailable, mut for_rules) = (Unavailable::new(db, entry_point), Vec::new());
+    for request in &report.build.targets {
+        let has_stage = rules::has_stage(request.target, stage);
+        match request.provides().check_entry_point(stage, subject.set, declared(db, def)) {
+            EntryPointFit::Unavailable if !has_stage => unavailable.add_stage(request),
+            EntryPointFit::Unavailable => {
+                let limit = Limit::of_cell(subject.set, request.target, stage);
+                for_rules.push((request, unavailable.add_causes(request, limit, subject.explain(limit))));
+            }
+            EntryPointFit::Exceeds(atoms) if has_stage => {
+                exceeds(report, &subject, request, atoms);
+                for_rules.push((request, Vec::new()));
+            }
+            EntryPointFit::Exceeds(_) | EntryPointFit::Fits => for_rules.push((request, Vec::new())),
+        }
+    }
+    unavailable.report(report);
+    if generates_code {
+        for (site, finding) in rules::check(db, report.build, entry_point, &for_rules) {
+            report.add(site, finding);
+        }
     }
 }
 
@@ -120,58 +119,6 @@ fn generic_structs(scope: Scope<'_>, ty: Ty) -> Vec<Def> {
         }
     }
     found
-}
-
-fn targets(requests: &[&TargetRequest]) -> Vec<Target> {
-    requests.iter().map(|request| request.target).sorted_by_key(|target| target.name()).dedup().collect()
-}
-
-fn cannot_run(
-    report: &mut Report<'_>,
-    EntryPoint { def, stage }: EntryPoint,
-    why: Option<Explanation>,
-    is_stage: bool,
-    requests: &[&TargetRequest],
-) {
-    let (db, targets) = (report.db, targets(requests));
-    let labels = either(requests.iter().map(|request| request.label()).unique());
-    let role = if is_stage { format!(" in the {stage} stage") } else { String::new() };
-    let reason = match &why {
-        Some(why) => {
-            let detail = elsewhere(db, why, &targets, is_stage).or_else(|| other_overloads(db, why, &targets, stage));
-            why.reason(db) + &detail.unwrap_or_default()
-        }
-        None => "the target has no such stage".to_owned(),
-    };
-    let finding = Finding {
-        entry_point: Some(def.name(db)),
-        related: why.iter().flat_map(|why| why.notes(db)).collect(),
-        fixes: why.iter().filter_map(|why| fixes::guard_cause(db, why, report.build, stage)).collect(),
-        targets,
-        ..Finding::error(
-            codes::UNAVAILABLE_ON_TARGET,
-            format!("{} cannot run{role} on {labels}: {reason}", report.name(def)),
-        )
-    };
-    report.add(def.name_site(db), finding);
-}
-
-/// The stages in which the built-in at fault does exist, if that is the trouble and they are few.
-fn elsewhere(db: &dyn Db, why: &Explanation, targets: &[Target], is_stage: bool) -> Option<String> {
-    let set = requires(db, why.builtin().filter(|_| is_stage)?);
-    let stages = targets.iter().map(|&target| set.stages(target)).all_equal_value().ok()?;
-    (1..=4).contains(&stages.len()).then(|| format!(", which is only for {stages}"))
-}
-
-/// Without this, the message would seem to deny that a target has a function as common as `Sample`.
-fn other_overloads(db: &dyn Db, why: &Explanation, targets: &[Target], stage: Stage) -> Option<String> {
-    let builtin = why.builtin().filter(|def| def.kind(db) == ItemKind::Function)?;
-    let overloads = match builtin.parent(db) {
-        Some(parent) => parent.children(db).filter(|def| def.name(db) == builtin.name(db)).collect_vec(),
-        None => Scope::of(db, builtin).lookup(builtin.name(db)).iter().map(|it| it.def).collect(),
-    };
-    let exists = |def: &Def| targets.iter().all(|&target| requires(db, *def).stages(target).contains(stage));
-    overloads.iter().any(exists).then(|| ", of which only other overloads exist there".to_owned())
 }
 
 fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetRequest, atoms: AtomSet) {

@@ -3,25 +3,43 @@ use syntax::{Example, declare_codes};
 declare_codes! {
     subject "targets", "What a target lacks";
 
-    /// The compiler's front end accepts the shader for the target, but code generation then crashes, fails without a
-    /// place in your code, or writes output that the next tool rejects or that lacks part of your code. The finding
-    /// stands at the cause, with the chain of calls.
+    /// The compiler's front end accepts the shader for the target. Code generation then crashes or fails with no place
+    /// in your code, or the next program refuses the output: Dawn, DXC, Vulkan's validation, glslang or NVRTC. The
+    /// finding stands at the cause, with the chain of calls. It ends in "slangc is at fault" where the target could run
+    /// what you wrote, and a later compiler may.
     ///
-    /// | Target | Not supported |
-    /// |---|---|
-    /// | All | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
-    /// | spirv, glsl | `double` in `sin`, `exp`, `pow` and their like; matrices of 8-bit, 16-bit and 64-bit integers; compare-exchange on floats; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel; `groupshared` in vertex and fragment shaders; `SV_WaveLaneIndex` and its like |
-    /// | spirv | Atomic subtraction of floats; derivatives of `half` and `double`; a `sample` input without `SV_SampleIndex`; group barriers in stages that have no group |
-    /// | glsl | Atomic minimum and maximum on floats; atomics on `half`; `BFloat16` and 8-bit floats; assigning a number through a pointer; choosing a buffer at run time; `SV_CullDistance` and `SV_StencilRef`; `IsHelperLane`, `WaveMatch`, wave operations on integers other than 32-bit, and a few more built-ins |
-    /// | hlsl | `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
-    /// | metal | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
-    /// | wgsl | `double`; 8-bit and 16-bit integers; `BFloat16` and 8-bit floats; pointers; `bool` in buffers; `half` in byte buffers; push constants; arrays of textures; choosing a buffer at run time; most atomics on floats; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel; read-write `rgba16f`; `out` parameters, matrices, arrays and interpolated integers between stages; stages other than vertex, fragment and compute |
-    /// | cuda, cpp | System values other than the thread and group ids; a struct of nothing but system values; an entry point that returns a value; mesh outputs, and on cuda streams and patches |
-    /// | cpp | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half`; `BFloat16` and 8-bit floats |
+    /// | Target | Subject | Not supported |
+    /// |---|---|---|
+    /// | All | Code | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
+    /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a cube; comparing a 3D texture; the mip levels of a writable texture |
+    /// | | Groups | `groupshared` and group barriers in a stage that has no group |
+    /// | wgsl | Stages | All but vertex, fragment and compute |
+    /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; a vertex shader with no position |
+    /// | | Resources | Push constants; arrays of textures or samplers; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
+    /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
+    /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
+    /// | | Code | Negating a `uint`; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader |
+    /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; a texel offset beyond -8 to 7 |
+    /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types. See also `missing-semantic` |
+    /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, or factors that do not fit the domain; `SetMeshOutputCounts` or `DispatchMesh` other than once; mesh outputs passed to a helper |
+    /// | | Types | Pointers; 8-bit integers; subpass inputs; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
+    /// | | Code | `abort()`; `printf`; `fma` on `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out |
+    /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
+    /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
+    /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
+    /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel |
+    /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats |
+    /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double` |
+    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef` |
+    /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
+    /// | cuda, cpp | Kernels | System values other than the thread and group ids; a struct of nothing but system values; a result; mesh outputs, and on cuda streams and patches |
+    /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise` |
+    /// | cpp | | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half` |
     ///
     /// It is only a warning where some tools take the output:
     ///
-    /// - 64-bit integers and adding to an `Atomic<float>` in WGSL, which naga accepts and the specification does not;
+    /// - 64-bit integers and adding to an `Atomic<float>` in WGSL, which only wgpu accepts, unless a device is named;
+    /// - a storage format that the compiler replaces with `rgba32float` in WGSL;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.
     UNSUPPORTED_ON_TARGET = Rule("unsupported-on-target"), Error, Example::new(r#"
@@ -36,6 +54,20 @@ declare_codes! {
         }
     "#).flags("-target wgsl");
 
+    /// Direct3D matches the inputs and outputs of its stages by semantic, so DXC demands one on each. Vulkan and WebGPU
+    /// go by location, and the compiler lets a missing semantic through to HLSL. A semantic on a struct covers all of
+    /// its fields. `[[vk::location]]` is no semantic.
+    ///
+    /// Give a vertex shader's output and the fragment shader's input the same one, such as `TEXCOORD0`. A fragment
+    /// shader's colour is `SV_Target`.
+    MISSING_SEMANTIC = Rule("missing-semantic"), Error, Example::new(r#"
+        [shader("fragment")]
+        float4 tint(float2 uv) : SV_Target
+        {
+            return float4(uv, 0, 1);
+        }
+    "#).flags("-target hlsl");
+
     /// `Sample` and its like choose a mip level from derivatives, which come from neighbouring invocations. The
     /// compiler lets them into any stage, and writes code that the next tool rejects.
     ///
@@ -43,7 +75,7 @@ declare_codes! {
     /// |---|---|
     /// | spirv | fragment, and compute with derivative groups |
     /// | glsl | The same, for `SampleBias` and `CalculateLevelOfDetail` |
-    /// | hlsl | fragment, compute, mesh and amplification |
+    /// | hlsl | fragment; from Shader Model 6.6 also compute, mesh and amplification, if the group divides into quads |
     /// | wgsl | fragment |
     ///
     /// Elsewhere level 0 is sampled. Name the level with `SampleLevel`, or pass gradients to `SampleGrad`.

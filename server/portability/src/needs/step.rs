@@ -12,6 +12,7 @@ use syntax::Name;
 use syntax::ast::Scalar;
 
 use super::term;
+use crate::refusal::Declaration;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -122,9 +123,12 @@ pub(crate) enum Effect {
     /// A value with this scalar in it is loaded from a byte buffer, or stored there.
     #[serde(skip)]
     Raw(Scalar),
-    /// The user calls a built-in that is faulty somewhere. The type is the pack of its operands.
+    /// The user calls a built-in, or applies an operator, that may be faulty somewhere. The type is the pack of its operands.
     #[serde(skip)]
     Intrinsic(Name, Ty),
+    /// The user gives a built-in or an operator of this name a constant that some target refuses.
+    #[serde(skip)]
+    Constant(Name, ConstantFault),
     /// A resource of this type is chosen by an index that is marked as not uniform.
     #[serde(skip)]
     NonUniform(Ty),
@@ -166,20 +170,32 @@ pub(crate) struct Varying {
     pub(crate) is_output: bool,
     /// SPIR-V leaves out the inputs that nothing reads.
     pub(crate) is_used: bool,
-    /// None for GLSL's global inputs and outputs.
     #[serde(skip)]
-    pub(crate) passing: Option<Passing>,
+    pub(crate) passing: Passing,
 }
 
-/// How an entry point's signature declares a varying.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Passing {
+    /// One of GLSL's global inputs and outputs.
+    #[default]
+    Global,
+    /// The whole of an `out` or `inout` parameter.
+    OutParameter(Declaration),
+    /// Any other part of an entry point's signature.
+    Signature,
+}
+
+/// Why a constant operand is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Passing {
-    pub(crate) ty: Ty,
-    pub(crate) is_field: bool,
-    /// It is an `out` parameter, or a field of one.
-    pub(crate) is_out_parameter: bool,
-    pub(crate) is_flat: bool,
-    pub(crate) is_per_sample: bool,
+pub(crate) enum ConstantFault {
+    /// The result is an infinity or a NaN.
+    NotFinite,
+    OutOfDomain,
+    ReversedBounds,
+    EqualBounds,
+    WideShift,
+    /// A texel offset is beyond what every device has.
+    WideOffset,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -229,8 +245,26 @@ pub(crate) enum Operation {
     AddressOfLocal,
     MatrixDivision,
     PointerComparison,
-    /// A value that is no struct is assigned through a pointer.
+    /// What a pointer points to is assigned, and not just a field of it.
     PointerStore,
+    /// A field of a field is reached through a pointer, or an element is read.
+    NestedPointerAccess,
+    /// `nullptr` is stored or returned.
+    NullPointer,
+    /// An unbounded array or a heap of buffers is indexed by a value that is not constant.
+    RunTimeBufferIndex,
+    PreciseVariable,
+    BoolSwitch,
+    /// Nothing leaves a loop.
+    EndlessLoop,
+    /// One variable is given to two parameters that are written.
+    AliasedArguments,
+    /// A specialisation constant has no default value.
+    ConstantWithoutDefault,
+    /// A function takes a geometry shader's stream as an `in` parameter.
+    StreamByValue,
+    /// A function that is neither an entry point nor inlined takes a mesh's outputs.
+    MeshOutputParameter,
     /// Some channels of a texel are assigned.
     TexelPart,
     /// Some channels of a texel are read and written back, as by `+=`.
@@ -245,12 +279,6 @@ pub(crate) enum Operation {
     MissingBody,
     /// Ordinary data among the global parameters is read, which brings in all of it.
     GlobalUniforms,
-    /// An entry point returns a value.
-    EntryResult,
-    /// An entry point takes a struct that has system values and nothing else.
-    SystemValueStruct,
-    /// An entry point takes a stream, a patch or a mesh's outputs.
-    StreamParameter,
 }
 
 impl ResourceDeclaration {

@@ -2,10 +2,12 @@
 
 mod assembly;
 mod choice;
+mod constants;
 mod control;
 mod declaration;
 mod expression;
 mod forms;
+mod pointers;
 
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};

@@ -53,6 +53,11 @@ pub(crate) fn is_bounded(ty: Ty) -> bool {
     ty.walk().nth(crate::needs::LARGEST_TYPE).is_none()
 }
 
+/// A constant buffer or a storage buffer, as opposed to a texture or a sampler.
+pub(crate) fn is_buffer(ty: Ty) -> bool {
+    ty.resource_kind().is_some_and(|kind| kind.is_storage_buffer() || kind == ResourceKind::ConstantBuffer)
+}
+
 fn is_unusual(scalar: Scalar) -> bool {
     !matches!(scalar.bits(), 0 | 32)
 }
@@ -63,7 +68,7 @@ fn is_notable(ty: Ty) -> bool {
     if ty.element_scalar().is_some_and(is_unusual) {
         return true;
     }
-    !matches!(ty.class(), None | Some(Resource(_) | Container | StageArray(_) | DescriptorHandle))
+    !matches!(ty.class(), None | Some(Resource(_) | Container | StageArray(_)))
 }
 
 /// The types in a value that not every target and device has.
@@ -76,7 +81,7 @@ pub(super) fn notable_parts<'db>(scope: Scope<'db>, ty: Ty) -> &'db [Ty] {
 
 /// A built-in's generic arguments have been seen by its caller, and its pointers mostly stand for references.
 pub(super) fn is_notable_in_builtin(ty: Ty) -> bool {
-    !ty.is(Known::Ptr) && is_notable(ty)
+    !ty.is(Known::Ptr) && !ty.is(Known::DescriptorHandle) && is_notable(ty)
 }
 
 // SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.

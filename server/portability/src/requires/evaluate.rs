@@ -42,6 +42,7 @@ pub(crate) struct Evaluator<'db> {
     db: &'db dyn Db,
     def: Def,
     missed: FxHashMap<Def, Missed>,
+    keeps_every_part: bool,
     pub(crate) is_partial: bool,
 }
 
@@ -69,7 +70,14 @@ pub(crate) fn joined(db: &dyn Db, def: Def) -> Joined {
     joined_under(db, def, own_require(def.item(db)))
 }
 
-/// The same, if its own `[require]` attributes came to `own`.
+/// As [`joined`], but its parts are all the uses that require anything.
+pub(crate) fn joined_in_full(db: &dyn Db, def: Def) -> Joined {
+    super::settle(db, super::schedule::key(db, def.module));
+    let mut evaluator = Evaluator { keeps_every_part: true, ..Evaluator::new(db, def) };
+    evaluator.join(&uses(db, def).list, own_require(def.item(db)))
+}
+
+/// As [`joined`], if its own `[require]` attributes came to `own`.
 pub(crate) fn joined_under(db: &dyn Db, def: Def, own: CapabilitySet) -> Joined {
     super::settle(db, super::schedule::key(db, def.module));
     Evaluator::new(db, def).join(&uses(db, def).list, own)
@@ -77,7 +85,8 @@ pub(crate) fn joined_under(db: &dyn Db, def: Def, own: CapabilitySet) -> Joined 
 
 impl<'db> Evaluator<'db> {
     pub(super) fn new(db: &'db dyn Db, def: Def) -> Self {
-        Evaluator { db, def, missed: missed(db, def).iter().copied().collect(), is_partial: false }
+        let missed = missed(db, def).iter().copied().collect();
+        Evaluator { db, def, missed, keeps_every_part: false, is_partial: false }
     }
 
     pub(super) fn run(&mut self) -> CapabilitySet {
@@ -99,7 +108,7 @@ impl<'db> Evaluator<'db> {
                 }
             });
             let set = joined.set.join(part.set);
-            if set != joined.set || !part.cases.is_empty() {
+            if set != joined.set || !part.cases.is_empty() || self.keeps_every_part && !part.set.is_empty() {
                 let is_faulty = |case: &Case| case.faults != CaseFaults::default() || case.body.has_faulty_case;
                 joined.has_faulty_case |= part.cases.iter().any(is_faulty);
                 joined.set = set;

@@ -4,18 +4,19 @@ use capabilities::{Capability, CapabilitySet, EntryPointFit, Stage, Target};
 use semantics::ir::NodeKind;
 use semantics::resource::ResourceKind;
 use semantics::{Scope, Ty, TyKind};
-use syntax::ast::{Attribute, Modifiers, Scalar};
+use syntax::ast::{Modifiers, Scalar};
 use syntax::{Code, Severity};
 
 use super::Checker;
 use crate::codes;
 use crate::needs::destination::{Destination, destination};
-use crate::needs::interface::{group_layout, is_ray_tracing};
+use crate::needs::interface::{attribute_numbers, group_size, is_ray_tracing, numthreads};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
-use crate::needs::step::{AtomicOperation, Effect, Operation, ResourceDeclaration, Varying};
+use crate::needs::step::{AtomicOperation, Effect, Operation, Passing, ResourceDeclaration, Varying};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
+use crate::refusal::Obstacle;
 use crate::requires::declared::{argument_text, attribute_site};
 use crate::wording::{name_of, quoted};
 
@@ -46,7 +47,16 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         codes::ARRAY_OF_BUFFERS => reached.found.place.node.is_none(),
         _ => true,
     };
-    checker.error(if is_placed { code } else { codes::UNSUPPORTED_ON_TARGET }, reached, reason);
+    let fault = checker.error(if is_placed { code } else { codes::UNSUPPORTED_ON_TARGET }, reached, reason);
+    fault.obstacle = match reached.found.effect {
+        Effect::Varying(Varying { passing: Passing::OutParameter(parameter), .. }) => {
+            Some(Obstacle::OutParameter(parameter))
+        }
+        Effect::Varying(_) => Some(Obstacle::InvalidSemantic(None)),
+        Effect::Atomic(..) => Some(Obstacle::Atomic),
+        Effect::Type(ty) => Some(Obstacle::Type(ty)),
+        _ => None,
+    };
 }
 
 fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
@@ -188,7 +198,7 @@ fn buffer(checker: &Checker<'_>, resource: ResourceDeclaration) -> Option<(Code,
 
 fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String)> {
     let (target, name) = (checker.target, varying.system_value?);
-    let is_out_parameter = varying.passing.is_some_and(|passing| passing.is_out_parameter && !passing.is_field);
+    let is_out_parameter = matches!(varying.passing, Passing::OutParameter(_)) && varying.is_output;
     let is_in = |list: &str| list.split_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
     let code = match target {
         Target::Wgsl if is_out_parameter && is_in("target depth coverage") => {
@@ -202,6 +212,9 @@ fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String
                 reason,
             ));
         }
+        Target::Wgsl if name == "sv_target" && !varying.is_output && varying.passing == Passing::Signature => {
+            codes::SYSTEM_VALUE_NOT_ON_TARGET
+        }
         _ if is_in(COMMON_VALUES) => return None,
         Target::Metal if is_in(METAL_VALUES) || is_in("barycentrics quadlaneindex cullprimitive") => return None,
         _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => codes::SYSTEM_VALUE_NOT_ON_TARGET,
@@ -210,31 +223,13 @@ fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String
     Some((code, format!("it has no system value `{}`", name.to_uppercase())))
 }
 
-fn numthreads<'db>(checker: &Checker<'db>) -> Option<&'db Attribute> {
-    let decorations = &checker.entry_point.def.item(checker.db).decorations;
-    decorations.attribute("numthreads").or_else(|| decorations.attribute("NumThreads"))
-}
-
-/// The arguments of `[numthreads]`, folded where they can be.
-fn group_size(checker: &Checker<'_>) -> Option<Vec<Option<Ty>>> {
-    let (db, def) = (checker.db, checker.entry_point.def);
-    let (ir, code) = (def.header_ir(db), &def.item(db).code);
-    let fold = |span| Scope::of(db, def).fold(ir, ir.ids().filter(|&node| ir[node].span == span).last()?);
-    let Some(attribute) = numthreads(checker) else {
-        return (!group_layout(db, def.module).has_size).then(Vec::new);
-    };
-    Some(attribute.args.iter().map(|&argument| fold(code[argument].span)).collect())
-}
-
 fn derivative_group(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
-    let size = group_size(checker)?;
-    let size = size.iter().map(|count| count.and_then(Ty::as_int)).collect::<Option<Vec<i64>>>()?;
-    let count = |axis: usize| size.get(axis).copied().unwrap_or(1);
+    let [x, y, z] = group_size(checker.db, checker.entry_point.def)?;
     let (code, demand) = match has_linear_derivatives(checker.db, checker.entry_point.def) {
-        true if (0..3).map(|axis| count(axis) % 4).product::<i64>() % 4 != 0 => {
+        true if (x % 4) * (y % 4) * (z % 4) % 4 != 0 => {
             (codes::DERIVATIVE_LINES_GROUP_SIZE, "a multiple of 4 threads in a group")
         }
-        false if count(0) % 2 != 0 || count(1) % 2 != 0 => {
+        false if x % 2 != 0 || y % 2 != 0 => {
             (codes::DERIVATIVE_QUADS_GROUP_SIZE, "an even number of threads in x and in y")
         }
         _ => return None,
@@ -253,8 +248,8 @@ pub(super) fn check_attributes(checker: &mut Checker<'_>) {
     let (db, def) = (checker.db, checker.entry_point.def);
     let is_specialised =
         |count: &Ty| matches!(count.kind(), TyKind::Constant(it) if !it.def.has(db, Modifiers::EXTERN));
-    if let (Target::Hlsl | Target::Wgsl | Target::Cpp, Some(attribute)) = (checker.target, numthreads(checker))
-        && group_size(checker).is_some_and(|size| size.iter().flatten().any(is_specialised))
+    if let (Target::Hlsl | Target::Wgsl | Target::Cpp, Some(attribute)) = (checker.target, numthreads(db, def))
+        && attribute_numbers(db, def, &attribute.name).is_some_and(|size| size.iter().any(is_specialised))
     {
         let site = if checker.target == Target::Cpp { def.name_site(db) } else { attribute_site(def, attribute) };
         checker.error_at(

@@ -1,106 +1,168 @@
-//! What passes the compiler's check, and then crashes it, fails with no place, or gives invalid output.
+//! What passes the compiler's check, and then crashes it, fails with no place, or gives output that is refused.
+//!
+//! Each target has a module. Its `verdict` judges one use, and its `check` the entry point as a whole. The examples in
+//! `tests/portability/markdown/generated` have the compiler and the target's own tools confirm each rule.
 
-mod atomics;
-mod calls;
+mod call;
+mod cpp;
+mod cuda;
+mod glsl;
+mod hlsl;
 mod kernels;
-mod resources;
-mod values;
+mod metal;
+mod spirv;
+mod textures;
 mod varyings;
+mod vulkan;
+mod wgsl;
 
 use capabilities::{Stage, Target};
+use semantics::{Site, Ty};
 use syntax::Severity;
-use syntax::ast::Scalar;
 
-pub(crate) use self::calls::is_watched;
-use super::Checker;
+use self::call::Call;
+pub(crate) use self::call::is_watched;
+use super::{Checker, Fault};
 use crate::codes;
+use crate::needs::Trace;
 use crate::needs::reach::Reached;
-use crate::needs::spirv::has_varying_offset;
 use crate::needs::step::{Effect, Operation};
+use crate::refusal::{Blame, Obstacle};
 use crate::requires::requires;
+use crate::wording::quoted;
 
-type Verdict = Option<(Severity, String)>;
+struct Verdict {
+    severity: Severity,
+    obstacle: Obstacle,
+    blame: Blame,
+    /// It completes a sentence whose subject is the cause.
+    predicate: String,
+}
 
-fn error(what: impl Into<String>) -> Verdict {
-    Some((Severity::Error, what.into()))
+/// The target has no way to say it.
+fn lacking(obstacle: Obstacle, predicate: impl Into<String>) -> Option<Verdict> {
+    Some(Verdict { severity: Severity::Error, obstacle, blame: Blame::Target, predicate: predicate.into() })
+}
+
+/// The target has a way to say it, which the compiler misses.
+fn miscompiled(obstacle: Obstacle, predicate: impl Into<String>) -> Option<Verdict> {
+    Some(Verdict { severity: Severity::Error, obstacle, blame: Blame::Compiler, predicate: predicate.into() })
+}
+
+fn as_warning(verdict: Option<Verdict>) -> Option<Verdict> {
+    Some(Verdict { severity: Severity::Warning, ..verdict? })
+}
+
+fn missing_type(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
+    lacking(Obstacle::Type(ty), format!("uses {}, which does not exist there", quoted(ty.display(checker.db))))
+}
+
+pub(crate) fn has_stage(target: Target, stage: Stage) -> bool {
+    match stage {
+        Stage::Vertex | Stage::Fragment | Stage::Compute => true,
+        Stage::Mesh | Stage::Amplification => target != Target::Wgsl,
+        _ => !matches!(target, Target::Metal | Target::Wgsl),
+    }
+}
+
+/// Whether the threads of a stage form a group, with memory and barriers of its own.
+fn has_group(stage: Stage) -> bool {
+    matches!(stage, Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node | Stage::Dispatch)
+}
+
+pub(super) fn missing_stage(checker: &mut Checker<'_>) {
+    let reason = format!("the target has no {} stage", checker.entry_point.stage);
+    let trace = Trace::at(checker.entry_point.def.name_site(checker.db));
+    checker.fault(codes::UNSUPPORTED_ON_TARGET, Severity::Error, trace, reason).obstacle = Some(Obstacle::Stage);
 }
 
 pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
+    let of_target = match checker.target {
+        Target::Hlsl => hlsl::verdict,
+        Target::Glsl => glsl::verdict,
+        Target::Spirv => spirv::verdict,
+        Target::Metal => metal::verdict,
+        Target::Wgsl => wgsl::verdict,
+        Target::Cuda => cuda::verdict,
+        Target::Cpp => cpp::verdict,
+    };
+    let verdict = of_target(checker, reached).or_else(|| missing_code(checker, reached));
+    checker.judge(reached, verdict);
+}
+
+pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
+    match checker.target {
+        Target::Hlsl => hlsl::check(checker),
+        Target::Glsl => glsl::check(checker),
+        Target::Spirv => spirv::check(checker),
+        Target::Wgsl => wgsl::check(checker),
+        Target::Cuda | Target::Cpp => kernels::check(checker),
+        Target::Metal => {}
+    }
+}
+
+/// A function that has no code for the target.
+fn missing_code(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
     use Target::*;
-    let (db, target) = (checker.db, checker.target);
-    let verdict = match (reached.found.effect, target) {
-        (Effect::Type(ty), _) => values::value(checker, ty),
-        (Effect::Stored(scalar, storage), _) => values::stored(checker, scalar, storage),
-        (Effect::Raw(scalar), _) => values::raw(checker, scalar),
-        (Effect::Atomic(operation, ty), _) => atomics::verdict(checker, operation, ty, reached.found.place),
-        (Effect::Resource(resource), _) => resources::declared(checker, resource),
-        (Effect::Chosen(ty), _) => resources::chosen(checker, ty),
-        (
-            effect @ (Effect::Varying(_)
-            | Effect::Operation(
-                Operation::EntryResult | Operation::SystemValueStruct | Operation::StreamParameter,
-            )),
-            Cuda | Cpp,
-        ) => kernels::verdict(checker, effect),
-        (Effect::Varying(varying), _) => varyings::verdict(checker, varying),
-        (Effect::Intrinsic(name, operands), _) => calls::verdict(checker, name, operands.pack_elements()),
-        (Effect::NoCase, Metal | Cuda | Cpp) if is_promised(checker, reached) => {
-            Some((Severity::Warning, "does nothing there, since the compiler has no code for it".to_owned()))
+    let (db, builtin) = (checker.db, reached.found.builtin);
+    let obstacle = builtin.map_or(Obstacle::Construct, |builtin| Obstacle::Call(builtin.def.name(db)));
+    let is_promised = || builtin.is_some_and(|builtin| requires(db, builtin.def).is_available_on(checker.target));
+    match (reached.found.effect, checker.target) {
+        // It is left empty, which the C++ compilers accept.
+        (Effect::NoCase, Metal | Cuda | Cpp) if is_promised() => {
+            as_warning(miscompiled(obstacle, "does nothing there, since it is given no code"))
         }
         (Effect::NoCase, _) | (Effect::Operation(Operation::PassedOn), Spirv | Glsl | Metal | Wgsl) => {
-            error("has no code there")
+            lacking(obstacle, "has no code there")
         }
-        (Effect::Operation(Operation::PointerStore), Glsl) => {
-            error("assigns through a pointer, which works only for the fields of a struct there")
-        }
-        (Effect::Operation(Operation::TexelPart), Wgsl | Cpp)
-        | (Effect::Operation(Operation::TexelPartUpdate), Wgsl | Cpp | Spirv | Glsl | Metal) => {
-            error("changes a part of a texel, which must be written as a whole there")
-        }
-        (Effect::Operation(Operation::HalfVectorOperator), Cpp) => {
-            error("computes with vectors of `half`, which have no operators there")
-        }
-        (Effect::Operation(Operation::GroupShared), Spirv | Glsl)
-            if matches!(checker.entry_point.stage, Stage::Vertex | Stage::Fragment) =>
-        {
-            error("is `groupshared`, but this stage has no group of threads")
-        }
-        (Effect::Transcendental(ty), Spirv | Glsl) if ty.element_scalar() == Some(Scalar::Double) => {
-            error("has no instruction for `double` there")
-        }
-        (Effect::Operation(Operation::InlineSpirv), _) if target != Spirv => {
-            error("has inline SPIR-V outside a `case spirv:`")
-        }
-        (Effect::Operation(Operation::Append), Cpp) => error("has no code there"),
-        (Effect::Operation(Operation::GatherOffset), Wgsl) if has_varying_offset(db, reached.found.place) => {
-            error("takes only a constant offset there")
+        (Effect::Operation(Operation::InlineSpirv), target) if target != Spirv => {
+            lacking(obstacle, "has inline SPIR-V outside a `case spirv:`")
         }
         _ => None,
-    };
-    if let Some((severity, what)) = verdict {
-        let reason = format!("{} {what}", checker.culprit(reached));
-        checker.fault(codes::UNSUPPORTED_ON_TARGET, severity, checker.reach.trace(reached), reason);
     }
 }
 
-pub(super) fn check_stage(checker: &mut Checker<'_>) {
-    let stage = checker.entry_point.stage;
-    let has_stage = match (checker.target, stage) {
-        (_, Stage::Vertex | Stage::Fragment | Stage::Compute) | (Target::Metal, Stage::Mesh | Stage::Amplification) => {
-            true
+impl Checker<'_> {
+    fn judge(&mut self, reached: Reached, verdict: Option<Verdict>) -> Option<&mut Fault> {
+        let verdict = verdict?;
+        Some(self.give(verdict, self.reach.trace(reached), &self.culprit(reached)))
+    }
+
+    /// For a fault of the entry point's own declaration. A place is given only its first error.
+    fn judge_at(&mut self, site: Site, subject: &str, verdict: Option<Verdict>) -> Option<&mut Fault> {
+        let verdict = verdict?;
+        if self.faults.iter().any(|fault| fault.trace.site == site && fault.severity == Severity::Error) {
+            return None;
         }
-        (target, _) => !matches!(target, Target::Metal | Target::Wgsl),
-    };
-    if !has_stage {
-        checker.error_at(
-            codes::UNSUPPORTED_ON_TARGET,
-            checker.entry_point.def.name_site(checker.db),
-            format!("it has no {stage} stage"),
-        );
+        Some(self.give(verdict, Trace::at(site), subject))
     }
-}
 
-/// Whether a built-in claims the target. One with no code is then left empty, which the C++ compilers accept.
-fn is_promised(checker: &Checker<'_>, reached: Reached) -> bool {
-    reached.found.builtin.is_some_and(|builtin| requires(checker.db, builtin.def).is_available_on(checker.target))
+    fn judge_entry_point(&mut self, verdict: Option<Verdict>) {
+        if let Some(verdict) = verdict {
+            self.give(verdict, Trace::at(self.entry_point.def.name_site(self.db)), "it");
+        }
+    }
+
+    fn give(&mut self, verdict: Verdict, trace: Trace, subject: &str) -> &mut Fault {
+        let code = match verdict.obstacle {
+            Obstacle::MissingSemantic(_) => codes::MISSING_SEMANTIC,
+            _ => codes::UNSUPPORTED_ON_TARGET,
+        };
+        let fault = self.fault(code, verdict.severity, trace, format!("{subject} {}", verdict.predicate));
+        fault.obstacle = Some(verdict.obstacle);
+        fault.blame = verdict.blame;
+        fault
+    }
+
+    /// The calls of the watched built-ins that the entry point is certain to make.
+    fn calls(&self) -> impl Iterator<Item = (Call, Reached)> {
+        let certain = self.reach.uses.iter().filter(|reached| reached.found.is_certain);
+        certain.filter_map(|&reached| Some((Call::of(reached.found.effect)?, reached)))
+    }
+
+    /// Whether it may call a built-in whose name starts in one of these ways. All of those must be watched.
+    fn may_call(&self, beginnings: &[&str]) -> bool {
+        let mut calls = self.reach.uses.iter().filter_map(|reached| Call::of(reached.found.effect));
+        calls.any(|call| call.starts_with(beginnings))
+    }
 }

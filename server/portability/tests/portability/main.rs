@@ -1,5 +1,6 @@
 //! Tests through the public API. Those that are ignored compare with slangc.
 
+mod consumers;
 mod fallbacks;
 mod fixes;
 mod generated;
@@ -10,5 +11,6 @@ mod messages;
 mod needs;
 mod order;
 mod reference;
+mod refusals;
 mod resources;
 mod support;

@@ -56,18 +56,19 @@ float4 run() : SV_Position { Tile tile; pick(); return ddx(1.0); }
         "-target cuda -target wgsl -target metal -target glsl",
         text,
         expect![[r#"
-        Error E36107 [cuda] `run` cannot run on cuda: it uses `Tile`, which is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
-          /main.slang:4 `run` uses `Tile`
-          /main.slang:1 `Tile` is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
-        Error E36107 [wgsl] `run` cannot run on wgsl: it calls `pick`, which has a switch with no case for it
-          /main.slang:4 `run` calls `pick`
-          /main.slang:2 `pick` has a switch with no case for it
-        Error E36107 [metal] `run` cannot run in the vertex stage on metal: it calls `pick`, which uses `discard`
-          /main.slang:4 `run` calls `pick`
-          /main.slang:2 `pick` uses `discard`
-        Error E36107 [glsl] `run` cannot run in the vertex stage on glsl: it calls `ddx`
-          /main.slang:4 `run` calls `ddx`
-    "#]],
+            Error E36107 [cuda] `run` cannot run on cuda: it uses `Tile`, which is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
+              /main.slang:4 `run` uses `Tile`
+              /main.slang:1 `Tile` is declared `[require(hlsl)][require(wgsl)][require(metal)][require(glsl)]`
+            Error E36107 [cuda glsl metal wgsl] `run` cannot run in the vertex stage on cuda, wgsl, metal or glsl: it calls `ddx`
+              /main.slang:4 `run` calls `ddx`
+            Error E36107 [wgsl] `run` cannot run on wgsl: it calls `pick`, which has a switch with no case for it
+              /main.slang:4 `run` calls `pick`
+              /main.slang:2 `pick` has a switch with no case for it
+            Error E36107 [metal] `run` cannot run in the vertex stage on metal: it calls `pick`, which uses `discard`
+              /main.slang:4 `run` calls `pick`
+              /main.slang:2 `pick` uses `discard`
+            Error unsupported-on-target [cuda] `run` cannot run on cuda: it returns a value, which a kernel cannot
+        "#]],
     );
 }
 

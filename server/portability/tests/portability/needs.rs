@@ -102,10 +102,10 @@ fn what_some_tools_accept_is_a_warning() {
         "-target wgsl",
         &text,
         expect![[r#"
-        3: Warning unsupported-on-target: `run` may not run on wgsl: `add` is atomic for `float` in only some implementations
-        4: Warning unsupported-on-target: `run` may not run on wgsl: `load` is atomic for `float` in only some implementations
-        4: Warning unsupported-on-target: `run` may not run on wgsl: it uses `uint64_t`, which only some implementations accept
-    "#]],
+            3: Warning unsupported-on-target: `run` may not run on wgsl: `add` is not atomic for `float` in WebGPU, and only wgpu accepts it
+            4: Warning unsupported-on-target: `run` may not run on wgsl: `load` is not atomic for `float` in WebGPU, and only wgpu accepts it
+            4: Warning unsupported-on-target: `run` may not run on wgsl: it uses `uint64_t`, which WebGPU lacks, and only wgpu accepts
+        "#]],
     );
     let text = format!("Buffer<uint> texels;\n{ENTRY} {{\n uint first = texels.Load(0);\n printf(\"%u\", first); }}");
     check(
@@ -113,6 +113,7 @@ fn what_some_tools_accept_is_a_warning() {
         &text,
         expect![[r#"
             2: Error E36107: `run` cannot run on cuda or cpp: it calls `Load`
+            4: Warning unsupported-on-target: `run` may not run on cpp: `printf` needs a header there that is not included (slangc is at fault)
         "#]],
     );
 }

@@ -203,6 +203,7 @@ impl Lowerer<'_> {
         let value =
             value.or_else(|| self.default_construct(ty, Span { start: local.name.token, end: local.name.token }));
         let id = self.declare(local.name, LocalKind::Variable, ty, local.decorations.modifiers);
+        self.ir.locals[id.0 as usize].is_precise = local.decorations.attribute("precise").is_some();
         if !self.ir[id].is_mutable {
             self.ir.locals[id.0 as usize].value = value.and_then(|value| self.scope.fold(&self.ir, value));
         }

@@ -1,48 +1,69 @@
 //! What the type of an entry point's parameter or result is made of.
 
-use semantics::{Db, Def, Scope, Ty};
-use syntax::ast::ItemKind;
+use semantics::{Scope, Ty, TyKind};
+use syntax::ast::{ItemKind, Modifiers};
 
 use super::MOST_VARYINGS;
 
-pub(super) fn is_system_value(db: &dyn Db, field: Def) -> bool {
-    Scope::of(db, field).bindings(field).system_value().is_some()
+/// What is left of a value once the compiler has removed each `Conditional` that is off.
+pub(super) enum Presence {
+    Present(Ty),
+    Absent,
+    /// A generic argument or the linker decides, or the type has an error.
+    Unknown,
+}
+
+pub(super) fn presence(scope: Scope<'_>, mut ty: Ty) -> Presence {
+    while let Some(named) = ty.as_named()
+        && named.def.is_builtin()
+        && named.def.name(scope.db) == "Conditional"
+        && let [value, is_on] = named.args[..]
+    {
+        match is_on.as_int() {
+            Some(0) => return Presence::Absent,
+            Some(_) => ty = value,
+            None => return Presence::Unknown,
+        }
+    }
+    let element = ty.without_arrays();
+    let is_linked = element.as_named().is_some_and(|named| named.def.has(scope.db, Modifiers::EXTERN));
+    let is_open = !matches!(element.kind(), TyKind::Scalar(_) | TyKind::Named(_)) || scope.is_interface(element);
+    if is_linked || is_open || ty.has_errors() { Presence::Unknown } else { Presence::Present(ty) }
 }
 
 /// Whether a value is certain to remain once empty structs, and `Conditional`s that are off, are removed.
-pub(super) fn holds_data(scope: Scope<'_>, ty: Ty) -> bool {
+pub(crate) fn holds_data(scope: Scope<'_>, ty: Ty) -> bool {
     let mut pending = vec![ty];
     for _ in 0..MOST_VARYINGS {
-        let Some(ty) = pending.pop().map(Ty::without_arrays) else { break };
-        let conditional = ty.as_named().filter(|it| it.def.is_builtin() && it.def.name(scope.db) == "Conditional");
-        if let Some(&[value, is_on]) = conditional.as_ref().map(|it| &it.args[..]) {
-            pending.extend((is_on.as_int() == Some(1)).then_some(value));
-        } else if let Some(inner) = passed_struct(scope, ty) {
-            pending.extend(scope.fields(inner).into_iter().map(|(_, field)| field));
-        } else if !ty.has_errors() {
-            return true;
-        }
+        let Some(ty) = pending.pop() else { break };
+        let Presence::Present(ty) = presence(scope, ty.without_arrays()) else { continue };
+        let Some(inner) = passed_struct(scope, ty) else { return true };
+        pending.extend(scope.fields(inner).into_iter().map(|(_, field)| field));
     }
     false
 }
 
-/// The struct that a type passes, by itself or as the element of an array or a stream.
-pub(super) fn passed_struct(scope: Scope<'_>, ty: Ty) -> Option<Ty> {
-    let inner = if ty.stage_array().is_some() { ty.element() } else { ty }.without_arrays();
+/// The user's struct that a type passes, by itself or as the element of an array.
+pub(crate) fn passed_struct(scope: Scope<'_>, ty: Ty) -> Option<Ty> {
+    let inner = ty.without_arrays();
     let is_written = inner.as_named().is_some_and(|named| !named.def.is_builtin());
     (is_written && scope.kind_of(inner) == Some(ItemKind::Struct)).then_some(inner)
 }
 
-/// The fields of a passed struct, with those of nested structs in their place. An empty struct is a field itself.
-pub(super) fn leaf_fields(scope: Scope<'_>, ty: Ty) -> Vec<Def> {
-    let fields = |ty| passed_struct(scope, ty).map(|inner| scope.fields(inner)).unwrap_or_default();
-    let (mut pending, mut leaves) = (fields(ty), Vec::new());
+/// Whether it is a struct with fields, each of which has a semantic or is such a struct.
+pub(super) fn has_only_semantics(scope: Scope<'_>, ty: Ty) -> bool {
+    let mut pending = vec![ty];
     for _ in 0..MOST_VARYINGS {
-        let Some((field, ty)) = pending.pop() else { break };
-        match fields(ty) {
-            nested if nested.is_empty() || is_system_value(scope.db, field.def) => leaves.push(field.def),
-            nested => pending.extend(nested),
+        let Some(ty) = pending.pop() else { return true };
+        let fields = if passed_struct(scope, ty) == Some(ty) { scope.fields(ty) } else { Vec::new() };
+        if fields.is_empty() {
+            return false;
+        }
+        for (field, ty) in fields {
+            if scope.bindings(field.def).semantic().is_none() {
+                pending.push(ty);
+            }
         }
     }
-    leaves
+    false
 }

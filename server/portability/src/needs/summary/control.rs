@@ -21,6 +21,7 @@ impl Builder<'_> {
 
     pub(super) fn statement(&mut self, node: NodeId) {
         let (ir, operands) = (self.ir, self.ir.operands(node));
+        self.statement_form(node);
         match (ir[node].kind, operands) {
             (NodeKind::Block, _) => self.statements(operands),
             // Nesting a long `else if` chain would copy each arm's steps once for every arm before it.

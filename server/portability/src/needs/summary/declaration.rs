@@ -1,16 +1,19 @@
 //! What a declaration brings in by itself, whatever its body does.
 
+use capabilities::Target;
 use capabilities::vulkan::{SpirvUse, StorageClass};
 use semantics::Ty;
 use semantics::binding::Storage;
-use semantics::resource::TypeClass;
+use semantics::resource::{StageArray, TypeClass};
 use syntax::Name;
 use syntax::ast::{Attribute, Code, ExprKind, Item, ItemKind, Literal};
 
 use super::Builder;
 use crate::codes;
-use crate::needs::step::{Access, Effect, Operation, Place, ResourceDeclaration, Step, Varying};
+use crate::needs::interface::stage_array;
+use crate::needs::step::{Access, Effect, Operation, Passing, Place, ResourceDeclaration, Step, Varying};
 use crate::needs::types;
+use crate::requires::declared::argument_text;
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self) {
@@ -18,8 +21,14 @@ impl Builder<'_> {
         let item = scope.item(def);
         match item.kind {
             ItemKind::Variable => self.variable(),
-            ItemKind::Function if !item.has_body => self.prototype(item),
-            ItemKind::Function if !def.is_builtin() => self.string_parameters(item),
+            ItemKind::Function if !item.has_body => {
+                self.prototype(item);
+                self.intrinsic_targets(item);
+            }
+            ItemKind::Function if !def.is_builtin() => {
+                self.string_parameters(item);
+                self.stage_parameters(item);
+            }
             ItemKind::Constructor if !def.is_builtin() => {
                 self.string_parameters(item);
                 let fields = scope.self_type(def).map(|ty| scope.fields(ty)).unwrap_or_default();
@@ -42,6 +51,19 @@ impl Builder<'_> {
         let is_string = |ty: Ty| ty.class() == Some(TypeClass::String);
         if self.scope.signature(self.def).params.iter().any(|param| is_string(param.ty)) && !is_inlined(item) {
             self.declares(Step::Has(Effect::Operation(Operation::StringParameter)));
+        }
+    }
+
+    fn stage_parameters(&mut self, item: &Item) {
+        let is_mesh_shader = item.decorations.attribute("outputtopology").is_some();
+        for (param, written) in self.scope.signature(self.def).params.iter().zip(&item.params) {
+            let operation = match stage_array(&written.decorations, param.ty) {
+                _ if is_inlined(item) => continue,
+                Some(StageArray::Stream) if !param.direction.writes() => Operation::StreamByValue,
+                Some(array) if array.is_mesh_output() && !is_mesh_shader => Operation::MeshOutputParameter,
+                _ => continue,
+            };
+            self.declares(Step::Has(Effect::Operation(operation)));
         }
     }
 
@@ -80,7 +102,12 @@ impl Builder<'_> {
         match scope.storage(def) {
             storage @ (Storage::Input | Storage::Output) => {
                 let (system_value, is_output) = (scope.bindings(def).system_value(), storage == Storage::Output);
-                effects.push(Effect::Varying(Varying { system_value, is_output, is_used: true, passing: None }));
+                effects.push(Effect::Varying(Varying {
+                    system_value,
+                    is_output,
+                    is_used: true,
+                    passing: Passing::Global,
+                }));
                 if !def.is_builtin() {
                     effects.extend(types::stored(scope, ty, StorageClass::InputOutput));
                 }
@@ -105,10 +132,31 @@ impl Builder<'_> {
                     effects.push(Effect::Operation(Operation::GlobalUniforms));
                 }
             }
+            Storage::SpecializationConstant if scope.item(def).value.is_none() => {
+                effects.push(Effect::Operation(Operation::ConstantWithoutDefault));
+            }
             Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
         }
         for effect in effects {
             self.declares(Step::Has(effect));
+        }
+    }
+
+    /// The user's function with `__target_intrinsic` for some targets has no code on the others. C++ and CUDA may link
+    /// it in.
+    fn intrinsic_targets(&mut self, item: &Item) {
+        let attributes = &item.decorations.attributes;
+        if self.def.is_builtin() || attributes.is_empty() || attributes.iter().any(|it| it.name != "__target_intrinsic")
+        {
+            return;
+        }
+        let target_of = |attribute: &Attribute| {
+            let name = argument_text(item, *attribute.args.first()?)?;
+            Target::ALL.iter().any(|target| name == target.name()).then_some(name)
+        };
+        if let Some(mut labels) = attributes.iter().map(target_of).collect::<Option<Vec<Name>>>() {
+            labels.extend([Name::new("cpp"), Name::new("cuda")]);
+            self.declares(Step::Targets(vec![(labels, Vec::new())]));
         }
     }
 

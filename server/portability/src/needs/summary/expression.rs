@@ -18,7 +18,7 @@ impl Builder<'_> {
     pub(super) fn expression(&mut self, node: NodeId, access: Access) {
         let is_folded = self.liveness.is_constant(node) && self.ir[node].ty.as_scalar().is_some();
         match self.ir[node].kind {
-            _ if is_folded => {}
+            _ if is_folded => self.folded_constant(node),
             NodeKind::Lambda => self.statement(node),
             _ if self.liveness.is_live(node) => deeper(|| self.live_expression(node, access)),
             _ => deeper(|| self.operands(node)),
@@ -28,11 +28,17 @@ impl Builder<'_> {
     fn live_expression(&mut self, node: NodeId, access: Access) {
         let (ir, ty) = (self.ir, self.ir[node].ty);
         let of_whole = if access == Access::Set { Access::Update } else { access };
+        if !self.def.is_builtin() {
+            self.pointer_access(node, access);
+        }
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Declare(local), values) => {
                 self.operands(node);
                 if !self.liveness.only_value(local).is_some_and(|value| self.liveness.is_constant(value)) {
                     self.ty(node, ir[local].ty);
+                    if ir[local].is_precise {
+                        self.effect(node, Effect::Operation(Operation::PreciseVariable));
+                    }
                 }
                 if values.is_empty() {
                     self.field_initialisers(node, ir[local].ty, 0);
@@ -69,7 +75,6 @@ impl Builder<'_> {
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
                 self.chosen_by_assignment(node, [target, value]);
-                self.pointer_store(target);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
             (NodeKind::Call(callee), _) => self.invocation(node, callee, access),
@@ -96,6 +101,9 @@ impl Builder<'_> {
                     self.opened_handle(node, value);
                 } else if let Some(via) = via {
                     self.call(node, via, Access::Get);
+                    if !ir[value].ty.is_resource() {
+                        self.buffer_index(node, value);
+                    }
                 }
             }
             (NodeKind::Construct | NodeKind::Aggregate, given) => {
@@ -105,6 +113,7 @@ impl Builder<'_> {
             (NodeKind::Operator(operator), operands) => {
                 self.operands(node);
                 self.operator(node, &operator, operands);
+                self.intrinsic(node, operator, operands);
             }
             (NodeKind::Keyword(Keyword::GetAddress), &[place]) => {
                 self.expression(place, Access::Ref);
@@ -144,7 +153,11 @@ impl Builder<'_> {
             }
         }
         self.call(node, callee.target, if is_subscript { access } else { Access::Get });
-        self.intrinsic(node, callee.target, operands);
+        if def.is_builtin() {
+            self.intrinsic(node, item.name.name, operands);
+        } else {
+            self.aliased_arguments(node, callee);
+        }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
             [value] if def.is_builtin() && ir[node].ty.is_resource() => self.typed_resource(node, *value),

@@ -1,13 +1,16 @@
 //! Forms of expression that some target treats apart, noted where the user writes them.
 
-use semantics::ir::{LocalKind, NodeId, NodeKind};
-use semantics::resource::{AddressSpace, ResourceKind};
-use semantics::{DefRef, Known, Shape, Ty, TyKind};
-use syntax::ast::{ItemKind, Modifiers, Scalar};
+use itertools::Itertools;
+use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
+use semantics::resource::ResourceKind;
+use semantics::{Known, List, Shape, Ty, TyKind};
+use syntax::Name;
+use syntax::ast::{ItemKind, Keyword, Modifiers, Scalar};
 
-use super::Builder;
+use super::{Builder, accesses, is_inlined};
 use crate::needs::liveness::root;
 use crate::needs::step::{Access, Effect, Operation, ResourceDeclaration, Step};
+use crate::needs::types;
 
 impl Builder<'_> {
     pub(super) fn operator(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {
@@ -46,26 +49,55 @@ impl Builder<'_> {
         }
     }
 
-    pub(super) fn intrinsic(&mut self, node: NodeId, target: DefRef, operands: &[NodeId]) {
-        let (ir, name) = (self.ir, self.scope.item(target.def).name.name);
-        if !self.def.is_builtin() && target.def.is_builtin() && crate::rules::is_watched(name) {
-            let written = operands.iter().filter(|&&operand| ir[operand].kind != NodeKind::Absent);
-            let types = Ty::new(TyKind::Pack(written.map(|&operand| ir[operand].ty).collect()));
-            self.effect(node, Effect::Intrinsic(name, types));
+    /// For a call of a built-in, or an operator.
+    pub(super) fn intrinsic(&mut self, node: NodeId, name: Name, operands: &[NodeId]) {
+        if self.def.is_builtin() {
+            return;
+        }
+        let ir = self.ir;
+        let written = operands.iter().filter(|&&operand| ir[operand].kind != NodeKind::Absent);
+        let types: Vec<Ty> = written.map(|&operand| ir[operand].ty).collect();
+        if crate::rules::is_watched(name, &types) {
+            self.effect(node, Effect::Intrinsic(name, Ty::new(TyKind::Pack(List::new(&types)))));
+        }
+        self.constant_operands(node, name, operands);
+    }
+
+    /// For a call of the user's function.
+    pub(super) fn aliased_arguments(&mut self, node: NodeId, callee: Callee) {
+        let ir = self.ir;
+        let operands = ir.operands(node).iter().zip(accesses(self.scope, callee));
+        let written = operands.filter(|(_, access)| *access != Access::Get).map(|(&operand, _)| ir[operand].kind);
+        let mut variables =
+            written.filter_map(|kind| if let NodeKind::Local(local) = kind { Some(local) } else { None });
+        if !variables.all_unique() && !is_inlined(self.scope.item(callee.target.def)) {
+            self.effect(node, Effect::Operation(Operation::AliasedArguments));
         }
     }
 
-    pub(super) fn pointer_store(&mut self, target: NodeId) {
+    /// The loops and switches of the user's body that some target refuses.
+    pub(super) fn statement_form(&mut self, node: NodeId) {
         let ir = self.ir;
-        let is_pointee = matches!(ir[target].kind, NodeKind::Call(_) | NodeKind::Deref)
-            && std::iter::successors(Some(target), |&node| ir.operands(node).first().copied())
-                .skip(1)
-                .find(|&node| !ir[node].ty.is(Known::Ref))
-                .and_then(|pointer| ir[pointer].ty.as_pointer())
-                .is_some_and(|pointer| pointer.space == AddressSpace::Device);
-        if is_pointee && !self.def.is_builtin() && ir[target].ty.element_scalar().is_some() {
-            self.effect(target, Effect::Operation(Operation::PointerStore));
-        }
+        let is_true = |condition: NodeId| {
+            ir[condition].kind == NodeKind::Absent || self.scope.fold(ir, condition).and_then(Ty::as_int) == Some(1)
+        };
+        let is_exit = |node: NodeId| {
+            matches!(ir[node].kind, NodeKind::Break(_) | NodeKind::Return | NodeKind::Throw | NodeKind::Error)
+                || matches!(ir[node].kind, NodeKind::Keyword(Keyword::Try))
+        };
+        let operation = match (ir[node].kind, ir.operands(node)) {
+            _ if self.def.is_builtin() => return,
+            (NodeKind::Loop, &[_, condition, _, body]) | (NodeKind::DoWhile, &[body, condition])
+                if is_true(condition) && !ir.descendants(body).any(is_exit) =>
+            {
+                Operation::EndlessLoop
+            }
+            (NodeKind::Switch, &[value, _]) if ir[value].ty == Ty::bool() && !self.liveness.is_constant(value) => {
+                Operation::BoolSwitch
+            }
+            _ => return,
+        };
+        self.effect(node, Effect::Operation(operation));
     }
 
     /// A resource in an array of structs becomes an array of its own.
@@ -95,6 +127,32 @@ impl Builder<'_> {
         if !self.def.is_builtin() && (ty.has_params() || ty.is_resource()) && self.is_non_uniform(index) {
             self.effect(node, Effect::NonUniform(ty));
         }
+        self.buffer_index(node, index);
+    }
+
+    /// `node` may be a buffer that `index` picks from an array or a heap.
+    pub(super) fn buffer_index(&mut self, node: NodeId, index: NodeId) {
+        let ty = self.ir[node].ty;
+        let is_bounded = |base: &NodeId| {
+            let base = self.ir[*base].ty;
+            base.as_array().is_some() && !base.is_unsized_array()
+        };
+        if !self.def.is_builtin()
+            && types::is_buffer(ty)
+            && !self.ir.operands(node).first().is_some_and(is_bounded)
+            && self.varies(index)
+        {
+            self.effect(node, Effect::Operation(Operation::RunTimeBufferIndex));
+        }
+    }
+
+    /// Whether a value is computed from a variable of the user's that is not constant.
+    fn varies(&self, value: NodeId) -> bool {
+        self.ir.descendants(self.liveness.source(value)).any(|node| match self.ir[node].kind {
+            NodeKind::Local(_) | NodeKind::This => !self.liveness.is_constant(node),
+            NodeKind::Variable(variable) => !variable.def.is_builtin() && !self.liveness.is_constant(node),
+            _ => false,
+        })
     }
 
     /// Whether a value is computed from one that is marked as not uniform.

@@ -5,32 +5,41 @@
 
 use capabilities::{Stage, Target};
 
-use super::{Checker, Verdict, error};
-use crate::needs::interface::is_ray_tracing;
-use crate::needs::step::{Effect, Operation, Varying};
+use super::{Checker, Verdict, lacking, miscompiled};
+use crate::needs::interface::{Parameter, Role, StageVariable, is_ray_tracing};
+use crate::refusal::{Declaration, Obstacle};
 
-pub(super) fn verdict(checker: &Checker<'_>, effect: Effect) -> Verdict {
-    let (stage, is_cuda) = (checker.entry_point.stage, checker.target == Target::Cuda);
-    match effect {
-        _ if is_cuda && is_ray_tracing(stage) => None,
-        Effect::Varying(varying) => system_value(varying),
-        Effect::Operation(Operation::EntryResult) => error("returns a value, which a kernel cannot"),
-        Effect::Operation(Operation::SystemValueStruct) => {
-            error("takes system values in a struct, but a kernel takes each as a parameter of its own")
+pub(super) fn check(checker: &mut Checker<'_>) {
+    if checker.target == Target::Cuda && is_ray_tracing(checker.entry_point.stage) {
+        return;
+    }
+    for signature in checker.signatures() {
+        for (index, parameter) in signature.parameters.iter().enumerate() {
+            let variables: Vec<_> = signature.variables.iter().filter(|it| it.parameter == index).collect();
+            checker.judge_at(parameter.site, "it", verdict(checker, parameter, &variables));
         }
-        Effect::Operation(Operation::StreamParameter) if is_cuda || stage == Stage::Mesh => {
-            error(format!("has a parameter that only a {stage} shader can have, and a kernel cannot"))
-        }
-        _ => None,
     }
 }
 
-fn system_value(varying: Varying) -> Verdict {
-    let (name, passing) = (varying.system_value?, varying.passing?);
-    let is_result = varying.is_output && !passing.is_out_parameter;
-    match name.as_str().trim_start_matches("sv_") {
-        _ if passing.is_field || is_result => None,
-        "groupid" | "groupthreadid" | "groupindex" | "dispatchthreadid" => None,
-        name => error(format!("has `SV_{}`, which a kernel does not have", name.to_uppercase())),
+fn verdict(checker: &Checker<'_>, parameter: &Parameter, variables: &[&StageVariable]) -> Option<Verdict> {
+    let stage = checker.entry_point.stage;
+    let is_struct = matches!(variables.first()?.declaration, Declaration::Field(_));
+    let system_value = variables[0].system_value();
+    match parameter.role {
+        Role::Result => lacking(Obstacle::Signature, "returns a value, which a kernel cannot"),
+        Role::Array(_) if checker.target == Target::Cuda || stage == Stage::Mesh => {
+            let predicate = format!("has a parameter that only a {stage} shader can have, and a kernel cannot");
+            lacking(Obstacle::Signature, predicate)
+        }
+        _ if is_struct && variables.iter().all(|variable| variable.system_value().is_some()) => miscompiled(
+            Obstacle::Signature,
+            "takes system values in a struct, but a kernel takes each as a parameter of its own",
+        ),
+        _ if is_struct => None,
+        _ if matches!(system_value?, "groupid" | "groupthreadid" | "groupindex" | "dispatchthreadid") => None,
+        _ => lacking(
+            Obstacle::InvalidSemantic(Some(parameter.declaration)),
+            format!("has `{}`, which a kernel does not have", variables[0].semantic?.text),
+        ),
     }
 }

@@ -1,51 +1,65 @@
-//! Inputs and outputs of a stage that a target cannot pass.
+//! What the rules of several targets ask about the inputs and outputs of a stage.
 
 use capabilities::Stage;
-use capabilities::Target::{Glsl, Spirv, Wgsl};
-use capabilities::vulkan::Need;
-use semantics::Shape;
+use semantics::{Part, Shape, Site};
 use syntax::ast::Scalar;
 
-use super::{Checker, Verdict, error};
-use crate::needs::spirv;
-use crate::needs::step::{Passing, Varying};
+use super::{Checker, Verdict};
+use crate::needs::interface::{self, Signature, StageVariable};
+use crate::refusal::Declaration;
+use crate::rules::Fault;
+use crate::wording::{name_of, quoted};
 
-pub(super) fn verdict(checker: &Checker<'_>, varying: Varying) -> Verdict {
-    let (stage, passing) = (checker.entry_point.stage, varying.passing?);
-    let name = varying.system_value.map(|name| name.as_str().trim_start_matches("sv_"));
-    let invalid = || error(format!("has `SV_{}`, which becomes invalid code there", name?.to_uppercase()));
-    match (checker.target, name) {
-        (Wgsl, _) if passing.is_out_parameter => error("has an `out` parameter: return the outputs in a struct"),
-        (Wgsl, None) => located(stage, varying, passing),
-        (Wgsl | Glsl, Some("instanceid")) if stage == Stage::Fragment && varying.is_used => invalid(),
-        (Glsl, Some("culldistance" | "stencilref")) => invalid(),
-        (Glsl, Some("shadingrate" | "viewportarrayindex")) if stage == Stage::Vertex && varying.is_output => invalid(),
-        (Spirv, Some("culldistance")) if varying.is_used && passing.ty.as_array().is_none() => {
-            error("has an `SV_CullDistance` that is no array")
-        }
-        (Spirv | Glsl, Some(name @ ("wavelaneindex" | "wavelanecount" | "waveindex"))) => {
-            error(format!("has `SV_{}`, which does not exist there", name.to_uppercase()))
-        }
-        (Spirv, None) if passing.is_per_sample && varying.is_used && !has_sample_rate(checker) => {
-            error("has a `sample` input, whose capability is declared only beside `SV_SampleIndex`")
-        }
-        _ => None,
+impl<'a> Checker<'a> {
+    pub(super) fn signature(&self) -> &'a Signature {
+        interface::signature(self.db, self.entry_point.def, self.entry_point.stage)
+    }
+
+    /// The entry point's, and that of a hull shader's patch constant function.
+    pub(super) fn signatures(&self) -> Vec<&'a Signature> {
+        let patch_function = interface::patch_function(self.db, self.entry_point.def);
+        let of_patch = patch_function.map(|def| interface::signature(self.db, def, self.entry_point.stage));
+        [self.signature()].into_iter().chain(of_patch).collect()
+    }
+
+    pub(super) fn judge_declaration(
+        &mut self,
+        declaration: Declaration,
+        verdict: Option<Verdict>,
+    ) -> Option<&mut Fault> {
+        let (db, verdict) = (self.db, verdict?);
+        let (site, subject) = match declaration {
+            Declaration::Parameter(function, index) => {
+                let name = function.item(db).params[index].name;
+                (Site::new(function, Part::Header, name.span()), quoted(name.name))
+            }
+            Declaration::Result(function) if function == self.entry_point.def => {
+                (function.name_site(db), "its result".to_owned())
+            }
+            Declaration::Result(function) => {
+                (function.name_site(db), format!("the result of `{}`", name_of(db, function)))
+            }
+            Declaration::Field(field) => (field.name_site(db), quoted(field.name(db))),
+        };
+        self.judge_at(site, &subject, Some(verdict))
     }
 }
 
-/// WGSL's rules for what has a `@location`.
-fn located(stage: Stage, varying: Varying, passing: Passing) -> Verdict {
-    let is_interpolated = stage == if varying.is_output { Stage::Vertex } else { Stage::Fragment };
-    if passing.ty.as_array().is_some() || matches!(passing.ty.shape().1, Shape::Matrix { .. }) {
-        error("passes an array or a matrix between stages, which is not possible there")
-    } else if is_interpolated && !passing.is_flat && passing.ty.element_scalar().is_some_and(Scalar::is_integer) {
-        error("passes an integer between stages, which needs `nointerpolation` there")
-    } else {
-        None
-    }
+pub(super) fn is_matrix(variable: &StageVariable) -> bool {
+    matches!(variable.ty.without_arrays().shape().1, Shape::Matrix { .. })
 }
 
-fn has_sample_rate(checker: &Checker<'_>) -> bool {
-    let is_it = |need: &Need| matches!(need, Need::Capability(it, _) if it.name() == "SampleRateShading");
-    checker.reach.is_partial || spirv::needs(checker.reach).iter().any(|(need, _)| is_it(need))
+pub(super) fn is_composite(variable: &StageVariable) -> bool {
+    variable.is_in_array || variable.ty.as_array().is_some() || is_matrix(variable)
+}
+
+/// An enum passes as its tag.
+pub(super) fn scalar_of(checker: &Checker<'_>, variable: &StageVariable) -> Option<Scalar> {
+    let ty = variable.ty.without_arrays();
+    checker.reach.scope().enum_tag(ty).unwrap_or(ty).element_scalar()
+}
+
+/// Whether it passes from the vertex stage to the fragment stage, as opposed to a vertex attribute or a render target.
+pub(super) fn is_interpolated(stage: Stage, variable: &StageVariable) -> bool {
+    stage == if variable.is_output { Stage::Vertex } else { Stage::Fragment }
 }

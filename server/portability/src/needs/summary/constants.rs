@@ -1,0 +1,172 @@
+//! Constant operands that a target's compiler refuses, since it computes with them before the shader runs.
+
+use semantics::Scope;
+use semantics::ir::{Ir, LocalId, Node, NodeId, NodeKind};
+use syntax::Name;
+use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
+
+use super::Builder;
+use crate::needs::step::{Access, ConstantFault, Effect};
+
+/// Constants that are made of other constants are followed this far.
+const DEEPEST_CONSTANT: u32 = 8;
+/// The least magnitude that rounds to infinity as a `half`.
+const HALF_OVERFLOW: f64 = 65520.0;
+/// The offsets that every Direct3D, Vulkan and WebGPU device has.
+const TEXEL_OFFSETS: std::ops::RangeInclusive<f64> = -8.0..=7.0;
+
+impl Builder<'_> {
+    /// For a call of a built-in, or an operator.
+    pub(super) fn constant_operands(&mut self, node: NodeId, name: Name, operands: &[NodeId]) {
+        if let Some(fault) = self.operand_fault(&name, operands) {
+            self.constant_fault(node, name, fault);
+        }
+    }
+
+    /// For a scalar that the compiler folds.
+    pub(super) fn folded_constant(&mut self, node: NodeId) {
+        let (db, ir) = (self.scope.db, self.ir);
+        let Some(scalar) = ir[node].ty.as_scalar() else { return };
+        if self.def.is_builtin() || !scalar.is_float() || !self.liveness.is_live(node) {
+            return;
+        }
+        if scalar == Scalar::Half && self.has_component(node, |value| value.abs() >= HALF_OVERFLOW) {
+            self.constant_fault(node, Name::new("half"), ConstantFault::NotFinite);
+        }
+        // The compiler does not fold `asfloat`, so a constant that is made with it keeps its initialiser.
+        let casts_bits = |node: &Node| matches!(node.kind, NodeKind::Call(it) if it.target.def.name(db) == "asfloat");
+        for part in ir.descendants(node) {
+            if let NodeKind::Variable(constant) = ir[part].kind
+                && !constant.def.is_builtin()
+                && constant.def.header_ir(db).nodes.iter().any(casts_bits)
+            {
+                self.call(part, constant, Access::Get);
+            }
+        }
+    }
+
+    /// Constants are often guarded by a test of themselves, which the compiler decides. We fold only integers.
+    fn constant_fault(&mut self, node: NodeId, name: Name, fault: ConstantFault) {
+        let ir = self.ir;
+        let is_decided_branch = |outer: NodeId| {
+            matches!(ir[outer].kind, NodeKind::If | NodeKind::Select)
+                && self.liveness.is_constant(ir.operands(outer)[0])
+        };
+        if !ir.ids().any(|outer| is_decided_branch(outer) && ir[outer].span.start < ir[node].span.start) {
+            self.effect(node, Effect::Constant(name, fault));
+        }
+    }
+
+    /// The domains are those that the WGSL specification gives for const-expressions.
+    fn operand_fault(&self, name: &str, operands: &[NodeId]) -> Option<ConstantFault> {
+        use ConstantFault::*;
+        let overflows = |result: f64| !(result as f32).is_finite();
+        let (fault, holds) = match (name, operands) {
+            ("asfloat", &[bits]) if self.ir[bits].ty.element_scalar().is_some_and(Scalar::is_integer) => {
+                (NotFinite, self.has_component(bits, |bits| !f32::from_bits(bits as i64 as u32).is_finite()))
+            }
+            ("exp", &[power]) => (NotFinite, self.has_component(power, |power| overflows(power.exp()))),
+            ("exp2", &[power]) => (NotFinite, self.has_component(power, |power| overflows(power.exp2()))),
+            ("sqrt", &[value]) => (OutOfDomain, self.has_component(value, |value| value < 0.0)),
+            ("log" | "log2", &[value]) => (OutOfDomain, self.has_component(value, |value| value <= 0.0)),
+            ("acos" | "asin", &[value]) => (OutOfDomain, self.has_component(value, |value| value.abs() > 1.0)),
+            ("acosh", &[value]) => (OutOfDomain, self.has_component(value, |value| value < 1.0)),
+            ("atanh", &[value]) => (OutOfDomain, self.has_component(value, |value| value.abs() >= 1.0)),
+            ("normalize", &[vector]) => (OutOfDomain, self.components(vector)?.iter().all(|value| *value == 0.0)),
+            ("pow", &[base, power]) => {
+                let is_undefined = |base: f64, power: f64| base == 0.0 && power == 0.0 || overflows(base.powf(power));
+                (OutOfDomain, self.has_pair(base, power, is_undefined))
+            }
+            ("clamp", &[_, low, high]) => (ReversedBounds, self.has_pair(low, high, |low, high| low > high)),
+            ("smoothstep", &[low, high, _]) => (EqualBounds, self.has_pair(low, high, |low, high| low == high)),
+            ("<<" | ">>" | "<<=" | ">>=", &[value, count]) if !self.liveness.is_constant(value) => {
+                let bits = f64::from(self.ir[value].ty.element_scalar()?.bits());
+                (WideShift, self.has_component(count, |count| !(0.0..bits).contains(&count)))
+            }
+            (_, [texture, _, rest @ ..]) if self.ir[*texture].ty.as_texture().is_some() => {
+                let is_offset = |node: &&NodeId| self.ir[**node].ty.element_scalar() == Some(Scalar::Int);
+                let offset = *rest.iter().rfind(is_offset)?;
+                let takes_offset = name.starts_with("Sample") || name.starts_with("Gather");
+                (WideOffset, takes_offset && self.has_component(offset, |offset| !TEXEL_OFFSETS.contains(&offset)))
+            }
+            _ => return None,
+        };
+        holds.then_some(fault)
+    }
+
+    fn has_component(&self, node: NodeId, test: impl Fn(f64) -> bool) -> bool {
+        self.components(node).is_some_and(|values| values.into_iter().any(test))
+    }
+
+    fn has_pair(&self, first: NodeId, second: NodeId, test: impl Fn(f64, f64) -> bool) -> bool {
+        let (Some(first), Some(second)) = (self.components(first), self.components(second)) else { return false };
+        pairs(&first, &second).any(|(first, second)| test(first, second))
+    }
+
+    fn components(&self, node: NodeId) -> Option<Vec<f64>> {
+        if !self.liveness.is_constant(node) {
+            return None;
+        }
+        let only_value = |local| self.liveness.only_value(local);
+        Folder { scope: self.scope, ir: self.ir, only_value: &only_value }.components(node, 0)
+    }
+}
+
+/// A single value stands for itself in each component.
+fn pairs(first: &[f64], second: &[f64]) -> impl Iterator<Item = (f64, f64)> {
+    first.iter().copied().cycle().zip(second.iter().copied().cycle()).take(first.len().max(second.len()))
+}
+
+struct Folder<'a> {
+    scope: Scope<'a>,
+    ir: &'a Ir,
+    only_value: &'a dyn Fn(LocalId) -> Option<NodeId>,
+}
+
+impl Folder<'_> {
+    /// None unless all are finite: the compiler writes the others as calls, which are no constants.
+    fn components(&self, node: NodeId, depth: u32) -> Option<Vec<f64>> {
+        let (ir, scalar) = (self.ir, self.ir[node].ty.element_scalar()?);
+        if let Some(value) = self.scope.fold(ir, node) {
+            return Some(vec![value.as_int()? as f64]);
+        }
+        if depth == DEEPEST_CONSTANT {
+            return None;
+        }
+        let operands =
+            || ir.operands(node).iter().map(|&it| self.components(it, depth + 1)).collect::<Option<Vec<_>>>();
+        let values = match ir[node].kind {
+            NodeKind::Literal(Literal::Float(value, _)) => vec![value],
+            NodeKind::Local(local) => self.components((self.only_value)(local)?, depth + 1)?,
+            NodeKind::Variable(variable) if !variable.def.has(self.scope.db, Modifiers::EXTERN) => {
+                let ir = variable.def.header_ir(self.scope.db);
+                Folder { scope: self.scope, ir, only_value: &|_| None }.components(ir.root?, depth + 1)?
+            }
+            NodeKind::Convert { .. } => operands()?.concat(),
+            NodeKind::Call(callee) if callee.target.def.kind(self.scope.db) == ItemKind::Constructor => {
+                operands()?.concat()
+            }
+            NodeKind::Operator(operator) => arithmetic(&operator, &operands()?, scalar)?,
+            _ => return None,
+        };
+        let held = |value: f64| if scalar.is_float() { f64::from(value as f32) } else { value.trunc() };
+        let values: Vec<f64> = values.into_iter().map(held).collect();
+        (!values.is_empty() && values.iter().all(|value| value.is_finite())).then_some(values)
+    }
+}
+
+fn arithmetic(operator: &str, operands: &[Vec<f64>], scalar: Scalar) -> Option<Vec<f64>> {
+    let apply: fn(f64, f64) -> f64 = match (operator, operands) {
+        ("-", [values]) if scalar.is_float() || scalar.is_signed() => {
+            return Some(values.iter().map(|value| -value).collect());
+        }
+        _ if !scalar.is_float() => return None,
+        ("+", _) => |left, right| left + right,
+        ("-", _) => |left, right| left - right,
+        ("*", _) => |left, right| left * right,
+        ("/", _) => |left, right| left / right,
+        _ => return None,
+    };
+    let [left, right] = operands else { return None };
+    Some(pairs(left, right).map(|(left, right)| apply(left, right)).collect())
+}

@@ -1,0 +1,80 @@
+//! Accesses through a pointer to device memory, in the forms that some target treats apart.
+
+use semantics::Known;
+use semantics::ir::{NodeId, NodeKind};
+use semantics::resource::AddressSpace;
+use syntax::ast::Literal;
+
+use super::Builder;
+use crate::needs::step::{Access, Effect, Operation};
+
+impl Builder<'_> {
+    /// For each live expression of the user's.
+    pub(super) fn pointer_access(&mut self, node: NodeId, access: Access) {
+        let ir = self.ir;
+        let operation = match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Assign, &[target, _]) if self.is_stored_whole(target) => Operation::PointerStore,
+            (NodeKind::Call(callee), &[target, ..])
+                if callee.target.def.is_builtin()
+                    && super::accesses(self.scope, callee).next() == Some(Access::Update)
+                    && self.is_stored_whole(target) =>
+            {
+                Operation::PointerStore
+            }
+            (NodeKind::Field(_), &[base]) if self.is_inside_pointee(base) => Operation::NestedPointerAccess,
+            (NodeKind::Index, &[base, _])
+                if access == Access::Get && (self.is_pointee(base) || self.is_inside_pointee(base)) =>
+            {
+                Operation::NestedPointerAccess
+            }
+            (
+                NodeKind::Declare(_) | NodeKind::Assign | NodeKind::Return | NodeKind::Construct | NodeKind::Aggregate,
+                operands,
+            ) if operands.iter().any(|&operand| self.is_null(operand)) => Operation::NullPointer,
+            _ => return,
+        };
+        self.effect(node, Effect::Operation(operation));
+    }
+
+    fn is_null(&self, node: NodeId) -> bool {
+        self.ir[self.ir.written(node)].kind == NodeKind::Literal(Literal::NullPtr)
+    }
+
+    /// The whole of what a pointer points to, or some components of that.
+    fn is_stored_whole(&self, target: NodeId) -> bool {
+        match (self.ir[target].kind, self.ir.operands(target)) {
+            (NodeKind::Swizzle(_), &[vector]) => self.is_pointee(vector),
+            _ => self.is_pointee(target),
+        }
+    }
+
+    /// `*p`, `p[i]`, or the step through `p` in `p.field`.
+    fn is_pointee(&self, mut node: NodeId) -> bool {
+        let ir = self.ir;
+        while let (NodeKind::Call(_) | NodeKind::Deref, &[base, ..]) = (ir[node].kind, ir.operands(node)) {
+            if !ir[base].ty.is(Known::Ref) {
+                let pointer = ir[base].ty.as_pointer();
+                return pointer.is_some_and(|it| it.space == AddressSpace::Device) && self.is_built_in_step(node);
+            }
+            node = base;
+        }
+        false
+    }
+
+    /// The user's own function may take a pointer first too.
+    fn is_built_in_step(&self, node: NodeId) -> bool {
+        match self.ir[node].kind {
+            NodeKind::Call(callee) => {
+                let name = callee.target.def.name(self.scope.db);
+                callee.target.def.is_builtin() && matches!(name.as_str(), "*" | "__subscript")
+            }
+            _ => true,
+        }
+    }
+
+    /// A field or an element of a pointee.
+    fn is_inside_pointee(&self, node: NodeId) -> bool {
+        let whole = crate::needs::liveness::root(self.ir, node);
+        whole != node && self.is_pointee(whole)
+    }
+}

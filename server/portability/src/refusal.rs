@@ -1,0 +1,94 @@
+//! Why a target refuses an entry point, as data on which fixes are built.
+
+use std::fmt;
+
+use semantics::ir::NodeId;
+use semantics::resource::Texture;
+use semantics::{Def, Site, Ty};
+use syntax::Name;
+
+use crate::requires::Cause;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub obstacle: Obstacle,
+    pub blame: Blame,
+    /// The cause. The finding itself may stand elsewhere, as E36107 does.
+    pub site: Site,
+    /// In `site.def.ir(db, site.part)`. None for a declaration, and for [`Obstacle::Unavailable`].
+    pub node: Option<NodeId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// The target has no way to say what the shader says.
+    Target,
+    /// It has one, and slangc writes something else.
+    Compiler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// The target has no such stage.
+    Stage,
+    /// The compiler's own check finds this use unavailable, as it does a call of `clip` on wgsl.
+    Unavailable(Cause),
+    /// The attributes, parameters or obligatory calls of the stage are not those that the target demands.
+    Signature,
+    OutParameter(Declaration),
+    /// A vertex shader returns no position.
+    MissingPosition,
+    MissingSemantic(Declaration),
+    /// The target has no such semantic, or not there. None where its declaration is not at hand.
+    InvalidSemantic(Option<Declaration>),
+    /// It takes the semantic or the location of an earlier one.
+    DuplicateVarying(Declaration),
+    /// It cannot be interpolated, and is not marked `nointerpolation`.
+    NotFlat(Declaration),
+    /// It names a mode of interpolation where nothing is interpolated.
+    NeedlessInterpolation(Declaration),
+    /// A matrix or an array passes between stages.
+    CompositeVarying(Declaration),
+    /// No varying, or none with its semantic, can have its scalar type.
+    VaryingType(Declaration),
+    /// Values of this type cannot exist, or cannot be kept where they are.
+    Type(Ty),
+    /// A resource of this type cannot be declared, or cannot be chosen at run time.
+    Resource(Ty),
+    /// With its arrays.
+    ResourceArray(Ty),
+    PushConstant,
+    /// A storage texture cannot have its format, or not with its access.
+    StorageFormat(Texture),
+    /// The built-in or operator of this name does not work with these operands, or in this stage.
+    Call(Name),
+    Atomic,
+    /// A constant has no value that the target can compute or hold.
+    Constant,
+    /// Another form of statement, expression or declaration.
+    Construct,
+    /// A size or a count is beyond what the target's compiler takes for any device.
+    Limit,
+    /// The profile is older than this shader model.
+    ShaderModel(ShaderModel),
+}
+
+/// Shader Model 6 and this minor version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ShaderModel(pub u8);
+
+impl fmt::Display for ShaderModel {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Shader Model 6.{}", self.0)
+    }
+}
+
+/// What declares an input or an output of a stage.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Declaration {
+    /// Of this function, by its index.
+    Parameter(Def, usize),
+    /// Of this function.
+    Result(Def),
+    Field(Def),
+}

@@ -1,0 +1,82 @@
+//! What CUDA lacks, and what the compiler gets wrong there.
+
+use semantics::Ty;
+use semantics::resource::{Dimension, ResourceKind, SamplerKind, Texture};
+use syntax::ast::Scalar;
+
+use super::{Call, Checker, Verdict, lacking, miscompiled};
+use crate::needs::destination::{Destination, destination};
+use crate::needs::reach::Reached;
+use crate::needs::step::{AtomicOperation, Effect, Operation, Place};
+use crate::refusal::Obstacle;
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    match reached.found.effect {
+        Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
+        Effect::Resource(declaration) => declared(declaration.ty),
+        Effect::Intrinsic(..) => call(Call::of(reached.found.effect)?),
+        Effect::Operation(Operation::TexelPart | Operation::TexelPartUpdate) => {
+            miscompiled(Obstacle::Construct, "changes a part of a texel, which must be written as a whole there")
+        }
+        Effect::Operation(Operation::PreciseVariable) => {
+            miscompiled(Obstacle::Construct, "has a `precise` variable, which becomes invalid code there")
+        }
+        _ => None,
+    }
+}
+
+fn declared(ty: Ty) -> Option<Verdict> {
+    let resource = ty.without_arrays().as_resource()?;
+    if resource.kind == ResourceKind::Sampler && resource.sampler == Some(SamplerKind::Comparison) {
+        return lacking(Obstacle::Resource(ty), "is a comparison sampler, which does not exist there");
+    }
+    None
+}
+
+fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Place) -> Option<Verdict> {
+    if matches!(destination(checker.db, place), Destination::Image(_)) {
+        return lacking(Obstacle::Atomic, "is not atomic on a texture there: use a structured buffer");
+    }
+    match (ty.as_scalar()?, operation) {
+        (Scalar::Half | Scalar::Float | Scalar::Double, AtomicOperation::MinMax)
+        | (Scalar::Half | Scalar::Double, AtomicOperation::Exchange) => {
+            lacking(Obstacle::Atomic, format!("is not atomic for `{}` there", ty.display(checker.db)))
+        }
+        _ => None,
+    }
+}
+
+fn call(call: Call) -> Option<Verdict> {
+    if let Some(texture) = call.texture() {
+        return method(call, texture);
+    }
+    match call.name {
+        "abort" | "dst" => call.invalid(),
+        "mad" | "sign" if call.has_integers() => call.invalid_for_type(),
+        "acosh" | "asinh" | "atanh" if call.has(Scalar::Double) => call.invalid_for_type(),
+        "abs" | "firstbitlow" | "max" | "min" | "reversebits" if call.has_integers_of(&[16]) => call.invalid_for_type(),
+        "!" | "<<" | ">>" | "<" | "<=" | ">" | ">=" | "==" | "!=" | "&&" | "||" if call.has_matrix() => {
+            call.miscompiled("does not apply to matrices there")
+        }
+        _ => None,
+    }
+}
+
+/// CUDA's arrays have one, two or four channels.
+fn method(call: Call, texture: Texture) -> Option<Verdict> {
+    let (scalar, channels) = texture.channels()?;
+    let is_gather = call.starts_with(&["Gather"]);
+    let is_access = call.is_fetch() || call.is_filtering() || call.name == "Store";
+    match call.name {
+        _ if texture.dimension == Dimension::Buffer => None,
+        "GetDimensions" if texture.is_multisampled => call.invalid_for_type(),
+        _ if channels == 3 && (is_access || is_gather) => {
+            call.lacking("uses a texture of three channels, which does not exist there: declare four")
+        }
+        _ if is_gather && (channels < 4 || scalar.bits() != 32) => call.invalid_for_type(),
+        _ if texture.is_storage() || texture.is_multisampled => None,
+        _ if call.is_fetch() && scalar.bits() != 32 => call.invalid_for_type(),
+        _ if call.is_filtering() && (scalar == Scalar::Half || scalar.bits() == 64) => call.invalid_for_type(),
+        _ => None,
+    }
+}

@@ -1,0 +1,96 @@
+//! What GLSL for Vulkan lacks beside SPIR-V, and what the compiler gets wrong there.
+
+mod calls;
+mod varyings;
+
+use capabilities::vulkan::StorageClass;
+use semantics::Ty;
+use semantics::resource::{ResourceKind, TypeClass};
+use syntax::ast::Scalar;
+
+use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, vulkan};
+use crate::needs::destination::{Destination, destination};
+use crate::needs::reach::Reached;
+use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration};
+use crate::refusal::Obstacle;
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    vulkan::check(checker);
+    varyings::check(checker);
+}
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    let own = match reached.found.effect {
+        Effect::Type(ty) if matches!(ty.class(), Some(TypeClass::BFloat16 | TypeClass::Float8)) => {
+            missing_type(checker, ty)
+        }
+        Effect::Stored(Scalar::Bool, StorageClass::InputOutput) => {
+            lacking(Obstacle::Type(Ty::bool()), "cannot pass a `bool` between stages there")
+        }
+        Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
+        Effect::Resource(declaration) => declared(declaration),
+        Effect::Chosen(ty) if ty.resource_kind().is_some_and(ResourceKind::is_storage_buffer) => {
+            lacking(Obstacle::Resource(ty), "chooses between buffers at run time, which is not possible there")
+        }
+        Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?, reached.found.place),
+        Effect::Constant(name, ConstantFault::WideOffset) if !name.starts_with("Gather") => {
+            lacking(Obstacle::Constant, format!("gives `{name}` an offset outside the range from -8 to 7"))
+        }
+        Effect::Operation(operation) => construct(checker, operation),
+        _ => None,
+    };
+    vulkan::verdict(checker, reached).or(own)
+}
+
+fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
+    let predicate = match operation {
+        Operation::PointerStore => "assigns through a pointer, which works only for the fields of a struct there",
+        Operation::NestedPointerAccess => {
+            "reaches more than one field or element deep through a pointer, which becomes invalid code there: \
+             copy the value first"
+        }
+        Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",
+        Operation::ConstantWithoutDefault => "is a specialisation constant, which needs a default value there",
+        Operation::RunTimeBufferIndex if !has_non_uniform_extension(checker) => {
+            "indexes an unbounded array of buffers, whose extension is not declared: use `NonUniformResourceIndex`"
+        }
+        _ => return None,
+    };
+    miscompiled(Obstacle::Construct, predicate)
+}
+
+/// The compiler declares it for a marked index, and for an unbounded array of anything but buffers.
+fn has_non_uniform_extension(checker: &Checker<'_>) -> bool {
+    checker.reach.uses.iter().any(|reached| match reached.found.effect {
+        Effect::Operation(operation) => operation == Operation::NonUniformIndex,
+        Effect::Resource(declaration) => {
+            declaration.ty.is_unsized_array() && !crate::needs::types::is_buffer(declaration.ty.without_arrays())
+        }
+        _ => false,
+    })
+}
+
+fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Place) -> Option<Verdict> {
+    use AtomicOperation::{Load, MinMax, Store};
+    let scalar = ty.element_scalar()?;
+    match (scalar, operation) {
+        (_, Load | Store) => None,
+        (Scalar::Half, _) | (Scalar::Float | Scalar::Double, MinMax) => {
+            miscompiled(Obstacle::Atomic, format!("needs an extension for `{}` that is not declared", scalar.name()))
+        }
+        _ => match destination(checker.db, place) {
+            // A texture with no format is given one.
+            Destination::Image(Some(texture)) if scalar.is_integer() && texture.effective_format().is_some() => {
+                vulkan::image_atomic(texture)
+            }
+            _ => None,
+        },
+    }
+}
+
+fn declared(declaration: ResourceDeclaration) -> Option<Verdict> {
+    let texture = declaration.texture()?;
+    let (scalar, _) = texture.channels()?;
+    let is_missing = scalar.bits() < 32 || scalar.bits() == 64 && !texture.is_storage();
+    if scalar.is_integer() && is_missing { vulkan::missing_texel(declaration.ty, scalar) } else { None }
+}

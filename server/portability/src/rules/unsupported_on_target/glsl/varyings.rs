@@ -1,0 +1,51 @@
+//! The stages, inputs and outputs that become invalid GLSL.
+
+use capabilities::Stage;
+use syntax::ast::Scalar;
+
+use crate::needs::interface::{StageVariable, patch_function};
+use crate::refusal::Obstacle;
+use crate::rules::Checker;
+use crate::rules::unsupported_on_target::varyings::{is_matrix, scalar_of};
+use crate::rules::unsupported_on_target::{Verdict, lacking, miscompiled};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    checker.judge_entry_point(tessellation(checker));
+    for variable in &checker.signature().variables {
+        checker.judge_declaration(variable.declaration, varying(checker, variable));
+    }
+}
+
+/// A patch constant function loses its `return`, and a domain shader is given no primitive.
+fn tessellation(checker: &Checker<'_>) -> Option<Verdict> {
+    let is_invalid = match checker.entry_point.stage {
+        Stage::Hull => patch_function(checker.db, checker.entry_point.def).is_some(),
+        Stage::Domain => !checker.entry_point.def.module.primary_unit()?.is_glsl(checker.db),
+        _ => false,
+    };
+    if !is_invalid {
+        return None;
+    }
+    miscompiled(Obstacle::Stage, "is a tessellation shader, which becomes invalid code there: compile it to spirv")
+}
+
+fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
+    let (stage, declaration) = (checker.entry_point.stage, variable.declaration);
+    if stage == Stage::Fragment && variable.is_output && variable.has_location() {
+        let is_wide = scalar_of(checker, variable).map(Scalar::bits) == Some(64);
+        if is_wide || is_matrix(variable) {
+            return lacking(Obstacle::VaryingType(declaration), "has a type that no render target holds there");
+        }
+    }
+    let is_invalid = match variable.system_value()? {
+        "instanceid" => variable.is_used && (variable.is_output || stage != Stage::Vertex),
+        "culldistance" | "stencilref" => true,
+        "shadingrate" | "viewportarrayindex" => stage == Stage::Vertex && variable.is_output,
+        _ => false,
+    };
+    if !is_invalid {
+        return None;
+    }
+    let predicate = format!("has `{}`, which becomes invalid code there", variable.semantic?.text);
+    miscompiled(Obstacle::InvalidSemantic(Some(declaration)), predicate)
+}

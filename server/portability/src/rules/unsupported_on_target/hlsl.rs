@@ -1,0 +1,67 @@
+//! What HLSL and DXIL's validation rule out on every device, and what the compiler gets wrong in HLSL.
+
+mod calls;
+mod limits;
+mod resources;
+mod stages;
+mod values;
+mod varyings;
+
+use semantics::Def;
+
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
+use crate::needs::reach::Reached;
+use crate::needs::step::{ConstantFault, Effect, Operation};
+use crate::refusal::{Obstacle, ShaderModel};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    varyings::check(checker);
+    stages::check(checker);
+    limits::check(checker);
+}
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    match reached.found.effect {
+        Effect::Type(ty) => values::value(checker, ty, reached.found.place),
+        Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
+        Effect::Resource(declaration) => resources::declared(checker, declaration),
+        Effect::Chosen(ty) => resources::chosen(checker, ty, reached.found.place),
+        Effect::Varying(varying) => varyings::of_global(checker, varying),
+        Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),
+        Effect::Constant(name, ConstantFault::WideOffset) if !name.starts_with("Gather") => {
+            from_model(checker, 7, &format!("gives `{name}` an offset outside the range from -8 to 7, which"))
+        }
+        Effect::Operation(operation) => construct(checker, operation, reached.found.place.site.def),
+        _ => None,
+    }
+}
+
+fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> Option<Verdict> {
+    use Obstacle::Construct;
+    let scope = checker.reach.scope();
+    let is_array = || scope.type_of(scope.identity(declaration)).as_array().is_some();
+    match operation {
+        Operation::MissingReturn => lacking(Construct, "must return a value on every path"),
+        Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
+        Operation::Print => lacking(Construct, "does not exist in DXIL"),
+        Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
+        Operation::MeshOutputParameter => {
+            miscompiled(Construct, "loses what it writes to a mesh's outputs there, unless it is `[ForceInline]`")
+        }
+        // DXC may fold a single value away before it validates.
+        Operation::GroupShared if !has_group(checker.entry_point.stage) && is_array() => {
+            lacking(Construct, "is `groupshared`, but this stage has no group of threads")
+        }
+        _ => None,
+    }
+}
+
+/// For what Shader Model 6.`minor` brought. `lead` stands between the subject and "needs".
+fn from_model(checker: &Checker<'_>, minor: u8, lead: &str) -> Option<Verdict> {
+    let model = ShaderModel(minor);
+    if !checker.request.is_before(model) {
+        return None;
+    }
+    let predicate = format!("{lead} needs {model}, but the profile is `{}`", checker.request.profile?);
+    lacking(Obstacle::ShaderModel(model), predicate.trim_start())
+}

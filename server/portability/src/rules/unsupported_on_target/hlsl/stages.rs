@@ -1,0 +1,230 @@
+//! The parameters, attributes and calls that Direct3D demands of each stage.
+
+use capabilities::Stage;
+use itertools::Itertools;
+use semantics::ir::{LocalId, NodeId, NodeKind};
+use semantics::resource::StageArray;
+use semantics::{Direction, Scope, Shape};
+
+use super::from_model;
+use crate::fixes::source::ancestors;
+use crate::needs::interface::{Parameter, Role, attribute_text, holds_data, is_ray_tracing, passed_struct};
+use crate::needs::reach::Reached;
+use crate::refusal::{Declaration, Obstacle};
+use crate::rules::Checker;
+use crate::rules::unsupported_on_target::{Verdict, lacking};
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    let stage = checker.entry_point.stage;
+    checker.judge_entry_point(model_of_stage(checker));
+    match stage {
+        Stage::Hull | Stage::Domain => tessellation(checker),
+        Stage::Geometry => geometry(checker),
+        Stage::Mesh => mesh(checker),
+        Stage::Amplification => amplification(checker),
+        _ if is_ray_tracing(stage) => ray_tracing(checker),
+        _ => {}
+    }
+}
+
+fn demands(predicate: impl Into<String>) -> Option<Verdict> {
+    lacking(Obstacle::Signature, predicate)
+}
+
+fn has_attribute(checker: &Checker<'_>, name: &str) -> bool {
+    checker.entry_point.def.item(checker.db).decorations.attribute(name).is_some()
+}
+
+fn model_of_stage(checker: &Checker<'_>) -> Option<Verdict> {
+    let stage = checker.entry_point.stage;
+    let is_a = || format!("is a shader of the {stage} stage, which");
+    match stage {
+        Stage::Compute if has_attribute(checker, "WaveSize") => from_model(checker, 6, "has `[WaveSize]`, which"),
+        Stage::Mesh | Stage::Amplification => from_model(checker, 5, &is_a()),
+        Stage::Node => from_model(checker, 8, &is_a()),
+        _ if is_ray_tracing(stage) => from_model(checker, 3, &is_a()),
+        _ => None,
+    }
+}
+
+/// DirectX Raytracing fixes the parameters of each stage.
+fn ray_tracing(checker: &mut Checker<'_>) {
+    let (scope, signature) = (checker.reach.scope(), checker.signature());
+    if signature.parameters.iter().any(|parameter| parameter.role == Role::Result) {
+        checker.judge_entry_point(demands("returns a value, which a ray-tracing shader cannot"));
+    }
+    let expected: &[(&str, Direction)] = match checker.entry_point.stage {
+        Stage::Miss => &[("payload", Direction::InOut)],
+        Stage::Callable => &[("data", Direction::InOut)],
+        Stage::AnyHit | Stage::ClosestHit => &[("payload", Direction::InOut), ("attributes", Direction::In)],
+        _ => return,
+    };
+    if signature.is_partial {
+        return;
+    }
+    // The compiler removes an empty struct.
+    let is_kept = |parameter: &&Parameter| parameter.role == Role::Varying && holds_data(scope, parameter.ty);
+    let parameters = signature.parameters.iter().filter(is_kept).collect_vec();
+    if parameters.len() != expected.len() {
+        let written = |(name, direction): &(&str, Direction)| {
+            format!("an `{}` struct for its {name}", if direction.writes() { "inout" } else { "in" })
+        };
+        let predicate = format!("must take exactly {} there", expected.iter().map(written).join(" and "));
+        return checker.judge_entry_point(demands(predicate));
+    }
+    for (parameter, &(name, direction)) in parameters.into_iter().zip(expected) {
+        let is_struct = parameter.ty.element_scalar().is_none() && parameter.ty.as_array().is_none();
+        let verdict = if direction.writes() && parameter.direction != direction {
+            demands(format!("is in the place of the {name}, which must be `inout` there"))
+        } else if !direction.writes() && parameter.direction.writes() {
+            demands(format!("is in the place of the {name}, which must be `in` there"))
+        } else if !is_struct && passed_struct(scope, parameter.ty).is_none() {
+            demands(format!("is the {name}, which must be a struct there"))
+        } else {
+            None
+        };
+        checker.judge_declaration(parameter.declaration, verdict);
+    }
+}
+
+fn tessellation(checker: &mut Checker<'_>) {
+    let (db, def, is_hull) = (checker.db, checker.entry_point.def, checker.entry_point.stage == Stage::Hull);
+    let attributes: &[&str] = if is_hull {
+        &["domain", "partitioning", "outputtopology", "outputcontrolpoints", "patchconstantfunc"]
+    } else {
+        &["domain"]
+    };
+    let missing = attributes.iter().filter(|name| !has_attribute(checker, name)).collect_vec();
+    if !missing.is_empty() {
+        let names = crate::wording::all(missing.iter().map(|name| format!("`[{name}]`")));
+        return checker.judge_entry_point(demands(format!("needs {names} there")));
+    }
+
+    let domain = attribute_text(db, def, "domain").unwrap_or_default();
+    let (edges, insides) = match domain.as_str() {
+        "isoline" => (2, 0),
+        "tri" => (3, 1),
+        "quad" => (4, 2),
+        _ => return,
+    };
+    if let (true, Some(topology)) = (is_hull, attribute_text(db, def, "outputtopology"))
+        && topology != "point"
+        && (topology == "line") != (domain == "isoline")
+    {
+        checker.judge_entry_point(demands(format!(
+            "has the topology `{topology}`, which a `{domain}` domain cannot give"
+        )));
+    }
+    let signatures = checker.signatures();
+    for (name, written, count) in
+        [("tessfactor", "SV_TessFactor", edges), ("insidetessfactor", "SV_InsideTessFactor", insides)]
+    {
+        let variables = signatures.iter().flat_map(|signature| &signature.variables);
+        let factors = variables.filter(|variable| variable.system_value() == Some(name)).collect_vec();
+        match factors[..] {
+            [] if is_hull && count > 0 && signatures.iter().all(|signature| !signature.is_partial) => {
+                checker.judge_entry_point(demands(format!("needs `{written}` among its patch constants")));
+            }
+            [factor] => {
+                let given = factor.ty.as_array().map_or(Some(1), |(_, length)| length.as_int());
+                if given.is_some_and(|given| given != count) && factor.ty.without_arrays().as_scalar().is_some() {
+                    let predicate = format!("must have {count} factors in a `{domain}` domain");
+                    checker.judge_declaration(factor.declaration, demands(predicate));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn geometry(checker: &mut Checker<'_>) {
+    for parameter in &checker.signature().parameters {
+        let length = parameter.ty.as_array().and_then(|(_, length)| length.as_int());
+        let verdict = match (parameter.role, length) {
+            (Role::Primitive(vertices), Some(length)) if length != vertices => {
+                demands(format!("has {length} elements, but its primitive has {vertices} vertices"))
+            }
+            (Role::Varying, Some(_)) => demands("must name its primitive there, as `triangle` does"),
+            _ => None,
+        };
+        checker.judge_declaration(parameter.declaration, verdict);
+    }
+}
+
+fn mesh(checker: &mut Checker<'_>) {
+    let (db, def) = (checker.db, checker.entry_point.def);
+    let is_output = |parameter: &&Parameter| matches!(parameter.role, Role::Array(array) if array.is_mesh_output());
+    let outputs = checker.signature().parameters.iter().filter(is_output).collect_vec();
+
+    let corners = match attribute_text(db, def, "outputtopology").unwrap_or_default().as_str() {
+        "line" => Some(2),
+        "triangle" => Some(3),
+        _ => None,
+    };
+    for indices in outputs.iter().filter(|parameter| parameter.role == Role::Array(StageArray::Indices)) {
+        if let (Some(corners), Shape::Vector(count)) = (corners, indices.ty.element().shape().1)
+            && count.as_int().is_some_and(|count| count != corners)
+        {
+            checker.judge_declaration(
+                indices.declaration,
+                demands(format!("must hold `uint{corners}` for this topology")),
+            );
+        }
+    }
+
+    let Some(call) = only_call(checker, "SetMeshOutputCounts") else {
+        if outputs.iter().any(|output| output.is_used) && !may_call(checker, "SetMeshOutputCounts") {
+            checker.judge_entry_point(demands("must call `SetMeshOutputCounts` before it writes its outputs"));
+        }
+        return;
+    };
+    let (ir, Some(arm)) = (def.body_ir(db), enclosing_arm(checker, call)) else { return };
+    let is_output_use = |node: NodeId| {
+        let is_named =
+            |local: LocalId| outputs.iter().any(|it| it.declaration == Declaration::Parameter(def, local.0 as usize));
+        matches!(ir[node].kind, NodeKind::Local(local) if is_named(local))
+    };
+    let uses = ir.ids().filter(|&node| is_output_use(node)).count();
+    if ir.descendants(arm).filter(|&node| is_output_use(node)).count() < uses {
+        checker.judge(call, demands("must be on every path to a write of the outputs, so call it outside this branch"));
+    }
+}
+
+fn amplification(checker: &mut Checker<'_>) {
+    match only_call(checker, "DispatchMesh") {
+        Some(call) if enclosing_arm(checker, call).is_some() => {
+            checker.judge(call, demands("must be on every path, so call it outside this branch"));
+        }
+        None if !may_call(checker, "DispatchMesh") => checker.judge_entry_point(demands("must call `DispatchMesh`")),
+        _ => {}
+    }
+}
+
+fn may_call(checker: &Checker<'_>, name: &str) -> bool {
+    checker.reach.is_partial || checker.may_call(&[name])
+}
+
+/// The call of a built-in that a shader may have only once, even in branches that exclude each other.
+fn only_call(checker: &mut Checker<'_>, name: &str) -> Option<Reached> {
+    let calls = checker.calls().filter(|(call, _)| call.name == name).map(|(_, reached)| reached);
+    let calls = calls.unique_by(|reached| reached.found.place).collect_vec();
+    let (first, rest) = calls.split_first()?;
+    for &call in rest {
+        if let Some(fault) = checker.judge(call, demands("may stand only once in a shader there")) {
+            fault.notes.push((first.found.place.site, "this is the first call".to_owned()));
+        }
+    }
+    rest.is_empty().then_some(*first)
+}
+
+/// The innermost arm of a run-time `if` that a call in the entry point's own body stands in.
+fn enclosing_arm(checker: &Checker<'_>, call: Reached) -> Option<NodeId> {
+    let (def, place) = (checker.entry_point.def, call.found.place);
+    if place.site.def != def {
+        return None;
+    }
+    let (scope, ir) = (Scope::of(checker.db, def), def.body_ir(checker.db));
+    let is_run_time_if = |node: NodeId| ir[node].kind == NodeKind::If && scope.fold(ir, ir.operands(node)[0]).is_none();
+    let chain = ancestors(ir, place.node?);
+    chain.into_iter().tuple_windows().find(|&(_, outer)| is_run_time_if(outer)).map(|(arm, _)| arm)
+}

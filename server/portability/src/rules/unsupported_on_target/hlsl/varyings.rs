@@ -1,0 +1,190 @@
+//! Direct3D's rules for the signature of a stage that is not one of ray tracing.
+
+use capabilities::Stage;
+use semantics::Shape;
+use semantics::binding::Interpolation;
+use semantics::resource::{MatrixOrder, StageArray};
+use syntax::ast::Scalar;
+
+use super::from_model;
+use crate::needs::interface::{Role, Signature, StageVariable, is_ray_tracing};
+use crate::needs::step::{Passing, Varying};
+use crate::refusal::Obstacle;
+use crate::rules::Checker;
+use crate::rules::unsupported_on_target::varyings::{is_interpolated, is_matrix, scalar_of};
+use crate::rules::unsupported_on_target::{Verdict, has_group, lacking};
+
+const RENDER_TARGETS: u32 = 8;
+
+/// The minor version of Shader Model 6 that brought a system value; none if Direct3D lacks it.
+fn first_model(system_value: &str) -> Option<u8> {
+    Some(match system_value {
+        "clipdistance"
+        | "coverage"
+        | "culldistance"
+        | "depth"
+        | "depthgreaterequal"
+        | "depthlessequal"
+        | "dispatchthreadid"
+        | "domainlocation"
+        | "groupid"
+        | "groupindex"
+        | "groupthreadid"
+        | "gsinstanceid"
+        | "innercoverage"
+        | "insidetessfactor"
+        | "instanceid"
+        | "isfrontface"
+        | "outputcontrolpointid"
+        | "position"
+        | "primitiveid"
+        | "rendertargetarrayindex"
+        | "sampleindex"
+        | "stencilref"
+        | "target"
+        | "tessfactor"
+        | "vertexid"
+        | "viewportarrayindex" => 0,
+        "barycentrics" | "viewid" => 1,
+        "shadingrate" => 4,
+        "cullprimitive" => 5,
+        "startinstancelocation" | "startvertexlocation" => 8,
+        _ => return None,
+    })
+}
+
+fn has_signature(stage: Stage) -> bool {
+    !is_ray_tracing(stage) && !matches!(stage, Stage::Node | Stage::Dispatch)
+}
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    if !has_signature(checker.entry_point.stage) {
+        return;
+    }
+    for signature in checker.signatures() {
+        for (index, variable) in signature.variables.iter().enumerate() {
+            if signature.parameter_of(variable).role == Role::Array(StageArray::Indices) {
+                continue;
+            }
+            let verdict = semantic(checker, variable).or_else(|| value(checker, variable));
+            checker.judge_declaration(variable.declaration, verdict);
+            overlap(checker, signature, index);
+        }
+    }
+}
+
+/// For GLSL's built-in variables, such as `gl_DrawID`.
+pub(super) fn of_global(checker: &Checker<'_>, varying: Varying) -> Option<Verdict> {
+    if varying.passing != Passing::Global || !has_signature(checker.entry_point.stage) {
+        return None;
+    }
+    let name = varying.system_value?;
+    system_value(checker, name.strip_prefix("sv_")?, &name.to_uppercase(), Obstacle::InvalidSemantic(None))
+}
+
+fn system_value(checker: &Checker<'_>, name: &str, written: &str, obstacle: Obstacle) -> Option<Verdict> {
+    match first_model(name) {
+        None => lacking(obstacle, format!("has `{written}`, which Direct3D lacks")),
+        Some(0) => None,
+        Some(minor) => from_model(checker, minor, &format!("has `{written}`, which")),
+    }
+}
+
+fn semantic(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
+    let (stage, invalid) = (checker.entry_point.stage, Obstacle::InvalidSemantic(Some(variable.declaration)));
+    let is_fragment_output = stage == Stage::Fragment && variable.is_output;
+    let Some(semantic) = variable.semantic else {
+        let example = if is_fragment_output { "SV_Target" } else { "TEXCOORD0" };
+        let predicate = format!("needs a semantic there, such as `: {example}`");
+        return lacking(Obstacle::MissingSemantic(variable.declaration), predicate);
+    };
+    let has = |rule: &str| lacking(invalid, format!("has `{}`, but {rule}", semantic.text));
+    match variable.system_value() {
+        None if is_fragment_output => has("a fragment shader writes only system values there, such as `SV_Target`"),
+        None if has_group(stage) && !variable.is_output => has("this stage has only system values as its inputs"),
+        None => None,
+        Some("target") if !is_fragment_output => has("that is only for the outputs of a fragment shader"),
+        Some("target") if semantic.index >= RENDER_TARGETS => has("the last render target is `SV_Target7`"),
+        Some("position") if semantic.index > 0 => has("there is only one position"),
+        Some(name) => system_value(checker, name, &semantic.text, invalid),
+    }
+}
+
+fn value(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
+    let (scalar, declaration) = (scalar_of(checker, variable)?, variable.declaration);
+    let is_unsigned = matches!(
+        variable.system_value(),
+        Some(
+            "instanceid"
+                | "primitiveid"
+                | "rendertargetarrayindex"
+                | "sampleindex"
+                | "stencilref"
+                | "vertexid"
+                | "viewportarrayindex"
+        )
+    );
+    let is_smooth =
+        variable.interpolation.is_some_and(|mode| !matches!(mode, Interpolation::Flat | Interpolation::PerVertex));
+    if scalar.bits() == 64 {
+        let predicate = format!("has `{}` in it, and no 64-bit type passes between stages there", scalar.name());
+        lacking(Obstacle::VaryingType(declaration), predicate)
+    } else if is_unsigned && scalar == Scalar::Int {
+        lacking(
+            Obstacle::VaryingType(declaration),
+            format!("has `{}`, which must be a `uint` there", variable.semantic?.text),
+        )
+    } else if variable.system_value() == Some("target") && is_matrix(variable) {
+        lacking(Obstacle::CompositeVarying(declaration), "is a matrix, which no render target holds")
+    } else if scalar.is_integer() && is_smooth && is_interpolated(checker.entry_point.stage, variable) {
+        lacking(Obstacle::NotFlat(declaration), "is an integer, which cannot be interpolated")
+    } else {
+        None
+    }
+}
+
+/// No two variables of one signature may share a name and an index.
+fn overlap(checker: &mut Checker<'_>, signature: &Signature, index: usize) {
+    let variable = &signature.variables[index];
+    // Each patch, stream and kind of mesh output has a signature of its own.
+    let home = |variable: &StageVariable| match signature.parameter_of(variable).role {
+        Role::Array(_) => (variable.is_output, Some(variable.parameter)),
+        _ => (variable.is_output, None),
+    };
+    let Some((semantic, indices)) = claim(variable) else { return };
+    if has_group(checker.entry_point.stage) && !variable.is_output {
+        return;
+    }
+    for earlier in signature.variables[..index].iter().filter(|earlier| home(earlier) == home(variable)) {
+        let Some((other, taken)) = claim(earlier) else { continue };
+        if other.eq_ignore_ascii_case(semantic) && taken.start < indices.end && indices.start < taken.end {
+            let shared = format!("{semantic}{}", taken.start.max(indices.start));
+            let verdict =
+                lacking(Obstacle::DuplicateVarying(variable.declaration), format!("takes `{shared}` a second time"));
+            if let Some(fault) = checker.judge_declaration(variable.declaration, verdict) {
+                fault.notes.push((earlier.site, format!("this has `{shared}` already")));
+            }
+            return;
+        }
+    }
+}
+
+/// The name of a variable's own semantic, and the indices that it takes at least: one for each register.
+fn claim(variable: &StageVariable) -> Option<(&'static str, std::ops::Range<i64>)> {
+    let semantic = variable.semantic?;
+    if variable.is_inherited {
+        return None;
+    }
+    let element = variable.ty.without_arrays();
+    let mut registers = match (element.shape().1, element.matrix_order()) {
+        (Shape::Matrix { rows, .. }, Some(MatrixOrder::RowMajor)) => rows.as_int()?,
+        (Shape::Matrix { columns, .. }, Some(MatrixOrder::ColumnMajor)) => columns.as_int()?,
+        (Shape::Matrix { rows, columns, .. }, None) => rows.as_int()?.min(columns.as_int()?),
+        _ => 1,
+    };
+    if let Some((_, length)) = variable.ty.as_array() {
+        registers = registers.saturating_mul(length.as_int()?);
+    }
+    let first = i64::from(semantic.index);
+    Some((semantic.name.as_str(), first..first.saturating_add(registers)))
+}

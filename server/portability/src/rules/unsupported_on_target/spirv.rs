@@ -1,0 +1,113 @@
+//! What Vulkan rules out in SPIR-V alone, and what the compiler gets wrong there.
+
+use capabilities::Stage;
+use capabilities::vulkan::Need;
+use semantics::Ty;
+use semantics::binding::Interpolation;
+use semantics::resource::{ResourceKind, Texture};
+use syntax::ast::Scalar;
+
+use super::varyings::is_matrix;
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, textures, vulkan};
+use crate::needs::destination::{Destination, destination};
+use crate::needs::interface::{StageVariable, is_ray_tracing};
+use crate::needs::reach::Reached;
+use crate::needs::spirv;
+use crate::needs::step::{AtomicOperation, Effect};
+use crate::refusal::Obstacle;
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    vulkan::check(checker);
+    if is_ray_tracing(checker.entry_point.stage) {
+        return;
+    }
+    for variable in checker.signature().variables.iter().filter(|variable| variable.is_used) {
+        checker.judge_declaration(variable.declaration, varying(checker, variable));
+    }
+}
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    let own = match reached.found.effect {
+        Effect::Atomic(AtomicOperation::Subtract, ty) if ty.as_scalar().is_some_and(Scalar::is_float) => {
+            vulkan::not_atomic(ty.as_scalar()?)
+        }
+        Effect::Atomic(..) => match destination(checker.db, reached.found.place) {
+            Destination::Image(Some(texture)) => vulkan::image_atomic(texture),
+            _ => None,
+        },
+        Effect::Resource(declaration) => declared(declaration.ty),
+        Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
+        _ => None,
+    };
+    vulkan::verdict(checker, reached).or(own)
+}
+
+fn declared(ty: Ty) -> Option<Verdict> {
+    let resource = ty.without_arrays().as_resource()?;
+    let is_bool_vector = |element: Ty| element != Ty::bool() && element.element_scalar() == Some(Scalar::Bool);
+    match resource.kind {
+        _ if ty.as_array().is_some_and(|(element, _)| element.as_array().is_some()) => {
+            lacking(Obstacle::ResourceArray(ty), "is an array of arrays of resources, which does not exist there")
+        }
+        ResourceKind::TextureBuffer => {
+            miscompiled(Obstacle::Resource(ty), "is a `tbuffer`, which is given no code there")
+        }
+        ResourceKind::StructuredBuffer if resource.element.is_some_and(is_bool_vector) => {
+            miscompiled(Obstacle::Type(resource.element?), "cannot keep vectors of `bool` there, outside a struct")
+        }
+        _ => None,
+    }
+}
+
+fn call(stage: Stage, call: Call) -> Option<Verdict> {
+    if let Some(texture) = call.texture() {
+        return textures::verdict(call, texture).or_else(|| method(call, texture));
+    }
+    match call.name {
+        "firstbitlow" if call.has_integers_of(&[8, 16]) => call.invalid_for_type(),
+        _ if call.is_mistyped_for_integers() => call.invalid_for_type(),
+        "<" | "<=" | ">" | ">=" if call.has(Scalar::Bool) => call.miscompiled("does not apply to `bool` there"),
+        _ if call.starts_with(&["ddx", "ddy", "fwidth"]) && (call.has(Scalar::Half) || call.has(Scalar::Double)) => {
+            call.lacking("takes only `float` there")
+        }
+        _ if call.is_group_barrier() && !has_group(stage) && stage != Stage::Hull => {
+            call.lacking("needs a group of threads, which this stage does not have")
+        }
+        _ => None,
+    }
+}
+
+fn method(call: Call, texture: Texture) -> Option<Verdict> {
+    let (scalar, _) = texture.channels()?;
+    if call.is_comparison() && scalar.is_integer() {
+        call.lacking("cannot compare a texture of integers")
+    } else if call.starts_with(&["Gather"]) && scalar.bits() == 16 {
+        call.invalid_for_type()
+    } else {
+        None
+    }
+}
+
+fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
+    let declaration = variable.declaration;
+    match variable.system_value() {
+        Some("culldistance") if variable.ty.as_array().is_none() => {
+            miscompiled(Obstacle::VaryingType(declaration), "is an `SV_CullDistance`, which must be an array there")
+        }
+        // The compiler wraps it in a struct with the offsets of a buffer.
+        None | Some("target") if is_matrix(variable) => miscompiled(
+            Obstacle::CompositeVarying(declaration),
+            "passes a matrix between stages, which becomes invalid code there: pass its rows",
+        ),
+        None if variable.interpolation == Some(Interpolation::Sample) && !has_sample_rate(checker) => miscompiled(
+            Obstacle::NeedlessInterpolation(declaration),
+            "is marked `sample`, whose capability is declared only beside `SV_SampleIndex`",
+        ),
+        _ => None,
+    }
+}
+
+fn has_sample_rate(checker: &Checker<'_>) -> bool {
+    let is_it = |need: &Need| matches!(need, Need::Capability(it, _) if it.name() == "SampleRateShading");
+    checker.reach.is_partial || spirv::needs(checker.reach).iter().any(|(need, _)| is_it(need))
+}

@@ -1,0 +1,55 @@
+//! What the WGSL and WebGPU specifications rule out on every device, and what the compiler gets wrong in WGSL.
+
+mod calls;
+mod resources;
+mod values;
+mod varyings;
+
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
+use crate::needs::reach::Reached;
+use crate::needs::spirv::has_varying_offset;
+use crate::needs::step::{Effect, Operation};
+use crate::refusal::Obstacle;
+
+pub(super) fn check(checker: &mut Checker<'_>) {
+    varyings::check(checker);
+}
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    match reached.found.effect {
+        Effect::Type(ty) => values::value(checker, ty),
+        Effect::Stored(scalar, storage) => values::stored(scalar, storage),
+        Effect::Raw(scalar) => values::in_byte_buffer(scalar),
+        Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
+        Effect::Constant(name, fault) => values::constant(name, fault),
+        Effect::Resource(declaration) => resources::declared(checker, declaration),
+        Effect::Chosen(ty) => resources::chosen(ty),
+        Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),
+        Effect::Operation(operation) => construct(checker, operation, reached),
+        _ => None,
+    }
+}
+
+fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> Option<Verdict> {
+    use Obstacle::Construct;
+    match operation {
+        Operation::TexelPart | Operation::TexelPartUpdate => {
+            miscompiled(Construct, "changes a part of a texel, which must be written as a whole there")
+        }
+        Operation::GatherOffset if has_varying_offset(checker.db, reached.found.place) => {
+            lacking(Obstacle::Call(reached.found.builtin?.def.name(checker.db)), "takes only a constant offset there")
+        }
+        Operation::GroupShared if !has_group(checker.entry_point.stage) => {
+            lacking(Construct, "is `groupshared`, but this stage has no group of threads")
+        }
+        Operation::PreciseVariable => {
+            miscompiled(Construct, "has a `precise` variable, which becomes invalid code there")
+        }
+        Operation::BoolSwitch => miscompiled(Construct, "switches on a `bool`, where only integers can be cases"),
+        Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
+        Operation::AliasedArguments => {
+            lacking(Construct, "passes one variable to two `out` or `inout` parameters, which is not allowed there")
+        }
+        _ => None,
+    }
+}
