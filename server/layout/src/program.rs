@@ -112,6 +112,7 @@ pub fn program_layout(
     lay_out(db, Request::new(db, module, entry_points.to_vec(), target.clone())).clone()
 }
 
+// SAFETY: with `revisions = usize::MAX` salsa frees no key while its database lives, and none is kept longer.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX)]
 struct Request {
     #[returns(copy)]

@@ -199,6 +199,7 @@ impl Def {
 }
 
 /// A [`Def`] as the key of a query.
+// SAFETY: with `revisions = usize::MAX` salsa frees no key while its database lives, and none is kept longer.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub struct DefKey {
     #[returns(copy)]

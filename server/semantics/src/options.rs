@@ -23,6 +23,7 @@ pub struct CompileOptions {
 }
 
 /// Interned [`CompileOptions`], whose macros are sorted by name and distinct.
+// SAFETY: with `revisions = usize::MAX` salsa frees no key while its database lives, and none is kept longer.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = already_sorted)]
 pub struct Options {
     #[returns(ref)]

@@ -11,6 +11,7 @@ use crate::options::Options;
 use crate::sharing::{narrowed, representative};
 
 /// A file that is compiled by itself, imported or `__include`d. Macros never leave it.
+// SAFETY: with `revisions = usize::MAX` salsa frees no key while its database lives, and none is kept longer.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = with_all_macros)]
 pub struct Unit {
     #[returns(copy)]

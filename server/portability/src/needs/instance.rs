@@ -69,6 +69,7 @@ pub(super) struct Body {
     pub(super) cut: Option<Place>,
 }
 
+// SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 pub(crate) struct Key {
     #[returns(copy)]
@@ -151,6 +152,7 @@ pub(super) fn dispatched(db: &dyn Db, viewer: ModuleId, context: Context, call: 
     run.body
 }
 
+// SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 struct Requirement {
     #[returns(copy)]

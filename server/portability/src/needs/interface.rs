@@ -95,6 +95,7 @@ pub(super) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {
     collect(db, Key::new(db, function, stage))
 }
 
+// SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
 #[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
 struct Key {
     #[returns(copy)]

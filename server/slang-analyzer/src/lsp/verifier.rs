@@ -2,7 +2,6 @@
 
 use std::sync::mpsc::{Sender, channel};
 
-use itertools::Itertools;
 use portability::{Finding, Note};
 use project::{is_header, start_of};
 use syntax::Severity;
@@ -54,10 +53,8 @@ pub(super) fn findings(view: &View<'_>, ours: &[Finding]) -> Vec<Finding> {
     let Some(verification) = current else { return Vec::new() };
 
     // Ours may stand in this file for a fault elsewhere, or in an import for a fault that shows here.
-    let build = &view.context.configuration.build;
-    let modules = view.context.module.with_dependencies(db).into_iter();
-    let all = modules.flat_map(|module| portability::check_module(db, module, build, module == view.context.module));
-    let all = all.chain(ours.iter().cloned()).collect_vec();
+    let mut all = view.context.program_findings(db);
+    all.extend_from_slice(ours);
     let news = unreported(db, &all, project.wanted(db, root, verification.findings(db)));
     news.into_iter().filter_map(|finding| shown_in(view, finding)).collect()
 }
