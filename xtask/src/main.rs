@@ -5,6 +5,7 @@ mod conformance;
 mod external;
 mod generate;
 mod toolchain;
+mod uniformity;
 
 use std::path::{Path, PathBuf};
 
@@ -29,6 +30,13 @@ xflags::xflags! {
             repeated -I, --include path: Utf8PathBuf
             /// A macro, as NAME or NAME=VALUE.
             repeated -D, --define definition: String
+        }
+        /// Compare our uniformity analysis with Dawn's on generated shaders, and print the disagreements.
+        cmd uniformity {
+            /// How many shaders; 2,000 by default.
+            optional --count number: u64
+            /// The first shader's seed.
+            optional --seed number: u64
         }
         /// Time the product beside slangd and slangc, on a generated program.
         cmd bench {
@@ -89,6 +97,7 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Generate(Generate { check: false }) => generate::write(),
         XtaskCmd::Builtins(Builtins { sets }) => generate::builtins::check_modules(sets),
         XtaskCmd::Conformance(Conformance { folder, include, define }) => conformance::run(&folder, &include, &define),
+        XtaskCmd::Uniformity(Uniformity { count, seed }) => uniformity::run(count.unwrap_or(2000), seed.unwrap_or(0)),
         XtaskCmd::Bench(Bench { modules, binary }) => bench::run(&bench::product(binary)?, modules.unwrap_or(100)),
         XtaskCmd::Scaling(Scaling { binary }) => bench::scaling::run(&bench::product(binary)?),
         XtaskCmd::Memory(Memory { binary }) => bench::macros::run(&bench::product(binary)?),

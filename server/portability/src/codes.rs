@@ -8,6 +8,7 @@ mod devices;
 mod inline_spirv;
 mod late_errors;
 mod targets;
+mod uniformity;
 
 pub use semantics::codes::*;
 use syntax::Subject;
@@ -20,11 +21,13 @@ pub use self::devices::*;
 pub use self::inline_spirv::*;
 pub use self::late_errors::*;
 pub use self::targets::*;
+pub use self::uniformity::*;
 
 /// This crate's own, in the order of the reference.
 pub const SUBJECTS: &[Subject] = &[
     targets::SUBJECT,
     devices::SUBJECT,
+    uniformity::SUBJECT,
     inline_spirv::SUBJECT,
     build::SUBJECT,
     capabilities::SUBJECT,

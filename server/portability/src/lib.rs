@@ -12,6 +12,7 @@
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
 //! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
 //! | What does a finding's code mean? | [`registry::declaration`] |
+//! | Which collective calls may some invocations miss, and why? | [`divergences`]`(db, Def, Stage, &TargetRequest)` |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
 //!
 //! `db` is a `&dyn semantics::Db`. To check a program, call [`check_module`] on each of
@@ -35,6 +36,7 @@ mod report;
 mod request;
 mod requires;
 mod rules;
+mod uniformity;
 mod verdict;
 mod wording;
 
@@ -50,4 +52,5 @@ pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings,
 pub use requires::{Cause, is_partial, requires};
 pub use rules::ABORT_NOTE;
 pub use syntax::Code;
+pub use uniformity::{Collective, Divergence, Link, LinkKind, Origin, OriginKind, divergences};
 pub use verdict::{TargetVerdict, Verdict, verdicts};

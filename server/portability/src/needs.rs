@@ -9,6 +9,7 @@ mod index;
 pub(crate) mod instance;
 pub(crate) mod interface;
 pub(crate) mod liveness;
+pub(crate) mod paths;
 mod primitive;
 pub(crate) mod reach;
 mod recursion;

@@ -63,6 +63,8 @@ pub enum Obstacle {
     /// The built-in or operator of this name does not work with these operands, or in this stage.
     Call(Name),
     Atomic,
+    /// Not every invocation may reach the call. [`divergences`](crate::divergences) gives the branch and the input.
+    Divergence(crate::Collective),
     /// A constant has no value that the target can compute or hold.
     Constant,
     /// Another form of statement, expression or declaration.

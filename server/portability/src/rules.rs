@@ -9,6 +9,7 @@ mod dxc_attribute_ignored;
 mod implicit_derivatives;
 mod inline_spirv;
 mod late_errors;
+mod non_uniform_control_flow;
 mod specialisation_limit;
 mod undeclared_spirv_capability;
 mod unsupported_on_target;
@@ -124,6 +125,7 @@ impl Checker<'_> {
         late_errors::check_attributes(self);
         late_errors::check_recursion(self);
         cuda_surface_format::check(self);
+        non_uniform_control_flow::check(self);
         undeclared_spirv_capability::check(self);
         device_lacks_feature::check(self);
         specialisation_limit::check(self);

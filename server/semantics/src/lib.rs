@@ -40,6 +40,6 @@ pub use known::{Known, scalar_def};
 pub use locate::{PathForm, locate};
 pub use options::{CompileOptions, Options};
 pub use scope::Scope;
-pub use solve::{Bound, Direction, Facet, Parameter, Signature};
+pub use solve::{Bound, Direction, Facet, Parameter, Signature, fold_integers};
 pub use ty::{List, Param, Shape, Ty, TyKind, UNSIZED};
 pub use unit::{Unit, lexed};

@@ -22,6 +22,7 @@ use smallvec::SmallVec;
 use syntax::Name;
 use syntax::ast::Item;
 
+pub use self::constant::fold_integers;
 pub(crate) use self::convert::{Conversion, cost};
 pub use self::facets::Facet;
 pub use self::header::{Bound, Direction, Parameter, Signature};

@@ -6,8 +6,8 @@ use std::process::Command;
 use anyhow::{Context, ensure};
 use capabilities::Target;
 use capabilities::vulkan::SpirvCapability;
+use dawn::{Dawn, Job};
 use fallback_proofs::{Form, Gpu, Proof, declared_capabilities};
-use naga::valid::{Capabilities, SubgroupOperationSet, ValidationFlags, Validator};
 
 /// Reports every proof that fails. `PROOF` narrows them by name.
 fn for_each_proof(test: impl Fn(&Proof, &Path) -> anyhow::Result<()>) {
@@ -102,29 +102,8 @@ fn validate(variable: &str, flags: &[&str], file: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// naga has the subgroup operations, but not the directive that enables them, nor shuffles by a signed lane.
 fn validate_wgsl(code: &str) -> anyhow::Result<()> {
-    let code = with_unsigned_lanes(&code.replace("enable subgroups;", ""));
-    let module = naga::front::wgsl::parse_str(&code).context("naga")?;
-    let mut validator = Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SUBGROUP);
-    validator.subgroup_stages(naga::valid::ShaderStages::all()).subgroup_operations(SubgroupOperationSet::all());
-    validator.validate(&module).context("naga")?;
+    let refusal = Dawn::from_env()?.refusals(&[Job::module(code)])?.remove(0);
+    ensure!(refusal.is_none(), "Dawn: {}", refusal.unwrap_or_default());
     Ok(())
-}
-
-/// Turns each `subgroupShuffle(value, lane)` into `subgroupShuffle(value, u32(lane))`.
-fn with_unsigned_lanes(code: &str) -> String {
-    let (mut result, mut open_shuffles) = (String::new(), Vec::new());
-    for letter in code.chars() {
-        match letter {
-            '(' => open_shuffles.push(result.ends_with("subgroupShuffle")),
-            ')' => result.extend((open_shuffles.pop() == Some(true)).then_some(')')),
-            _ => {}
-        }
-        result.push(letter);
-        if letter == ',' && open_shuffles.last() == Some(&true) {
-            result += "u32(";
-        }
-    }
-    result
 }

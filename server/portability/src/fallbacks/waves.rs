@@ -94,18 +94,25 @@ return $votes != 0u;"
     }
 }
 
-/// Every lane takes every turn, so the shuffle stays in uniform control flow. What it reads of a lane that is not
-/// among `members` is never used.
-fn lane_loop(reach: Reach, ty: &str, members: &str, start: &str, condition: &str, update: &str) -> Emulation {
+/// Takes a turn for each active lane. WGSL counts a ballot as uniform, but not the compiler's `WaveGetLaneCount`, so
+/// only this way does the shuffle stay in uniform control flow. `update` runs if all the conditions hold.
+fn lane_loop(reach: Reach, ty: &str, start: &str, conditions: &[&str], update: &str) -> Emulation {
+    let update = match conditions {
+        [] => update.to_owned(),
+        _ => format!("if ({})\n            {update}", conditions.join(" && ")),
+    };
     let statements = format!(
         "\
-uint4 $members = {members};
+uint4 $active = WaveActiveBallot(true);
 {start};
-for (uint $lane = 0u; $lane < WaveGetLaneCount(); $lane++)
+for (uint $word = 0u; $word < 4u; $word++)
 {{
-    {ty} $other = WaveReadLaneAt($value, int($lane));
-    if (($members[$lane / 32u] >> ($lane % 32u) & 1u) != 0u{condition})
+    for (uint $bits = $active[$word]; $bits != 0u; $bits &= $bits - 1u)
+    {{
+        uint $lane = $word * 32u + firstbitlow($bits);
+        {ty} $other = WaveReadLaneAt($value, int($lane));
         {update};
+    }}
 }}
 return $result;"
     );
@@ -121,11 +128,11 @@ return $result;"
 
 fn matching_lanes(ty: &str) -> Emulation {
     // A lane matches itself even if its value is not a number.
-    let condition = " && ($lane == WaveGetLaneIndex() || all($other == $value))";
-    let update = "$result[$lane / 32u] |= 1u << ($lane % 32u)";
+    let condition = "$lane == WaveGetLaneIndex() || all($other == $value)";
+    let update = "$result[$word] |= 1u << ($lane % 32u)";
     // The compiler's GLSL for it omits the extension.
     let reach = Reach { mends: &[Glsl, Metal, Wgsl], ..PARTITIONED };
-    lane_loop(reach, ty, "WaveActiveBallot(true)", "uint4 $result = 0u", condition, update)
+    lane_loop(reach, ty, "uint4 $result = 0u", &[condition], update)
 }
 
 /// The lanes whose values a reduction combines.
@@ -179,18 +186,20 @@ impl Reduction {
 
     fn by_shuffles(&self, ty: &str) -> Option<Emulation> {
         let (avoids, label) = (Some("GroupNonUniformArithmetic"), Some("spvGroupNonUniformArithmetic"));
-        let (reach, members) = match self.has_mask {
-            true => (PARTITIONED, "$mask & WaveActiveBallot(true)"),
-            false => (Reach { mends: &[], avoids, label, is_common: true, ..PARTITIONED }, "WaveActiveBallot(true)"),
-        };
-        let condition = match self.extent {
-            Extent::All => "",
-            Extent::Earlier => " && $lane < WaveGetLaneIndex()",
-            Extent::EarlierAndOwn => " && $lane <= WaveGetLaneIndex()",
-        };
-        let (start, update) =
-            (format!("{ty} $result = {}", self.start(ty)?), format!("$result = {}", self.combination));
-        Some(lane_loop(reach, ty, members, &start, condition, &update))
+        let mut reach = PARTITIONED;
+        let mut conditions = Vec::new();
+        if self.has_mask {
+            conditions.push("($mask[$word] >> ($lane % 32u) & 1u) != 0u");
+        } else {
+            reach = Reach { mends: &[], avoids, label, is_common: true, ..reach };
+        }
+        match self.extent {
+            Extent::All => {}
+            Extent::Earlier => conditions.push("$lane < WaveGetLaneIndex()"),
+            Extent::EarlierAndOwn => conditions.push("$lane <= WaveGetLaneIndex()"),
+        }
+        let start = format!("{ty} $result = {}", self.start(ty)?);
+        Some(lane_loop(reach, ty, &start, &conditions, &format!("$result = {}", self.combination)))
     }
 }
 

@@ -7,10 +7,10 @@ use semantics::{Db, Def, DefRef, Known, ModuleId, Scope, Ty, TyKind};
 use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
-use super::step::{Access, Case, Class, Direction, Effect, Place, ResourceDeclaration, Step, Value};
+use super::step::{Access, Case, Class, Direction, Effect, Operation, Place, ResourceDeclaration, Step, Value};
 use super::summary::summary;
 use super::types;
-use super::{MOST_INSTANCES, index};
+use super::{MOST_INSTANCES, index, paths};
 use crate::requires::deeper;
 
 /// Tests call one another only a few levels deep.
@@ -60,9 +60,9 @@ pub(super) struct Dispatch {
 
 /// Built-ins are folded into their callers, so all that is called is the user's.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Body {
-    pub(super) uses: Vec<Use>,
-    pub(super) calls: Vec<Call<Key>>,
+pub(crate) struct Body {
+    pub(crate) uses: Vec<Use>,
+    pub(crate) calls: Vec<Call<Key>>,
     pub(super) dispatches: Vec<Call<Dispatch>>,
     pub(super) is_partial: bool,
     /// A call whose generic arguments are too large to follow.
@@ -75,7 +75,7 @@ pub(crate) struct Key {
     #[returns(copy)]
     pub(crate) instance: Instance,
     #[returns(copy)]
-    context: Context,
+    pub(crate) context: Context,
 }
 
 impl Body {
@@ -97,7 +97,53 @@ impl Body {
     }
 }
 
+/// What becomes of a `__target_switch` or `__stage_switch`.
+pub(crate) enum Choice<T> {
+    Case(T),
+    /// The stage has no case, and goes on.
+    Skipped,
+    /// The target has no case, or none that is requested.
+    Fails(Effect),
+    /// A label or the stage is not known.
+    Unknown,
+}
+
 impl Context {
+    /// Each label is given with its case.
+    pub(crate) fn target_case<T: Copy>(self, labels: &[(Name, T)]) -> Choice<T> {
+        let target = self.provides.target();
+        let names = || labels.iter().map(|(label, _)| *label);
+        let position = |name: &str| names().position(|label| label == name);
+        let is_plain =
+            |label: Name| label == "default" || label == "llvm" || Target::ALL.iter().any(|it| label == it.name());
+        let choice = if names().all(is_plain) {
+            position(target.name()).or_else(|| position("default")).map_or(CaseChoice::Missing, CaseChoice::Case)
+        } else if names().any(|label| label != "default" && Capability::named(&label).is_none()) {
+            return Choice::Unknown;
+        } else {
+            let capability = |label: Name| if label == "default" { None } else { Capability::named(&label) };
+            self.provides.choose_case(names().map(capability))
+        };
+        let is_for_target = |label: &Name| Capability::named(label).is_some_and(|it| it.set().is_available_on(target));
+        match choice {
+            CaseChoice::Case(index) => Choice::Case(labels[index].1),
+            CaseChoice::Missing => Choice::Fails(Effect::NoCase),
+            CaseChoice::Unsatisfied => {
+                Choice::Fails(names().find(is_for_target).map_or(Effect::NoCase, Effect::UnrequestedCase))
+            }
+        }
+    }
+
+    pub(crate) fn stage_case<T: Copy>(self, labels: &[(Name, T)]) -> Choice<T> {
+        let Some(stage) = self.stage else { return Choice::Unknown };
+        let is_own = |label: &Name| Capability::named(label).and_then(Capability::stage_label) == Some(stage);
+        let own = labels.iter().find(|(label, _)| is_own(label));
+        match own.or_else(|| labels.iter().find(|(label, _)| *label == "default")) {
+            Some(&(_, case)) => Choice::Case(case),
+            None => Choice::Skipped,
+        }
+    }
+
     pub(crate) fn requests(self, capability: &str) -> bool {
         Capability::named(capability).is_some_and(|it| self.provides.set().implies_somewhere(it.set()))
     }
@@ -114,7 +160,7 @@ impl Instance {
 }
 
 #[salsa::tracked(returns(ref))]
-pub(super) fn body(db: &dyn Db, key: Key) -> Body {
+pub(crate) fn body(db: &dyn Db, key: Key) -> Body {
     let instance = key.instance(db);
     let mut run = Run::new(db, instance, key.context(db));
     run.steps(summary(db, instance.target.def));
@@ -272,43 +318,25 @@ impl<'db> Run<'db> {
     }
 
     fn target_switch(&mut self, cases: &[Case]) -> Flow {
-        let labels = || cases.iter().flat_map(|(labels, steps)| labels.iter().map(move |label| (*label, steps)));
-        let provides = self.context.provides;
-        let position = |name: &str| labels().position(|(label, _)| label == name);
-        let is_plain =
-            |label: Name| label == "default" || label == "llvm" || Target::ALL.iter().any(|it| label == it.name());
-        let choice = if labels().all(|(label, _)| is_plain(label)) {
-            position(provides.target().name())
-                .or_else(|| position("default"))
-                .map_or(CaseChoice::Missing, CaseChoice::Case)
-        } else if labels().any(|(label, _)| label != "default" && Capability::named(&label).is_none()) {
-            return Flow::Next;
-        } else {
-            provides.choose_case(labels().map(|(label, _)| Capability::named(&label).filter(|_| label != "default")))
-        };
-        let is_for_target =
-            |label: &Name| Capability::named(label).is_some_and(|it| it.set().is_available_on(provides.target()));
-        self.add(match choice {
-            CaseChoice::Case(index) => {
-                return labels().nth(index).map_or(Flow::Next, |(_, steps)| self.breakable(steps));
+        match self.context.target_case(&labels(cases)) {
+            Choice::Case(steps) => self.breakable(steps),
+            Choice::Skipped | Choice::Unknown => Flow::Next,
+            Choice::Fails(effect) => {
+                self.add(effect);
+                Flow::Return(Truth::Unknown)
             }
-            CaseChoice::Missing => Effect::NoCase,
-            CaseChoice::Unsatisfied => {
-                labels().map(|it| it.0).find(is_for_target).map_or(Effect::NoCase, Effect::UnrequestedCase)
-            }
-        });
-        Flow::Return(Truth::Unknown)
+        }
     }
 
     fn stage_switch(&mut self, cases: &[Case]) -> Flow {
-        let Some(stage) = self.context.stage else {
-            (self.body.is_partial, self.is_certain) = (true, false);
-            return Flow::Next;
-        };
-        let is_own = |label: &Name| Capability::named(label).and_then(Capability::stage_label) == Some(stage);
-        let own = cases.iter().find(|case| case.0.iter().any(is_own));
-        let case = own.or_else(|| cases.iter().find(|case| case.0.iter().any(|label| *label == "default")));
-        case.map_or(Flow::Next, |case| self.breakable(&case.1))
+        match self.context.stage_case(&labels(cases)) {
+            Choice::Case(steps) => self.breakable(steps),
+            Choice::Skipped | Choice::Fails(_) => Flow::Next,
+            Choice::Unknown => {
+                (self.body.is_partial, self.is_certain) = (true, false);
+                Flow::Next
+            }
+        }
     }
 
     fn truth(&self, value: &Value) -> Truth {
@@ -384,6 +412,12 @@ impl<'db> Run<'db> {
             Effect::NonUniform(ty) => vec![Effect::NonUniform(self.subst(ty))],
             Effect::Erased(ty) => vec![Effect::Erased(self.subst(ty))],
             Effect::Chosen(ty) => vec![Effect::Chosen(self.subst(ty))],
+            // The path to the end may lie in another target's case.
+            Effect::Operation(Operation::MissingReturn)
+                if !paths::reaches_end(scope.db, self.instance.target.def, self.context) =>
+            {
+                Vec::new()
+            }
             other => vec![other],
         };
         effects.into_iter().for_each(|effect| self.add(effect));
@@ -458,6 +492,10 @@ impl<T: Copy> Call<T> {
     fn made_at(&self, place: Place, is_certain: bool) -> Self {
         Call { callee: self.callee, place, is_certain: is_certain && self.is_certain }
     }
+}
+
+fn labels(cases: &[Case]) -> Vec<(Name, &[Step])> {
+    cases.iter().flat_map(|(labels, steps)| labels.iter().map(|label| (*label, steps.as_slice()))).collect()
 }
 
 fn accessors(db: &dyn Db, owner: Def, access: Access) -> Vec<Def> {

@@ -103,7 +103,7 @@ impl Builder<'_> {
 }
 
 /// How a call uses each of its operands. It never ends.
-pub(super) fn accesses(scope: Scope<'_>, callee: Callee) -> impl Iterator<Item = Access> {
+pub(crate) fn accesses(scope: Scope<'_>, callee: Callee) -> impl Iterator<Item = Access> {
     let item = scope.item(callee.target.def);
     let has = |name| item.decorations.attribute(name).is_some();
     let receiver = match () {

@@ -14,3 +14,4 @@ mod reference;
 mod refusals;
 mod resources;
 mod support;
+mod uniformity;

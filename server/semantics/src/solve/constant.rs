@@ -26,6 +26,16 @@ fn wrap(value: i64, scalar: Scalar) -> i64 {
     }
 }
 
+/// An operator applied to integers, with a result of that type.
+pub fn fold_integers(operator: &str, operands: &[i64], result: Scalar) -> Option<i64> {
+    let value = match *operands {
+        [value] => unary(operator, value)?,
+        [left, right] => binary(operator, left, right)?,
+        _ => return None,
+    };
+    Some(wrap(value, result))
+}
+
 pub(crate) fn unary(operator: &str, value: i64) -> Option<i64> {
     Some(match operator {
         "+" => value,

@@ -22,6 +22,7 @@ pub(super) fn all() -> Vec<Proof> {
     let quad = ["GroupNonUniformQuad", "spvGroupNonUniformQuad"];
     let mut proofs = vec![
         matching(),
+        whole_wave(),
         read("WaveRotate", ", 3", rotate, EVERY_GPU, |id, lanes| id - id % lanes + (id + 3) % lanes),
         read("WaveClusteredRotate", ", 3, 4", rotate, EVERY_GPU, |id, _| id - id % 4 + (id + 3) % 4),
         read("QuadReadAcrossX", "", quad, "spirv glsl", |id, _| id ^ 1),
@@ -67,7 +68,17 @@ fn matching() -> Proof {
         let same = active(id, lanes).filter(|&other| scramble(other) % 3 == scramble(id) % 3);
         if id % 5 == 1 { 0 } else { same.filter_map(|other| 1u32.checked_shl(other % lanes)).sum() }
     });
-    Proof { check, ..wave("WaveMatch", "shuffles", PARTITIONED, EVERY_GPU, body) }
+    Proof { check, ..wave("WaveMatch", "shuffles", PARTITIONED, "spirv glsl hlsl metal cuda", body) }
+}
+
+/// WGSL takes a wave operation only where every lane reaches it.
+fn whole_wave() -> Proof {
+    let body = "uint4 same = $0WaveMatch(id % 3);\n    results[id] = $0WaveMultiPrefixSum(id, same) + $0WaveMultiMax(id, same);";
+    let check = each_result(|id, lanes| {
+        let same = || (id - id % lanes..).take(lanes as usize).filter(|other| other % 3 == id % 3);
+        same().filter(|other| *other < id).sum::<u32>() + same().max().unwrap_or(id)
+    });
+    Proof { check, ..wave("WaveMatch-whole-wave", "shuffles", PARTITIONED, "spirv glsl metal wgsl", body) }
 }
 
 fn read(name: &str, more: &str, native: [&'static str; 2], targets: &str, source: fn(u32, u32) -> u32) -> Proof {
@@ -100,7 +111,7 @@ fn reduction(family: &str, (operation, combine, identity): Operation, counts: fn
         let values = active(id, lanes).filter(|&other| counts(other, id)).map(|other| scramble(other) | 1);
         if id % 5 == 1 { 0 } else { values.fold(identity, combine) }
     });
-    let (native, targets) = if has_mask { (PARTITIONED, "spirv glsl metal wgsl") } else { (ARITHMETIC, "spirv") };
+    let (native, targets) = if has_mask { (PARTITIONED, "spirv glsl metal") } else { (ARITHMETIC, "spirv") };
     Proof { check, ..wave(&name, "shuffles", native, targets, &body) }
 }
 

@@ -69,7 +69,7 @@ impl Builder<'_> {
 
     /// Only where nothing is left for specialisation or inlining to decide, since that may remove the path.
     pub(super) fn missing_return(&mut self) {
-        let is_undecided = |step: &Step| matches!(step, Step::If(..) | Step::Targets(_) | Step::Stages(_));
+        let is_undecided = |step: &Step| matches!(step, Step::If(..));
         if !self.def.is_builtin()
             && self
                 .def

@@ -1,0 +1,71 @@
+//! What the built-ins mean for uniformity. The steps of each function say which of its calls take derivatives.
+
+use semantics::ir::NodeKind;
+use semantics::{Db, Def, DefKey};
+
+use super::Collective;
+
+/// It makes every thread of the group wait for the others.
+pub(super) fn synchronises_group(name: &str) -> bool {
+    name.ends_with("MemoryBarrierWithGroupSync") || name == "barrier"
+}
+
+/// The barrier or wave operation that the compiler writes in WGSL for a built-in, which has no mere memory fence.
+pub(super) fn collective(name: &str) -> Option<Collective> {
+    const PER_LANE: [&str; 8] =
+        ["Prefix", "Inclusive", "Exclusive", "ReadLaneAt", "Shuffle", "Quad", "FirstLane", "Elect"];
+    let is_fence = name.ends_with("MemoryBarrier") || name.starts_with("memoryBarrier");
+    let is_wave = ["Wave", "Quad", "subgroup"].iter().any(|prefix| name.starts_with(prefix));
+    if synchronises_group(name) || is_fence || name == "workgroupUniformLoad" {
+        Some(Collective::Barrier)
+    } else if !is_wave || is_varying(name) {
+        None
+    } else if PER_LANE.iter().any(|part| name.contains(part)) {
+        Some(Collective::WaveExchange)
+    } else {
+        Some(Collective::WaveReduction)
+    }
+}
+
+/// A function or variable whose value is not uniform, whatever it is given. WGSL counts the size of a wave as uniform,
+/// but the compiler passes it through a private variable (`slang-ir-translate-global-varying-var.cpp`).
+pub(super) fn is_varying(name: &str) -> bool {
+    let is_uniform = matches!(name, "gl_WorkGroupID" | "gl_NumWorkGroups" | "gl_WorkGroupSize");
+    name.starts_with("gl_") && !is_uniform
+        || matches!(name, "WaveGetLaneCount" | "WaveGetLaneIndex" | "WaveGetWaveIndex" | "WaveGetNumWaves")
+}
+
+pub(super) fn is_atomic(name: &str) -> bool {
+    name.starts_with("Interlocked") || name.starts_with("atomic")
+}
+
+/// Which kinds of built-in a body names. This spares most entry points the analysis.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Mentions {
+    pub(super) barrier: bool,
+    pub(super) group_sync: bool,
+    pub(super) wave: bool,
+}
+
+pub(super) fn mentions(db: &dyn Db, function: Def) -> Mentions {
+    scan(db, DefKey::new(db, function))
+}
+
+#[salsa::tracked(returns(copy))]
+fn scan(db: &dyn Db, function: DefKey) -> Mentions {
+    let mut mentions = Mentions::default();
+    for node in &function.def(db).body_ir(db).nodes {
+        if let NodeKind::Call(callee) = node.kind
+            && callee.target.def.is_builtin()
+        {
+            let name = callee.target.def.name(db);
+            match collective(&name) {
+                Some(Collective::Barrier) => mentions.barrier = true,
+                Some(_) => mentions.wave = true,
+                None => {}
+            }
+            mentions.group_sync |= synchronises_group(&name);
+        }
+    }
+    mentions
+}
