@@ -93,4 +93,6 @@ pub enum Declaration {
     /// Of this function.
     Result(Def),
     Field(Def),
+    /// One of GLSL's global inputs and outputs.
+    Global(Def),
 }

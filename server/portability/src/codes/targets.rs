@@ -14,21 +14,21 @@ declare_codes! {
     /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
     /// | wgsl | Stages | All but vertex, fragment and compute |
-    /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; a vertex shader with no position |
-    /// | | Resources | Push constants; arrays of textures or samplers; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
+    /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
+    /// | | Resources | Push constants; arrays of textures or samplers; a combined sampler that is not itself a global; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
     /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
     /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
-    /// | | Code | Negating a `uint`; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader |
+    /// | | Code | Negating a `uint` or a matrix; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader |
     /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; a texel offset beyond -8 to 7 |
     /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types. See also `missing-semantic` |
     /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, or factors that do not fit the domain; `SetMeshOutputCounts` or `DispatchMesh` other than once; mesh outputs passed to a helper |
     /// | | Types | Pointers; 8-bit integers; subpass inputs; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
-    /// | | Code | `abort()`; `printf`; `fma` on `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out |
+    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out |
     /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
     /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel |
-    /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats |
+    /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers |
     /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double` |
     /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef` |
     /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |

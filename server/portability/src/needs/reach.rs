@@ -91,6 +91,14 @@ impl<'db> Reach<'db> {
         self.visits[visit].key.instance(self.db).target
     }
 
+    /// The global and static variables that are certain to be used, with their types.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = (Def, Ty)> {
+        let certain = (0..self.visits.len()).filter(|&visit| self.visits[visit].is_certain);
+        let variables =
+            certain.map(|visit| self.function(visit)).filter(|it| it.def.kind(self.db) == ItemKind::Variable);
+        variables.map(|variable| (variable.def, self.scope().type_of(variable)))
+    }
+
     /// The user's functions that a visit calls, with the place of each call.
     pub(crate) fn calls(&self, visit: usize) -> impl Iterator<Item = (Def, Place)> {
         body(self.db, self.visits[visit].key)

@@ -85,10 +85,15 @@ impl Builder<'_> {
             matches!(ir[node].kind, NodeKind::Break(_) | NodeKind::Return | NodeKind::Throw | NodeKind::Error)
                 || matches!(ir[node].kind, NodeKind::Keyword(Keyword::Try))
         };
+        // The compiler removes a loop that does nothing.
+        let has_effect = |node: NodeId| {
+            self.liveness.is_live(node)
+                && matches!(ir[node].kind, NodeKind::Assign | NodeKind::Call(_) | NodeKind::Discard)
+        };
         let operation = match (ir[node].kind, ir.operands(node)) {
             _ if self.def.is_builtin() => return,
             (NodeKind::Loop, &[_, condition, _, body]) | (NodeKind::DoWhile, &[body, condition])
-                if is_true(condition) && !ir.descendants(body).any(is_exit) =>
+                if is_true(condition) && !ir.descendants(body).any(is_exit) && ir.descendants(body).any(has_effect) =>
             {
                 Operation::EndlessLoop
             }

@@ -16,14 +16,16 @@ impl Builder<'_> {
             (NodeKind::Assign, &[target, _]) if self.is_stored_whole(target) => Operation::PointerStore,
             (NodeKind::Call(callee), &[target, ..])
                 if callee.target.def.is_builtin()
-                    && super::accesses(self.scope, callee).next() == Some(Access::Update)
+                    && matches!(super::accesses(self.scope, callee).next(), Some(Access::Update | Access::Ref))
                     && self.is_stored_whole(target) =>
             {
                 Operation::PointerStore
             }
+            // The compiler folds such a variable away.
+            (NodeKind::Declare(local), _) if self.liveness.only_value(local).is_some() => return,
             (NodeKind::Field(_), &[base]) if self.is_inside_pointee(base) => Operation::NestedPointerAccess,
             (NodeKind::Index, &[base, _])
-                if access == Access::Get && (self.is_pointee(base) || self.is_inside_pointee(base)) =>
+                if access != Access::Set && (self.is_pointee(base) || self.is_inside_pointee(base)) =>
             {
                 Operation::NestedPointerAccess
             }

@@ -24,7 +24,9 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
     match reached.found.effect {
         Effect::Type(ty) => values::value(checker, ty, reached.found.place),
         Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
-        Effect::Resource(declaration) => resources::declared(checker, declaration),
+        Effect::Resource(declaration) => {
+            resources::declared(checker, declaration).or_else(|| limits::buffer(checker, declaration.ty))
+        }
         Effect::Chosen(ty) => resources::chosen(checker, ty, reached.found.place),
         Effect::Varying(varying) => varyings::of_global(checker, varying),
         Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),

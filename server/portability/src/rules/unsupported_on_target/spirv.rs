@@ -13,7 +13,7 @@ use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::spirv;
-use crate::needs::step::{AtomicOperation, Effect};
+use crate::needs::step::{AtomicOperation, Effect, Place};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -35,18 +35,19 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             Destination::Image(Some(texture)) => vulkan::image_atomic(texture),
             _ => None,
         },
-        Effect::Resource(declaration) => declared(declaration.ty),
+        Effect::Resource(declaration) => declared(declaration.ty, reached.found.place),
         Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
         _ => None,
     };
     vulkan::verdict(checker, reached).or(own)
 }
 
-fn declared(ty: Ty) -> Option<Verdict> {
+fn declared(ty: Ty, place: Place) -> Option<Verdict> {
     let resource = ty.without_arrays().as_resource()?;
     let is_bool_vector = |element: Ty| element != Ty::bool() && element.element_scalar() == Some(Scalar::Bool);
     match resource.kind {
-        _ if ty.as_array().is_some_and(|(element, _)| element.as_array().is_some()) => {
+        // The compiler flattens those that it splits off from nested arrays of structs.
+        _ if place.node.is_none() && ty.as_array().is_some_and(|(element, _)| element.as_array().is_some()) => {
             lacking(Obstacle::ResourceArray(ty), "is an array of arrays of resources, which does not exist there")
         }
         ResourceKind::TextureBuffer => {

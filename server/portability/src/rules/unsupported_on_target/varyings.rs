@@ -39,7 +39,7 @@ impl<'a> Checker<'a> {
             Declaration::Result(function) => {
                 (function.name_site(db), format!("the result of `{}`", name_of(db, function)))
             }
-            Declaration::Field(field) => (field.name_site(db), quoted(field.name(db))),
+            Declaration::Field(def) | Declaration::Global(def) => (def.name_site(db), quoted(def.name(db))),
         };
         self.judge_at(site, &subject, Some(verdict))
     }

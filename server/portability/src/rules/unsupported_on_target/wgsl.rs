@@ -8,7 +8,7 @@ mod varyings;
 use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_varying_offset;
-use crate::needs::step::{Effect, Operation};
+use crate::needs::step::{Effect, Operation, Passing};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -22,7 +22,8 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Raw(scalar) => values::in_byte_buffer(scalar),
         Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
         Effect::Constant(name, fault) => values::constant(name, fault),
-        Effect::Resource(declaration) => resources::declared(checker, declaration),
+        Effect::Resource(declaration) => resources::declared(checker, declaration, reached.found.place),
+        Effect::Varying(varying) if varying.passing == Passing::Global => varyings::global(checker, varying, reached),
         Effect::Chosen(ty) => resources::chosen(ty),
         Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),
         Effect::Operation(operation) => construct(checker, operation, reached),

@@ -25,7 +25,9 @@ fn method(call: Call, texture: Texture) -> Option<Verdict> {
         _ if call.is_comparison() && texture.is_combined && !texture.is_depth => {
             call.lacking("needs the other kind of sampler than this texture has")
         }
-        _ if texture.is_depth && is_plain_read => call.miscompiled("becomes invalid code there for a depth texture"),
+        _ if texture.is_depth && !texture.is_multisampled && is_plain_read => {
+            call.miscompiled("becomes invalid code there for a depth texture")
+        }
         _ if call.starts_with(&["Gather"]) && scalar == Scalar::Half => call.invalid_for_type(),
         _ if call.starts_with(&["Gather"]) && !call.is_comparison() && call.offsets() == 4 => {
             call.miscompiled("becomes invalid code there with four offsets")

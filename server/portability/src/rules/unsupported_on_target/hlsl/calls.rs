@@ -26,6 +26,7 @@ fn first_model(call: Call) -> Option<u8> {
         "dot2add" | "dot4add_i8packed" | "dot4add_u8packed" => 4,
         "WaveMatch" => 5,
         "SampleCmpLevel" => 7,
+        "GetDimensions" | "Load" if call.texture().is_some_and(|it| it.is_multisampled && it.is_storage()) => 7,
         "SampleCmpBias" | "SampleCmpGrad" => 8,
         _ if call.starts_with(&["WaveMultiPrefix"]) => 5,
         _ if call.starts_with(&["pack_", "unpack_"]) => 6,

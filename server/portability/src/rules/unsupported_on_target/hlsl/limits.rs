@@ -1,23 +1,30 @@
 //! The limits that Direct3D 12 sets for every device, and that DXC therefore enforces.
 
 use capabilities::Stage;
-use semantics::Shape;
-use semantics::resource::StageArray;
+use layout::{Packing, type_layout};
+use semantics::binding::Storage;
+use semantics::resource::{ResourceKind, StageArray};
+use semantics::{Shape, Ty};
 
 use crate::needs::interface::{Role, StageVariable, attribute_numbers, group_size};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Verdict, lacking};
+use crate::wording::quoted;
 
 const COMPUTE_THREADS: i64 = 1024;
 const COMPUTE_THREADS_IN_Z: i64 = 64;
 const MESH_THREADS: i64 = 128;
 const MESH_OUTPUTS: i64 = 256;
+const SHARED_BYTES: i64 = 32 * 1024;
+const CONSTANT_BUFFER_BYTES: i64 = 64 * 1024;
+const STRUCTURED_ELEMENT_BYTES: i64 = 2048;
 const GEOMETRY_OUTPUT_SCALARS: i64 = 1024;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     checker.judge_entry_point(threads(checker));
     checker.judge_entry_point(geometry_outputs(checker));
+    memory(checker);
     for parameter in &checker.signature().parameters {
         if let Role::Array(StageArray::Vertices | StageArray::Indices | StageArray::Primitives) = parameter.role
             && let Some(count) = parameter.ty.as_named().and_then(|named| named.args.get(1)?.as_int())
@@ -32,6 +39,49 @@ fn at_most(count: i64, limit: i64, what: &str) -> Option<Verdict> {
         return None;
     }
     lacking(Obstacle::Limit, format!("has {count} {what}, and Direct3D allows {limit}"))
+}
+
+/// For a buffer that is declared by its type.
+pub(super) fn buffer(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
+    let resource = ty.without_arrays().as_resource()?;
+    match resource.kind {
+        ResourceKind::StructuredBuffer => {
+            let bytes = size(checker, resource.element?, Packing::D3dStructured)?;
+            at_most(bytes, STRUCTURED_ELEMENT_BYTES, "bytes in each element")
+        }
+        ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock => constants(checker, resource.element?),
+        _ => None,
+    }
+}
+
+fn constants(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
+    at_most(size(checker, ty, Packing::D3dConstant)?, CONSTANT_BUFFER_BYTES, "bytes in a constant buffer")
+}
+
+fn size(checker: &Checker<'_>, ty: Ty, packing: Packing) -> Option<i64> {
+    // No single number, vector or matrix comes near a limit.
+    if ty.element_scalar().is_some() {
+        return None;
+    }
+    let layout = type_layout(checker.db, checker.entry_point.def.module, ty, packing, &checker.request.layout_target());
+    layout.size.known()?.try_into().ok()
+}
+
+fn memory(checker: &mut Checker<'_>) {
+    let (db, scope, mut shared) = (checker.db, checker.reach.scope(), 0_i64);
+    for (def, ty) in checker.reach.variables().filter(|(def, _)| !def.is_builtin()) {
+        match scope.storage(def) {
+            // DXC splits an array of structs by field, and drops those that are not used.
+            Storage::GroupShared if ty.without_arrays().element_scalar().is_some() => {
+                shared = shared.saturating_add(size(checker, ty, Packing::D3dStructured).unwrap_or(0));
+            }
+            Storage::BlockMember(block) if scope.item(block).decorations.attribute("cbuffer").is_some() => {
+                checker.judge_at(def.name_site(db), &quoted(def.name(db)), constants(checker, ty));
+            }
+            _ => {}
+        }
+    }
+    checker.judge_entry_point(at_most(shared, SHARED_BYTES, "bytes of `groupshared` memory"));
 }
 
 fn threads(checker: &Checker<'_>) -> Option<Verdict> {

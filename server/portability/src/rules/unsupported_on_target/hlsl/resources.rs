@@ -5,7 +5,6 @@ use semantics::Ty;
 use semantics::ir::{NodeId, NodeKind};
 use semantics::resource::{ResourceAccess, ResourceKind};
 
-use super::from_model;
 use crate::needs::step::{Place, ResourceDeclaration};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
@@ -22,9 +21,6 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
         // A single one becomes a `cbuffer`, which takes any type.
         ResourceKind::ConstantBuffer if ty.as_array().is_some() && resource.element?.element_scalar().is_some() => {
             miscompiled(obstacle, "is an array of constant buffers, which must hold structs there")
-        }
-        ResourceKind::Texture if resource.access != ResourceAccess::Read && declaration.texture()?.is_multisampled => {
-            from_model(checker, 7, "is a writable multisampled texture, which")
         }
         _ => None,
     }

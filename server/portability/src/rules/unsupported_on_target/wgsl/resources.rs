@@ -2,15 +2,17 @@
 
 use capabilities::Stage;
 use semantics::Ty;
+use semantics::binding::Storage;
 use semantics::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
 
-use crate::needs::step::ResourceDeclaration;
+use crate::needs::step::{Place, ResourceDeclaration};
+use crate::needs::types::{self, Pointees};
 use crate::needs::wgsl::{StorageFormat, Support};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Verdict, as_warning, lacking, miscompiled};
 
-pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) -> Option<Verdict> {
+pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration, place: Place) -> Option<Verdict> {
     if declaration.is_push_constant {
         return lacking(
             Obstacle::PushConstant,
@@ -24,6 +26,9 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
         _ if ty.is_unsized_array() => return array("an unbounded array of resources"),
         ResourceKind::Texture if ty.as_array().is_some() => return array("an array of textures"),
         ResourceKind::Sampler if ty.as_array().is_some() => return array("an array of samplers"),
+        ResourceKind::ByteAddressBuffer if resource.access == ResourceAccess::RasterizerOrdered => {
+            return lacking(Obstacle::Resource(ty), "is a rasterizer-ordered byte buffer, which does not exist there");
+        }
         _ => {}
     }
     if checker.entry_point.stage == Stage::Vertex && resource.access != ResourceAccess::Read {
@@ -32,13 +37,37 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
             "is writable, but a vertex shader can use only read-only resources there",
         );
     }
+    if resource.is_combined() && is_nested(checker, ty, place) {
+        return miscompiled(
+            Obstacle::Resource(ty),
+            "has a combined sampler that gets no binding there: only a global does",
+        );
+    }
     texture(ty, declaration.texture()?)
+}
+
+/// Whether a resource is a parameter of the entry point, or a part of a larger shader parameter.
+fn is_nested(checker: &Checker<'_>, ty: Ty, place: Place) -> bool {
+    let (scope, def) = (checker.reach.scope(), place.site.def);
+    if place.node.is_none() {
+        return def == checker.entry_point.def || matches!(scope.storage(def), Storage::BlockMember(_));
+    }
+    // A field may also belong to a local struct, which holds a copy of a global.
+    let globals = checker.reach.variables().filter(|(def, _)| scope.storage(*def) == Storage::Uniform);
+    let parameters = checker.signature().parameters.iter().map(|parameter| parameter.ty);
+    globals.map(|(_, ty)| ty).chain(parameters).any(|whole| {
+        let is_block =
+            matches!(whole.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock));
+        let contents = if is_block { whole.element() } else { whole };
+        whole != ty && types::parts(scope, contents, Pointees::Excluded).contains(&ty)
+    })
 }
 
 fn texture(ty: Ty, texture: Texture) -> Option<Verdict> {
     let absent = |what: &str| lacking(Obstacle::Resource(ty), format!("is {what}, which does not exist there"));
     match texture.dimension {
         _ if texture.norm.is_some() => absent("a texture of `unorm` or `snorm` texels"),
+        _ if texture.channels()?.0.bits() != 32 => absent("a texture whose channels are not read in 32 bits"),
         Dimension::One if texture.is_array => absent("an array texture of one dimension"),
         Dimension::One | Dimension::Three if texture.is_depth => absent("a depth texture that is not 2D or a cube"),
         _ if texture.is_multisampled && texture.is_array => absent("a multisampled array texture"),

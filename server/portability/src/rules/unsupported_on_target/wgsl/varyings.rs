@@ -1,12 +1,17 @@
 //! WGSL's rules for the inputs and outputs of a stage.
 
 use capabilities::Stage;
+use itertools::Itertools;
+use layout::{Kind, Origin, program_layout};
+use rustc_hash::FxHashSet;
 use semantics::binding::Interpolation;
 use semantics::{Shape, Ty};
 use syntax::ast::Scalar;
 
+use crate::entry_point::EntryPoint;
 use crate::needs::interface::{Role, Signature, StageVariable};
-use crate::needs::step::Effect;
+use crate::needs::reach::Reached;
+use crate::needs::step::{Effect, Varying};
 use crate::refusal::{Declaration, Obstacle};
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::varyings::{is_composite, is_interpolated, scalar_of};
@@ -33,7 +38,48 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         };
         checker.judge_declaration(variable.declaration, verdict);
     }
+    shared_locations(checker, signature);
     checker.judge_entry_point(missing_position(checker, signature));
+}
+
+/// The compiler numbers the outputs that have a semantic without regard to those that have none.
+fn shared_locations(checker: &mut Checker<'_>, signature: &Signature) {
+    let outputs = signature.variables.iter().filter(|variable| variable.is_output && variable.has_location());
+    if outputs.map(|variable| variable.semantic.is_some()).all_equal() {
+        return;
+    }
+    let EntryPoint { def, stage } = checker.entry_point;
+    let program = program_layout(checker.db, def.module, &[(def, stage)], &checker.request.layout_target());
+    let mut taken = FxHashSet::default();
+    for variable in program.variables.iter().filter(|variable| variable.entry_point == Some(def)) {
+        let binding = variable.bindings.iter().find(|binding| binding.kind == Kind::VaryingOutput);
+        if let (Origin::Declaration(field), Some(location)) = (variable.origin, binding.and_then(|it| it.index.known()))
+            && variable.varying().is_some()
+            && !taken.insert(location)
+        {
+            let declaration = Declaration::Field(field);
+            let predicate =
+                format!("is given location {location} a second time: give every output a semantic, or none");
+            checker.judge_declaration(declaration, miscompiled(Obstacle::DuplicateVarying(declaration), predicate));
+        }
+    }
+}
+
+/// For GLSL's global inputs and outputs.
+pub(super) fn global(checker: &Checker<'_>, varying: Varying, reached: Reached) -> Option<Verdict> {
+    let (scope, def) = (checker.reach.scope(), reached.found.place.site.def);
+    let is_interpolated = checker.entry_point.stage == if varying.is_output { Stage::Vertex } else { Stage::Fragment };
+    if varying.system_value.is_some() || reached.found.builtin.is_some() || !is_interpolated {
+        return None;
+    }
+    let scalar = scope.type_of(scope.identity(def)).element_scalar()?;
+    if scalar.is_integer() && !scope.bindings(def).is_interpolated(Interpolation::Flat) {
+        return lacking(
+            Obstacle::NotFlat(Declaration::Global(def)),
+            "passes an integer between stages, which needs `flat` there",
+        );
+    }
+    None
 }
 
 /// The compiler makes the position of whatever a vertex shader returns outside a struct.
