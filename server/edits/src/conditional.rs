@@ -69,11 +69,7 @@ impl Conditional {
     }
 
     pub fn spells_any(&self, db: &dyn Db, names: &[Name]) -> bool {
-        let Location { file, range } = self.location;
-        let tokens = semantics::lexed(db, file).tokens();
-        let first = tokens.partition_point(|token| token.range.start() < range.start());
-        let mut inside = tokens[first..].iter().take_while(|token| token.range.end() <= range.end());
-        inside.any(|token| names.contains(&token.text))
+        crate::spells_any_within(db, self.location, names)
     }
 
     fn last_branch_is_taken(&self) -> Condition {

@@ -9,7 +9,7 @@ use crate::bindings::Bindings;
 use crate::change::{Change, Harm, Intent};
 use crate::draft::Draft;
 use crate::errors::{Error, Errors, was_hidden};
-use crate::program::{Program, files_of};
+use crate::program::{Program, files_of, spells_any};
 use crate::scenario::Scenario;
 use crate::splice::Replaced;
 use crate::version::Version;
@@ -51,6 +51,13 @@ impl<'a> Gate<'a> {
         comparison.run(&comparison.affected(&self.programs))
     }
 
+    /// The text as a scenario makes it. The gate will compare with this draft, so its analysis is not done twice.
+    pub fn assume(&mut self, scenario: &Scenario) -> &Draft<'a> {
+        let baseline = self.baseline.get_or_insert_with(|| Draft::new(self.db, &[]));
+        baseline.set_edits(&scenario.edits);
+        baseline
+    }
+
     /// Judges a rename under other values of the macros, in the given modules alone. None of its edits may lie in a
     /// condition.
     pub fn judge_rename_in(
@@ -69,11 +76,16 @@ impl<'a> Gate<'a> {
         let before = Version { db: baseline.db(), draft: Some(baseline), replaced: &replaced };
         let change = Change { edits, moves: &[], intent: Intent::Rename(names) };
         let comparison = Comparison { original: db, before, draft, change };
+        let edited_files: FxHashSet<_> = edits.iter().map(|edit| edit.location.file).collect();
         for &program in programs {
             db.unwind_if_revision_cancelled();
             let subject = Subject { program, is_root: true, is_edited: false };
             comparison.compare_names(&subject)?;
-            comparison.compare_errors(&subject, &mut false)?;
+            // Elsewhere no text changes, so it is enough that the names keep their meaning.
+            let mut files = files_of(baseline.db(), baseline.module(program));
+            if files.any(|file| edited_files.contains(&baseline.original_file(file))) {
+                comparison.compare_errors(&subject, &mut false)?;
+            }
         }
         Ok(())
     }
@@ -100,10 +112,6 @@ struct Subject<'a> {
     is_root: bool,
     /// Some of its own text changes, rather than only that of its imports.
     is_edited: bool,
-}
-
-fn spells_any(db: &dyn Db, module: ModuleId, names: &[Name]) -> bool {
-    files_of(db, module).any(|file| names.iter().any(|name| db.text(file).contains(name.as_str())))
 }
 
 struct Comparison<'a> {
@@ -185,7 +193,7 @@ impl<'a> Comparison<'a> {
         let (intent, (before, after)) = (self.change.intent, self.modules(subject));
         if let Intent::Rename(names) = intent
             && !subject.is_edited
-            && !spells_any(self.before.db, before, names)
+            && !files_of(self.before.db, before).any(|file| spells_any(self.before.db, file, names))
         {
             return Ok(());
         }

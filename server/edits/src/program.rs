@@ -3,7 +3,7 @@
 use portability::Build;
 use rustc_hash::FxHashSet;
 use semantics::{Db, ModuleId};
-use syntax::FileId;
+use syntax::{FileId, Location, Name};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Program<'a> {
@@ -33,4 +33,17 @@ impl<'a> Program<'a> {
 /// The files whose text makes up a module.
 pub fn files_of(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
     module.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
+}
+
+/// Whether a file has one of the names as a token, skipped or not.
+pub fn spells_any(db: &dyn Db, file: FileId, names: &[Name]) -> bool {
+    let may_spell = names.iter().any(|name| db.text(file).contains(name.as_str()));
+    may_spell && semantics::lexed(db, file).tokens().iter().any(|token| names.contains(&token.text))
+}
+
+pub fn spells_any_within(db: &dyn Db, Location { file, range }: Location, names: &[Name]) -> bool {
+    let tokens = semantics::lexed(db, file).tokens();
+    let first = tokens.partition_point(|token| token.range.start() < range.start());
+    let mut inside = tokens[first..].iter().take_while(|token| token.range.end() <= range.end());
+    inside.any(|token| names.contains(&token.text))
 }

@@ -60,17 +60,21 @@ struct Renaming<'a> {
 impl Renaming<'_> {
     fn run(&self, document: Document<'_>) -> Result<Rename, Refusal> {
         let (db, subject) = (self.db, self.subject);
-        let programs = match subject.kind {
-            Kind::Local { .. } => self.programs_with_the_function(document),
-            _ => document.programs(self.workspace),
+        let (programs, modules) = if let Kind::Local { .. } = subject.kind {
+            let programs = self.programs_with_the_function(document);
+            (programs.clone(), programs)
+        } else {
+            let programs = document.programs(self.workspace);
+            let modules = edits::Program::with_imports(db, &programs);
+            (programs, modules)
         };
-        let modules = edits::Program::with_imports(db, &programs);
         let names = self.names();
 
         let mut survey = Survey::new(db, subject);
         survey.read_as_configured(&modules);
         let extent = Extent::new(db, subject, &survey.homes(), &modules, &names, self.workspace);
-        survey.read_scenarios(&extent);
+        let mut gate = Gate::new(db, &programs);
+        survey.read_scenarios(&extent, &mut gate);
 
         let (tokens, unsure) = if subject.kind == Kind::Macro {
             (macros::tokens(&survey, self.new)?, Vec::new())
@@ -85,7 +89,6 @@ impl Renaming<'_> {
         self.check_files(&edits)?;
 
         let harmful = |harm: Harm| Refusal(format!("`{}` cannot be used: {}.", self.new, harm.reason));
-        let mut gate = Gate::new(db, &programs);
         gate.judge_change(Change { edits: &edits, moves: &[], intent: Intent::Rename(&names) }).map_err(harmful)?;
         // A macro's new name is spelled nowhere in its units, which holds under any setting.
         if subject.kind != Kind::Macro {

@@ -1,7 +1,9 @@
 //! The modules in which a rename can matter, and the settings of their `#if`s under which to read them.
 
-use camino::Utf8Path;
-use edits::{Conditional, Program, Scenario, directives, files_of};
+use std::collections::HashMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use edits::{Conditional, Program, Scenario, directives, files_of, spells_any, spells_any_within};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, ModuleId};
@@ -14,6 +16,9 @@ use crate::view::View;
 /// A conditional in an import may choose a type, and so a member, without spelling its name. If a rename meets no more
 /// conditionals than this, those are tried too.
 const FEW_CONDITIONALS: usize = 12;
+
+/// Past this many, a conditional outside function bodies is tried only if it spells a name, or reaches other code.
+const MANY_CONDITIONALS: usize = 24;
 
 pub(super) struct Extent<'a> {
     /// Those that spell one of the names, and can see the declaration under some setting.
@@ -34,8 +39,9 @@ impl<'a> Extent<'a> {
     ) -> Extent<'a> {
         let programs = programs.iter().copied().unique_by(|program| program.module).collect_vec();
         let all_modules = programs.iter().map(|program| program.module).collect_vec();
-        let files: FxHashMap<_, _> = all_modules.iter().map(|it| (*it, possible_files(db, *it, workspace))).collect();
-        let spells_a_name = |file: &FileId| names.iter().any(|name| db.text(*file).contains(name.as_str()));
+        let headers = workspace.files().iter().into_group_map_by(|path| path.file_name().unwrap_or_default());
+        let files: FxHashMap<_, _> = all_modules.iter().map(|it| (*it, possible_files(db, *it, &headers))).collect();
+        let spells_a_name = |file: &FileId| spells_any(db, *file, names);
         let spelling: FxHashSet<_> = files.values().flatten().copied().unique().filter(spells_a_name).collect();
         let is_home = |module: &ModuleId| files[module].iter().any(|file| homes.contains(file));
         let providers: FxHashSet<_> =
@@ -65,7 +71,16 @@ impl<'a> Extent<'a> {
         let carriers = with_macros_that_spell(db, names, &own_files);
         let bodies = Bodies::of(db, &modules, &carriers);
         let mut conditionals = own_files.iter().flat_map(|file| Conditional::all_in(db, *file)).collect_vec();
-        conditionals.retain(|it| it.reaches_out || it.spells_any(db, &carriers) || bodies.may_depend_on(subject, it));
+        // A header that is not read may be the host's, so it counts only for what it says of the names.
+        let read_files: FxHashSet<_> = modules.iter().flat_map(|module| files_of(db, *module)).collect();
+        conditionals.retain(|it| {
+            let may_matter = it.reaches_out || bodies.may_depend_on(subject, it);
+            it.spells_any(db, &carriers) || (may_matter && read_files.contains(&it.location.file))
+        });
+        if conditionals.len() > MANY_CONDITIONALS {
+            let is_near = |it: &Conditional| bodies.around(it.location).is_some();
+            conditionals.retain(|it| it.reaches_out || is_near(it) || it.spells_any(db, &carriers));
+        }
         let mut seen_by_importers: FxHashSet<_> = FxHashSet::default();
         if matches!(subject.kind, Kind::Member | Kind::Global) {
             let others = imported.iter().flat_map(|(_, files)| files).unique().filter(|it| !own_files.contains(it));
@@ -95,13 +110,13 @@ impl<'a> Extent<'a> {
 }
 
 /// A module's files, and those that a skipped `#include` may name.
-fn possible_files(db: &dyn Db, module: ModuleId, workspace: &dyn Workspace) -> Vec<FileId> {
+fn possible_files(db: &dyn Db, module: ModuleId, by_name: &HashMap<&str, Vec<&Utf8PathBuf>>) -> Vec<FileId> {
     let mut files = files_of(db, module).collect_vec();
     for skipped in View::all(db, module).flat_map(|view| &view.source.inactive) {
         let lines = db.text(skipped.file)[skipped.range].lines().filter(|line| line.contains("include"));
         for path in lines.filter_map(|line| line.split(['"', '<', '>']).nth(1)) {
             let Some(name) = Utf8Path::new(path).file_name() else { continue };
-            files.extend(workspace.files().iter().filter(|it| it.as_str().ends_with(name)).map(|it| db.file(it)));
+            files.extend(by_name.get(name).into_iter().flatten().map(|path| db.file(path)));
         }
     }
     files.into_iter().unique().collect()
@@ -150,8 +165,7 @@ impl Bodies {
             for (def, place) in view.defs() {
                 let (Some(braces), Some(_)) = (place.braces, def.body(db)) else { continue };
                 let location = view.source.location(braces);
-                let text = &db.text(location.file)[location.range];
-                let spells_a_name = names.iter().any(|name| text.contains(name.as_str()));
+                let spells_a_name = spells_any_within(db, location, names);
                 bodies.entry(location.file).or_default().push(Body { location, spells_a_name });
             }
         }

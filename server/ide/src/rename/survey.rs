@@ -1,6 +1,6 @@
 //! What each token of a name stands for, over all the settings that are tried, and so which must be renamed together.
 
-use edits::{Draft, Program, describe, undecided_call};
+use edits::{Draft, Gate, Program, describe, undecided_call};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, ModuleId};
@@ -146,16 +146,15 @@ impl<'a> Survey<'a> {
         self.read(Reading { db: self.db, draft: None }, &modules);
     }
 
-    pub(super) fn read_scenarios(&mut self, extent: &Extent<'_>) {
+    pub(super) fn read_scenarios(&mut self, extent: &Extent<'_>, gate: &mut Gate<'_>) {
         if extent.scenarios.is_empty() {
             return;
         }
         let configured: FxHashSet<_> = self.units.iter().flatten().copied().collect();
-        let mut draft = Draft::new(self.db, &[]);
         for (scenario, programs) in &extent.scenarios {
-            draft.set_edits(&scenario.edits);
+            let draft = gate.assume(scenario);
             let modules = programs.iter().map(|program| draft.module(*program)).collect_vec();
-            self.read(Reading { db: draft.db(), draft: Some(&draft) }, &modules);
+            self.read(Reading { db: draft.db(), draft: Some(draft) }, &modules);
         }
         self.conditional_files = self.units.iter().flatten().copied().filter(|it| !configured.contains(it)).collect();
     }
