@@ -8,7 +8,7 @@ mod unsure;
 
 use edits::{Change, Gate, Harm, Intent, describe};
 use itertools::Itertools;
-use semantics::{Db, Def, Scope};
+use semantics::{Db, Def, DefRef, ModuleId, Scope};
 use syntax::{Location, Name, TextRange, TextSize};
 
 use self::extent::Extent;
@@ -81,6 +81,7 @@ impl Renaming<'_> {
         } else {
             let family = survey.family()?;
             family.defs.iter().try_for_each(|def| self.check_siblings(*def))?;
+            extent.modules.iter().try_for_each(|module| self.check_importer(*module, &family.defs))?;
             let unsure = unsure::uses(&survey, &family, &extent);
             (family.tokens, unsure)
         };
@@ -152,6 +153,20 @@ impl Renaming<'_> {
             Some(owner) if is_member(db, def) => scope.members_named(owner, new).to_vec(),
             _ => scope.lookup(new),
         };
+        self.clash(&siblings)
+    }
+
+    /// A module that sees what is renamed must not see another declaration of the new name beside it.
+    fn check_importer(&self, module: ModuleId, renamed: &[Def]) -> Result<(), Refusal> {
+        let scope = Scope::of_module(self.db, module);
+        if scope.lookup(self.subject.name).iter().any(|found| renamed.contains(&found.def)) {
+            return self.clash(&scope.lookup(self.new));
+        }
+        Ok(())
+    }
+
+    fn clash(&self, siblings: &[DefRef]) -> Result<(), Refusal> {
+        let (db, new) = (self.db, self.new);
         let Some(&sibling) = siblings.first() else { return Ok(()) };
         match Meaning::Def(sibling).declaration(db) {
             Some(location) => refuse!("`{new}` would clash with the one at {}.", describe(db, location)),

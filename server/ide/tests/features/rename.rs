@@ -337,6 +337,11 @@ fn follows_a_patch_function() {
 #[test]
 fn refuses_captures() {
     check(
+        "b",
+        "int a$0() { return 1; }\n//- /user.slang\nimport main;\nstatic int b = a();",
+        expect!["`b` would clash with the one at user.slang:2."],
+    );
+    check(
         "v",
         "static float k$0 = 2;\n#define SCALE(v) ((v) * k)\nfloat f() { return SCALE(3); }",
         expect!["`v` cannot be used: the `k` at main.slang:2 would then stand for something else."],

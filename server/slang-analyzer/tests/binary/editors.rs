@@ -83,7 +83,7 @@ fn neovim_renames_a_function_and_moves_an_imported_file() {
     let home = Home::new();
     let nvim = start(&home, "NVIM", "editors/neovim/slang-analyzer.lua", "nvim/plugin/slang-analyzer.lua");
     nvim.await_text("E void glare");
-    for (old, new, result) in [("luminance", "brightness", "brightness(frame"), ("color;", "light", "import light;")] {
+    for (old, new, result) in [("luminance", "luma", "luma(frame"), ("color;", "light", "import light;")] {
         nvim.keys(&[&format!("/{old}"), "Enter", "grn"]);
         nvim.await_text("New Name:");
         nvim.keys(&["C-u", new, "Enter"]);
@@ -92,7 +92,7 @@ fn neovim_renames_a_function_and_moves_an_imported_file() {
     nvim.keys(&[":silent wall | echo 'saved' 1 + 1", "Enter"]);
     nvim.await_text("saved 2");
     let library = std::fs::read_to_string(home.project().join("shaders/lib/light.slang")).unwrap();
-    assert!(library.contains("brightness(") && !library.contains("luminance("), "{library}");
+    assert!(library.contains("luma(") && !library.contains("luminance("), "{library}");
 }
 
 #[test]
