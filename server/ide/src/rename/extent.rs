@@ -61,7 +61,9 @@ impl<'a> Extent<'a> {
                 Kind::Member | Kind::Global => dependencies.iter().any(|it| providers.contains(it)),
             };
             if is_in_extent {
-                let their_files: FxHashSet<_> = dependencies[1..].iter().flat_map(|it| &files[it]).copied().collect();
+                // For a local, `programs` leaves the imports out.
+                let their_files: FxHashSet<_> =
+                    dependencies[1..].iter().filter_map(|it| files.get(it)).flatten().copied().collect();
                 imported.push((program, their_files));
             }
         }

@@ -75,6 +75,18 @@ int f(S s) { return GET(s) + ID(s.size); }",
 }
 
 #[test]
+fn local_in_a_module_with_imports() {
+    check(
+        "b",
+        "import lib; int f(int a$0) { return a; }\n//- /lib.slang\nint a;",
+        expect![[r#"
+    //- /main.slang
+    import lib; int f(int b) { return b; }
+"#]],
+    );
+}
+
+#[test]
 fn macro_name() {
     check(
         "M",
