@@ -42,7 +42,7 @@ pub fn undecided_call(ir: &Ir, token: u32) -> Option<&CallSite> {
     if !ir.is_partial {
         return None;
     }
-    let call = ir.call_sites.iter().filter(|call| call.span.start > token).min_by_key(|call| call.span.start)?;
+    let call = ir.call_sites.iter().filter(|call| call.parenthesis() > token).min_by_key(|call| call.parenthesis())?;
     let has_unknown_argument = ir.nodes.iter().any(|node| node.ty.is_error() && call.span.contains(node.span.start));
     (call.chosen.is_none() || has_unknown_argument).then_some(call)
 }
@@ -209,7 +209,7 @@ impl Collector<'_> {
             }
         }
         for node in &ir.nodes {
-            let last = node.span.end.wrapping_sub(1);
+            let Some(last) = node.last_token() else { continue };
             if matches!(node.kind, NodeKind::Swizzle(name) if region.name(last) == Some(name)) {
                 self.add_token(region, last, Referent::Builtin);
             }

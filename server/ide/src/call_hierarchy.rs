@@ -65,7 +65,7 @@ fn calls(db: &dyn Db, def: Def, part: Part) -> impl Iterator<Item = (Def, Locati
     def.ir(db, part).nodes.iter().filter_map(move |node| {
         let (callee, span) = match node.kind {
             NodeKind::Call(it) | NodeKind::DerivativeCall(_, it) | NodeKind::Function(it) => {
-                (it.target.def, if it.name.is_empty() { node.span } else { it.name })
+                (it.target.def, it.written_name().unwrap_or(node.span))
             }
             NodeKind::Property(property) => (property.def, syntax::Span::token(node.anchor)),
             NodeKind::Convert { via: Some(constructor), .. } => (constructor.def, node.span),

@@ -78,7 +78,7 @@ impl Hinter<'_, '_> {
         let db = self.view.db;
         let (code, ir) = (self.region.code(db), self.region.ir(db));
         let chosen: FxHashMap<_, _> =
-            ir.call_sites.iter().filter_map(|it| Some((it.span.start, it.chosen?.def))).collect();
+            ir.call_sites.iter().filter_map(|it| Some((it.parenthesis(), it.chosen?.def))).collect();
         for expr in &code.exprs {
             let ExprKind::Call { args, open, .. } = &expr.kind else { continue };
             let Some(callee) = chosen.get(open).filter(|_| self.is_spelled(*open)) else { continue };

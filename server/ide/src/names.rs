@@ -247,9 +247,9 @@ impl Collector<'_, '_> {
             self.add(reference.token, meaning, Some(reference.ty), false);
         }
         for node in ir.nodes.iter().filter(|node| matches!(node.kind, NodeKind::Swizzle(_) | NodeKind::This)) {
-            let (token, name) =
-                (node.span.end.wrapping_sub(1), self.view.name((region.base + node.span.end).wrapping_sub(1)));
-            if !node.span.is_empty() && (node.kind == NodeKind::Swizzle(name) || name == "this") {
+            let Some(token) = node.last_token() else { continue };
+            let name = self.view.name(region.base + token);
+            if node.kind == NodeKind::Swizzle(name) || name == "this" {
                 self.add(token, Meaning::Value(name), Some(node.ty), false);
             }
         }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use semantics::ir::{CallStyle, Ir, NodeId, NodeKind};
+use semantics::ir::{Ir, NodeId, NodeKind};
 use semantics::{Db, ModuleId};
 use syntax::ast::{ItemKind, Modifiers};
 use syntax::{Location, Name, TextSize};
@@ -111,7 +111,7 @@ fn written_tokens(db: &dyn Db, ir: &Ir) -> FxHashSet<u32> {
         match ir[id].kind {
             NodeKind::Assign => targets.extend(ir.operands(id).first()),
             NodeKind::Call(callee) => {
-                let args = ir.operands(id).iter().skip(usize::from(callee.style == CallStyle::Method));
+                let args = ir.arguments(id).iter();
                 let pairs = args.zip(&callee.target.def.item(db).params);
                 let writes = Modifiers::OUT | Modifiers::INOUT | Modifiers::REF;
                 targets
@@ -126,7 +126,7 @@ fn written_tokens(db: &dyn Db, ir: &Ir) -> FxHashSet<u32> {
         {
             node = *base;
         }
-        ir[node].span.end.wrapping_sub(1)
+        ir[node].last_token()
     };
-    targets.into_iter().map(name).collect()
+    targets.into_iter().filter_map(name).collect()
 }

@@ -34,7 +34,7 @@ fn of_call(document: Document<'_>, view: View<'_>, opener: Opener<'_>, offset: T
         ExprKind::Call { callee, args, open: own } if *own == open => Some((*callee, args)),
         _ => None,
     })?;
-    let site = region.ir(db).call_sites.iter().find(|site| site.span.start == open);
+    let site = region.ir(db).call_site_at(open);
     let (all, chosen) = match site {
         Some(site) => (site.candidates.clone(), site.chosen),
         // With fewer than two arguments, a construction may be checked as a cast or a zero value.
@@ -53,11 +53,11 @@ fn of_call(document: Document<'_>, view: View<'_>, opener: Opener<'_>, offset: T
 }
 
 fn named_type(ir: &Ir, code: &Code, callee: ExprId) -> Option<Ty> {
-    let token = match code[callee].kind {
-        ExprKind::Generic { base, .. } => code[base].span.end,
-        _ => code[callee].span.end,
+    let name = match code[callee].kind {
+        ExprKind::Generic { base, .. } => base,
+        _ => callee,
     };
-    ir.references.iter().find(|reference| reference.token + 1 == token).map(|reference| reference.ty)
+    Some(ir.reference_ending(code[name].span)?.ty)
 }
 
 /// A prototype and its definition count once.

@@ -205,7 +205,7 @@ impl Subject for Span {
 
 impl Subject for NodeId {
     fn site(self, checker: &Checker<'_>) -> Site {
-        Site { anchor: checker.ir[self].anchor, ..checker.ir[self].span.site(checker) }
+        checker.ir[self].site(checker.def, checker.part)
     }
 }
 
@@ -352,13 +352,11 @@ impl<'a> Checker<'a> {
 
     /// Each argument of a call, with the position of its parameter; the receiver is left out.
     fn arguments(&self, call: NodeId) -> impl Iterator<Item = (usize, NodeId)> + use<'a> {
-        let skipped = usize::from(self.receiver(call).is_some());
-        self.ir.operands(call)[skipped..].iter().copied().enumerate()
+        self.ir.arguments(call).iter().copied().enumerate()
     }
 
     fn receiver(&self, call: NodeId) -> Option<NodeId> {
-        let (NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee)) = self.ir[call].kind else { return None };
-        self.ir.operands(call).first().copied().filter(|_| callee.style == crate::ir::CallStyle::Method)
+        self.ir.receiver(call)
     }
 
     /// A place, then the places that it is a part of: `a.b[i]`, `a.b`, `a`.
@@ -379,6 +377,11 @@ impl<'a> Checker<'a> {
 
 fn is_global(scope: Scope<'_>, def: Def) -> bool {
     scope.parent(def).is_none_or(|parent| scope.kind(parent) == ItemKind::Namespace)
+}
+
+/// As in `int a, b;`, whose items have the same type expression and their names at different tokens.
+fn share_declaration(one: &Item, other: &Item) -> bool {
+    one.name.token != other.name.token && one.code.exprs.first() == other.code.exprs.first()
 }
 
 fn any_attribute<'a>(decorations: &'a Decorations, names: &[&str]) -> Option<&'a Attribute> {

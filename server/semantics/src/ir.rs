@@ -1,6 +1,9 @@
 //! The typed form of a header or body, which every feature reads.
 //!
-//! Statements and expressions are nodes of one arena. Spans count as in the tree.
+//! Statements and expressions are nodes of one arena. Spans count as in the tree; ask the methods in `shape.rs` what
+//! they mean, rather than comparing them.
+
+mod shape;
 
 use syntax::ast::{Keyword, Literal, Modifiers};
 use syntax::{Name, Span};

@@ -74,7 +74,7 @@ pub(super) fn members(list: &mut List<'_>, view: View<'_>, operator: Location) -
     let (db, scope) = (view.db, list.scope);
     let token = *view.tokens_where(|token| token.spelling == operator).first()?;
     let region = *view.regions(&[token]).last()?;
-    let access = region.ir(db).member_accesses.iter().rfind(|access| region.base + access.operator == token)?;
+    let access = region.ir(db).member_access_at(token - region.base)?;
     let members = match access.base {
         MemberBase::Namespace(namespace) => scope.namespace_members(namespace),
         MemberBase::Value(ty) => {

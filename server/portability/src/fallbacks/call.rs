@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use capabilities::CapabilitySet;
 use capabilities::vulkan::StorageClass;
-use semantics::ir::{CallStyle, Callee, Ir, NodeId, NodeKind};
+use semantics::ir::{Callee, Ir, NodeId, NodeKind};
 use semantics::{Db, Def, Known, Part, Scope, Shape, Signature, Site, Ty, TyKind};
 use syntax::Span;
 use syntax::ast::{Modifiers, Scalar};
@@ -40,7 +40,7 @@ impl<'db> Call<'db> {
     }
 
     pub(super) fn receiver(&self) -> Option<NodeId> {
-        self.ir.operands(self.node).first().copied().filter(|_| self.callee.style == CallStyle::Method)
+        self.ir.receiver(self.node)
     }
 
     pub(super) fn receiver_type(&self) -> Option<Ty> {

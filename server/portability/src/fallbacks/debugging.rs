@@ -84,8 +84,7 @@ fn abort(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
 fn leave_after(call: &Call<'_>) -> Option<(&'static str, Option<Edit>)> {
     let (db, ir) = (call.db, call.ir);
     let statement = Statement::around(db, call.user, call.node).filter(|statement| statement.node == call.node)?;
-    let is_plain = call.callee.name.start == ir[call.node].span.start;
-    if !is_plain || call.is_inside(|kind| matches!(kind, NodeKind::Lambda | NodeKind::Defer)) {
+    if !ir.is_unqualified_call(call.node) || call.is_inside(|kind| matches!(kind, NodeKind::Lambda | NodeKind::Defer)) {
         return None;
     }
     let scope = Scope::of(db, call.user);

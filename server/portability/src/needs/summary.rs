@@ -75,8 +75,7 @@ struct Block {
 
 impl Builder<'_> {
     fn place(&self, node: NodeId) -> Place {
-        let site = Site { def: self.def, part: self.part, span: self.ir[node].span, anchor: self.ir[node].anchor };
-        Place { site, node: Some(node) }
+        Place { site: self.ir[node].site(self.def, self.part), node: Some(node) }
     }
 
     fn push_at(&mut self, place: Place, step: Step) {

@@ -126,8 +126,7 @@ impl Collector<'_> {
     }
 
     fn site(&self, node: NodeId) -> Site {
-        let node = &self.ir[node];
-        Site { def: self.def, part: Part::Body, span: node.span, anchor: node.anchor }
+        self.ir[node].site(self.def, Part::Body)
     }
 
     fn nodes(&mut self, nodes: &[NodeId]) {
@@ -253,15 +252,13 @@ impl Collector<'_> {
     }
 
     fn name_site(&self, node: NodeId, callee: Callee) -> Site {
-        if callee.name.is_empty() { self.site(node) } else { Site::new(self.def, Part::Body, callee.name) }
+        callee.written_name().map_or_else(|| self.site(node), |name| Site::new(self.def, Part::Body, name))
     }
 
     fn call(&mut self, node: NodeId, callee: Callee) {
         let (ir, site) = (self.ir, self.name_site(node, callee));
-        let operands = ir.operands(node);
-        let (receiver, arguments) =
-            operands.split_at(operands.len().min(usize::from(callee.style == CallStyle::Method)));
-        self.bases(receiver);
+        let (receiver, arguments) = (ir.receiver(node), ir.arguments(node));
+        self.bases(receiver.as_slice());
         // A static function that its generic arguments single out is an ordinary name.
         if callee.style == CallStyle::Static && !callee.is_singled_out && self.is_in_type(callee.target.def) {
             self.path(callee.target, site);
@@ -310,16 +307,13 @@ impl Collector<'_> {
 
     /// A list with too few elements still goes through the synthesised constructor; a flattened one, or `(T)0`, does not.
     fn is_constructor_call(&self, list: NodeId) -> bool {
-        let (ir, span) = (self.ir, self.ir[list].span);
-        let is_cast_of_zero =
-            ir.operands(list).is_empty() && ir[list].anchor == span.start && span.end > span.start + 2;
+        let ir = self.ir;
+        if ir[list].is_implied() || ir.is_cast_of_zero(list) {
+            return false;
+        }
         let is_own_struct = self.scope.kind_of(ir[list].ty) == Some(ItemKind::Struct)
             && ir[list].ty.as_named().is_some_and(|named| !named.def.is_builtin());
-        let is_flattened = || ir.operands(list).iter().any(|&element| ir[element].span == span);
-        // The construction that a bare declaration implies has an empty span.
-        !is_cast_of_zero
-            && !span.is_empty()
-            && (ir[list].kind == NodeKind::Construct || is_own_struct && !is_flattened())
+        ir[list].kind == NodeKind::Construct || is_own_struct && !ir.has_elided_braces(list)
     }
 
     /// It takes the fields as parameters, and is declared as its type is.

@@ -4,7 +4,7 @@ use capabilities::Target;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::binding::Bindings;
-use semantics::ir::{CallStyle, LocalKind, NodeId, NodeKind};
+use semantics::ir::{LocalKind, NodeId, NodeKind};
 use semantics::resource::ImageFormat;
 use semantics::{Db, Def, Part, Scope, Site};
 use syntax::ast::ItemKind;
@@ -72,7 +72,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                 .into_iter()
                 .filter(|origin| reported.insert(origin.site))
             {
-                let site = Site { def, part: Part::Body, span: ir[node].span, anchor: ir[node].anchor };
+                let site = ir[node].site(def, Part::Body);
                 let how = match origin.losses[0] {
                     Loss::Parameter(function) => format!("a parameter of {}", quoted(name_of(db, function))),
                     Loss::Result(function) => format!("the result of {}", quoted(name_of(db, function))),
@@ -165,8 +165,10 @@ fn origins(
 fn argument(db: &dyn Db, call: Place, index: usize) -> Option<NodeId> {
     let (ir, node) = (call.site.def.body_ir(db), call.node.filter(|_| call.site.part == Part::Body)?);
     let NodeKind::Call(callee) = ir[node].kind else { return None };
-    let position = index + usize::from(callee.style == CallStyle::Method);
-    ir.operands(node).get(position).copied().filter(|_| !callee.target.def.is_builtin())
+    if callee.target.def.is_builtin() {
+        return None;
+    }
+    ir.arguments(node).get(index).copied()
 }
 
 fn inline(db: &dyn Db, losses: &[Loss]) -> Option<Fix> {

@@ -93,7 +93,7 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
     let (scope, ir, def) = (checker.scope, checker.ir, callee.target.def);
     let item = scope.item(def);
     let is_guess = || ir.operands(node).iter().any(|operand| ir[ir.written(*operand)].ty.has_errors());
-    if item.kind == ItemKind::Constructor && !ir[node].span.is_empty() && !is_guess() {
+    if item.kind == ItemKind::Constructor && !ir[node].is_implied() && !is_guess() {
         check_retired(checker, def, ir[node].span);
     }
     if !def.is_builtin() {
@@ -130,11 +130,10 @@ pub(super) fn tested_type(checker: &Checker<'_>, test: NodeId) -> Ty {
     if let Some(&value) = ir.operands(test).first() {
         return ir[value].ty;
     }
-    let Some(first) = ir.references.iter().find(|reference| reference.token == ir[test].span.start) else {
-        return Ty::error();
-    };
-    let is_whole = ir.member_accesses.iter().all(|access| access.operator != first.token + 1);
-    if is_whole && matches!(first.ty.kind(), TyKind::Param(_)) { first.ty } else { Ty::error() }
+    match ir.leading_reference(test) {
+        Some(reference) if matches!(reference.ty.kind(), TyKind::Param(_)) => reference.ty,
+        _ => Ty::error(),
+    }
 }
 
 fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
@@ -266,7 +265,7 @@ fn check_captures(checker: &mut Checker<'_>, lambda: NodeId, body: NodeId) {
     let ir = checker.ir;
     let is_captured = |node: &NodeId| match ir[*node].kind {
         NodeKind::Local(local) => {
-            matches!(ir[local].kind, LocalKind::Param(..)) || !ir[lambda].span.contains(ir[local].token)
+            !ir.declares(lambda, local)
         }
         _ => false,
     };

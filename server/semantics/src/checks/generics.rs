@@ -65,10 +65,8 @@ fn check_parameters(checker: &mut Checker<'_>) {
 
 /// Whether the expression names the declaration's parameter at that position, or a later one.
 fn mentions_from(checker: &Checker<'_>, expr: ExprId, first: usize) -> bool {
-    let span = checker.code[expr].span;
-    checker.ir.references.iter().any(|reference| {
-        span.contains(reference.token)
-            && matches!(reference.symbol, Symbol::GenericParam(owner, position) if owner == checker.def && position as usize >= first)
+    checker.ir.references_in(checker.code[expr].span).any(|reference| {
+        matches!(reference.symbol, Symbol::GenericParam(owner, position) if owner == checker.def && position as usize >= first)
     })
 }
 

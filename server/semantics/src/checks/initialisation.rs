@@ -75,7 +75,7 @@ fn report(checker: &mut Checker<'_>, used: Use, local: LocalId, unset: Unset) {
             checker.warning(codes::OUT_PARAMETER_READ_UNSET, node, message);
         }
         (Use::Return(statement), _, Unset::Always) => {
-            let closing_brace = Span::token(ir.root.map_or(0, |root| ir[root].span.end.saturating_sub(1)));
+            let closing_brace = Span::token(ir.root.and_then(|root| ir[root].last_token()).unwrap_or(0));
             let span = statement.map_or(closing_brace, |statement| ir[statement].span);
             let message = format!("this returns without giving `{name}` a value");
             checker.warning(codes::OUT_PARAMETER_LEFT_UNSET, span, message);

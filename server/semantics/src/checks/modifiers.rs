@@ -78,7 +78,7 @@ fn shares_modifiers(checker: &Checker<'_>) -> bool {
     neighbours.map(|other| scope.item(other)).any(|other| {
         let is_same_declaration = match item.kind {
             ItemKind::Variable => {
-                other.name.token != item.name.token && other.code.exprs.first() == item.code.exprs.first()
+                super::share_declaration(item, other)
             }
             kind => has_this(kind) && other.ty.and_then(|ty| super::word(&other.code, ty)) == Some(item.name.name),
         };

@@ -101,9 +101,7 @@ fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
     let owner = scope.parent(checker.def).filter(|owner| scope.kind(*owner) == ItemKind::Struct)?;
     let (written, name) = (item.ty?, word(checker.code, item.ty?).filter(|name| *name != item.name.name)?);
     let other = scope.item(scope.members_named(scope.self_type(owner)?, name).first()?.def);
-    let is_same_declaration =
-        other.name.token != item.name.token && other.code.exprs.first() == item.code.exprs.first();
-    if other.kind == ItemKind::Variable && !is_same_declaration && checker.ir.diagnostics.is_empty() {
+    if other.kind == ItemKind::Variable && !super::share_declaration(item, other) && checker.ir.diagnostics.is_empty() {
         checker.error(codes::NOT_A_TYPE, written, format!("expected a type, but a field hides the type `{name}` here"));
     }
     None

@@ -174,9 +174,9 @@ impl Scope<'_> {
     /// The function that an expression in a header names.
     fn named_function(self, header: Def, expr: ExprId) -> Option<Def> {
         let span = self.item(header).code[expr].span;
-        header.header_ir(self.db).references.iter().rev().find_map(|reference| match reference.symbol {
+        header.header_ir(self.db).references_in(span).rev().find_map(|reference| match reference.symbol {
             Symbol::Def(target)
-                if span.contains(reference.token) && crate::module::is_callable(self.kind(target.def)) =>
+                if crate::module::is_callable(self.kind(target.def)) =>
             {
                 Some(target.def)
             }
