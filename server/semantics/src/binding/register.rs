@@ -75,15 +75,21 @@ impl<'db> Bindings<'db> {
     /// In bytes: `packoffset(c1.y)` is 20. The number is unknown unless it names a `c` register.
     pub fn pack_offset(self) -> Option<Written<Number>> {
         let slot = *self.semantics_named("packoffset").next()?.args.first()?;
-        let component = match self.code[slot].kind {
-            ExprKind::Member { member, .. } => "xyzw".find(member.name.as_str()).unwrap_or(0) as u32,
-            _ => 0,
-        };
+        let component = self.pack_component().and_then(|it| "xyzw".find(it.value.get(..1)?)).unwrap_or(0) as u32;
         let value = match split_index(&self.register_name(slot)?) {
             ("c", row) => row.unwrap_or(0).checked_mul(BYTES_IN_ROW).map(|row| row + component * BYTES_IN_COMPONENT),
             _ => None,
         };
         Some(Written { value, site: self.site(self.code[slot].span) })
+    }
+
+    /// The `y` of `packoffset(c1.y)`.
+    pub fn pack_component(self) -> Option<Written<Name>> {
+        let slot = *self.semantics_named("packoffset").next()?.args.first()?;
+        match self.code[slot].kind {
+            ExprKind::Member { member, .. } => Some(Written { value: member.name, site: self.site(member.span()) }),
+            _ => None,
+        }
     }
 
     fn semantics_named(self, name: &'static str) -> impl Iterator<Item = &'db Attribute> {

@@ -266,7 +266,10 @@ fn check_register(checker: &mut Checker<'_>, classes: &[RegisterClass], what: im
     if let Some(offset) = bindings.pack_offset()
         && offset.value.is_none()
     {
-        checker.error(codes::PACKOFFSET_REGISTER, offset.site, "`packoffset` takes a `c` register");
+        checker.error(codes::UNKNOWN_REGISTER_CLASS, offset.site, "`packoffset` takes a `c` register");
+    }
+    if let Some(component) = bindings.pack_component() && !component.value.starts_with(['x', 'y', 'z', 'w']) {
+        checker.error(codes::PACKOFFSET_COMPONENT, component.site, "expected `x`, `y`, `z` or `w`");
     }
     let Some(expected) = classes.first() else { return };
     // `slang-check-decl.cpp` looks at the first letter alone, so `space1` passes for a sampler's register.

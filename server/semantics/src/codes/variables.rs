@@ -142,8 +142,8 @@ declare_codes! {
         extension Point { int y; }
     ");
 
-    /// `packoffset` places a field in a constant buffer by its `c` register, as in `packoffset(c1.y)`.
-    PACKOFFSET_REGISTER = Compiler(39007), Error, Example::new(r"
+    /// `register` takes a `b`, `t`, `u` or `s` register or a space, and `packoffset` takes a `c` register.
+    UNKNOWN_REGISTER_CLASS = Compiler(39007), Error, Example::new(r"
         cbuffer Frame { float time : packoffset(b0); }
     ");
 
@@ -156,4 +156,14 @@ declare_codes! {
     UNKNOWN_PAYLOAD_STAGE = Compiler(40001), Error, Example::new(r"
         [raypayload] struct Hit { float distance : read(caller) : write(fragment); }
     ");
+
+    /// `packoffset` names one component of a row: `x`, `y`, `z` or `w`.
+    PACKOFFSET_COMPONENT = Compiler(39011), Error, Example::new(r#"
+        cbuffer Frame { float time : packoffset(c0.r); }
+    "#);
+
+    /// Inside a type, `row_major` and `column_major` apply to a matrix only.
+    ORDER_WITHOUT_MATRIX = Compiler(39026), Error, Example::new(r#"
+        typedef row_major float4 Row;
+    "#);
 }

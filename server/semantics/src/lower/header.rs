@@ -92,7 +92,10 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
         lowerer.parameters(&item.params);
     }
     for ty in item.ty.iter().chain(&item.throws) {
-        lowerer.type_at(*ty);
+        match item.kind {
+            ItemKind::Alias => lowerer.alias_target(*ty, &item.decorations),
+            _ => lowerer.type_at(*ty),
+        };
     }
     for base in &item.bases {
         match item.kind {

@@ -29,12 +29,23 @@ impl Lowerer<'_> {
         let ty = self.type_at(expr);
         let Some(order) = matrix_order(decorations) else { return ty };
         let lengths: Vec<Ty> = ty.array_lengths().collect();
-        lengths.into_iter().rfold(ty.without_arrays().with_matrix_order(Some(order)), Ty::array)
+        lengths.into_iter().rfold(self.ordered_matrix(ty.without_arrays(), order, expr), Ty::array)
     }
 
     pub(super) fn qualified_type(&mut self, expr: ExprId, modifiers: Modifiers, keywords: &[Name]) -> Ty {
-        let order = keywords.iter().find_map(|keyword| MatrixOrder::named(keyword));
-        Direction::of(modifiers).wrap(self.type_at(expr).with_matrix_order(order))
+        let mut ty = self.type_at(expr);
+        if let Some(order) = keywords.iter().find_map(|keyword| MatrixOrder::named(keyword)) {
+            ty = self.ordered_matrix(ty, order, expr);
+        }
+        Direction::of(modifiers).wrap(ty)
+    }
+
+    fn ordered_matrix(&mut self, ty: Ty, order: MatrixOrder, expr: ExprId) -> Ty {
+        if !ty.is(Known::Matrix) && !ty.has_errors() {
+            let message = format!("`{}` is no matrix, so it cannot be `{}`", self.show(ty), order.keyword());
+            self.error(codes::ORDER_WITHOUT_MATRIX, self.span(expr), message);
+        }
+        ty.with_matrix_order(Some(order))
     }
 
     pub(super) fn expect_type(&mut self, term: Term, span: Span) -> Ty {
