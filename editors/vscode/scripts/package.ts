@@ -37,7 +37,8 @@ async function main(): Promise<void> {
   rmSync(dist, { recursive: true, force: true });
   const common = { absWorkingDir: extension, bundle: true, minify: true, target: "es2022" };
   await build({ ...common, entryPoints: ["src/extension.ts"], outdir: dist, platform: "node", external: ["vscode"] });
-  await build({ ...common, entryPoints: ["src/view/page.ts"], outdir: join(dist, "view") });
+  const pages = ["src/view/layout.ts", "src/view/portability.ts"];
+  await build({ ...common, entryPoints: pages, outdir: join(dist, "view") });
   copyFileSync(server, join(dist, executable));
   for (const file of shared) copyFileSync(join(repository, file), join(dist, basename(file)));
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { LAYOUT_VIEW, LayoutView } from "./layout";
 import { watchForOfficialExtension } from "./official";
 import { Outputs } from "./outputs";
 import { PORTABILITY_VIEW, PortabilityView } from "./portability";
@@ -17,6 +18,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     selectTargets: () => selectTargets(server),
     selectDevice: () => selectDevice(server),
     showPortability: () => vscode.commands.executeCommand(`${PORTABILITY_VIEW}.focus`),
+    showLayout: () => vscode.commands.executeCommand(`${LAYOUT_VIEW}.focus`),
     showGeneratedCode: () => outputs.show("code"),
     showCompilerIr: () => outputs.show("compilerIr"),
     showAnalyzerIr: () => outputs.show("analyzerIr"),
@@ -30,6 +32,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       vscode.commands.registerCommand(`slang-analyzer.${name}`, () => reportingErrors(run)),
     ),
     vscode.window.registerWebviewViewProvider(PORTABILITY_VIEW, new PortabilityView(context, server)),
+    vscode.window.registerWebviewViewProvider(LAYOUT_VIEW, new LayoutView(context, server)),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (["server", "compiler"].some((part) => change.affectsConfiguration(`slang-analyzer.${part}`))) await restart();

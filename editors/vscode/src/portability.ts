@@ -6,10 +6,11 @@ import { Refresher } from "./refresher";
 import type { Server } from "./server";
 import { isShader } from "./shader";
 import { type CellId, findCell, type FromPage, type ToPage } from "./view/messages";
+import { loadPage, reveal } from "./webview";
 
 export const PORTABILITY_VIEW = "slang-analyzer.portability";
 
-/** The table of entry points by targets. The page in `view/` draws it. */
+/** The table of entry points by targets. `view/portability.ts` draws it. */
 export class PortabilityView implements vscode.WebviewViewProvider {
   private view: vscode.WebviewView | undefined;
   private readonly refresher: Refresher;
@@ -30,20 +31,7 @@ export class PortabilityView implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
-    const folder = vscode.Uri.joinPath(this.context.extensionUri, "dist", "view");
-    const address = (name: string) => webview.asWebviewUri(vscode.Uri.joinPath(folder, name)).toString();
-    const policy = `default-src 'none'; script-src ${webview.cspSource}; style-src ${webview.cspSource}`;
-    webview.options = { enableScripts: true, localResourceRoots: [folder] };
-    webview.html = `<!DOCTYPE html>
-      <html lang="en">
-        <head>
-          <meta charset="UTF-8">
-          <meta http-equiv="Content-Security-Policy" content="${policy}">
-          <link rel="stylesheet" href="${address("page.css")}">
-          <script defer src="${address("page.js")}"></script>
-        </head>
-        <body></body>
-      </html>`;
+    loadPage(this.context, webview, "portability");
     webview.onDidReceiveMessage((message: FromPage) => reportingErrors(() => this.receive(message)));
     view.onDidDispose(() => (this.view = undefined));
     this.view = view;
@@ -65,18 +53,10 @@ export class PortabilityView implements vscode.WebviewViewProvider {
         this.refresher.schedule();
         return;
       case "reveal":
-        return this.reveal(message.location);
+        return reveal(this.server, message.location);
       case "fix":
         return this.fix(message.cell, message.problem, message.title);
     }
-  }
-
-  private async reveal({ uri, range }: Location): Promise<void> {
-    const converter = this.server.runningClient().protocol2CodeConverter;
-    await vscode.window.showTextDocument(converter.asUri(uri), {
-      selection: converter.asRange(range),
-      preserveFocus: true,
-    });
   }
 
   /** The text may have changed since the table was drawn, so the edit is asked for again. */

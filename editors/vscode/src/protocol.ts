@@ -42,6 +42,33 @@ export interface Problem {
   fixes: { title: string; edit: WorkspaceEdit }[];
 }
 
+/** A struct or cbuffer, in each way in which the program uses it. */
+export interface Drawing {
+  name: string;
+  location: Location | null;
+  uses: Use[];
+}
+
+export interface Use {
+  title: string;
+  columns: Column[];
+}
+
+/** Targets that agree share a column. */
+export interface Column {
+  targets: string[];
+  size: number | null;
+  note: string | null;
+  runs: Run[];
+}
+
+export interface Run {
+  offset: number;
+  size: number;
+  /** Null for padding. */
+  value: { path: string; type: string; location: Location | null; isSelected: boolean; differs: boolean } | null;
+}
+
 export type OutputKind = "code" | "compilerIr" | "analyzerIr";
 
 export interface OutputParams extends TextDocumentPositionParams {
@@ -64,6 +91,8 @@ export const portability = new RequestType<
   { entryPoints: EntryPoint[] },
   void
 >("slang-analyzer/portability");
+
+export const layout = new RequestType<TextDocumentPositionParams, Drawing | null, void>("slang-analyzer/layout");
 
 export const generatedCode = new RequestType<OutputParams, Output | null, void>("slang-analyzer/generatedCode");
 

@@ -7,6 +7,7 @@ import { withoutIcons } from "./text";
 
 const LINKS = {
   Portability: "slang-analyzer.showPortability",
+  Layout: "slang-analyzer.showLayout",
   Logs: "slang-analyzer.showLogs",
   Restart: "slang-analyzer.restart",
 };

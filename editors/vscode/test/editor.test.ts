@@ -3,7 +3,7 @@
 import { createVSIX } from "@vscode/vsce";
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { cp, mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
@@ -17,6 +17,20 @@ const LOG = ".output-view .view-lines";
 const NOTIFICATION = ".notification-list-item";
 /** An unoptimised build indexes slowly. */
 const INDEXING_MS = 600_000;
+
+/** A struct that lies otherwise on Metal, whose `float3` takes 16 bytes. */
+const GRADE = `// Grades the colours of a frame.
+struct Grade
+{
+    float exposure;
+    float3 tint;
+    float contrast;
+    float2 vignette;
+    float3x3 mix;
+};
+
+ConstantBuffer<Grade> grade;
+`;
 
 const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<void>> = {
   async "reports the target diagnostic, even in Restricted Mode, where it runs no compiler"(window, server) {
@@ -48,7 +62,7 @@ const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<v
 
   async "leads from a cell of the portability view to the cause"(window) {
     await window.command("Slang: Show Portability");
-    const view = window.portability;
+    const view = window.view;
     await view.getByLabel("tonemap on web: runs").waitFor();
     await view.getByLabel("meter on web: fails").click();
     await window.see(".tab.active", "histogram.slang");
@@ -70,25 +84,25 @@ const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<v
     await window.click(".quick-input-action .monaco-button", "OK");
     await window.see(STATUS, "vulkan, metal");
     await window.hover("void glare", "glare", "cannot run on metal:");
-    await window.portability.getByLabel("glare on web").waitFor({ state: "detached" });
+    await window.view.getByLabel("glare on web").waitFor({ state: "detached" });
   },
 
   async "switches the device from the status item"(window) {
     await window.click(STATUS, "no device");
     await window.pick("vulkan-1.0");
     await window.see(STATUS, "vulkan-1.0");
-    await window.portability.getByRole("columnheader", { name: "vulkan-1.0" }).waitFor();
+    await window.view.getByRole("columnheader", { name: "vulkan-1.0" }).waitFor();
     await window.click(STATUS, "vulkan-1.0");
     await window.pick("As in slang-analyzer.toml");
     await window.see(STATUS, "no device");
   },
 
   async "applies a fix from the portability view"(window) {
-    await window.portability.getByRole("button", { name: "compare-exchange" }).click();
-    await window.portability.getByLabel(/glare on metal: (runs|warning)/).waitFor();
+    await window.view.getByRole("button", { name: "compare-exchange" }).click();
+    await window.view.getByLabel(/glare on metal: (runs|warning)/).waitFor();
     await window.see(LENS, "runs on vulkan, metal");
     await window.command("File: Revert File");
-    await window.portability.getByLabel("glare on metal: fails").waitFor();
+    await window.view.getByLabel("glare on metal: fails").waitFor();
   },
 
   async "applies the fp16 fallback from the light bulb"(window) {
@@ -111,6 +125,31 @@ const steps: Record<string, (window: Workbench, server: CodeServer) => Promise<v
     await window.command("Slang: Show Analyzer IR");
     await window.see(LINE, /Call\sluminance/);
     await window.command("View: Close Editors in Other Groups");
+  },
+
+  async "draws the struct at the cursor, and follows it"(window) {
+    await window.open("grade.slang");
+    await window.hover("float3 tint", "tint", "offset 16");
+    await window.command("Slang: Show Layout");
+    await window.resizePanel(330);
+    const column = (targets: string) => window.view.getByRole("figure", { name: targets });
+    await window.see(STATUS, "vulkan, metal");
+    await column("vulkan").getByLabel("padding, 12 bytes at 4").waitFor();
+    await column("vulkan").locator(".selected").getByText("tint").waitFor();
+    await column("vulkan").getByLabel("contrast: float, 4 bytes at 28, differs").waitFor();
+    await column("metal").getByLabel("contrast: float, 4 bytes at 32, differs").click();
+    await window.see(STATUS, "Ln 6,");
+    await column("metal").locator(".selected").getByText("contrast").waitFor();
+    await window.screenshot("vscode-layout");
+  },
+
+  async "mends a layout that differs, and redraws it"(window) {
+    const [menu, title] = [".action-widget .monaco-list-row", "Reorder `Grade`"];
+    await window.summon(["float contrast", "contrast"], ["Control+."], menu, title);
+    await (await window.see(menu, title)).hover({ force: true });
+    await window.click(menu, title);
+    await window.view.getByRole("figure", { name: "vulkan, metal" }).waitFor();
+    await window.open("glare.slang");
   },
 
   async "restarts the server and shows its log"(window) {
@@ -155,6 +194,7 @@ void test("VS Code", async (context) => {
   let window: Workbench | undefined;
   try {
     await cp(join(__dirname, "../../../examples/exposure"), project, { recursive: true });
+    await writeFile(join(project, "shaders/passes/grade.slang"), GRADE);
     // Neither the server nor the compiler would run if a project could choose them.
     await writeJson(join(project, ".vscode/settings.json"), {
       "slang-analyzer.server.path": "/no/such/program",

@@ -58,6 +58,15 @@ export class Workbench {
     await this.pick(title);
   }
 
+  async open(file: string): Promise<void> {
+    await this.retry(async () => {
+      await this.type(file);
+      await this.see(".quick-input-list .label-name", file, ATTEMPT_MS);
+    });
+    await this.pick(file);
+    await this.see(".tab.active", file);
+  }
+
   /** Types into the palette. */
   async type(text: string): Promise<void> {
     await this.page.keyboard.press("F1");
@@ -86,8 +95,9 @@ export class Workbench {
     return this.summon([line, word], ["Control+K", "Control+I"], ".monaco-hover", text);
   }
 
-  get portability(): FrameLocator {
-    return this.page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+  /** The page of the view that the panel shows. */
+  get view(): FrameLocator {
+    return this.page.locator("iframe.webview.ready").filter({ visible: true }).contentFrame().frameLocator("#active-frame");
   }
 
   async resizePanel(height: number): Promise<void> {

@@ -228,10 +228,12 @@ pub struct InactiveRegion {
     pub reason: &'static str,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InlayHintOptions {
     pub deduced_types: bool,
     pub parameter_names: bool,
+    pub bindings: bool,
+    pub offsets: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -246,6 +248,8 @@ pub struct InlayHint {
 pub enum InlayHintKind {
     Type,
     Parameter,
+    /// A binding or an offset, which has no colon and wants padding on its left.
+    Layout,
 }
 
 /// From within the line that stays visible to within the last line to hide, which is a later one.

@@ -1,7 +1,7 @@
 //! A module's findings, as they show in one of its files.
 
 use itertools::Itertools;
-use portability::{Finding, Note};
+use portability::{Finding, Note, codes};
 use rustc_hash::FxHashSet;
 use syntax::{FileId, Location, Severity};
 
@@ -40,9 +40,12 @@ fn place(document: Document<'_>, mut finding: Finding, blamed: &mut FxHashSet<Lo
     Some(finding)
 }
 
-/// The last step in the document of the chain that leads from an entry point to the cause.
+/// The last step in the document of the chain that leads from an entry point to the cause, or else the parameter that
+/// holds a struct whose layout is at fault.
 fn last_call(document: Document<'_>, finding: &Finding) -> Option<Location> {
-    finding.entry_point?;
+    if finding.entry_point.is_none() && !matches!(finding.code, codes::LAYOUT_DIFFERS | codes::HOST_LAYOUT_MISMATCH) {
+        return None;
+    }
     finding.related.iter().filter_map(|note| note.location).rfind(|location| location.file == document.file)
 }
 

@@ -1,7 +1,8 @@
-//! Hover: what a name is, what its author says of it, and where it can be used.
+//! Hover: what a name is, what its author says of it, where it can be used, and where it is bound.
 
 use capabilities::Capability;
 use itertools::Itertools;
+use layout::Origin;
 use semantics::ir::LocalKind;
 use semantics::{Db, Def, DefRef, Unit};
 use syntax::ast::{ExprKind, ItemKind, Literal, Modifiers};
@@ -9,6 +10,7 @@ use syntax::{Location, MacroId, TextSize};
 
 use crate::documentation::documentation;
 use crate::kinds::is_callable;
+use crate::layouts::Subject;
 use crate::markup::Markup;
 use crate::names::{Meaning, Named};
 use crate::render::{Header, constraint_text, generic_text, modifiers_text, param_text, value_text};
@@ -28,6 +30,7 @@ pub(crate) fn hover(document: Document<'_>, offset: TextSize) -> Option<Hover> {
             let (item, param) = (def.item(db), def.item(db).params.get(index as usize)?);
             markup.code(&param_text(item, param, None));
             markup.text(&format!("Parameter of `{}`.", def.name(db)));
+            layout(document, Origin::Parameter(def, index as usize), &mut markup);
         }
         Meaning::Generic(def, index) => {
             let (item, param) = (def.item(db), def.item(db).generics.get(index as usize)?);
@@ -97,10 +100,21 @@ fn declaration(document: Document<'_>, named: &Named<'_>, target: DefRef, markup
     if item.kind == ItemKind::Semantic {
         markup.text(&availability::of_semantic(db, def));
     }
+    layout(document, Origin::Declaration(def), markup);
     if shows_availability(db, def) {
         markup.rule();
         markup.text(&availability::of_declaration(db, def, document.build));
         availability::of_generated_code(db, target, document.build).iter().for_each(|text| markup.text(text));
+    }
+}
+
+fn layout(document: Document<'_>, origin: Origin, markup: &mut Markup) {
+    let sections = Subject::new(document, origin).map(Subject::hover_sections).unwrap_or_default();
+    if !sections.is_empty() {
+        markup.rule();
+    }
+    for section in sections {
+        markup.text(&section);
     }
 }
 

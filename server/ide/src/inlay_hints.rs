@@ -1,11 +1,13 @@
-//! Deduced types after `let` and `var`, and parameter names before arguments.
+//! Deduced types after `let` and `var`, parameter names before arguments, and bindings and offsets after declarations.
 
 use itertools::Itertools;
+use layout::Origin;
 use rustc_hash::FxHashMap;
-use semantics::{Def, Scope, Ty};
+use semantics::{Def, Part, Scope, Ty};
 use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, StmtKind};
 use syntax::{Name, Span, TextRange, TextSize};
 
+use crate::layouts::Subject;
 use crate::view::{Region, View};
 use crate::{Document, InlayHint, InlayHintKind, InlayHintOptions};
 
@@ -20,10 +22,13 @@ pub(crate) fn inlay_hints(document: Document<'_>, range: TextRange, options: Inl
         if options.parameter_names {
             hinter.parameter_names();
         }
+        if (options.bindings || options.offsets) && region.part == Part::Header {
+            hinter.layouts(options);
+        }
     }
     hints.retain(|hint| range.contains_inclusive(hint.offset));
     hints.sort_by_key(|hint| hint.offset);
-    hints.dedup_by_key(|hint| hint.offset);
+    hints.dedup_by_key(|hint| (hint.offset, hint.kind));
     hints
 }
 
@@ -70,6 +75,28 @@ impl Hinter<'_, '_> {
                 if let Some(ty) = types.get(&(name.token, name.name)) {
                     self.deduced(name, *ty);
                 }
+            }
+        }
+    }
+
+    /// A variable's hint follows its whole declaration, and a parameter's follows its semantic.
+    fn layouts(&mut self, options: InlayHintOptions) {
+        let (db, def) = (self.view.db, self.region.def);
+        let item = def.item(db);
+        let declared = match (item.kind, def.place(db)) {
+            (ItemKind::Variable, Some(place)) => {
+                vec![(Origin::Declaration(def), Span { start: 0, end: place.whole.end - place.whole.start })]
+            }
+            (ItemKind::Buffer, _) => vec![(Origin::Declaration(def), item.name.span())],
+            _ => item.params.iter().enumerate().map(|(index, it)| (Origin::Parameter(def, index), it.span)).collect(),
+        };
+        for (origin, span) in declared {
+            let Some(subject) = Subject::new(self.document, origin) else { continue };
+            let binding = if options.bindings { subject.binding_hint() } else { None };
+            let offset = if options.offsets { subject.offset_hint() } else { None };
+            let label = binding.into_iter().chain(offset).join(" | ");
+            if !label.is_empty() {
+                self.add(span, TextRange::end, label, InlayHintKind::Layout);
             }
         }
     }

@@ -29,6 +29,7 @@ mod inlay_hints;
 mod ir_text;
 mod keywords;
 mod kinds;
+mod layouts;
 mod links;
 mod locals;
 mod markup;
@@ -51,6 +52,7 @@ mod workspace_symbols;
 use camino::Utf8PathBuf;
 pub use data::*;
 pub use edits::{Move, Program, describe};
+pub use layouts::drawing::{DrawnColumn, DrawnRun, DrawnUse, DrawnValue, LayoutDrawing};
 use portability::{Build, EntryPoint, Finding};
 use semantics::{Db, Def, ModuleId};
 pub use syntax::{FileId, Location, TextRange, TextSize};
@@ -121,6 +123,11 @@ impl Document<'_> {
 
     pub fn inlay_hints(self, range: TextRange, options: InlayHintOptions) -> Vec<InlayHint> {
         inlay_hints::inlay_hints(self, range, options)
+    }
+
+    /// The struct or `cbuffer` that is named at `offset`, or that stands around it.
+    pub fn layout_drawing(self, offset: TextSize) -> Option<LayoutDrawing> {
+        layouts::drawing::drawing(self, offset)
     }
 
     /// Declarations and uses across the workspace, in order of file and position.

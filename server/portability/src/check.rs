@@ -38,6 +38,9 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
     crate::rules::replace_unknown_attributes(db, module, &mut report.findings);
     if is_root {
         entry_points::check(&mut report, module, true);
+        for (site, finding) in crate::layouts::check(db, module, build) {
+            report.add(site, finding);
+        }
     } else if !build.targets.is_empty() {
         let build = Build { entry_points: Vec::new(), extra_entry_points: Vec::new(), ..build.clone() };
         let mut imported = Report { db, build: &build, findings: Vec::new() };

@@ -7,6 +7,7 @@ mod capabilities;
 mod devices;
 mod inline_spirv;
 mod late_errors;
+mod layouts;
 mod targets;
 mod uniformity;
 
@@ -20,6 +21,7 @@ pub use self::capabilities::*;
 pub use self::devices::*;
 pub use self::inline_spirv::*;
 pub use self::late_errors::*;
+pub use self::layouts::*;
 pub use self::targets::*;
 pub use self::uniformity::*;
 
@@ -28,6 +30,7 @@ pub const SUBJECTS: &[Subject] = &[
     targets::SUBJECT,
     devices::SUBJECT,
     uniformity::SUBJECT,
+    layouts::SUBJECT,
     inline_spirv::SUBJECT,
     build::SUBJECT,
     capabilities::SUBJECT,

@@ -11,6 +11,7 @@
 //! | Why has it a limit? | [`explain`]`(db, Def, `[`Limit`]`) -> Option<`[`Explanation`]`>` |
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
 //! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
+//! | Where are its parameters, on each target? | [`layouts()`]`(db, ModuleId, &Build) -> &`[`Layouts`] |
 //! | What does a finding's code mean? | [`registry::declaration`] |
 //! | Which collective calls may some invocations miss, and why? | [`divergences`]`(db, Def, Stage, &TargetRequest)` |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
@@ -29,6 +30,7 @@ mod explain;
 mod fallbacks;
 mod finding;
 mod fixes;
+mod layouts;
 mod needs;
 mod refusal;
 pub mod registry;
@@ -45,6 +47,7 @@ pub use entry_point::{EntryPoint, entry_points};
 pub use explain::{Explanation, Limit, Step, explain};
 pub use finding::{Edit, Finding, Fix, Note};
 pub use fixes::actions;
+pub use layouts::{DataUse, Holder, Layouts, Placement, TargetLayout, layouts};
 pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
 pub use refusal::{Blame, Declaration, Obstacle, Refusal, ShaderModel};
 pub use report::{Availability, Function, functions};

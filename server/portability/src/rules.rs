@@ -3,6 +3,7 @@
 //! Each rule has one file. Its code is declared under `codes`, with its explanation and its example.
 
 mod abort;
+mod binding_clash;
 mod cuda_surface_format;
 mod device_lacks_feature;
 mod dxc_attribute_ignored;
@@ -124,6 +125,7 @@ impl Checker<'_> {
         unsupported_on_target::check_entry_point(self);
         late_errors::check_attributes(self);
         late_errors::check_recursion(self);
+        binding_clash::check(self);
         cuda_surface_format::check(self);
         non_uniform_control_flow::check(self);
         undeclared_spirv_capability::check(self);

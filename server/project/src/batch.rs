@@ -176,7 +176,10 @@ impl Batch<'_> {
 /// Entry points of the same name in different files are told apart by their chains of calls.
 fn identity(finding: &Finding) -> impl Eq + std::hash::Hash + use<> {
     let entry_point = finding.entry_point.map(|name| (name, finding.related.clone()));
-    (finding.location, finding.code, finding.message.clone(), finding.targets.clone(), entry_point)
+    // The modules that share a struct may run on different targets, and it is reported once for them all.
+    let is_of_struct = matches!(finding.code, codes::LAYOUT_DIFFERS | codes::HOST_LAYOUT_MISMATCH);
+    let particulars = (!is_of_struct).then(|| (finding.message.clone(), finding.targets.clone()));
+    (finding.location, finding.code, particulars, entry_point)
 }
 
 fn invalid_text(db: &dyn Db, file: FileId) -> Option<Finding> {

@@ -1,7 +1,7 @@
-// What the extension and the portability view's page say to each other.
+// What the extension and the pages of its views say to each other.
 
 import type { Location } from "vscode-languageclient";
-import type { EntryPoint } from "../protocol";
+import type { Drawing, EntryPoint } from "../protocol";
 
 export interface Row extends EntryPoint {
   /** Its file's path from the workspace folder. */
@@ -22,6 +22,13 @@ export type FromPage =
   | { kind: "ready" }
   | { kind: "reveal"; location: Location }
   | { kind: "fix"; cell: CellId; problem: number; title: string };
+
+export interface ToLayoutPage {
+  isRunning: boolean;
+  drawing: Drawing | null;
+}
+
+export type FromLayoutPage = { kind: "ready" } | { kind: "reveal"; location: Location };
 
 export function findCell({ uri, entryPoint, target }: CellId, rows: EntryPoint[]) {
   const row = rows.find(({ name, location }) => name === entryPoint && location.uri === uri);

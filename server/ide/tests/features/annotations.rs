@@ -25,7 +25,7 @@ fn colours(text: &str, expected: Expect) {
 
 fn hints(text: &str, expected: Expect) {
     let project = Project::new(text);
-    let options = InlayHintOptions { deduced_types: true, parameter_names: true };
+    let options = InlayHintOptions { deduced_types: true, parameter_names: true, ..InlayHintOptions::default() };
     let hints = project.document().inlay_hints(project.whole(), options).into_iter();
     expected.assert_eq(&spliced(
         project.text(),

@@ -321,10 +321,16 @@ int a = TW$0ICE(4);",
         "#define ID(x) x
 int a; int b = ID(a$0);",
         expect![[r#"
-    ```slang
-    int a
-    ```
-"#]],
+            ```slang
+            int a
+            ```
+
+            ---
+
+            In a constant buffer (the loose globals):
+
+            - hlsl, glsl, spirv, metal, wgsl, cuda, cpp: offset 0, size 4
+        "#]],
     );
 }
 

@@ -6,6 +6,7 @@ mod completion;
 mod harmless_rename;
 mod hover;
 mod incremental;
+mod layouts;
 mod move_files;
 mod navigation;
 mod project;

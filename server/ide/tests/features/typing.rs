@@ -118,7 +118,10 @@ pub(crate) fn ask_everything(document: Document<'_>, offset: TextSize, roots: &[
     let tokens = document.semantic_tokens(None);
     assert!(tokens.is_sorted_by(|left, right| left.range.end() <= right.range.start()));
     tokens.iter().for_each(|token| assert!(!db.text(document.file)[token.range].contains('\n')));
-    let hints = document.inlay_hints(whole, InlayHintOptions { deduced_types: true, parameter_names: true });
+    let hints = document.inlay_hints(
+        whole,
+        InlayHintOptions { deduced_types: true, parameter_names: true, bindings: true, offsets: true },
+    );
     hints.iter().for_each(|hint| own(TextRange::empty(hint.offset)));
     document.references(offset, roots).iter().chain(&document.highlights(offset)).for_each(|it| place(it.location));
     if let Ok(rename) = document.rename(offset, "renamed", &workspace) {

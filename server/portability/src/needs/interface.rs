@@ -36,7 +36,7 @@ pub(crate) fn attribute_text(db: &dyn Db, function: Def, attribute: &str) -> Opt
 /// The arguments of a function's attribute, folded. One that is no constant is an error.
 pub(crate) fn attribute_numbers(db: &dyn Db, function: Def, attribute: &str) -> Option<Vec<Ty>> {
     let (scope, ir, item) = (Scope::of(db, function), function.header_ir(db), function.item(db));
-    let fold = |span| scope.fold(ir, ir.ids().filter(|&node| ir[node].span == span).last()?);
+    let fold = |span| scope.fold(ir, ir.node_at(span)?);
     let arguments = &item.decorations.attribute(attribute)?.args;
     Some(arguments.iter().map(|&argument| fold(item.code[argument].span).unwrap_or(Ty::error())).collect())
 }
@@ -91,7 +91,7 @@ fn read_signature(db: &dyn Db, key: Key) -> Signature {
     Signature::new(db, key.function(db), key.stage(db))
 }
 
-pub(super) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {
+pub(crate) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {
     collect(db, Key::new(db, function, stage))
 }
 

@@ -33,7 +33,7 @@ pub(crate) struct Visit {
     pub(crate) key: Key,
     /// The index of the caller, and the place of its call.
     caller: Option<(usize, Place)>,
-    is_certain: bool,
+    pub(crate) is_certain: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -11,7 +11,7 @@ mod pointers;
 
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};
-use semantics::{Db, Def, DefKey, Direction, Part, Scope, Site, Ty};
+use semantics::{Db, Def, DefKey, Direction, Part, Scope, Ty};
 use syntax::ast::ItemKind;
 
 pub(crate) use self::declaration::{integer_argument, is_inlined};

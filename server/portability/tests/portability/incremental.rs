@@ -28,6 +28,10 @@ fn edit(fixture: &mut Fixture, old: &str, new: &str) {
 
 /// How many functions are inferred again after the edit, and how many findings there are then.
 fn after_edit(old: &str, new: &str) -> (usize, usize) {
+    reruns_after_edit("infer", old, new)
+}
+
+fn reruns_after_edit(name: &str, old: &str, new: &str) -> (usize, usize) {
     let executed = Arc::new(Mutex::new(Vec::new()));
     let log = executed.clone();
     let record = move |event: salsa::Event| {
@@ -42,7 +46,7 @@ fn after_edit(old: &str, new: &str) -> (usize, usize) {
     edit(&mut fixture, old, new);
     let count = findings(&fixture).len();
     let executed = executed.lock().unwrap();
-    (executed.iter().filter(|&&query| fixture.db.ingredient_debug_name(query) == "infer").count(), count)
+    (executed.iter().filter(|&&query| fixture.db.ingredient_debug_name(query) == name).count(), count)
 }
 
 #[test]
@@ -53,6 +57,12 @@ fn a_comment_reruns_nothing() {
 #[test]
 fn callers_are_left_alone_while_the_set_is_the_same() {
     assert_eq!(after_edit("return leaf();", "return 2 * leaf();"), (1, 0));
+}
+
+#[test]
+fn only_an_edit_in_a_declaration_looks_for_faults_of_layout_again() {
+    assert_eq!(reruns_after_edit("declaration_faults", "return 1;", "return 2;"), (0, 0));
+    assert_eq!(reruns_after_edit("declaration_faults", "int leaf", "float loose;\nint leaf"), (1, 1));
 }
 
 #[test]

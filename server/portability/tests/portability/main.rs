@@ -6,6 +6,7 @@ mod fixes;
 mod generated;
 mod harmless;
 mod incremental;
+mod layouts;
 mod markdown;
 mod messages;
 mod needs;

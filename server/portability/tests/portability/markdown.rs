@@ -14,7 +14,8 @@ use semantics::fixture::Fixture;
 
 use crate::support::{build, line, slangc};
 
-const PAGES: [&str; 5] = [
+const PAGES: [&str; 6] = [
+    include_str!("markdown/bindings.md"),
     include_str!("markdown/inference.md"),
     include_str!("markdown/order.md"),
     include_str!("markdown/switches.md"),

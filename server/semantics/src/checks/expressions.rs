@@ -264,9 +264,7 @@ fn check_passing(checker: &mut Checker<'_>, call: NodeId, callee: Def) {
 fn check_captures(checker: &mut Checker<'_>, lambda: NodeId, body: NodeId) {
     let ir = checker.ir;
     let is_captured = |node: &NodeId| match ir[*node].kind {
-        NodeKind::Local(local) => {
-            !ir.declares(lambda, local)
-        }
+        NodeKind::Local(local) => !ir.declares(lambda, local),
         _ => false,
     };
     if let Some(node) = ir.descendants(body).filter(is_captured).find(|node| !checker.is_copyable(ir[*node].ty)) {

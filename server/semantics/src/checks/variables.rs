@@ -268,7 +268,9 @@ fn check_register(checker: &mut Checker<'_>, classes: &[RegisterClass], what: im
     {
         checker.error(codes::UNKNOWN_REGISTER_CLASS, offset.site, "`packoffset` takes a `c` register");
     }
-    if let Some(component) = bindings.pack_component() && !component.value.starts_with(['x', 'y', 'z', 'w']) {
+    if let Some(component) = bindings.pack_component()
+        && !component.value.starts_with(['x', 'y', 'z', 'w'])
+    {
         checker.error(codes::PACKOFFSET_COMPONENT, component.site, "expected `x`, `y`, `z` or `w`");
     }
     let Some(expected) = classes.first() else { return };

@@ -66,7 +66,9 @@ impl Ir {
     pub fn is_cast_of_zero(&self, list: NodeId) -> bool {
         const EMPTY_BRACES: u32 = 2;
         let node = &self[list];
-        self.operands(list).is_empty() && node.anchor == node.span.start && node.span.end > node.span.start + EMPTY_BRACES
+        self.operands(list).is_empty()
+            && node.anchor == node.span.start
+            && node.span.end > node.span.start + EMPTY_BRACES
     }
 
     /// An initialiser list that leaves out the braces of a part. The part then has the whole list's span.

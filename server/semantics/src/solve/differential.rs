@@ -175,11 +175,7 @@ impl Scope<'_> {
     fn named_function(self, header: Def, expr: ExprId) -> Option<Def> {
         let span = self.item(header).code[expr].span;
         header.header_ir(self.db).references_in(span).rev().find_map(|reference| match reference.symbol {
-            Symbol::Def(target)
-                if crate::module::is_callable(self.kind(target.def)) =>
-            {
-                Some(target.def)
-            }
+            Symbol::Def(target) if crate::module::is_callable(self.kind(target.def)) => Some(target.def),
             _ => None,
         })
     }

@@ -1,5 +1,6 @@
 //! Requests beyond the protocol, for an editor's views and commands. docs/editors.md describes them.
 
+mod layout;
 mod matrix;
 pub(super) mod outputs;
 
@@ -10,8 +11,8 @@ use portability::TargetRequest;
 use serde::{Deserialize, Serialize};
 use tower_lsp::LspServiceBuilder;
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::TextDocumentIdentifier;
 use tower_lsp::lsp_types::notification::Notification;
+use tower_lsp::lsp_types::{TextDocumentIdentifier, TextDocumentPositionParams};
 
 use super::backend::Backend;
 use super::handlers::failure;
@@ -22,6 +23,7 @@ pub(super) fn register(service: LspServiceBuilder<Backend>) -> LspServiceBuilder
     service
         .custom_method("slang-analyzer/targets", Backend::targets)
         .custom_method("slang-analyzer/portability", Backend::portability)
+        .custom_method("slang-analyzer/layout", Backend::layout)
         .custom_method("slang-analyzer/generatedCode", Backend::generated_code)
 }
 
@@ -80,6 +82,11 @@ impl Backend {
 
     async fn portability(&self, params: matrix::Params) -> Result<matrix::Matrix> {
         self.answer(Policy::Workspace, None, move |snapshot| Ok(matrix::matrix(snapshot, &params))).await
+    }
+
+    async fn layout(&self, params: TextDocumentPositionParams) -> Result<Option<layout::Drawing>> {
+        self.in_document(Policy::Latest, params.text_document.uri, move |view| layout::drawing(view, params.position))
+            .await
     }
 
     pub(super) async fn generated_code(&self, params: outputs::Params) -> Result<Option<outputs::Output>> {

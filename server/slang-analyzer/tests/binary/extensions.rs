@@ -94,3 +94,31 @@ fn broken_code_is_not_said_to_run_and_excluded_files_are_left_out() {
     let matrix = client.request("slang-analyzer/portability", client.document("b.slang"));
     assert_eq!(verdicts(&matrix), ["other: spirv unknown"]);
 }
+
+#[test]
+fn the_layout_at_a_position_is_drawn_and_its_hints_are_off_until_asked_for() {
+    let shader = "struct Camera { float time; float3 eye; };\nConstantBuffer<Camera> camera;\n";
+    let mut client =
+        Client::new(&format!("//- slang-analyzer.toml\n[targets.spirv]\n[targets.hlsl]\n//- a.slang\n{shader}"));
+    client.open("a.slang");
+    client.await_codes("a.slang", &["layout-differs"]);
+    let mut params = client.document("a.slang");
+    params["position"] = json!({"line": 0, "character": 36});
+    let drawing = client.request("slang-analyzer/layout", params.clone());
+    let columns = &drawing["uses"][0]["columns"];
+    assert_eq!(
+        (&drawing["name"], &columns[0]["targets"], &columns[0]["size"]),
+        (&json!("Camera"), &json!(["spirv"]), &json!(32))
+    );
+    assert_eq!(columns[0]["runs"][1], json!({"offset": 4, "size": 12, "value": null}));
+    let eye = &columns[1]["runs"][1];
+    assert_eq!((&eye["offset"], &eye["value"]["type"]), (&json!(4), &json!("float3")));
+    assert_eq!((&eye["value"]["isSelected"], &eye["value"]["differs"]), (&json!(true), &json!(true)));
+
+    params["range"] = json!({"start": {"line": 0, "character": 0}, "end": {"line": 2, "character": 0}});
+    assert_eq!(client.request("textDocument/inlayHint", params.clone()), json!([]));
+    client.settings = json!({"slang-analyzer": {"targets": ["spirv"], "inlayHints": {"bindings": true}}});
+    client.notify("workspace/didChangeConfiguration", json!({"settings": null}));
+    client.await_codes("a.slang", &[]);
+    assert_eq!(client.request("textDocument/inlayHint", params)[0]["label"], "set 0, binding 0");
+}

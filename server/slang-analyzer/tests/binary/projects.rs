@@ -113,7 +113,7 @@ fn a_missing_header_is_one_finding() {
 #[test]
 fn init_writes_what_was_discovered() {
     let folder = Folder::new(&format!(
-        "import engine.util;\nint a = one + QUALITY;\n//- libs/engine/util.slang\n{ONE}\
+        "import engine.util;\nstatic int a = one + QUALITY;\n//- libs/engine/util.slang\n{ONE}\
 //- slangdconfig.json\n{{\"slang.predefinedMacros\": [\"FAST=1\"]}}"
     ));
     assert_eq!(folder.run("init").status, 0);

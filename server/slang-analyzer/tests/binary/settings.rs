@@ -148,7 +148,7 @@ fn comments_suppress_findings() {
     let folder = Folder::new(&COUNTER.replace("[shader", "// slang-analyzer: ignore[E36107]\n[shader"));
     folder.write(
         "b.slang",
-        "// slang-analyzer: ignore-file[E36107]\nint a = absent;\nint b = absent; // slang-analyzer: ignore\n",
+        "// slang-analyzer: ignore-file[E36107]\nstatic int a = absent;\nstatic int b = absent; // slang-analyzer: ignore\n",
     );
     assert_eq!(folder.findings("-target wgsl"), ["b.slang:2 error E30015"]);
 }

@@ -77,8 +77,9 @@ fn the_settings_file_has_diagnostics_and_a_fix_and_outlives_a_typo() {
 
 #[test]
 fn the_editors_settings_apply_from_the_start_and_when_they_change() {
-    let folder =
-        Folder::new(&format!("{COUNTER}import util;\nint a = one + TWO;\n//- a/util.slang\n{UTIL}//- b/util.slang\n"));
+    let folder = Folder::new(&format!(
+        "{COUNTER}import util;\nstatic int a = one + TWO;\n//- a/util.slang\n{UTIL}//- b/util.slang\n"
+    ));
     let slang =
         json!({"predefinedMacros": ["TWO=2"], "additionalSearchPaths": ["${workspaceFolder}/a"], "format": null});
     let mut client = Client::with(folder, json!({"workspace": {"configuration": true}}), json!({"slang": slang}));

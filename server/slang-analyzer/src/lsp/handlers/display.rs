@@ -60,17 +60,23 @@ pub(crate) fn inlay_hints(view: &View<'_>, range: Range) -> Vec<InlayHint> {
     let options = InlayHintOptions {
         deduced_types: settings.flag("slang.inlayHints.deducedTypes").unwrap_or(true),
         parameter_names: settings.flag("slang.inlayHints.parameterNames").unwrap_or(true),
+        bindings: settings.flag("slang-analyzer.inlayHints.bindings").unwrap_or(false),
+        offsets: settings.flag("slang-analyzer.inlayHints.offsets").unwrap_or(false),
     };
     let convert = |hint: ide::InlayHint| {
-        let is_type = hint.kind == ide::InlayHintKind::Type;
+        let kind = match hint.kind {
+            ide::InlayHintKind::Type => Some(InlayHintKind::TYPE),
+            ide::InlayHintKind::Parameter => Some(InlayHintKind::PARAMETER),
+            ide::InlayHintKind::Layout => None,
+        };
         InlayHint {
             position: view.range(TextRange::empty(hint.offset)).start,
             label: hint.label.into(),
-            kind: Some(if is_type { InlayHintKind::TYPE } else { InlayHintKind::PARAMETER }),
+            kind,
             text_edits: None,
             tooltip: None,
-            padding_left: None,
-            padding_right: Some(!is_type),
+            padding_left: (hint.kind == ide::InlayHintKind::Layout).then_some(true),
+            padding_right: Some(hint.kind == ide::InlayHintKind::Parameter),
             data: None,
         }
     };

@@ -1,9 +1,10 @@
-// The portability view's page. Names and messages enter it only as text nodes.
+// The portability view's page.
 
 import type { Location } from "vscode-languageclient";
 import type { Cell, Problem, Target } from "../protocol";
+import { button, element, prose } from "./dom";
 import { type CellId, findCell, type FromPage, type Row, type ToPage } from "./messages";
-import "./page.css";
+import "./portability.css";
 
 const VERDICTS: Record<Cell["verdict"], { mark: string; label: string; sentence: string }> = {
   runs: { mark: "✓", label: "runs", sentence: "Nothing keeps it from this target." },
@@ -98,26 +99,8 @@ function place({ uri, range }: Location): string {
   return `${decodeURIComponent(uri.slice(uri.lastIndexOf("/") + 1))}:${range.start.line + 1}`;
 }
 
-/** Messages put names between backticks. */
-function prose(message: string): (HTMLElement | string)[] {
-  return message.split("`").map((part, index) => (index % 2 === 1 ? element("code", "", part) : part));
-}
-
 function link(location: Location, text: string): HTMLElement {
   return button("link", [text], () => {
     send({ kind: "reveal", location });
   });
-}
-
-function button(className: string, children: (HTMLElement | string)[], onClick: () => void): HTMLElement {
-  const result = element("button", className, ...children);
-  result.addEventListener("click", onClick);
-  return result;
-}
-
-function element(tag: keyof HTMLElementTagNameMap, className: string, ...children: (HTMLElement | string)[]) {
-  const result = document.createElement(tag);
-  result.className = className;
-  result.append(...children);
-  return result;
 }

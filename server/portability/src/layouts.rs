@@ -1,0 +1,291 @@
+//! What the `layout` crate computes, set side by side for a build's targets, and the faults in it.
+//!
+//! [`data`] lists each way in which a struct is used, for the findings here and for the editor. All findings but
+//! [`stages`] read declarations alone, and come from one query that an edit in a body does not rerun.
+
+mod bindings;
+mod data;
+mod difference;
+mod differs;
+mod header;
+mod rearrange;
+mod stages;
+mod varyings;
+
+use std::sync::Arc;
+
+use capabilities::{Stage, Target};
+use itertools::Itertools;
+use layout::{LayoutTarget, Origin, ProgramLayout};
+use semantics::binding::Bindings;
+use semantics::{Db, Def, ModuleId, Part, Scope, Site};
+use syntax::ast::ItemKind;
+use syntax::{Code, Name, Severity};
+
+pub(crate) use self::bindings::slots;
+use self::data::data_uses;
+pub use self::data::{DataUse, Holder, Placement};
+use self::rearrange::Rearrangement;
+use crate::entry_point::{EntryPoint, entry_points};
+use crate::finding::{Finding, Fix, Note};
+use crate::fixes::source::Written;
+use crate::request::{Build, TargetRequest};
+use crate::requires::requires;
+
+/// A program on one of a build's targets.
+#[derive(Clone)]
+pub struct TargetLayout {
+    /// What messages call the target.
+    pub label: String,
+    pub target: LayoutTarget,
+    pub program: Arc<ProgramLayout>,
+}
+
+/// A program on each of a build's targets, or on every target if it names none.
+pub struct Layouts {
+    pub targets: Vec<TargetLayout>,
+    pub uses: Vec<DataUse>,
+}
+
+pub fn layouts<'db>(db: &'db dyn Db, module: ModuleId, build: &Build) -> &'db Layouts {
+    side_by_side(db, program(db, module, entry_points(db, module, build), &build.targets_or_all()))
+}
+
+/// The targets that take none of the entry points are left out, unless all are such.
+#[salsa::tracked(returns(ref), no_eq)]
+fn side_by_side(db: &dyn Db, program: Program) -> Layouts {
+    let is_any_running = program.targets(db).iter().any(|requested| requested.can_run);
+    let shown = program.targets(db).iter().filter(|requested| requested.can_run || !is_any_running);
+    let targets = shown.map(|requested| program.on(db, requested)).collect_vec();
+    Layouts { uses: data_uses(db, &targets), targets }
+}
+
+impl TargetLayout {
+    pub(crate) fn of_request(
+        db: &dyn Db,
+        module: ModuleId,
+        entry_points: &[EntryPoint],
+        request: &TargetRequest,
+    ) -> Self {
+        TargetLayout::new(db, module, entry_points, request.label(), request.layout_target())
+    }
+
+    fn new(db: &dyn Db, module: ModuleId, entry_points: &[EntryPoint], label: &str, target: LayoutTarget) -> Self {
+        let stages = entry_points.iter().map(|entry_point| (entry_point.def, entry_point.stage)).collect_vec();
+        TargetLayout { label: label.to_owned(), program: layout::program_layout(db, module, &stages, &target), target }
+    }
+
+    /// Varyings are matched by number there, and not by semantic.
+    pub fn has_locations(&self) -> bool {
+        self.target.has_descriptor_sets() || self.target.target == Target::Metal
+    }
+}
+
+/// The name of what a variable was declared as.
+pub(crate) fn origin_site(db: &dyn Db, origin: Origin) -> Option<Site> {
+    match origin {
+        Origin::Declaration(def) | Origin::Result(def) => Some(def.name_site(db)),
+        Origin::Parameter(function, index) => {
+            Some(Site::new(function, Part::Header, function.item(db).params.get(index)?.name.span()))
+        }
+        Origin::Implicit => None,
+    }
+}
+
+fn origin_name(db: &dyn Db, origin: Origin) -> Name {
+    match origin {
+        Origin::Declaration(def) | Origin::Result(def) => def.name(db),
+        Origin::Parameter(function, index) => function.item(db).params[index].name.name,
+        Origin::Implicit => Name::default(),
+    }
+}
+
+fn origin_bindings(scope: Scope<'_>, origin: Origin) -> Option<Bindings<'_>> {
+    match origin {
+        Origin::Declaration(def) | Origin::Result(def) => Some(scope.bindings(def)),
+        Origin::Parameter(function, index) => Some(scope.parameter_bindings(function, index)),
+        Origin::Implicit => None,
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Fault {
+    code: Code,
+    severity: Severity,
+    site: Site,
+    message: String,
+    notes: Vec<(Site, String)>,
+    targets: Vec<Target>,
+    /// With none, an error stops every entry point.
+    entry_point: Option<Def>,
+    mendings: Vec<Mending>,
+}
+
+/// A fix, in terms that no edit in a body changes.
+#[derive(Clone, Debug, PartialEq)]
+enum Mending {
+    Rearrange(Rearrangement),
+    /// Each semantic, and what takes its place.
+    Renumber(Vec<(Site, Name)>),
+}
+
+impl Fault {
+    fn warning(code: Code, site: Site, message: String) -> Fault {
+        Fault {
+            code,
+            severity: Severity::Warning,
+            site,
+            message,
+            notes: Vec::new(),
+            targets: Vec::new(),
+            entry_point: None,
+            mendings: Vec::new(),
+        }
+    }
+
+    fn error(code: Code, site: Site, message: String) -> Fault {
+        Fault { severity: Severity::Error, ..Fault::warning(code, site, message) }
+    }
+
+    fn with_note(mut self, site: Site, message: String) -> Fault {
+        self.notes.push((site, message));
+        self
+    }
+}
+
+/// The findings for a module that the build names. Each is given with its site, to be placed.
+pub(crate) fn check(db: &dyn Db, module: ModuleId, build: &Build) -> Vec<(Site, Finding)> {
+    if build.targets.is_empty() {
+        return Vec::new();
+    }
+    let entry_points = entry_points(db, module, build);
+    let declared = declaration_faults(db, program(db, module, entry_points.clone(), &build.targets));
+    let between_stages = stages::check(db, module, &entry_points, &build.targets);
+
+    let mut findings = Vec::new();
+    for fault in declared.iter().chain(&between_stages) {
+        let finding = finding(db, module, fault);
+        let affected = match fault.entry_point {
+            None if fault.severity == Severity::Error => entry_points.iter().map(|it| it.def).collect(),
+            own => Vec::from_iter(own),
+        };
+        for entry_point in &affected {
+            findings.push((fault.site, Finding { entry_point: Some(entry_point.name(db)), ..finding.clone() }));
+        }
+        if affected.is_empty() {
+            findings.push((fault.site, finding));
+        }
+    }
+    findings
+}
+
+fn can_run(db: &dyn Db, EntryPoint { def, stage }: EntryPoint, target: Target) -> bool {
+    use Stage::*;
+    let has_stage = match target {
+        Target::Cpp => stage == Compute,
+        Target::Cuda => matches!(stage, Compute | RayGeneration | Intersection | AnyHit | ClosestHit | Miss | Callable),
+        Target::Wgsl => matches!(stage, Vertex | Fragment | Compute),
+        _ => true,
+    };
+    has_stage && requires(db, def).stages(target).contains(stage)
+}
+
+fn finding(db: &dyn Db, module: ModuleId, fault: &Fault) -> Finding {
+    let note = |(site, message): &(Site, String)| Note { message: message.clone(), location: site.location(db) };
+    let fix = |mending: &Mending| match mending {
+        Mending::Rearrange(rearrangement) => rearrangement.fix(db, module),
+        Mending::Renumber(semantics) => renumber(db, semantics),
+    };
+    Finding {
+        targets: fault.targets.iter().copied().sorted_by_key(|target| target.name()).dedup().collect(),
+        related: fault.notes.iter().map(note).collect(),
+        fixes: fault.mendings.iter().filter_map(fix).collect(),
+        ..Finding::new(fault.code, fault.severity, &fault.message, None)
+    }
+}
+
+fn renumber(db: &dyn Db, semantics: &[(Site, Name)]) -> Option<Fix> {
+    let edits = semantics.iter().map(|(site, text)| Some(Written::at(db, *site)?.edit(text.as_str())));
+    Some(Fix {
+        title: "Number each semantic by its location; a Direct3D host must use the new numbers".to_owned(),
+        exact: false,
+        edits: edits.collect::<Option<_>>()?,
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Requested {
+    label: String,
+    target: LayoutTarget,
+    /// No host writes data for a target that takes none of the entry points.
+    can_run: bool,
+}
+
+// SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX)]
+struct Program {
+    #[returns(copy)]
+    module: ModuleId,
+    #[returns(ref)]
+    entry_points: Vec<EntryPoint>,
+    #[returns(ref)]
+    targets: Vec<Requested>,
+}
+
+fn program(db: &dyn Db, module: ModuleId, entry_points: Vec<EntryPoint>, requests: &[TargetRequest]) -> Program {
+    let requested = |request: &TargetRequest| Requested {
+        label: request.label().to_owned(),
+        target: request.layout_target(),
+        can_run: entry_points.is_empty() || entry_points.iter().any(|it| can_run(db, *it, request.target)),
+    };
+    let targets = requests.iter().map(requested).collect_vec();
+    Program::new(db, module, entry_points, targets)
+}
+
+impl Program {
+    fn on(self, db: &dyn Db, requested: &Requested) -> TargetLayout {
+        TargetLayout::new(db, self.module(db), self.entry_points(db), &requested.label, requested.target.clone())
+    }
+}
+
+#[salsa::tracked(returns(ref))]
+fn declaration_faults(db: &dyn Db, program: Program) -> Vec<Fault> {
+    let (module, entry_points) = (program.module(db), program.entry_points(db));
+    let scope = Scope::of_module(db, module);
+    // What a library imports is judged with the modules that declare it, or that run it.
+    if entry_points.is_empty() && !declares_parameters(scope, module) {
+        return Vec::new();
+    }
+    let (mut faults, mut running) = (Vec::new(), Vec::new());
+    for requested in program.targets(db) {
+        let laid = program.on(db, requested);
+        let found = bindings::check(scope, &laid).into_iter().chain(varyings::check(scope, entry_points, &laid));
+        add_for_target(&mut faults, found, laid.target.target);
+        if requested.can_run {
+            running.push(laid);
+        }
+    }
+    faults.extend(differs::check(db, module, &running));
+    faults.extend(varyings::vertex_inputs(scope, entry_points, &running));
+    faults
+}
+
+fn declares_parameters(scope: Scope<'_>, module: ModuleId) -> bool {
+    let mut variables =
+        module.defs(scope.db).filter(|def| matches!(def.kind(scope.db), ItemKind::Variable | ItemKind::Buffer));
+    variables.any(|def| scope.storage(def).is_parameter())
+}
+
+/// A fault that an earlier target has too stands once, for both.
+fn add_for_target(faults: &mut Vec<Fault>, found: impl IntoIterator<Item = Fault>, target: Target) {
+    for fault in found {
+        let is_same = |other: &&mut Fault| {
+            (other.site, other.code, other.entry_point) == (fault.site, fault.code, fault.entry_point)
+                && other.message == fault.message
+        };
+        match faults.iter_mut().find(is_same) {
+            Some(earlier) => earlier.targets.push(target),
+            None => faults.push(Fault { targets: vec![target], ..fault }),
+        }
+    }
+}
