@@ -10,7 +10,7 @@ use std::sync::Arc;
 use camino::Utf8PathBuf;
 use edits::{Gate, Program, Ruling};
 use itertools::Itertools;
-use portability::{Edit, Finding, Fix, NamedEntryPoint};
+use portability::{Edit, Finding, Fix, NamedEntryPoint, codes};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Contents, Database, Db};
 use syntax::{FileId, Location};
@@ -129,6 +129,10 @@ impl Fixer<'_> {
 
     /// A finding's fixes that the user has asked for, the exact ones first.
     fn candidates<'f>(&self, finding: &'f Finding) -> Vec<&'f Fix> {
+        // These move data that the host writes, so only someone who changes the host too may apply them.
+        if matches!(finding.code, codes::LAYOUT_DIFFERS | codes::HOST_LAYOUT_MISMATCH) {
+            return Vec::new();
+        }
         finding.fixes.iter().filter(|fix| self.is_wanted(fix)).sorted_by_key(|fix| !fix.exact).collect()
     }
 

@@ -101,3 +101,11 @@ fn sarif_with_fixes_and_faulty_flags_meets_its_schema() {
             .arg(folder.path.join("log.json")),
     );
 }
+
+#[test]
+fn no_fix_moves_the_data_that_a_host_writes() {
+    let shader = "struct Camera { float time; float3 eye; };\nConstantBuffer<Camera> camera;\n";
+    let folder = Folder::new(shader);
+    assert_eq!(folder.findings("-target spirv -target hlsl"), ["main.slang:1 warning layout-differs"]);
+    assert_eq!(folder.run("check --diff --approximate -target spirv -target hlsl").stdout, "");
+}
