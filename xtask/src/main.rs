@@ -38,6 +38,10 @@ xflags::xflags! {
             /// The first shader's seed.
             optional --seed number: u64
         }
+        /// Compile shaders to WGSL in one process, for `uniformity`.
+        cmd wgsl {
+            repeated files: PathBuf
+        }
         /// Time the product beside slangd and slangc, on a generated program.
         cmd bench {
             /// How many modules the program has; 100 by default.
@@ -98,6 +102,7 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Builtins(Builtins { sets }) => generate::builtins::check_modules(sets),
         XtaskCmd::Conformance(Conformance { folder, include, define }) => conformance::run(&folder, &include, &define),
         XtaskCmd::Uniformity(Uniformity { count, seed }) => uniformity::run(count.unwrap_or(2000), seed.unwrap_or(0)),
+        XtaskCmd::Wgsl(Wgsl { files }) => uniformity::write_wgsl(&files),
         XtaskCmd::Bench(Bench { modules, binary }) => bench::run(&bench::product(binary)?, modules.unwrap_or(100)),
         XtaskCmd::Scaling(Scaling { binary }) => bench::scaling::run(&bench::product(binary)?),
         XtaskCmd::Memory(Memory { binary }) => bench::macros::run(&bench::product(binary)?),

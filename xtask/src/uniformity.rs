@@ -2,7 +2,8 @@
 
 mod shaders;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::ensure;
 use capabilities::Target;
@@ -14,14 +15,14 @@ use semantics::fixture::Fixture;
 use self::shaders::{GLOBALS, Shader};
 use crate::toolchain;
 
-/// Starting slangc costs as much as compiling many shaders.
-const SHADERS_PER_RUN: usize = 50;
+/// Loading the compiler costs as much as compiling many shaders, but it frees nothing, and may crash.
+const SHADERS_PER_PROCESS: usize = 100;
 
 pub(crate) fn run(count: u64, first_seed: u64) -> anyhow::Result<()> {
     let shaders = (first_seed..first_seed + count).map(Shader::generate).collect_vec();
     let folder = tempfile::tempdir()?;
     let mut compiled = Vec::new();
-    for batch in shaders.chunks(SHADERS_PER_RUN) {
+    for batch in shaders.chunks(SHADERS_PER_PROCESS) {
         compile(batch, folder.path(), &mut compiled)?;
     }
     let jobs = compiled.iter().map(|(_, wgsl)| Job::module(wgsl)).collect_vec();
@@ -52,33 +53,36 @@ pub(crate) fn run(count: u64, first_seed: u64) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Adds the WGSL of each shader that slangc can compile.
+/// Adds the WGSL of each shader that the compiler can compile.
 fn compile<'a>(batch: &'a [Shader], folder: &Path, compiled: &mut Vec<(&'a Shader, String)>) -> anyhow::Result<()> {
-    let source = folder.join("shaders.slang");
-    std::fs::write(&source, GLOBALS.to_owned() + &batch.iter().map(|shader| &shader.text).join(""))?;
-    let output = |shader: &Shader| folder.join(&shader.entry_point).with_extension("wgsl");
-    let mut slangc = std::process::Command::new(toolchain::slangc()?);
-    slangc.arg(&source).args(["-target", "wgsl"]);
+    let path = |shader: &Shader, extension| folder.join(&shader.entry_point).with_extension(extension);
     for shader in batch {
-        slangc.args(["-entry", &shader.entry_point, "-o"]).arg(output(shader));
+        std::fs::write(path(shader, "slang"), format!("{GLOBALS}{}", shader.text))?;
     }
-    let outcome = slangc.output()?;
-    match batch {
-        _ if outcome.status.success() => {
-            for shader in batch {
-                compiled.push((shader, std::fs::read_to_string(output(shader))?));
-            }
+    let mut rest = batch;
+    while !rest.is_empty() {
+        Command::new(std::env::current_exe()?).arg("wgsl").args(rest.iter().map(|it| path(it, "slang"))).status()?;
+        let done = rest.iter().take_while(|shader| path(shader, "wgsl").exists()).count();
+        for shader in &rest[..done] {
+            compiled.push((shader, std::fs::read_to_string(path(shader, "wgsl"))?));
         }
-        [shader] => {
-            let messages = String::from_utf8_lossy(&outcome.stderr);
-            let error = messages.lines().find(|line| line.contains("error")).unwrap_or("slangc crashed");
-            println!("// {} is left out: {error}", shader.entry_point);
+        if let Some(failed) = rest.get(done) {
+            println!("// {} is left out: the compiler fails on it", failed.entry_point);
         }
-        _ => {
-            let (first, second) = batch.split_at(batch.len() / 2);
-            compile(first, folder, compiled)?;
-            compile(second, folder, compiled)?;
-        }
+        rest = rest.get(done + 1..).unwrap_or_default();
+    }
+    Ok(())
+}
+
+/// Compiles each file to WGSL beside it, up to the first that fails. Its entry point is named like the file.
+pub(crate) fn write_wgsl(files: &[PathBuf]) -> anyhow::Result<()> {
+    let compiler = toolchain::compiler()?;
+    for file in files {
+        let (source, output) = (file.display().to_string(), file.with_extension("wgsl").display().to_string());
+        let entry_point = file.file_stem().unwrap_or_default().to_string_lossy();
+        let arguments: [&str; 7] = [&source, "-target", "wgsl", "-entry", &entry_point, "-o", &output];
+        let (has_succeeded, messages) = compiler.compile(&arguments.map(str::to_owned))?;
+        ensure!(has_succeeded, "{messages}");
     }
     Ok(())
 }

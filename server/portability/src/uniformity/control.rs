@@ -164,7 +164,10 @@ impl<'a> Builder<'a> {
                 self.graph.calls.push(CallSite { node, vertex, control, is_repeated });
             }
             self.graph.outputs.extend(facts.outputs);
-            self.graph.effects.extend(facts.effects);
+            if !facts.effects.is_empty() {
+                self.graph.effects.extend(facts.effects);
+                self.graph.effects.push(control);
+            }
         }
     }
 

@@ -138,7 +138,7 @@ pub(super) struct Graph {
     pub(super) users: Vec<Vec<VertexId>>,
     pub(super) calls: Vec<CallSite>,
     pub(super) outputs: Vec<(Output, VertexId)>,
-    /// What is written outside the function.
+    /// What is written outside the function, and the control there.
     pub(super) effects: Vec<VertexId>,
     /// The `Branch` vertices.
     pub(super) branches: Vec<VertexId>,

@@ -31,6 +31,7 @@ const REFUSED: &[&str] = &[
     "uint x = 0; if (t > 0) x = 1; if (x > 0) SYNC;",
     "Pair p; p.a = t; p.b = u; for (uint i = 0; i < p.b; i++) SYNC;",
     "if (tile > 0) SYNC;",
+    "if (counter > 0) SYNC;",
     "if (o[0] > 0) SYNC;",
     "if (table[t] > 0) SYNC;",
     "void f() { if (counter > 0) SYNC; } ||| counter = u; f();",
@@ -79,6 +80,7 @@ const ACCEPTED: &[&str] = &[
     "if (uv.x > 0) return image.SampleLevel(smooth, uv, 0); return 0;",
     "if (uv.x > 0) return image.SampleGrad(smooth, uv, 1, 1); return 0;",
     "float4 c = 0; if (uv.x > 0) c = image.Sample(smooth, uv); c = 1; return c;",
+    "float n = uv.x; for (int i = 0; i < n; i++) n += ddx(uv.y); return 0;",
     "float4 c = image.Sample(smooth, uv + 1); if (uv.x > 0) return image.Sample(smooth, uv + 1) * 2; return c;",
 ];
 

@@ -172,7 +172,7 @@ impl Values<'_> {
         let kind = match scope.storage(def) {
             _ if self.ir[node].ty.is_resource() => Kind::Uniform(def),
             Storage::Private | Storage::Field if is_constant => return self.constant(node, Some(global)),
-            Storage::Private if self.recent.may_follow_initialisers => Kind::Opaque(node),
+            Storage::Private if self.recent.may_follow_initialisers && item.value.is_some() => Kind::Opaque(node),
             Storage::Private | Storage::Output => Kind::Varying(OriginKind::Private, node),
             Storage::GroupShared => Kind::Varying(OriginKind::GroupShared, node),
             Storage::Input if !def.is_builtin() => Kind::Varying(OriginKind::Input, node),

@@ -61,9 +61,12 @@ impl Liveness {
 
     fn kept(&self, graph: &Graph) -> Kept {
         let mut pending = graph.effects.clone();
-        pending.extend(graph.calls.iter().filter(|call| self.has_effects(graph, call)).map(|call| call.vertex));
+        for call in graph.calls.iter().filter(|call| self.has_effects(graph, call)) {
+            pending.extend([call.vertex, call.control]);
+        }
         let has_effects = !pending.is_empty();
-        pending.extend(graph.outputs.iter().map(|(_, value)| value).chain(&graph.branches));
+        // A branch or loop that none of these depends on goes too, with its condition.
+        pending.extend(graph.outputs.iter().map(|(_, value)| value));
 
         let mut is_used = vec![false; graph.vertices.len()];
         while let Some(vertex) = pending.pop() {
