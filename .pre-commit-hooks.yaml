@@ -1,4 +1,4 @@
-# A change to a module or to the settings can break any shader, so both hooks check the whole project.
+# A change to a module or to the settings can break any shader, so the checking hooks take the whole project.
 
 - id: slang-analyzer
   name: slang-analyzer
@@ -15,3 +15,19 @@
   entry: slang-analyzer check
   files: *files
   pass_filenames: false
+
+- id: slang-analyzer-format
+  name: slang-analyzer format
+  description: Format Slang shaders. Builds slang-analyzer, which needs Rust.
+  language: python
+  entry: slang-analyzer format
+  files: &shaders \.(slang|slangh|hlsl|hlsli)$
+  require_serial: true
+
+- id: slang-analyzer-format-installed
+  name: slang-analyzer format
+  description: Format Slang shaders, with the slang-analyzer on the PATH.
+  language: system
+  entry: slang-analyzer format
+  files: *shaders
+  require_serial: true

@@ -85,6 +85,12 @@ xflags::xflags! {
             /// Use this binary, and build none.
             optional --binary path: PathBuf
         }
+        /// Time `format` beside clang-format, on a folder's shaders.
+        cmd formatting {
+            required folder: PathBuf
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
         /// Serve the pinned release's language server on stdio.
         cmd slangd {}
         /// Install the outside programs, and run every test that needs them.
@@ -120,6 +126,9 @@ fn main() -> anyhow::Result<()> {
                 seed,
             };
             bench::renames::run(&bench::product(binary)?, &plan)
+        }
+        XtaskCmd::Formatting(Formatting { folder, binary }) => {
+            bench::formatting::run(&bench::product(binary)?, &folder)
         }
         XtaskCmd::Slangd(Slangd) => bench::slangd::serve(),
         XtaskCmd::External(External { filter }) => external::run(filter.as_deref()),

@@ -34,9 +34,11 @@ fn is_harmless(source: &Source<'_>, edit: &Edit) -> bool {
         || previous.is_some_and(|previous| matches!(previous.kind, Kind::Directive | Kind::LineComment));
     // To a formatter of C++ or C#, a function's semantic looks like a constructor's initialiser.
     let is_semantic = source.structure.roles[index] == Role::Annotation;
-    let closes_declaration =
-        piece.is(TokenKind::Semicolon) && previous.is_some_and(|previous| previous.is(TokenKind::CloseBrace));
-    if (needs_its_line || is_semantic || closes_declaration) && gap.contains(['\r', '\n']) != piece.starts_line {
+    if (needs_its_line || is_semantic) && gap.contains(['\r', '\n']) != piece.starts_line {
+        return false;
+    }
+    // C# has no semicolon after a struct, so its formatter takes one for an empty statement.
+    if piece.is(TokenKind::Semicolon) && previous.is_some_and(|previous| previous.is(TokenKind::CloseBrace)) {
         return false;
     }
     source.structure.roles[index] != Role::Assembly && may_replace_gap(piece, &gap, source.protection[index])

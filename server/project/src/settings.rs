@@ -3,6 +3,7 @@
 mod device;
 mod file;
 mod format;
+mod format_table;
 mod requests;
 mod slangd;
 

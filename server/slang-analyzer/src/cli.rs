@@ -5,6 +5,7 @@ mod check;
 mod doctor;
 mod explain;
 mod fix;
+mod format;
 mod init;
 mod layout;
 mod progress;
@@ -49,6 +50,8 @@ enum Command {
     /// Report where each parameter is bound and each field lies, on each target
     #[command(after_help = slangc_flags::HELP)]
     Layout(layout::LayoutArguments),
+    /// Format files in place, changing only white space
+    Format(FormatArguments),
     /// Print the compiler, index, settings, search paths and targets in use, and where each came from
     #[command(after_help = slangc_flags::HELP)]
     Doctor {
@@ -153,6 +156,18 @@ enum CapsFormat {
     VulkanProfile,
 }
 
+#[derive(Args)]
+struct FormatArguments {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// List the files that would change, and change nothing
+    #[arg(long)]
+    check: bool,
+    /// Print what would change, and change nothing
+    #[arg(long)]
+    diff: bool,
+}
+
 /// How a command that could run ended.
 #[derive(Clone, Copy)]
 enum Outcome {
@@ -193,6 +208,7 @@ fn run() -> anyhow::Result<Outcome> {
         Some(Command::Check(arguments)) => check::run(&arguments, flags),
         Some(Command::Caps(arguments)) => caps::run(&arguments, flags),
         Some(Command::Layout(arguments)) => layout::run(&arguments, flags),
+        Some(Command::Format(arguments)) => format::run(&arguments),
         Some(Command::Doctor { path }) => doctor::run(&path, flags),
         Some(Command::Explain { code }) => explain::run(&code),
         Some(Command::Init { folder }) => init::run(folder),

@@ -3,7 +3,8 @@ use formatter::{Braces, Style};
 use crate::{check, check_kept, check_with};
 
 const ATTACHED: &str = "void f() {\n    if (a) { // Why.\n        g();\n    } else {\n        h();\n    }\n}\n";
-const ALLMAN: &str = "void f()\n{\n    if (a)\n    { // Why.\n        g();\n    }\n    else\n    {\n        h();\n    }\n}\n";
+const ALLMAN: &str =
+    "void f()\n{\n    if (a)\n    { // Why.\n        g();\n    }\n    else\n    {\n        h();\n    }\n}\n";
 
 #[test]
 fn each_style() {

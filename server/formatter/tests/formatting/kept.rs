@@ -47,7 +47,10 @@ fn code_between_off_and_on() {
         ("/* clang-format off */", "/* clang-format on */"),
         ("// clang-format off: a table", "// clang-format on"),
     ] {
-        check(&format!("a=1;\n{off}\n if(b) {{\n}}  \n {on}\nc=2;\n"), &format!("a = 1;\n{off}\n if(b) {{\n}}  \n {on}\nc = 2;\n"));
+        check(
+            &format!("a=1;\n{off}\n if(b) {{\n}}  \n {on}\nc=2;\n"),
+            &format!("a = 1;\n{off}\n if(b) {{\n}}  \n {on}\nc = 2;\n"),
+        );
     }
 }
 

@@ -8,7 +8,8 @@ const SAMPLE: &str = include_str!("../../../syntax/tests/suite/sample.slang");
 const FRAGMENTS: &str = "if else for while do switch case default return struct enum namespace operator spirv_asm catch \
     a b T float3 LOG R 1 1. .5 1.#INF 0x1 \"s\" 'c' ( ) ( ) [ ] { } { } < > >> >= = == , , ; ; : :: ? . .. + - * & ++ -- ! / \
     => -> $ % # @ \\ \" é /*c*/ /* */ //c";
-const LINES: &[&str] = &["\n#if A\n", "\n#else\n", "\n#endif\n", "\n #define a(x) #x\n", "// clang-format off\n", "// clang-format on\n"];
+const LINES: &[&str] =
+    &["\n#if A\n", "\n#else\n", "\n#endif\n", "\n #define a(x) #x\n", "// clang-format off\n", "// clang-format on\n"];
 const GAPS: &[&str] = &["", "", "", " ", " ", " ", "   ", "\t", "\n", "\n", "\n  ", " \r\n\t", "\n\n      "];
 
 fn random_text(random: &mut fastrand::Rng) -> String {

@@ -27,7 +27,10 @@ fn generics_are_not_comparisons() {
 
 #[test]
 fn semantics_and_modern_declarations() {
-    line("float4 main(float2 uv:TEXCOORD0):SV_Target{return 0;}", "float4 main(float2 uv : TEXCOORD0) : SV_Target { return 0; }");
+    line(
+        "float4 main(float2 uv:TEXCOORD0):SV_Target{return 0;}",
+        "float4 main(float2 uv : TEXCOORD0) : SV_Target { return 0; }",
+    );
     line("func f(x:int)->int{let y:int=x;}", "func f(x: int)->int { let y: int = x; }");
     line("[[vk::binding(0,1)]]Texture2D t:register(t0);", "[[vk::binding(0, 1)]] Texture2D t : register(t0);");
 }

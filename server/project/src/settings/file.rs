@@ -12,7 +12,9 @@ use serde_spanned::Spanned;
 use syntax::FileId;
 
 use super::format::{Level, MacroValue, NamedTarget, Patterns, RuleName, Settings};
+use super::format_table::FormatTable;
 use super::{Layer, invalid, requests, set_device, unknown};
+use crate::formatting::StyleLayer;
 
 pub struct SettingsFile {
     pub folder: Utf8PathBuf,
@@ -20,6 +22,7 @@ pub struct SettingsFile {
     /// From lowest precedence to highest, each for the files that match.
     overrides: Vec<(Gitignore, Layer)>,
     exclude: Gitignore,
+    pub(crate) format: Option<StyleLayer>,
     /// Faults in what it requests, which leave it usable.
     pub findings: Vec<Finding>,
 }
@@ -66,8 +69,9 @@ impl SettingsFile {
             };
             overrides.push((loader.matcher(&entry.files)?, layer));
         }
+        let format = settings.format.as_ref().map(FormatTable::layer);
         let exclude = loader.matcher(&settings.exclude)?;
-        Ok(SettingsFile { folder: loader.folder.to_owned(), base, overrides, exclude, findings })
+        Ok(SettingsFile { folder: loader.folder.to_owned(), base, overrides, exclude, format, findings })
     }
 
     pub fn layer(&self, path: &Utf8Path) -> Layer {
@@ -171,7 +175,7 @@ fn in_users_words(message: &str) -> String {
         ("type: sequence", "type: array"),
         ("type: map", "type: table"),
     ];
-    let kinds = [("unknown field `", "key"), ("unknown variant `", "level")];
+    let kinds = [("unknown field `", "key"), ("unknown variant `", "value")];
     let found = kinds.into_iter().find_map(|(prefix, kind)| Some((kind, message.strip_prefix(prefix)?)));
     match found.and_then(|(kind, rest)| Some((kind, rest.rsplit_once("`, expected ")?))) {
         Some((kind, (name, expected))) => unknown(kind, name, expected.split('`').skip(1).step_by(2)),

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 use serde_spanned::Spanned;
 
+use super::format_table::FormatTable;
 use super::{parse_language_version, unknown};
 
 /// Settings for slang-analyzer. Paths and patterns are relative to this file.
@@ -20,7 +21,7 @@ pub(super) struct Settings {
     pub(super) search_paths: Vec<String>,
     /// Whether a file that no search path has is sought in the whole project. On by default.
     pub(super) discover: Option<bool>,
-    /// Patterns of files that `check` and `caps` skip in a folder.
+    /// Patterns of files that `check` and `caps` skip in a folder, and that no command changes.
     #[serde(default)]
     pub(super) exclude: Patterns,
     /// As with `-std`.
@@ -47,6 +48,8 @@ pub(super) struct Settings {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "BTreeMap<String, Level>"))]
     pub(super) rules: BTreeMap<RuleName, Level>,
+    /// The style of `format`. With this table, no `.editorconfig` or `.clang-format` is read.
+    pub(super) format: Option<FormatTable>,
     /// Other settings for some files. A later entry wins over an earlier one.
     #[serde(default)]
     pub(super) overrides: Vec<Override>,

@@ -29,6 +29,8 @@ pub(super) struct Session {
     pub(super) paths: Vec<Utf8PathBuf>,
     /// From `-entry`.
     pub(super) entry_points: Vec<NamedEntryPoint>,
+    /// The bytes that `-` stood for.
+    pub(super) stdin: Option<Vec<u8>>,
     disk: Arc<Disk>,
     progress: Counter,
 }
@@ -44,8 +46,16 @@ impl Session {
         let invocation = Invocation { flags: layer, is_isolated: inputs.isolated, ..Invocation::default() };
         let db = ManuallyDrop::new(Database::new(host.clone()));
         let project = Project::new(host, invocation);
-        let mut session =
-            Session { db, project, working_folder, paths: Vec::new(), entry_points, disk, progress: Counter::new() };
+        let mut session = Session {
+            db,
+            project,
+            working_folder,
+            paths: Vec::new(),
+            entry_points,
+            stdin: None,
+            disk,
+            progress: Counter::new(),
+        };
 
         let mut named = inputs.paths.iter().map(Utf8PathBuf::as_path).unique().collect_vec();
         match (named.is_empty(), &inputs.stdin_filename) {
@@ -111,6 +121,7 @@ impl Session {
         let file = self.db.upcast().file(&self.working_folder.join(named));
         let path = self.db.upcast().path(file).to_owned();
         self.db.set_contents(&path, self.disk.decode(&path, &bytes));
+        self.stdin = Some(bytes);
         Ok(self.add(file))
     }
 

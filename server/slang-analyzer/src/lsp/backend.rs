@@ -90,10 +90,10 @@ impl Backend {
         announced.edit
     }
 
-    async fn format(&self, uri: Url, scope: Scope) -> Result<Option<Vec<TextEdit>>> {
-        let job = self.in_document(Policy::Document, uri, move |view| formatting::Job::new(view, scope)).await?;
-        let Some(job) = job else { return Ok(None) };
-        match tokio::task::spawn_blocking(|| job.run()).await.map_err(|_| Error::internal_error())? {
+    async fn format(&self, uri: Url, scope: Scope, options: FormattingOptions) -> Result<Option<Vec<TextEdit>>> {
+        let prepare = move |view: &View<'_>| formatting::Job::new(view, scope, &options).transpose();
+        let Some(job) = self.in_document(Policy::Document, uri, prepare).await? else { return Ok(None) };
+        match tokio::task::spawn_blocking(|| job?.run()).await.map_err(|_| Error::internal_error())? {
             Ok(edits) => Ok(Some(edits)),
             // Nobody asked for this one, so it must not nag.
             Err(_) if matches!(scope, Scope::Typed(_)) => Ok(None),
@@ -369,16 +369,16 @@ impl LanguageServer for Backend {
     }
 
     async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.format(params.text_document.uri, Scope::Document).await
+        self.format(params.text_document.uri, Scope::Document, params.options).await
     }
 
     async fn range_formatting(&self, params: DocumentRangeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
-        self.format(params.text_document.uri, Scope::Range(params.range)).await
+        self.format(params.text_document.uri, Scope::Range(params.range), params.options).await
     }
 
     async fn on_type_formatting(&self, params: DocumentOnTypeFormattingParams) -> Result<Option<Vec<TextEdit>>> {
         let at = params.text_document_position;
-        self.format(at.text_document.uri, Scope::Typed(at.position)).await
+        self.format(at.text_document.uri, Scope::Typed(at.position), params.options).await
     }
 }
 

@@ -5,7 +5,6 @@ use tower_lsp::lsp_types::Url;
 
 use crate::COUNTER;
 use crate::client::{Client, range};
-use crate::folder::Folder;
 
 const MAIN: &str = "main.slang";
 const SHAPES: &str = "shapes.slang";
@@ -138,58 +137,4 @@ fn an_unavailable_target_has_a_chain_a_fix_and_a_lens() {
     let edit = &action["edit"]["changes"][client.uri(MAIN)][0];
     client.edit(MAIN, edit["range"].clone(), edit["newText"].as_str().unwrap());
     client.await_codes(MAIN, &[]);
-}
-
-fn format(client: &mut Client) -> Value {
-    let mut params = client.document(MAIN);
-    params["options"] = json!({"tabSize": 4, "insertSpaces": true});
-    let id = client.ask("textDocument/formatting", params);
-    client.reply(&id)
-}
-
-/// A folder with a stand-in for clang-format, which records its arguments and offers three edits.
-#[cfg(unix)]
-fn with_formatter(files: &str) -> (Folder, String) {
-    let folder = Folder::new(files);
-    let edit = |offset, length, text| {
-        format!("echo \"<replacement offset='{offset}' length='{length}'>{text}</replacement>\"\n")
-    };
-    let edits = [edit(8, 1, "&#10;"), edit(11, 0, " "), edit(36, 0, " ")].concat();
-    folder.write("formatter.sh", format!("#!/bin/sh\necho \"$@\" > arguments\n{edits}"));
-    // A file that this process has had open for writing may be busy in one of its forks, so the shell copies it.
-    let install = std::process::Command::new("sh")
-        .args(["-c", "install formatter.sh formatter"])
-        .current_dir(&folder.path)
-        .status();
-    assert!(install.unwrap().success());
-    let program = folder.path.join("formatter").display().to_string();
-    (folder, program)
-}
-
-#[cfg(unix)]
-#[test]
-fn formatting_takes_slangds_settings_and_spares_slangs_own_syntax() {
-    let (folder, program) = with_formatter("struct A {};\nvoid f() { spirv_asm {%a}; }\n");
-    let settings = json!({"slang": {"format": {"clangFormatLocation": program, "clangFormatFallbackStyle": "LLVM"}}});
-    let mut client = Client::with(folder, json!({"workspace": {"configuration": true}}), settings);
-    assert_eq!(format(&mut client)["result"], json!([{"range": range(0, 8, 0, 9), "newText": "\n"}]));
-    assert!(client.folder.text("arguments").contains("--style=LLVM"));
-    client.folder.write(".clang-format", "");
-    format(&mut client);
-    assert!(client.folder.text("arguments").contains("--style=file"));
-}
-
-#[cfg(unix)]
-#[test]
-fn a_projects_files_cannot_choose_the_formatter() {
-    let (folder, program) = with_formatter("int a;");
-    folder.write("slangdconfig.json", json!({"slang.format.clangFormatLocation": program}).to_string());
-    let mut client = Client::with(folder, json!({}), json!({}));
-    assert!(format(&mut client)["error"].is_object() && !client.folder.path.join("arguments").exists());
-}
-
-#[test]
-fn a_missing_formatter_is_explained() {
-    let mut client = Client::with(Folder::new("int a;"), json!({}), json!({}));
-    assert!(format(&mut client)["error"]["message"].as_str().unwrap().contains("slang.format.clangFormatLocation"));
 }

@@ -18,6 +18,7 @@ mod fixes;
 mod fixing_safely;
 mod folder;
 #[cfg(feature = "lsp")]
+mod formatting;
 mod installing;
 mod layout;
 mod limits;

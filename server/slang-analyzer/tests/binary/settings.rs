@@ -63,7 +63,7 @@ fn a_mistake_has_its_line_and_a_suggestion() {
     );
     refused(
         "[rules]\nE41012 = \"warnin\"",
-        expect!["error: slang-analyzer.toml:2:10: unknown level `warnin`; did you mean `warning`?"],
+        expect!["error: slang-analyzer.toml:2:10: unknown value `warnin`; did you mean `warning`?"],
     );
     refused("[[entry-points]]\nstage = \"compute\"", expect!["error: slang-analyzer.toml:1:1: missing key `name`"]);
     refused(
