@@ -20,7 +20,7 @@ pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
             suffix: "OrNothing",
             means: "nothing",
             loss: Some("the output is dropped"),
-            reach: Reach { mends: &[Wgsl, Cpp], ..Reach::default() },
+            reach: Reach { mends: &[Hlsl, Wgsl, Cpp], ..Reach::default() },
             is_variadic: true,
             statements: "return;".to_owned(),
             ..Emulation::default()

@@ -14,7 +14,8 @@ pub(super) fn style(files: &dyn ProjectFiles, path: &Utf8Path) -> Result<StyleLa
     for folder in path.ancestors().skip(1) {
         let file = folder.join(".editorconfig");
         let Some(text) = files.peek(&file) else { continue };
-        let parser = ConfigParser::new(VecDeque::from(text.into_bytes())).map_err(|error| format!("cannot read `{file}`: {error}"))?;
+        let parser = ConfigParser::new(VecDeque::from(text.into_bytes()))
+            .map_err(|error| format!("cannot read `{file}`: {error}"))?;
         let is_root = parser.is_root;
         nearest_first.push((folder, file, parser));
         if is_root {
