@@ -86,20 +86,19 @@ fn registers_clash_where_both_are_used() {
 }
 
 #[test]
-fn resources_in_a_block_clash_by_the_fields_that_are_used() {
-    let with_body = |body| {
-        format!(
-            "struct Maps {{ Sampler2D albedo; Texture2D mask; }};\nParameterBlock<Maps> maps;\n{SHADE} {{ return {body}; }}"
-        )
-    };
+fn resources_in_a_struct_clash_by_the_fields_that_are_used() {
+    let declarations = "struct Maps { Texture2D albedo; Texture2D mask; };
+        Maps maps : register(t0);
+        Texture2D other : register(t1);";
+    let with_body = |body| format!("{declarations}\n{SHADE} {{ return {body}; }}");
     check(
-        "-target wgsl",
-        &with_body("maps.albedo.Sample(uv) * maps.mask[uv]"),
+        "-target hlsl",
+        &with_body("maps.mask[uv] * other[uv]"),
         expect![[r#"
-        1 binding-clash: `shade` cannot run on wgsl: `maps.mask` is at group 0, binding 1, and so is the sampler of `maps.albedo`, which takes two bindings there
-    "#]],
+            3 binding-clash: `shade` cannot run on hlsl: `maps.mask` and `other` are both at t1
+        "#]],
     );
-    is_silent("-target wgsl", &with_body("maps.albedo.Sample(uv)"));
+    is_silent("-target hlsl", &with_body("maps.albedo[uv] * other[uv]"));
 }
 
 #[test]
