@@ -105,7 +105,8 @@ impl Analysis<'_> {
             for &call in liveness.calls(function) {
                 match graph[call.vertex].kind {
                     Kind::Collective(kind, _) if kinds.contains(&kind) && spread.reaches(call.control) => {
-                        if reported.insert((function.def(db), call.node)) {
+                        let is_new = reported.insert((function.def(db), call.node));
+                        if is_new {
                             found.extend(self.explain(index, call));
                         }
                     }
