@@ -120,8 +120,8 @@ fn name_of(atom: Atom, group: Group) -> Capability {
 /// The atoms that a name requires in every cell of a group, if it has them all.
 fn brought(name: Capability, group: Group) -> Option<AtomSet> {
     let (own, cells) = (name.set().groups(), [group]);
-    let atoms = cells::overlaps(&cells, own).map(|(_, own, _)| own.atoms).reduce(|left, right| left & right);
-    atoms.filter(|_| cells::spans(own, &cells))
+    let atoms = cells::overlaps(&cells, own).map(|(_, own, _)| own.atoms).reduce(|left, right| left & right)?;
+    cells::spans(own, &cells).then_some(atoms)
 }
 
 /// Whether joining the name to the set would change nothing.

@@ -109,9 +109,14 @@ impl<'a> Facts<'a> {
         let absent_stages = ours.into_iter().filter(|name| !stage_names.iter().flatten().contains(&name.to_string()));
         let absent_stages = absent_stages.collect_vec();
         let stands_for = |(id, names): (&u32, &Vec<String>)| {
-            let own = names.iter().any(|name| ours.contains(&name.as_str())).then(|| atoms[id].to_owned());
-            let absent = absent_stages.iter().filter(|_| names[0] == STAND_IN).map(|name| format!("_{name}"));
-            own.into_iter().chain(absent).collect()
+            let mut stage_atoms = Vec::new();
+            if names.iter().any(|name| ours.contains(&name.as_str())) {
+                stage_atoms.push(atoms[id].to_owned());
+            }
+            if names.first().is_some_and(|name| name == STAND_IN) {
+                stage_atoms.extend(absent_stages.iter().map(|name| format!("_{name}")));
+            }
+            stage_atoms
         };
         let stands_for = stages.iter().zip(stage_names).map(stands_for).collect();
         Ok(Self { expansions, atoms, implied, targets, stages, stands_for, absent_stages })

@@ -14,14 +14,17 @@ pub(crate) fn inactive_regions(document: Document<'_>) -> Vec<InactiveRegion> {
     let parse = view.unit.parsed(document.db);
     let bodies =
         parse.bodies.iter().zip(&parse.places).filter_map(|(body, place)| Some((body.as_ref()?, place.braces?)));
-    for (body, braces) in bodies.filter(|_| !document.build.targets.is_empty()) {
-        for statement in &body.code.stmts {
-            let StmtKind::TargetSwitch { by_stage: false, cases } = &statement.kind else { continue };
-            let spans = untaken(cases, document.build).map(|case| case.span.shifted(braces.start));
-            // A macro's invocation also holds the cases that are taken.
-            let spelled = spans
-                .filter(|span| view.source.tokens.get(span.start as usize).is_some_and(|it| it.expansion.is_none()));
-            found.extend(spelled.map(|span| (view.source.location(span), "no configured target takes this case")));
+    if !document.build.targets.is_empty() {
+        for (body, braces) in bodies {
+            for statement in &body.code.stmts {
+                let StmtKind::TargetSwitch { by_stage: false, cases } = &statement.kind else { continue };
+                let spans = untaken(cases, document.build).map(|case| case.span.shifted(braces.start));
+                // A macro's invocation also holds the cases that are taken.
+                let spelled = spans.filter(|span| {
+                    view.source.tokens.get(span.start as usize).is_some_and(|it| it.expansion.is_none())
+                });
+                found.extend(spelled.map(|span| (view.source.location(span), "no configured target takes this case")));
+            }
         }
     }
     let own = found.into_iter().filter_map(|(it, reason)| Some(InactiveRegion { range: document.own(it)?, reason }));

@@ -108,7 +108,10 @@ impl Hinter<'_, '_> {
             ir.call_sites.iter().filter_map(|it| Some((it.parenthesis(), it.chosen?.def))).collect();
         for expr in &code.exprs {
             let ExprKind::Call { args, open, .. } = &expr.kind else { continue };
-            let Some(callee) = chosen.get(open).filter(|_| self.is_spelled(*open)) else { continue };
+            let Some(callee) = chosen.get(open) else { continue };
+            if !self.is_spelled(*open) {
+                continue;
+            }
             let signature = Scope::of(db, *callee).signature(*callee);
             let names = signature.params.iter().map(|param| param.name);
             for (arg, name) in

@@ -38,7 +38,10 @@ pub(crate) fn ir_text(db: &dyn Db, function: Def) -> String {
         let mut last_line = None;
         while let Some((id, depth)) = pending.pop() {
             let line = line_of(db, Site::new(def, Part::Body, ir[id].span));
-            let margin = line.filter(|_| line != last_line).map(|line| line.to_string()).unwrap_or_default();
+            let margin = match line {
+                Some(number) if line != last_line => number.to_string(),
+                _ => String::new(),
+            };
             last_line = line;
             _ = writeln!(
                 text,

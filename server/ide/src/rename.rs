@@ -100,7 +100,8 @@ impl Renaming<'_> {
             }
         }
         let unsure = unsure.into_iter().map(|(token, reason)| {
-            let edit = self.edit(token).ok().filter(|_| self.workspace.protection(token.file).is_none());
+            let is_protected = self.workspace.protection(token.file).is_some();
+            let edit = if is_protected { None } else { self.edit(token).ok() };
             crate::UnsureUse { location: token, reason, edit }
         });
         Ok(Rename { edits, moves: Vec::new(), unsure: unsure.collect(), notes: self.notes(document) })

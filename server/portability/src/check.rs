@@ -21,9 +21,12 @@ pub fn check_module(db: &dyn Db, module: ModuleId, build: &Build, is_root: bool)
     let mut report = Report { db, build, findings: Vec::new() };
     for unit in module.units(db) {
         let (early, parsed) = (&unit.preprocessed(db).problems, &unit.parsed(db).problems);
+        report.findings.extend(early.iter().map(from_problem));
         // Without a header's macros, their uses do not parse.
         let has_every_header = early.iter().all(|problem| problem.code != codes::MISSING_HEADER);
-        report.findings.extend(early.iter().chain(parsed.iter().filter(|_| has_every_header)).map(from_problem));
+        if has_every_header {
+            report.findings.extend(parsed.iter().map(from_problem));
+        }
     }
     for diagnostic in module.diagnostics(db) {
         report.diagnostic(diagnostic);

@@ -47,9 +47,14 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
         let item = def.item(db);
         let stage = match shader_attribute(item) {
             Some(_) => shader_stage(item),
-            None => implied_stage(item).filter(|_| !is_cuda),
+            None if is_cuda => None,
+            None => implied_stage(item),
         };
-        found.extend(stage.filter(|_| is_discoverable(db, def)).map(|stage| EntryPoint { def, stage }));
+        if let Some(stage) = stage
+            && is_discoverable(db, def)
+        {
+            found.push(EntryPoint { def, stage });
+        }
     }
     found.sort_by_key(|entry_point| entry_point.def.index);
     found.dedup_by_key(|entry_point| entry_point.def);

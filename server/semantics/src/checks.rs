@@ -126,7 +126,10 @@ fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
     let mut found = Found::default();
     let Some(body) = def.body(db).filter(|body| !body.has_errors && !def.is_builtin()) else { return Vec::new() };
     let ir = def.body_ir(db);
-    let Some(root) = ir.root.filter(|_| !def.item(db).has_errors) else { return Vec::new() };
+    let Some(root) = ir.root else { return Vec::new() };
+    if def.item(db).has_errors {
+        return Vec::new();
+    }
     let mut checker = Checker { part: Part::Body, code: &body.code, ..Checker::new(db, def, ir, &mut found) };
     modifiers::check_body(&mut checker);
     attributes::check_body(&mut checker);

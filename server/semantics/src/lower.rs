@@ -224,9 +224,12 @@ impl<'db> Lowerer<'db> {
         let ir = &self.ir;
         let (nodes, operands, references) = (ir.nodes.len(), ir.operands.len(), ir.references.len());
         let (call_sites, diagnostics, is_partial) = (ir.call_sites.len(), ir.diagnostics.len(), ir.is_partial);
-        let result = attempt(self);
-        let result = result
-            .filter(|_| self.ir.diagnostics[diagnostics..].iter().all(|it| it.severity != syntax::Severity::Error));
+        let mut result = attempt(self);
+        if result.is_some()
+            && self.ir.diagnostics[diagnostics..].iter().any(|it| it.severity == syntax::Severity::Error)
+        {
+            result = None;
+        }
         if result.is_none() || !keep {
             self.ir.nodes.truncate(nodes);
             self.ir.operands.truncate(operands);
@@ -336,9 +339,15 @@ pub(crate) fn body(db: &dyn Db, def: Def) -> Ir {
     let item = scope.item(def);
     let mut lowerer = Lowerer::new(scope, def, Part::Body, &body.code);
     lowerer.ir.nodes.reserve(body.code.exprs.len() + body.code.stmts.len());
-    let storage = scope.parent(def).filter(|_| item.kind == ItemKind::Accessor);
-    storage.into_iter().chain([def]).for_each(|def| lowerer.declare_parameters(def));
-    if let Some(storage) = storage.filter(|_| item.name.name == "set" && item.params.is_empty()) {
+    let storage = if item.kind == ItemKind::Accessor { scope.parent(def) } else { None };
+    if let Some(storage) = storage {
+        lowerer.declare_parameters(storage);
+    }
+    lowerer.declare_parameters(def);
+    if let Some(storage) = storage
+        && item.name.name == "set"
+        && item.params.is_empty()
+    {
         let ty = scope.type_of(scope.identity(storage));
         lowerer.declare(ast::Ident { name: name!("newValue"), token: 0 }, LocalKind::Implicit, ty, Modifiers::empty());
     }

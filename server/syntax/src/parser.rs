@@ -77,9 +77,12 @@ pub fn parse_expression(text: &str, code: &mut Code) -> Option<ExprId> {
             | Word::Form(Keyword::ReturnVal)
     );
     let readings = [Parser::ty, Parser::expression];
-    let id = readings[usize::from(is_value)..]
-        .iter()
-        .find_map(|read| parser.speculate(|parser| Some(read(parser)).filter(|_| parser.at(TokenKind::End))));
+    let id = readings[usize::from(is_value)..].iter().find_map(|read| {
+        parser.speculate(|parser| {
+            let id = read(parser);
+            parser.at(TokenKind::End).then_some(id)
+        })
+    });
     std::mem::swap(&mut parser.frame.code, code);
     id
 }

@@ -28,7 +28,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| stacker::maybe_grow(STACK_SIZE / 2, STA
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
     let mut random = fastrand::Rng::with_seed(seed.into());
-    let text = str::from_utf8(&data[..size]).ok().filter(|_| random.bool());
+    let text = match str::from_utf8(&data[..size]) {
+        Ok(text) if random.bool() => Some(text),
+        _ => None,
+    };
     match text.and_then(|text| mutate::transplant(text, &mut random)).filter(|text| text.len() <= max_size) {
         Some(text) => {
             data[..text.len()].copy_from_slice(text.as_bytes());

@@ -32,7 +32,10 @@ pub(crate) fn check_modules(print_sets: bool) -> anyhow::Result<()> {
         let problems = problems.map(|it| (it.severity, it.code, it.location, &it.message));
         let diagnostics = module.diagnostics(&db).into_iter().map(|it| {
             let place = source.parse.places[it.site.def.index as usize];
-            let base = place.braces.filter(|_| it.site.part == semantics::Part::Body).unwrap_or(place.whole).start;
+            let base = match place.braces {
+                Some(braces) if it.site.part == semantics::Part::Body => braces.start,
+                _ => place.whole.start,
+            };
             (it.severity, it.code, source.preprocessed.reported_location(base + it.site.anchor), &it.message)
         });
         for (_, code, location, message) in problems.chain(diagnostics).filter(|it| it.0 == Severity::Error) {

@@ -103,10 +103,10 @@ impl<'db> Subject<'db> {
 fn generic_structs(scope: Scope<'_>, ty: Ty) -> Vec<Def> {
     let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![(ty, 0)]);
     while let Some((ty, depth)) = pending.pop() {
-        let Some(named) = ty.as_named().filter(|_| depth < DEEPEST_TYPE && seen.len() < MOST_TYPES && seen.insert(ty))
-        else {
+        let Some(named) = ty.as_named() else { continue };
+        if depth >= DEEPEST_TYPE || seen.len() >= MOST_TYPES || !seen.insert(ty) {
             continue;
-        };
+        }
         pending.extend(named.args.iter().map(|&argument| (argument, depth + 1)));
         let item = scope.item(named.def);
         let is_opaque =
@@ -135,7 +135,9 @@ fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetReque
     let mut related = Vec::new();
     for (why, atoms) in &causes {
         related.extend(why.notes(db));
-        if let Some(last) = related.last_mut().filter(|_| why.builtin().is_some()) {
+        if let Some(last) = related.last_mut()
+            && why.builtin().is_some()
+        {
             last.message += &format!(", which requires {}", all(names(*atoms)));
         }
     }
@@ -144,9 +146,9 @@ fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetReque
         let rest = missing.split_off(2);
         missing.push(format!("{} more", rest.len()));
     }
-    let provider = match request.profile.filter(|_| request.name.is_none()) {
-        Some(profile) => format!("the profile `{profile}` on {target}"),
-        None => format!("what is requested for {}", request.label()),
+    let provider = match request.profile {
+        Some(profile) if request.name.is_none() => format!("the profile `{profile}` on {target}"),
+        _ => format!("what is requested for {}", request.label()),
     };
     let reason = causes.first().map(|(why, _)| format!(": {}", why.reason(db))).unwrap_or_default();
     let message = format!("{} requires {} beyond {provider}{reason}", report.name(def), all(missing));

@@ -43,6 +43,7 @@ fn starts(db: &dyn Db, modules: &[ModuleId], file: FileId) -> Vec<(TextSize, Def
 }
 
 fn body(db: &dyn Db, def: Def) -> Option<Location> {
-    let braces = def.place(db)?.braces.filter(|_| def.body(db).is_some())?;
+    let braces = def.place(db)?.braces?;
+    def.body(db)?;
     Some(def.origin(db)?.0.preprocessed(db).location(braces))
 }

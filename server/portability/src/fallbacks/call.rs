@@ -119,5 +119,8 @@ impl<'db> Call<'db> {
 
 /// The scalar that a type is, or is a vector of.
 pub(super) fn element(ty: Ty) -> Option<Scalar> {
-    ty.element_scalar().filter(|_| !matches!(ty.shape().1, Shape::Matrix { .. }))
+    match ty.shape().1 {
+        Shape::Matrix { .. } => None,
+        _ => ty.element_scalar(),
+    }
 }

@@ -120,7 +120,8 @@ impl Emulation {
         let label = |target: Target| match (target, plan.on_spirv) {
             (Target::Spirv, OnSpirv::NativeWith(label)) => Some(label),
             (Target::Spirv, OnSpirv::Emulated) => None,
-            _ => Some(target.name()).filter(|_| !self.reach.mends.contains(&target)),
+            _ if self.reach.mends.contains(&target) => None,
+            _ => Some(target.name()),
         };
         let available = Target::ALL.into_iter().filter(|&target| call.requires().is_available_on(target));
         target_switch(&available.filter_map(label).collect_vec(), &native, emulated)

@@ -43,7 +43,10 @@ fn fix(call: &Call<'_>, context: FixContext<'_>) -> Option<Fix> {
     if !targets.iter().all(|&target| runs_loop(target)) || variable.module != call.user.module {
         return None;
     }
-    let written = written_type(db, variable, element).filter(|_| is_only_updated(db, variable, atomic))?;
+    let written = written_type(db, variable, element)?;
+    if !is_only_updated(db, variable, atomic) {
+        return None;
+    }
     let (name, addition) = wrapper(element).provide(db, variable, context.build)?;
     let loss = if targets.is_empty() || targets.iter().any(|target| matches!(target, Target::Metal | Target::Wgsl)) {
         Some(WEAK_EXCHANGE)
@@ -81,7 +84,7 @@ fn container(db: &dyn Db, ir: &Ir, node: NodeId) -> Option<NodeId> {
         }
         _ => false,
     };
-    ir.operands(node).first().copied().filter(|_| is_element)
+    if is_element { ir.operands(node).first().copied() } else { None }
 }
 
 /// The variable or field in whose type the atomic is written.
@@ -104,8 +107,10 @@ fn written_type<'db>(db: &'db dyn Db, variable: Def, element: Scalar) -> Option<
     let words = tokens.iter().map(|token| token.text.as_str());
     let start =
         words.tuple_windows().position(|words: (_, _, _, _)| words == ("Atomic", "<", element.name(), ">"))? as u32;
-    let written = Written::at(db, Site::new(variable, Part::Header, Span { start, end: start + 4 }));
-    written.filter(|_| !variable.module.defs(db).any(shares_type))
+    if variable.module.defs(db).any(shares_type) {
+        return None;
+    }
+    Written::at(db, Site::new(variable, Part::Header, Span { start, end: start + 4 }))
 }
 
 /// Whether every use of the variable in its module would still compile, and mean the same.

@@ -154,7 +154,7 @@ impl Instance {
         // Whatever the viewer cannot affect is shared by all viewers.
         let is_shared =
             target.args.is_empty() || target.def.is_builtin() && target.args.iter().all(|it| it.is_builtin());
-        let derivative = derivative.filter(|_| !target.def.is_builtin());
+        let derivative = if target.def.is_builtin() { None } else { derivative };
         Instance { target, viewer: if is_shared { target.def.module } else { viewer }, derivative }
     }
 }

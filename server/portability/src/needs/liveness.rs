@@ -74,7 +74,7 @@ impl<'db> Liveness<'db> {
 
     pub(crate) fn only_value(&self, local: LocalId) -> Option<NodeId> {
         let local = &self.locals[local.0 as usize];
-        local.initialiser.filter(|_| !local.is_changed)
+        if local.is_changed { None } else { local.initialiser }
     }
 
     fn note_stores(&mut self, node: NodeId) {

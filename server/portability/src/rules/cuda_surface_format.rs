@@ -163,7 +163,10 @@ fn origins(
 }
 
 fn argument(db: &dyn Db, call: Place, index: usize) -> Option<NodeId> {
-    let (ir, node) = (call.site.def.body_ir(db), call.node.filter(|_| call.site.part == Part::Body)?);
+    if call.site.part != Part::Body {
+        return None;
+    }
+    let (ir, node) = (call.site.def.body_ir(db), call.node?);
     let NodeKind::Call(callee) = ir[node].kind else { return None };
     if callee.target.def.is_builtin() {
         return None;

@@ -34,8 +34,8 @@ impl Declarations {
 
     /// With a capability that enables the instruction, unless one does already.
     pub(super) fn enabling(mut self, instruction: SpirvUse) -> Declarations {
-        if let Some(capability) =
-            instruction.capabilities().next().filter(|_| !instruction.is_enabled_by(&self.capabilities))
+        if let Some(capability) = instruction.capabilities().next()
+            && !instruction.is_enabled_by(&self.capabilities)
         {
             self.capabilities.push(capability);
             self.extensions.extend(capability.extensions().next().map(str::to_owned));
@@ -73,7 +73,10 @@ pub(super) fn remove_requests(db: &dyn Db, def: Def) -> Option<Vec<Edit>> {
     let item = def.item(db);
     let remove = |attribute: &Attribute| {
         let is_read = capability_of(item, attribute).is_some() || extension_of(item, attribute).is_some();
-        let text = written(db, def, attribute).filter(|_| is_read)?;
+        if !is_read {
+            return None;
+        }
+        let text = written(db, def, attribute)?;
         let is_alone = text.before().trim().is_empty() && text.after().trim().is_empty();
         Some(if is_alone { text.whole_lines() } else { text }.edit(""))
     };
@@ -83,7 +86,10 @@ pub(super) fn remove_requests(db: &dyn Db, def: Def) -> Option<Vec<Edit>> {
 /// Gives a function that `attribute` binds to an instruction a body that declares what the instruction needs.
 pub(super) fn write_out(db: &dyn Db, def: Def, attribute: &Attribute) -> Option<Vec<Edit>> {
     let item = def.item(db);
-    let opcode = integer_argument(&item.code, attribute).filter(|_| attribute.args.len() == 1)?;
+    if attribute.args.len() != 1 {
+        return None;
+    }
+    let opcode = integer_argument(&item.code, attribute)?;
     let is_plain = |param: &syntax::ast::Param| {
         param.decorations.attributes.is_empty()
             && !param.name.name.is_empty()
@@ -99,9 +105,11 @@ pub(super) fn write_out(db: &dyn Db, def: Def, attribute: &Attribute) -> Option<
     let declarations = known.into_iter().fold(requested, Declarations::enabling);
     let operands = item.params.iter().map(|param| format!(" ${}", param.name.name)).join("");
     let result = Scope::of(db, def).signature(def).result;
-    let (opening, instruction) = match item.ty.filter(|_| !result.is_void()) {
-        Some(ty) => ("return spirv_asm", format!("{name} $${} result{operands}", item.code.display(ty))),
-        None => ("spirv_asm", format!("{name}{operands}")),
+    let (opening, instruction) = match item.ty {
+        Some(ty) if !result.is_void() => {
+            ("return spirv_asm", format!("{name} $${} result{operands}", item.code.display(ty)))
+        }
+        _ => ("spirv_asm", format!("{name}{operands}")),
     };
     let (outer, indent, line_end) = (semicolon.indentation(), semicolon.indent(), semicolon.line_end());
     let inner =

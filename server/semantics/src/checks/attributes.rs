@@ -105,7 +105,10 @@ fn check_integers(checker: &mut Checker<'_>, attribute: &Attribute) {
         "vk_index",
         "vk_constant_id",
     ];
-    for &arg in attribute.args.iter().filter(|_| TAKE_INTEGERS.contains(&attribute.name.as_str())) {
+    if !TAKE_INTEGERS.contains(&attribute.name.as_str()) {
+        return;
+    }
+    for &arg in &attribute.args {
         if checker.string(arg).is_some() {
             checker.error(codes::TYPE_MISMATCH, arg, "expected an integer, but this is a string");
         } else if checker.node(arg).is_some_and(|node| {

@@ -327,8 +327,9 @@ fn check_method(checker: &mut Checker<'_>, conformance: Conformance, requirement
             Diagnostic::error(codes::REQUIREMENT_RESULT_MISMATCH, chosen.def.site(checker), message),
             requirement,
         );
-    } else if let Some(param) =
-        misdirected.and_then(|position| member.params.get(position)).filter(|_| item.generics.is_empty())
+    } else if let Some(position) = misdirected
+        && let Some(param) = member.params.get(position)
+        && item.generics.is_empty()
     {
         let message = format!("`{}` is not passed in the direction that `{interface}` requires", param.name.name);
         report(

@@ -67,7 +67,8 @@ fn inputs(checker: &Checker<'_>, call: NodeId, callee: Def) -> Vec<NodeId> {
     let takes = |position: usize| {
         signature.params.get(position).is_some_and(|param| !param.no_diff && param.direction == Direction::In)
     };
-    let receiver = checker.receiver(call).filter(|_| scope.item(callee).decorations.attribute("NoDiffThis").is_none());
+    let ignores_receiver = scope.item(callee).decorations.attribute("NoDiffThis").is_some();
+    let receiver = if ignores_receiver { None } else { checker.receiver(call) };
     checker
         .arguments(call)
         .filter(|(position, _)| takes(*position))

@@ -63,8 +63,8 @@ fn check_parameter(checker: &mut Checker<'_>, written: &Param, param: &Parameter
         let message = format!("`{}` cannot be passed, because its size is not known", checker.show(ty));
         checker.error(codes::UNSIZED_PARAMETER, name, message);
     }
-    if let Some(default) =
-        written.default.filter(|_| written.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT))
+    if let Some(default) = written.default
+        && written.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT)
     {
         checker.error(codes::DEFAULT_ON_OUT_PARAMETER, default, "a parameter that is written to cannot have a default");
     }

@@ -38,8 +38,8 @@ fn check_parameters(checker: &mut Checker<'_>) {
             let message = format!("the default of `{name}` can use only the parameters before it");
             checker.error(codes::DEFAULT_USES_LATER_PARAMETER, default, message);
         }
-        if let Some(default) =
-            param.default.filter(|_| matches!(checker.item.kind, ItemKind::Extension | ItemKind::FunctionExtension))
+        if let Some(default) = param.default
+            && matches!(checker.item.kind, ItemKind::Extension | ItemKind::FunctionExtension)
         {
             let message = format!("`{name}` comes from the extended type, so it cannot have a default");
             checker.error(codes::EXTENSION_PARAMETER_DEFAULT, default, message);

@@ -142,7 +142,9 @@ fn restricts_dyn(checker: &Checker<'_>) -> bool {
 fn check_extension(checker: &mut Checker<'_>) {
     let scope = checker.scope;
     let target = scope.type_of(scope.identity(checker.def));
-    if let Some(written) = checker.item.ty.filter(|_| scope.is_interface(target)) {
+    if let Some(written) = checker.item.ty
+        && scope.is_interface(target)
+    {
         let shown = checker.show(target);
         let message =
             format!("an interface cannot be extended; `extension<T : {shown}> T` extends the types that conform");
@@ -152,7 +154,9 @@ fn check_extension(checker: &mut Checker<'_>) {
         TyKind::Param(_) => checker.item.constraints.is_empty(),
         kind => matches!(kind, TyKind::Conjunction(_) | TyKind::Function { .. }),
     };
-    if let Some(written) = checker.item.ty.filter(|_| is_nameless) {
+    if let Some(written) = checker.item.ty
+        && is_nameless
+    {
         let message = "only a named type, or a parameter with a bound, can be extended";
         checker.error(codes::NOT_EXTENSIBLE, written, message);
     }

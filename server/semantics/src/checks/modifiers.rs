@@ -39,7 +39,9 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
         }
         (kind, _) => Bearer::Other(kind),
     };
-    if let Some(modifier) = misplaced(checker, &item.decorations, bearer).filter(|_| !shares_modifiers(checker)) {
+    if let Some(modifier) = misplaced(checker, &item.decorations, bearer)
+        && !shares_modifiers(checker)
+    {
         not_allowed(checker, modifier, item.name);
     }
     check_combination(checker, &item.decorations, item.name);

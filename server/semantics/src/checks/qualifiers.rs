@@ -32,8 +32,9 @@ fn check_read(checker: &mut Checker<'_>, value: NodeId) {
     {
         return;
     }
-    let bases = std::iter::successors(Some(value), |node| {
-        ir.operands(*node).first().copied().filter(|_| matches!(ir[*node].kind, NodeKind::Field(_) | NodeKind::Deref))
+    let bases = std::iter::successors(Some(value), |&node| match ir[node].kind {
+        NodeKind::Field(_) | NodeKind::Deref => ir.operands(node).first().copied(),
+        _ => None,
     });
     if bases
         .filter_map(|node| checker.decorations_of(node))
@@ -52,21 +53,17 @@ fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: crate::Def) {
         }
         let Some(given) = checker.decorations_of(argument) else { continue };
         let is_dropped = |name: &&str| given.attribute(name).is_some() && param.decorations.attribute(name).is_none();
-        if let Some(dropped) = ["readonly", "writeonly"]
-            .into_iter()
-            .find(is_dropped)
-            .filter(|_| !matches!(ir[argument].kind, NodeKind::Field(_)))
+        if let Some(dropped) = ["readonly", "writeonly"].into_iter().find(is_dropped)
+            && !matches!(ir[argument].kind, NodeKind::Field(_))
         {
             let message = format!("this is `{dropped}`, so the parameter `{}` must be too", param.name.name);
             checker.error(codes::ARGUMENT_DROPS_QUALIFIER, argument, message);
         }
     }
-    let Some(receiver) = checker
-        .receiver(call)
-        .filter(|_| item.kind == ItemKind::Function && item.decorations.attribute("mutating").is_some())
-    else {
+    if item.kind != ItemKind::Function || item.decorations.attribute("mutating").is_none() {
         return;
-    };
+    }
+    let Some(receiver) = checker.receiver(call) else { return };
     let mut element = checker.whole(receiver);
     if ir[element].kind == NodeKind::Deref {
         element = ir.operands(element)[0];

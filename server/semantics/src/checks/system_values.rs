@@ -50,7 +50,9 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
         check_varying(checker, stage, *varying);
     }
     let mut depths = varyings.iter().filter(|it| it.is_output && it.name.starts_with("sv_depth"));
-    if let Some(second) = depths.nth(1).filter(|_| stage == Stage::Fragment) {
+    if let Some(second) = depths.nth(1)
+        && stage == Stage::Fragment
+    {
         let site = second.semantic.site;
         checker.error(codes::SEVERAL_DEPTH_OUTPUTS, site, "a fragment shader can write only one depth");
     }

@@ -60,7 +60,10 @@ fn describe(visibility: Visibility) -> &'static str {
 fn less_visible(checker: &Checker<'_>, mut pending: Vec<Ty>, least: Visibility) -> Option<Def> {
     let mut seen = FxHashSet::default();
     while let Some(ty) = pending.pop() {
-        let Some(named) = ty.as_named().filter(|_| !ty.is_builtin() && seen.insert(ty)) else { continue };
+        let Some(named) = ty.as_named() else { continue };
+        if ty.is_builtin() || !seen.insert(ty) {
+            continue;
+        }
         if !named.def.is_builtin() && checker.scope.module_of(named.def).visibility(named.def) < least {
             return Some(named.def);
         }

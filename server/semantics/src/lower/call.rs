@@ -145,7 +145,7 @@ impl Lowerer<'_> {
                 // An unknown argument fits every overload, and the wrong one would mislead.
                 let is_guess =
                     has_unknown_argument && matches.iter().any(|it| it.signature.result != first.signature.result);
-                Some(Match::clone(first)).filter(|_| !is_guess)
+                if is_guess { None } else { Some(Match::clone(first)) }
             }
             Outcome::Failed(failures) => {
                 if !has_unknown_argument && !scope.module.is_incomplete {
@@ -165,7 +165,10 @@ impl Lowerer<'_> {
             });
         }
         let Some(chosen) = chosen else {
-            if let Some(nearest) = functions.candidates.first().filter(|_| constructs.is_none() && !is_operator) {
+            if let Some(nearest) = functions.candidates.first()
+                && constructs.is_none()
+                && !is_operator
+            {
                 self.refer_to_callee(functions.name, *nearest, Ty::error());
             }
             let receiver = if let Base::Value(receiver) = functions.base { Some(receiver) } else { None };

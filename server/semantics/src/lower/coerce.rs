@@ -92,8 +92,9 @@ impl Lowerer<'_> {
         if matches!(self.ir[value].kind, NodeKind::Local(_)) {
             self.mismatch(value, to, false);
         }
-        let Some(functions) = self.undecided.get(&value).cloned().filter(|_| !to.is_error()) else {
-            return self.error_node(at, &[]);
+        let functions = match self.undecided.get(&value) {
+            Some(functions) if !to.is_error() => functions.clone(),
+            _ => return self.error_node(at, &[]),
         };
         for target in self.specialised_functions(&functions) {
             let attempt = |this: &mut Self| {

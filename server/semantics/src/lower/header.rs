@@ -149,7 +149,9 @@ impl Lowerer<'_> {
         let Some(last) = params.iter().rposition(|param| param.default.is_some()) else { return };
         self.in_block(params[last].span, |this| {
             for (index, (param, ty)) in params[..=last].iter().zip(types).enumerate() {
-                if let Some(default) = param.default.filter(|_| param.ty.is_some()) {
+                if let Some(default) = param.default
+                    && param.ty.is_some()
+                {
                     let default = this.converted(default, ty);
                     this.ir.defaults.push((index, default));
                 }
@@ -162,10 +164,11 @@ impl Lowerer<'_> {
         let item = self.scope.item(self.def);
         let ty = self.scope.type_of(self.scope.identity(self.def));
         let value = self.value(item.value?);
-        Some(match self.scope.enum_tag(ty).filter(|_| item.kind == ItemKind::EnumCase) {
-            Some(tag) => self.coerce(value, tag),
-            None => self.coerce(value, ty),
-        })
+        let expected = match self.scope.enum_tag(ty) {
+            Some(tag) if item.kind == ItemKind::EnumCase => tag,
+            _ => ty,
+        };
+        Some(self.coerce(value, expected))
     }
 
     pub(super) fn parameter_type(&mut self, param: &ast::Param) -> Ty {

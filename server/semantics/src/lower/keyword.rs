@@ -227,7 +227,9 @@ impl Lowerer<'_> {
             term => self.expect_type(term, self.span(*arg)),
         };
         let operands: Vec<Ty> = terms.into_iter().zip(args).map(operand).collect();
-        if let Some((code, message)) = pack_query_fault(keyword, &operands).filter(|_| !self.is_resolving) {
+        if let Some((code, message)) = pack_query_fault(keyword, &operands)
+            && !self.is_resolving
+        {
             self.error(code, span, message);
             return Term::error();
         }

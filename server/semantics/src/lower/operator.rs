@@ -184,12 +184,12 @@ impl Lowerer<'_> {
         let (left, right) = (self.ty(then), self.ty(otherwise));
         let scope = self.scope;
         let joined = scope.join((left, false), (right, false)).filter(|ty| !matches!(ty.kind(), TyKind::Undecided));
-        match joined.filter(|_| self.ty(condition).shape().1 == Shape::Scalar) {
-            Some(ty) => {
+        match joined {
+            Some(ty) if self.ty(condition).shape().1 == Shape::Scalar => {
                 let operands = [self.coerce(condition, Ty::bool()), self.coerce(then, ty), self.coerce(otherwise, ty)];
                 self.node(NodeKind::Select, ty, at, &operands)
             }
-            None => self.declared_operator(
+            _ => self.declared_operator(
                 Ident { name: name!("?:"), token: at.anchor },
                 &[condition, then, otherwise],
                 at,

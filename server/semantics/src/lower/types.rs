@@ -94,8 +94,10 @@ impl Lowerer<'_> {
             let is_type = params.get(position).or(params.last()).is_some_and(|param| !param.is_value);
             let first_node = self.ir.nodes.len();
             written.extend(self.generic_argument(*arg, is_type).pack_elements());
-            if let Some(generic) =
-                generic.filter(|_| !is_type && position < params.len() && self.ir.nodes.len() > first_node)
+            if let Some(generic) = generic
+                && !is_type
+                && position < params.len()
+                && self.ir.nodes.len() > first_node
             {
                 self.check_enum_argument(generic, position, NodeId(self.ir.nodes.len() as u32 - 1));
             }
@@ -142,7 +144,10 @@ impl Lowerer<'_> {
     pub(super) fn constant(&mut self, node: NodeId) -> Ty {
         let value = match self.ir[node].kind {
             NodeKind::Literal(Literal::Float(value, _)) => Some(Ty::int(value as i64)),
-            _ => self.scope.fold(&self.ir, node).filter(|_| !self.names_let(node)),
+            _ => match self.scope.fold(&self.ir, node) {
+                Some(_) if self.names_let(node) => None,
+                folded => folded,
+            },
         };
         value.unwrap_or_else(|| {
             let message = "expected an integer constant that is known at compile time";

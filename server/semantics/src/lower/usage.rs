@@ -38,7 +38,10 @@ impl Lowerer<'_> {
         let scope = self.scope;
         let own = &found[..found.iter().position(|it| it.def.is_builtin()).unwrap_or(found.len())];
         let is_mixed = own.iter().any(|it| scope.kind(it.def) != scope.kind(own[0].def));
-        let Some(usage) = self.usage_of(name).filter(|_| is_mixed) else { return found };
+        if !is_mixed {
+            return found;
+        }
+        let Some(usage) = self.usage_of(name) else { return found };
         let takes = |def, count: usize| {
             let params = &scope.signature(def).params;
             params.iter().any(|param| param.ty.is_pack())

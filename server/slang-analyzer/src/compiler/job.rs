@@ -84,7 +84,10 @@ impl Job {
             |(path, text): &(Utf8PathBuf, Arc<str>)| read_bytes(path).is_ok_and(|it| decode(&it).0 == **text);
         let has_copies = !self.sources.iter().all(is_saved);
         let workbench = Workbench { job: self, compiler, folder, has_copies, _keep: keep };
-        for (path, text) in self.sources.iter().filter(|_| has_copies) {
+        if !has_copies {
+            return Ok(workbench);
+        }
+        for (path, text) in &self.sources {
             let copy = workbench.place_of(path);
             let written = fs::create_dir_all(copy.parent().unwrap_or(&copy)).and_then(|()| fs::write(&copy, &**text));
             written.with_context(|| format!("cannot write `{copy}`"))?;
@@ -118,7 +121,10 @@ fn implied_search_paths(db: &dyn Db, module: ModuleId) -> Vec<Utf8PathBuf> {
         let (name, path) = (name.replace('\\', "/"), db.path(file?));
         let is_dotted = !name.contains('/') && path.file_name() != Some(&name);
         let parts = name.split(if is_dotted { '.' } else { '/' }).filter(|part| *part != ".").collect_vec();
-        let folder = path.ancestors().nth(parts.len()).filter(|_| !parts.contains(&"..") && !parts.contains(&""))?;
+        if parts.contains(&"..") || parts.contains(&"") {
+            return None;
+        }
+        let folder = path.ancestors().nth(parts.len())?;
         (Some(folder) != db.path(from?.file).parent()).then(|| folder.to_owned())
     };
     imports.chain(includes).filter_map(search_path).collect()
@@ -183,7 +189,7 @@ impl Workbench<'_> {
         arguments.push(self.place_of(path).into());
         // After the copies come the originals, for a file that only the compiler reads.
         let copies = options.search_paths.iter().map(|folder| self.place_of(folder));
-        let beside = path.parent().filter(|_| self.has_copies).map(Utf8Path::to_owned);
+        let beside = if self.has_copies { path.parent().map(Utf8Path::to_owned) } else { None };
         let folders = copies.chain(beside).chain(options.search_paths.iter().cloned()).unique();
         arguments.extend(folders.map(|folder| format!("-I{folder}")));
         arguments.extend(options.defines.iter().map(|(name, value)| format!("-D{name}={value}")));

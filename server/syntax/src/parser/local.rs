@@ -93,10 +93,10 @@ impl Parser<'_> {
         self.frame.in_statement = false;
         self.frame.has_errors |= self.last_error != errors;
         let declared = first as u32..self.siblings(owner).len() as u32;
-        let last = self.siblings(owner).last().filter(|_| !declared.is_empty()).copied();
+        let last = if declared.is_empty() { None } else { self.siblings(owner).last().copied() };
         let mut kinds: Vec<_> = declared.map(StmtKind::Item).collect();
-        if let Some(id) =
-            last.filter(|&id| matches!(self.tree[id].kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum))
+        if let Some(id) = last
+            && matches!(self.tree[id].kind, ItemKind::Struct | ItemKind::Class | ItemKind::Enum)
             && self.has_declarators(self.frame.has_errors)
         {
             let decorations = self.reread(start, |parser| parser.decorations(Site::Statement));

@@ -124,7 +124,9 @@ impl Parser<'_> {
 
     pub(super) fn decode<T>(&mut self, decode: impl FnOnce(&str) -> Decoded<T>) -> T {
         let (value, fault) = decode(&self.text());
-        if let Some(fault) = fault.filter(|_| !self.has_flag(self.position, Flags::FAULTY)) {
+        if let Some(fault) = fault
+            && !self.has_flag(self.position, Flags::FAULTY)
+        {
             self.report(self.position, fault);
         }
         self.bump();

@@ -188,8 +188,11 @@ impl Parser<'_> {
     fn for_initializer(&mut self) -> StmtId {
         // Recovery from an error in the statement must stop at the loop's own parenthesis.
         let (outer, open) = (self.tokens, self.position.saturating_sub(1));
-        let closer = self.brackets.closer(open).filter(|_| self.kind_at(open) == TokenKind::OpenParen);
-        self.tokens = closer.and_then(|closer| outer.get(..closer as usize)).unwrap_or(outer);
+        if let Some(closer) = self.brackets.closer(open)
+            && self.kind_at(open) == TokenKind::OpenParen
+        {
+            self.tokens = outer.get(..closer as usize).unwrap_or(outer);
+        }
         let errors = self.last_error;
         let init = self.statement();
         self.tokens = outer;

@@ -42,7 +42,10 @@ impl Builder<'_> {
             ("OpExtInst", _) => {
                 let is_narrow =
                     |kind| matches!(kind, NodeKind::AsmWord(word) if NARROW_INSTRUCTIONS.contains(&word.as_str()));
-                result.filter(|_| kinds().any(is_narrow)).map(|result| Effect::Transcendental(result.ty))
+                match result {
+                    Some(result) if kinds().any(is_narrow) => Some(Effect::Transcendental(result.ty)),
+                    _ => None,
+                }
             }
             (opcode, _) if takes_derivatives(opcode) => Some(Effect::Operation(Operation::DerivativeInstruction)),
             _ => None,

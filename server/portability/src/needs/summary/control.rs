@@ -157,7 +157,8 @@ impl Builder<'_> {
         let ir = self.ir;
         let is_label = |node: &NodeId| ir[*node].kind == NodeKind::Case;
         let starts: Vec<usize> = (0..body.len()).filter(|&at| is_label(&body[at])).collect();
-        let value = self.constant(self.liveness.source(selector)).filter(|_| starts.len() <= MOST_DECIDED_CASES);
+        let value =
+            if starts.len() <= MOST_DECIDED_CASES { self.constant(self.liveness.source(selector)) } else { None };
         let Some(value) = value else {
             self.expression(selector, Access::Get);
             let cases = self.nested(|this| {

@@ -163,9 +163,15 @@ impl Builder<'_> {
     fn prototype(&mut self, item: &Item) {
         let (db, attribute) = (self.scope.db, |name| item.decorations.attribute(name));
         let effect = if let Some(instruction) = attribute("vk_spirv_instruction") {
-            let opcode = integer_argument(&item.code, instruction).filter(|_| instruction.args.len() == 1);
-            let known = opcode.and_then(|opcode| SpirvUse::instruction(&opcode.to_string()));
-            known.filter(|_| !self.def.is_builtin()).map(|known| Effect::Instruction(Name::new(known.name())))
+            if !self.def.is_builtin()
+                && instruction.args.len() == 1
+                && let Some(opcode) = integer_argument(&item.code, instruction)
+                && let Some(known) = SpirvUse::instruction(&opcode.to_string())
+            {
+                Some(Effect::Instruction(Name::new(known.name())))
+            } else {
+                None
+            }
         } else if attribute("vk_ext_instruction").is_some() {
             Some(Effect::Operation(Operation::DxcInstruction))
         } else {

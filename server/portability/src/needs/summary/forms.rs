@@ -15,7 +15,10 @@ use crate::needs::types;
 impl Builder<'_> {
     pub(super) fn operator(&mut self, node: NodeId, operator: &str, operands: &[NodeId]) {
         let ir = self.ir;
-        let Some(&last) = operands.last().filter(|_| !self.def.is_builtin()) else { return };
+        if self.def.is_builtin() {
+            return;
+        }
+        let Some(&last) = operands.last() else { return };
         let is_half_vector = |ty: Ty| ty.is(Known::Vector) && ty.element_scalar() == Some(Scalar::Half);
         let operation = match operator {
             "/" | "/=" if matches!(ir[ir.written(last)].ty.shape().1, Shape::Matrix { .. }) => {
