@@ -34,6 +34,20 @@ use crate::scope::Scope;
 use crate::solve::{Candidates, Direction};
 use crate::ty::{List, Ty};
 
+/// What becomes of the IR that a successful attempt built.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnSuccess {
+    Keep,
+    Undo,
+}
+
+/// Whether the source spells a thing out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Spelling {
+    Explicit,
+    Implicit,
+}
+
 /// What an expression turned out to be.
 #[derive(Clone)]
 enum Term {
@@ -220,7 +234,7 @@ impl<'db> Lowerer<'db> {
     }
 
     /// Runs `attempt`, and undoes it unless it gives a result without an error.
-    fn try_quietly<T>(&mut self, keep: bool, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    fn try_quietly<T>(&mut self, on_success: OnSuccess, attempt: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         let ir = &self.ir;
         let (nodes, operands, references) = (ir.nodes.len(), ir.operands.len(), ir.references.len());
         let (call_sites, diagnostics, is_partial) = (ir.call_sites.len(), ir.diagnostics.len(), ir.is_partial);
@@ -230,7 +244,7 @@ impl<'db> Lowerer<'db> {
         {
             result = None;
         }
-        if result.is_none() || !keep {
+        if result.is_none() || on_success == OnSuccess::Undo {
             self.ir.nodes.truncate(nodes);
             self.ir.operands.truncate(operands);
             self.ir.references.truncate(references);

@@ -36,8 +36,15 @@ fn split_while(text: &str, accepts: impl Fn(char) -> bool) -> (&str, &str) {
     text.split_at(text.find(|c| !accepts(c)).unwrap_or(text.len()))
 }
 
+/// Whether a minus sign stands before a literal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Positive,
+    Negative,
+}
+
 /// A decimal literal after a minus sign may be one greater than the largest value of its type.
-pub(crate) fn integer(text: &str, is_negated: bool) -> Decoded<(u64, Scalar)> {
+pub(crate) fn integer(text: &str, sign: Sign) -> Decoded<(u64, Scalar)> {
     let Digits { value, radix, suffix } = digits(text);
     let Some(value) = value else {
         return (
@@ -60,7 +67,7 @@ pub(crate) fn integer(text: &str, is_negated: bool) -> Decoded<(u64, Scalar)> {
         }
     };
     let fits = |scalar: &&Scalar| match scalar.is_signed() {
-        true => !is_unsigned && value < (1 << (scalar.bits() - 1)) + u64::from(is_negated && is_decimal),
+        true => !is_unsigned && value < (1 << (scalar.bits() - 1)) + u64::from(sign == Sign::Negative && is_decimal),
         false => (is_unsigned || !is_decimal) && value <= u64::MAX >> (64 - scalar.bits()),
     };
     match candidates.iter().find(fits) {

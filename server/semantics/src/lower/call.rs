@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use syntax::ast::{ExprId, ExprKind, ItemKind, Keyword, Literal};
 use syntax::{Span, name};
 
-use super::{At, Base, Functions, Lowerer, Term, Usage};
+use super::{At, Base, Functions, Lowerer, OnSuccess, Term, Usage};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
@@ -110,8 +110,9 @@ impl Lowerer<'_> {
             ..Call::new(functions.candidates.clone(), &arguments)
         };
         let scope = self.scope;
-        let mut fits =
-            |index: usize, ty: Ty| self.try_quietly(false, |this| Some(this.coerce(args[index], ty))).is_some();
+        let mut fits = |index: usize, ty: Ty| {
+            self.try_quietly(OnSuccess::Undo, |this| Some(this.coerce(args[index], ty))).is_some()
+        };
         match scope.resolve(&call, &mut fits) {
             Outcome::Failed(_) if !call.derivatives.is_empty() => {
                 scope.resolve(&Call { passes_this: !call.passes_this, ..call }, &mut fits)

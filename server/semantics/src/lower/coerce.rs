@@ -2,13 +2,20 @@
 
 use syntax::ast::{Literal, Scalar};
 
-use super::Lowerer;
+use super::{Lowerer, OnSuccess};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::solve::cost;
 use crate::ty::{Ty, TyKind};
+
+/// What the message of a type mismatch suggests.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Advice {
+    Cast,
+    Nothing,
+}
 
 impl Lowerer<'_> {
     pub(super) fn coerce(&mut self, value: NodeId, to: Ty) -> NodeId {
@@ -41,16 +48,20 @@ impl Lowerer<'_> {
                 )
             }
             _ => {
-                self.mismatch(value, to, conversion.is_some());
+                let advice = if conversion.is_some() { Advice::Cast } else { Advice::Nothing };
+                self.mismatch(value, to, advice);
                 self.node(NodeKind::Error, to, at, &[value])
             }
         }
     }
 
-    pub(super) fn mismatch(&mut self, value: NodeId, to: Ty, can_cast: bool) {
+    pub(super) fn mismatch(&mut self, value: NodeId, to: Ty, advice: Advice) {
         let from = self.ty(value);
         if !from.has_errors() && !to.has_errors() {
-            let advice = if can_cast { "; a cast would convert it" } else { "" };
+            let advice = match advice {
+                Advice::Cast => "; a cast would convert it",
+                Advice::Nothing => "",
+            };
             let message = format!("expected `{}`, but this is `{}`{advice}", self.show(to), self.show(from));
             self.error(codes::TYPE_MISMATCH, self.at(value), message);
         }
@@ -90,7 +101,7 @@ impl Lowerer<'_> {
             return self.initialize(to, &elements, at);
         }
         if matches!(self.ir[value].kind, NodeKind::Local(_)) {
-            self.mismatch(value, to, false);
+            self.mismatch(value, to, Advice::Nothing);
         }
         let functions = match self.undecided.get(&value) {
             Some(functions) if !to.is_error() => functions.clone(),
@@ -101,7 +112,7 @@ impl Lowerer<'_> {
                 let function = this.function_value(&functions, target, at.span);
                 Some(this.coerce(function, to))
             };
-            if let Some(node) = self.try_quietly(true, attempt) {
+            if let Some(node) = self.try_quietly(OnSuccess::Keep, attempt) {
                 return node;
             }
         }

@@ -4,7 +4,7 @@ use syntax::ast::{ExprId, ExprKind, Ident};
 use syntax::{Span, name};
 
 use super::call::Nodes;
-use super::{Lowerer, Term};
+use super::{Lowerer, OnSuccess, Term};
 use crate::solve::Want;
 
 impl Lowerer<'_> {
@@ -20,7 +20,7 @@ impl Lowerer<'_> {
         if middle.is_empty() || (middle.len() > 1) != is_list || !self.is_path(*base) {
             return None;
         }
-        self.try_quietly(true, |this| {
+        self.try_quietly(OnSuccess::Keep, |this| {
             let Term::Value(first) = this.term(*base, Want::Anything) else { return None };
             if this.ty(first).is_error() {
                 return None;

@@ -3,12 +3,12 @@
 use syntax::ast::{self, AsmInstruction, AsmOperand, ExprId, ExprKind, Literal, StmtId};
 use syntax::{Name, Span, name};
 
-use super::{At, Base, Lowerer, Term};
+use super::{At, Base, Lowerer, Spelling, Term};
 use crate::codes;
 use crate::ir::{Callee, LocalKind, NodeId, NodeKind};
 use crate::known::Known;
 use crate::memo::with_stack;
-use crate::solve::{Direction, Want};
+use crate::solve::{Direction, Fixity, Want};
 use crate::ty::{List, Ty, TyKind};
 
 impl Lowerer<'_> {
@@ -40,10 +40,10 @@ impl Lowerer<'_> {
                 return Term::Type(Ty::new(TyKind::Function { params, result: self.type_at(*result) }));
             }
             ExprKind::Literal(literal) => self.literal(*literal, span),
-            ExprKind::This => self.this(span, true),
+            ExprKind::This => self.this(span, Spelling::Explicit),
             ExprKind::Call { callee, args, open } => self.call(*callee, args, at(*open)),
-            ExprKind::Prefix { op, operand } => self.unary(*op, *operand, span, true),
-            ExprKind::Postfix { op, operand } => self.unary(*op, *operand, span, false),
+            ExprKind::Prefix { op, operand } => self.unary(*op, *operand, span, Fixity::Prefix),
+            ExprKind::Postfix { op, operand } => self.unary(*op, *operand, span, Fixity::Postfix),
             ExprKind::Assign { target, value, op } => self.assign(*target, *value, at(*op)),
             ExprKind::Conditional { condition, then, otherwise, op } => {
                 self.conditional([*condition, *then, *otherwise], at(*op))

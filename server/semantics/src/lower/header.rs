@@ -77,7 +77,10 @@ pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
     lowerer.attributes(&item.decorations.attributes);
     for param in &item.generics {
         param.ty.map(|ty| lowerer.type_at(ty));
-        param.default.map(|default| lowerer.generic_argument(default, !param.is_value));
+        if let Some(default) = param.default {
+            let want = if param.is_value { Want::Anything } else { Want::Type };
+            lowerer.generic_argument(default, want);
+        }
     }
     for constraint in &item.constraints {
         // A bound inside the angle brackets has its parameter's declaration as its subject.
@@ -134,7 +137,7 @@ impl Lowerer<'_> {
 
     fn constraint_side(&mut self, expr: ExprId) -> Ty {
         self.expand_depth += 1;
-        let ty = self.generic_argument(expr, true);
+        let ty = self.generic_argument(expr, Want::Type);
         self.expand_depth -= 1;
         ty
     }

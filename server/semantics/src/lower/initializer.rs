@@ -4,7 +4,7 @@ use syntax::Span;
 use syntax::ast::ItemKind;
 
 use super::call::Nodes;
-use super::{At, Base, Functions, Lowerer};
+use super::{At, Base, Functions, Lowerer, OnSuccess};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind};
@@ -30,7 +30,7 @@ impl Lowerer<'_> {
             return self.error_node(at, &elements);
         }
         if elements.is_empty() && self.scope.starts_zeroed(ty) {
-            let written = self.try_quietly(true, |this| this.initialize_by_constructor(ty, elements, at));
+            let written = self.try_quietly(OnSuccess::Keep, |this| this.initialize_by_constructor(ty, elements, at));
             return written.unwrap_or_else(|| self.node(NodeKind::Aggregate, ty, at, &[]));
         }
         if let Some(reason) = self.why_no_list(ty, elements) {
@@ -106,7 +106,7 @@ impl Lowerer<'_> {
             (false, false) => {
                 // The compiler does not warn of the conversions that a synthesised constructor's list needs.
                 let earlier = self.ir.diagnostics.len();
-                let node = self.try_quietly(true, |this| Some(call(this)));
+                let node = self.try_quietly(OnSuccess::Keep, |this| Some(call(this)));
                 self.ir.diagnostics.truncate(earlier);
                 node
             }
@@ -128,7 +128,7 @@ impl Lowerer<'_> {
         if functions.candidates.is_empty() {
             return None;
         }
-        self.try_quietly(true, |this| {
+        self.try_quietly(OnSuccess::Keep, |this| {
             let outcome = this.resolve_call(&functions, &[], Fixity::Any);
             Some(this.complete_call(&functions, outcome, &[], span.into(), Some(ty)))
         })

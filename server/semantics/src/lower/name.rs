@@ -3,7 +3,7 @@
 use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Modifiers};
 use syntax::{Missing, Name, Span};
 
-use super::{At, Base, Binding, Functions, Lowerer, Term};
+use super::{At, Base, Binding, Functions, Lowerer, Spelling, Term};
 use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::{Diagnostic, Part};
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
                     return Term::error();
                 };
                 self.refer(span.start, Symbol::Def(field), ty);
-                let this = self.this(Span { start: span.start, end: span.start }, false);
+                let this = self.this(Span { start: span.start, end: span.start }, Spelling::Implicit);
                 Term::Value(self.place(NodeKind::Field(field), ty, span, &[this], self.ir[this].is_place))
             }
         }
@@ -68,7 +68,7 @@ impl Lowerer<'_> {
     }
 
     fn resolve(&self, name: Name, want: Want) -> Option<Found> {
-        let outer = self.scope.resolve_name(name, want, self.part == Part::Header);
+        let outer = self.scope.resolve_name(name, want, self.part);
         if self.used_namespaces.is_empty() {
             return outer;
         }
@@ -186,7 +186,7 @@ impl Lowerer<'_> {
         }
         let span = Span { start: at.span.start, end: at.span.start };
         if base == Base::Bare && self.has_instance() && !self.is_of_outer_type(member) || self.is_unevaluated {
-            return Some(self.this(span, false));
+            return Some(self.this(span, Spelling::Implicit));
         }
         let name = self.scope.item(member).name.name;
         self.error(codes::NEEDS_INSTANCE, at, format!("`{name}` belongs to an instance, and there is none here"));
@@ -219,7 +219,8 @@ impl Lowerer<'_> {
         member.is_some_and(|def| self.scope.kind(def) == ItemKind::Constructor || !self.scope.module.is_static(def))
     }
 
-    pub(super) fn this(&mut self, span: Span, is_written: bool) -> NodeId {
+    pub(super) fn this(&mut self, span: Span, spelling: Spelling) -> NodeId {
+        let is_written = spelling == Spelling::Explicit;
         let scope = self.scope;
         let ty = scope.self_type(self.def);
         if is_written && ty.is_none() && scope.kind(self.def) != ItemKind::FunctionExtension {

@@ -6,6 +6,7 @@ use syntax::{Span, name};
 
 use super::{At, Base, Functions, Lowerer, Term};
 use crate::codes;
+use crate::diagnostic::Part;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::solve::{Fixity, Found, Want};
@@ -50,12 +51,12 @@ fn common_shape(left: Shape, right: Shape) -> Option<Shape> {
 }
 
 impl Lowerer<'_> {
-    pub(super) fn unary(&mut self, op: Ident, operand: ExprId, span: Span, is_prefix: bool) -> NodeId {
+    pub(super) fn unary(&mut self, op: Ident, operand: ExprId, span: Span, fixity: Fixity) -> NodeId {
         let operand = self.value(operand);
-        self.unary_value(op, operand, span, is_prefix)
+        self.unary_value(op, operand, span, fixity)
     }
 
-    fn unary_value(&mut self, op: Ident, operand: NodeId, span: Span, is_prefix: bool) -> NodeId {
+    fn unary_value(&mut self, op: Ident, operand: NodeId, span: Span, fixity: Fixity) -> NodeId {
         let at = At { span, anchor: op.token };
         let ty = self.ty(operand);
         let is_direct = ty.element_scalar().is_some_and(|scalar| match op.name.as_str() {
@@ -74,7 +75,7 @@ impl Lowerer<'_> {
         if op.name == "~" && ty.element_scalar().is_some_and(Scalar::is_float) {
             return self.needs_integers(op, ty, at, &[operand]);
         }
-        self.declared_operator(op, &[operand], at, if is_prefix { Fixity::Prefix } else { Fixity::Postfix })
+        self.declared_operator(op, &[operand], at, fixity)
     }
 
     fn needs_integers(&mut self, op: Ident, ty: Ty, at: At, operands: &[NodeId]) -> NodeId {
@@ -93,7 +94,7 @@ impl Lowerer<'_> {
         {
             let ty = self.expect_type(term, self.span(left));
             let operand = self.value(right);
-            let operand = self.unary_value(op, operand, Span { start: op.token, ..span }, true);
+            let operand = self.unary_value(op, operand, Span { start: op.token, ..span }, Fixity::Prefix);
             return Term::Value(self.construct(ty, &[operand], Span::default(), span.into()));
         }
         if is_type && op.name == "&" {
@@ -158,7 +159,7 @@ impl Lowerer<'_> {
         if operands.iter().any(|operand| self.ty(*operand).is_error()) {
             return self.error_node(at, operands);
         }
-        let Some(Found::Defs(found)) = self.scope.resolve_name(op.name, Want::Anything, false) else {
+        let Some(Found::Defs(found)) = self.scope.resolve_name(op.name, Want::Anything, Part::Body) else {
             self.error(codes::UNDEFINED_NAME, at, format!("there is no operator `{}`", op.name));
             return self.error_node(at, operands);
         };

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use syntax::ast::{ConstraintKind, Ident, ItemKind};
 use syntax::{Missing, Name, Span};
 
-use super::{At, Functions, Lowerer};
+use super::coerce::Advice;
+use super::{At, Functions, Lowerer, Spelling};
 use crate::codes;
 use crate::def::DefRef;
 use crate::diagnostic::{Diagnostic, Remedy};
@@ -114,7 +115,7 @@ impl Lowerer<'_> {
             {
                 self.coerce(args[index], expected);
             }
-            [&(_, Failure::Mismatch { index, expected })] => self.mismatch(args[index], expected, false),
+            [&(_, Failure::Mismatch { index, expected })] => self.mismatch(args[index], expected, Advice::Nothing),
             [&(candidate, Failure::Arity { least, most })] => {
                 let count = if least == most { least.to_string() } else { format!("{least} to {most}") };
                 let plural = if count == "1" { "" } else { "s" };
@@ -136,7 +137,8 @@ impl Lowerer<'_> {
                 }
                 let is_written =
                     written.is_some_and(|written| written.len() >= scope.item(candidate.def).generics.len());
-                self.generic_failure(candidate, failure, at, is_written);
+                let arguments = if is_written { Spelling::Explicit } else { Spelling::Implicit };
+                self.generic_failure(candidate, failure, at, arguments);
             }
             _ => {
                 let called = self.called(functions, constructs);
@@ -211,8 +213,9 @@ impl Lowerer<'_> {
         self.report(error);
     }
 
-    /// `is_written`: the user gave all the generic arguments.
-    pub(super) fn generic_failure(&mut self, generic: DefRef, failure: Failure, at: At, is_written: bool) {
+    /// The generic arguments are explicit if the user gave them all.
+    pub(super) fn generic_failure(&mut self, generic: DefRef, failure: Failure, at: At, arguments: Spelling) {
+        let is_written = arguments == Spelling::Explicit;
         let name = self.scope.item(generic.def).name.name;
         let is_bounded = |param: Name| {
             let is_param = |ty: Ty| matches!(ty.kind(), crate::TyKind::Param(it) if it.name == param);

@@ -3,6 +3,7 @@
 use syntax::Span;
 use syntax::ast::{self, ExprId, Ident, Modifiers, Scalar, StmtId, StmtKind, TargetCase};
 
+use super::coerce::Advice;
 use super::{At, Binding, Lowerer, Term};
 use crate::codes;
 use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
@@ -131,7 +132,7 @@ impl Lowerer<'_> {
                 if self.switched.has_params() || self.scope.converts_implicitly(self.ty(value), self.switched) {
                     self.constant(value);
                 } else {
-                    self.mismatch(value, self.switched, false);
+                    self.mismatch(value, self.switched, Advice::Nothing);
                 }
                 (NodeKind::Case, vec![value])
             }

@@ -3,7 +3,8 @@
 use syntax::ast::{Decorations, ExprId, ItemKind, Literal, Modifiers};
 use syntax::{Name, Span};
 
-use super::{Lowerer, Term, Usage};
+use super::coerce::Advice;
+use super::{Lowerer, Spelling, Term, Usage};
 use crate::binding::matrix_order;
 use crate::codes;
 use crate::def::DefRef;
@@ -93,7 +94,8 @@ impl Lowerer<'_> {
         for (position, arg) in args.iter().enumerate() {
             let is_type = params.get(position).or(params.last()).is_some_and(|param| !param.is_value);
             let first_node = self.ir.nodes.len();
-            written.extend(self.generic_argument(*arg, is_type).pack_elements());
+            let want = if is_type { Want::Type } else { Want::Anything };
+            written.extend(self.generic_argument(*arg, want).pack_elements());
             if let Some(generic) = generic
                 && !is_type
                 && position < params.len()
@@ -124,14 +126,14 @@ impl Lowerer<'_> {
         if !self.is_resolving && matches!(self.ir[argument].kind, NodeKind::Literal(Literal::Int(..))) {
             let ty = self.scope.value_parameter_type(generic, position);
             if self.scope.enum_tag(ty).is_some() {
-                self.mismatch(argument, ty, true);
+                self.mismatch(argument, ty, Advice::Cast);
             }
         }
     }
 
     /// A type, or the value of a constant.
-    pub(super) fn generic_argument(&mut self, expr: ExprId, prefers_type: bool) -> Ty {
-        match self.term(expr, if prefers_type { Want::Type } else { Want::Anything }) {
+    pub(super) fn generic_argument(&mut self, expr: ExprId, want: Want) -> Ty {
+        match self.term(expr, want) {
             Term::Value(node) => self.constant(node),
             Term::Functions(functions) => {
                 let node = self.expect_value(Term::Functions(functions), self.span(expr));
@@ -214,7 +216,7 @@ impl Lowerer<'_> {
         }
         self.refer(name.start, Symbol::Def(target), ty);
         if let Some(bound) = (!self.is_resolving).then(|| unmet(target)).flatten() {
-            self.generic_failure(target, Failure::Unsatisfied(bound), span.into(), true);
+            self.generic_failure(target, Failure::Unsatisfied(bound), span.into(), Spelling::Explicit);
         }
         ty
     }

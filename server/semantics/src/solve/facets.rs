@@ -8,6 +8,7 @@ use syntax::ast::{ConstraintKind, ExprId, ExprKind, ItemKind, Keyword};
 
 use super::{Bound, Found, Want};
 use crate::def::{Def, DefRef, ModuleId};
+use crate::diagnostic::Part;
 use crate::known::{Known, scalar_def};
 use crate::memo::{self, Limit};
 use crate::scope::Scope;
@@ -394,7 +395,7 @@ impl<'db> Scope<'db> {
                     _ => Some(None),
                 };
             };
-            let Found::Defs(found) = scope.resolve_name(name, Want::Type, true)? else { return Some(None) };
+            let Found::Defs(found) = scope.resolve_name(name, Want::Type, Part::Header)? else { return Some(None) };
             let def = found[0].def;
             if scope.kind(def) != ItemKind::Alias {
                 return Some(Some(def));

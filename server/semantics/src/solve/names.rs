@@ -9,6 +9,7 @@ use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers};
 
 use super::Candidates;
 use crate::def::{Def, DefRef, ModuleId};
+use crate::diagnostic::Part;
 use crate::module::{has_this, is_callable, is_type, join_path};
 use crate::scope::Scope;
 use crate::ty::{List, Ty};
@@ -60,14 +61,15 @@ impl Gathered<'_> {
 impl<'db> Scope<'db> {
     /// The declarations that a name means here, locals and generic parameters aside.
     pub fn lookup(self, name: Name) -> Vec<DefRef> {
-        match self.resolve_name(name, Want::Anything, false) {
+        match self.resolve_name(name, Want::Anything, Part::Body) {
             Some(Found::Defs(found)) => found.to_vec(),
             _ => Vec::new(),
         }
     }
 
     /// In a header, the owner's own members are out of reach: they depend on it. So is its `This`.
-    pub(crate) fn resolve_name(self, name: Name, want: Want, in_header: bool) -> Option<Found> {
+    pub(crate) fn resolve_name(self, name: Name, want: Want, part: Part) -> Option<Found> {
+        let in_header = part == Part::Header;
         let declared = self.owner.filter(|owner| in_header && self.kind(*owner) == ItemKind::Alias);
         let mut gathered = Gathered { scope: self, want, declared, found: None };
         for def in self.enclosing() {

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use crate::ast::{AsmInstruction, AsmOperand, ExprId, ExprKind, Literal};
+use crate::literal::Sign;
 use crate::{Name, TokenKind, codes, literal};
 
 impl Parser<'_> {
@@ -89,7 +90,7 @@ impl Parser<'_> {
                 if literal::digits(&self.text()).value.is_some_and(|value| value > u32::MAX.into()) {
                     self.error(self.position, codes::OPERAND_BEYOND_32_BITS, "a SPIR-V operand must fit in 32 bits");
                 }
-                AsmOperand::Literal(self.literal(false))
+                AsmOperand::Literal(self.literal(Sign::Positive))
             }
             _ => {
                 self.expected(codes::EXPECTED_CONSTRUCT, "a SPIR-V operand or ';'");

@@ -26,10 +26,17 @@ enum Wrapper {
     Array { args: Vec<ExprId>, open: u32, end: u32 },
 }
 
+/// Whether a declarator must have a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Naming {
+    Required,
+    Optional,
+}
+
 impl Parser<'_> {
-    pub(super) fn declarator(&mut self, mut ty: ExprId, needs_name: bool) -> Declarator {
+    pub(super) fn declarator(&mut self, mut ty: ExprId, naming: Naming) -> Declarator {
         let mut wrappers = Vec::new();
-        let name = self.wrapped_name(&mut wrappers, needs_name);
+        let name = self.wrapped_name(&mut wrappers, naming);
         for wrapper in wrappers {
             let (kind, end) = match wrapper {
                 Wrapper::Pointer { star } => (ExprKind::PointerType(ty), star + 1),
@@ -42,18 +49,18 @@ impl Parser<'_> {
     }
 
     /// Appends the stars and array lengths around a name, in the order that they apply to the type.
-    fn wrapped_name(&mut self, wrappers: &mut Vec<Wrapper>, needs_name: bool) -> Ident {
+    fn wrapped_name(&mut self, wrappers: &mut Vec<Wrapper>, naming: Naming) -> Ident {
         while self.at(TokenKind::Star) {
             wrappers.push(Wrapper::Pointer { star: self.bump().token });
         }
         let first_array = wrappers.len();
         let name = match self.kind() {
             TokenKind::OpenParen => self.enclosed(TokenKind::OpenParen, |parser| {
-                parser.nested(|parser| parser.wrapped_name(wrappers, needs_name)).unwrap_or_default()
+                parser.nested(|parser| parser.wrapped_name(wrappers, naming)).unwrap_or_default()
             }),
             TokenKind::Identifier if self.word() == Word::Operator => self.name_or_operator("a name"),
             TokenKind::Identifier => self.declared_name(),
-            _ if needs_name => return self.missing_name("a name"),
+            _ if naming == Naming::Required => return self.missing_name("a name"),
             _ => return self.ident_at(Name::default(), self.position.saturating_sub(1)),
         };
         let inner = wrappers.len() - first_array;
@@ -119,7 +126,8 @@ impl Parser<'_> {
             (self.declared_name(), self.type_after(TokenKind::Colon))
         } else {
             let ty = self.ty();
-            let Declarator { name, ty } = self.declarator(ty, style == ParamStyle::Modern);
+            let naming = if style == ParamStyle::Modern { Naming::Required } else { Naming::Optional };
+            let Declarator { name, ty } = self.declarator(ty, naming);
             (name, Some(ty))
         };
         let default = self.variable_tail(name, ty, &mut decorations);

@@ -3,6 +3,7 @@
 use super::Parser;
 use super::scope::Meaning;
 use crate::ast::{Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Keyword, Literal, Modifiers};
+use crate::literal::Sign;
 use crate::source::Fault;
 use crate::token::Flags;
 use crate::word::{Word, modifier_flag};
@@ -207,7 +208,7 @@ impl Parser<'_> {
         while self.eat(TokenKind::Colon) {
             let start = self.position;
             let attribute = if self.at(TokenKind::Integer) {
-                let (args, span) = (vec![self.literal_expr(false)], self.span_from(start));
+                let (args, span) = (vec![self.literal_expr(Sign::Positive)], self.span_from(start));
                 Attribute { style: AttributeStyle::BitWidth, name: Name::default(), args, name_span: span, span }
             } else if self.at(TokenKind::Identifier) {
                 let takes_arguments = matches!(&*self.text(), "register" | "packoffset" | "read" | "write");

@@ -3,6 +3,7 @@
 use super::Parser;
 use super::scope::Meaning;
 use crate::ast::{Access, ExprId, ExprKind, Ident, Keyword};
+use crate::literal::Sign;
 use crate::token::Flags;
 use crate::word::Word;
 use crate::{Name, TokenKind, codes, name};
@@ -127,7 +128,7 @@ impl Parser<'_> {
         let start = self.position;
         let kind = match (self.kind(), self.word()) {
             (Minus, _) if self.next_kind() == Integer && self.kind_at(start + 2) != Dot => {
-                ExprKind::Prefix { op: self.bump(), operand: self.literal_expr(true) }
+                ExprKind::Prefix { op: self.bump(), operand: self.literal_expr(Sign::Negative) }
             }
             (Plus | Minus | Bang | Tilde | PlusPlus | MinusMinus | Star | Amp, _) => {
                 ExprKind::Prefix { op: self.bump(), operand: self.nested_expr(Self::prefix) }

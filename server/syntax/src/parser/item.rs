@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::declarator::{Declarator, ParamStyle};
+use super::declarator::{Declarator, Naming, ParamStyle};
 use super::decorations::Site;
+use super::type_item::Declarators;
 use super::{Draft, Frame, Parser};
 use crate::ast::{Body, ExprId, ItemKind};
 use crate::word::Word;
@@ -69,7 +70,7 @@ impl Parser<'_> {
         }
         let word = self.word();
         match self.kind() {
-            _ if word.starts_type_definition() => self.type_definition(draft, false),
+            _ if word.starts_type_definition() => self.type_definition(draft, Declarators::Variables),
             _ if self.at_block(&draft) => self.buffer_block(draft),
             _ if word.starts_item() && !self.is_declared_type() => self.keyword_item(draft, word),
             TokenKind::Identifier | TokenKind::ColonColon => self.typed_declaration(draft),
@@ -122,7 +123,7 @@ impl Parser<'_> {
         let (shared_attributes, shared_stmts) = (draft.item.decorations.attributes.len(), self.frame.code.stmts.len());
         let mut is_first = true;
         loop {
-            let Declarator { name, ty } = self.declarator(shared_ty, true);
+            let Declarator { name, ty } = self.declarator(shared_ty, Naming::Required);
             (draft.item.name, draft.item.ty) = (name, Some(ty));
             if is_first && matches!(self.kind(), TokenKind::OpenParen | TokenKind::Less) {
                 self.function(&mut draft, ParamStyle::Traditional);

@@ -1,6 +1,6 @@
 //! The declarations that a keyword introduces.
 
-use super::declarator::{Declarator, ParamStyle};
+use super::declarator::{Declarator, Naming, ParamStyle};
 use super::decorations::Site;
 use super::{Draft, Parser};
 use crate::ast::{Constraint, ConstraintKind, ExprKind, Ident, ItemKind, Literal, Modifiers, Param};
@@ -34,6 +34,13 @@ fn item_kind(word: Word) -> ItemKind {
         Word::Let | Word::Var | Word::ValueParam => ItemKind::Variable,
         _ => ItemKind::Empty,
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum AccessorOwner {
+    /// A property or a subscript.
+    Storage,
+    Semantic,
 }
 
 impl Parser<'_> {
@@ -70,7 +77,7 @@ impl Parser<'_> {
             ItemKind::Property => self.property(&mut draft),
             ItemKind::Semantic => {
                 draft.item.name = self.declared_name();
-                self.members(&draft, |parser| parser.until_end(|parser| parser.accessor(true)));
+                self.members(&draft, |parser| parser.until_end(|parser| parser.accessor(AccessorOwner::Semantic)));
             }
             ItemKind::Namespace => self.namespace(&mut draft),
             _ => {
@@ -171,7 +178,7 @@ impl Parser<'_> {
             Declarator { name, ty: if self.expect(TokenKind::Colon) { self.ty() } else { self.missing_expr() } }
         } else {
             let ty = self.ty();
-            self.declarator(ty, true)
+            self.declarator(ty, Naming::Required)
         };
         self.reject_operator_name(name);
         (draft.item.name, draft.item.ty) = (name, Some(ty));
@@ -182,11 +189,11 @@ impl Parser<'_> {
         if self.at(TokenKind::Semicolon) {
             return self.expect_semicolon();
         }
-        self.members(draft, |parser| parser.until_end(|parser| parser.accessor(false)));
+        self.members(draft, |parser| parser.until_end(|parser| parser.accessor(AccessorOwner::Storage)));
         self.check_default_accessors(draft);
     }
 
-    fn accessor(&mut self, of_semantic: bool) {
+    fn accessor(&mut self, owner: AccessorOwner) {
         let mut draft = self.open_item(self.position);
         self.set_kind(&mut draft, ItemKind::Accessor);
         draft.item.decorations = self.decorations(Site::Item);
@@ -195,7 +202,7 @@ impl Parser<'_> {
             return self.abandon_item(draft);
         }
         draft.item.name = self.bump();
-        if of_semantic {
+        if owner == AccessorOwner::Semantic {
             self.expect(TokenKind::Colon);
             draft.item.ty = Some(self.ty());
             self.expect_semicolon();

@@ -1,7 +1,7 @@
 //! Declarations among statements.
 
 use super::Parser;
-use super::declarator::Declarator;
+use super::declarator::{Declarator, Naming};
 use super::decorations::Site;
 use super::scope::Meaning;
 use crate::ast::{Decorations, ExprId, ExprKind, ItemKind, Local, Modifiers, StmtKind};
@@ -145,7 +145,7 @@ impl Parser<'_> {
     fn local_declarators(&mut self, shared: Decorations, shared_ty: ExprId) -> StmtKind {
         let mut locals = Vec::with_capacity(1);
         loop {
-            let Declarator { name, ty } = self.declarator(shared_ty, true);
+            let Declarator { name, ty } = self.declarator(shared_ty, Naming::Required);
             let mut decorations = shared.clone();
             let value = self.variable_tail(name, Some(ty), &mut decorations);
             self.scopes.declare(name.name, Meaning::Value);

@@ -4,7 +4,7 @@ use super::Parser;
 use super::declarator::ParamStyle;
 use super::scope::Meaning;
 use crate::ast::{Access, ExprId, ExprKind, Keyword, Literal, Scalar, StmtKind};
-use crate::literal::{self, Decoded};
+use crate::literal::{self, Decoded, Sign};
 use crate::token::Flags;
 use crate::word::Word;
 use crate::{Dialect, Name, TokenKind, codes};
@@ -14,7 +14,7 @@ impl Parser<'_> {
         let start = self.position;
         let kind = match self.kind() {
             TokenKind::Integer | TokenKind::Float | TokenKind::String | TokenKind::Character => {
-                return self.literal_expr(false);
+                return self.literal_expr(Sign::Positive);
             }
             TokenKind::Identifier if self.word() == Word::Plain => ExprKind::Name(self.bump().name),
             TokenKind::Identifier if !self.at_next_statement() => self.word_operand(),
@@ -92,16 +92,16 @@ impl Parser<'_> {
         ExprKind::Keyword { keyword, args }
     }
 
-    pub(super) fn literal_expr(&mut self, is_negated: bool) -> ExprId {
+    pub(super) fn literal_expr(&mut self, sign: Sign) -> ExprId {
         let start = self.position;
-        let literal = self.literal(is_negated);
+        let literal = self.literal(sign);
         self.expr_from(start, ExprKind::Literal(literal))
     }
 
-    pub(super) fn literal(&mut self, is_negated: bool) -> Literal {
+    pub(super) fn literal(&mut self, sign: Sign) -> Literal {
         match self.kind() {
             TokenKind::Integer => {
-                let (value, scalar) = self.decode(|text| literal::integer(text, is_negated));
+                let (value, scalar) = self.decode(|text| literal::integer(text, sign));
                 Literal::Int(value, scalar)
             }
             TokenKind::Float => {

@@ -1,14 +1,23 @@
 //! Structs, classes, enums, `typedef` and buffer blocks: the items that declarators can follow.
 
+use super::declarator::Naming;
 use super::decorations::Site;
 use super::{Draft, Parser};
 use crate::ast::{Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Ident, ItemKind, Modifiers};
 use crate::word::Word;
 use crate::{Dialect, Name, Span, TokenKind, codes, name};
 
+/// What the names after a type's definition declare.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Declarators {
+    Variables,
+    /// The definition follows `typedef`.
+    Alias,
+}
+
 impl Parser<'_> {
     /// A definition, and then its variables or the alias that `typedef` gives it.
-    pub(super) fn type_definition(&mut self, mut draft: Draft, is_typedef: bool) {
+    pub(super) fn type_definition(&mut self, mut draft: Draft, declarators: Declarators) {
         let start = self.frame.base;
         match self.word() {
             Word::Enum => self.enum_definition(&mut draft),
@@ -18,12 +27,12 @@ impl Parser<'_> {
         let name_token = start + draft.item.name.token;
         self.close_item(draft);
         // In a body, the variables are locals, which the statement reads.
-        if !is_typedef && (self.frame.in_statement || !self.has_declarators(has_errors)) {
+        if declarators == Declarators::Variables && (self.frame.in_statement || !self.has_declarators(has_errors)) {
             return;
         }
         let (mut draft, ty) = self.open_follower(name);
         draft.item.decorations = self.reread(start, |parser| parser.decorations(Site::Item));
-        if is_typedef {
+        if declarators == Declarators::Alias {
             self.alias_declarator(&mut draft, ty);
             return self.close_item(draft);
         }
@@ -58,7 +67,7 @@ impl Parser<'_> {
             draft.item.decorations.attributes.retain(|attribute| attribute.name != "volatile");
         }
         if self.word().starts_type_definition() {
-            return self.type_definition(draft, true);
+            return self.type_definition(draft, Declarators::Alias);
         }
         let ty = self.ty();
         self.alias_declarator(&mut draft, ty);
@@ -72,7 +81,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn typedef_declarator(&mut self, ty: ExprId) -> (Ident, ExprId) {
-        let declarator = self.declarator(ty, true);
+        let declarator = self.declarator(ty, Naming::Required);
         self.reject_operator_name(declarator.name);
         // The compiler lets a `typedef` go without its semicolon.
         if self.eat(TokenKind::Semicolon) {

@@ -1,5 +1,6 @@
 //! The conditions of `#if` and `#elif`, which the compiler evaluates in 32 signed bits.
 
+use super::expand::ListKind;
 use super::{Line, Preprocessor, Token};
 use crate::source::Fault;
 use crate::token::Flags;
@@ -9,7 +10,7 @@ const MAX_DEPTH: u32 = 256;
 
 impl Preprocessor<'_> {
     pub(super) fn condition(&mut self, line: &Line) -> bool {
-        let line = self.expanded_line(line, true);
+        let line = self.expanded_line(line, ListKind::Condition);
         let mut evaluator = Evaluator { preprocessor: self, line };
         let Some(value) = evaluator.binary(0, 0) else { return false };
         if !evaluator.line.rest().is_empty() {

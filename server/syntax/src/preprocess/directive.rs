@@ -2,6 +2,7 @@
 
 use text_size::TextRange;
 
+use super::expand::ListKind;
 use super::{Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
 use crate::source::Fault;
 use crate::{Location, Missing, Name, TokenKind, codes, literal};
@@ -85,8 +86,8 @@ impl Preprocessor<'_> {
         Line { tokens: tokens.into_iter(), end }
     }
 
-    pub(super) fn expanded_line(&mut self, line: &Line, is_condition: bool) -> Line {
-        Line { tokens: self.expand_list(line.rest(), is_condition).into_iter(), end: line.end }
+    pub(super) fn expanded_line(&mut self, line: &Line, kind: ListKind) -> Line {
+        Line { tokens: self.expand_list(line.rest(), kind).into_iter(), end: line.end }
     }
 
     pub(super) fn expect_end(&mut self, directive: &Token, line: &Line) {
@@ -177,7 +178,7 @@ impl Preprocessor<'_> {
     fn include(&mut self, directive: &Token, mut line: Line) {
         let angled = line.rest().first().is_some_and(|token| token.kind == TokenKind::Less);
         if !angled {
-            line = self.expanded_line(&line, false);
+            line = self.expanded_line(&line, ListKind::Plain);
         }
         let rest = line.rest();
         let (path, length) = match (rest.first(), rest.iter().position(|token| token.kind == TokenKind::Greater)) {
@@ -230,7 +231,7 @@ impl Preprocessor<'_> {
 
     /// Only `__LINE__` follows `#line`: problems stay where the text really is.
     fn line_directive(&mut self, directive: &Token, line: &Line) {
-        let mut line = self.expanded_line(line, false);
+        let mut line = self.expanded_line(line, ListKind::Plain);
         match line.next() {
             Some(number) if number.kind == TokenKind::Integer => {
                 self.file.known_line = (self.file.next, literal::digits(&number.text).value.unwrap_or(0));
@@ -246,7 +247,7 @@ impl Preprocessor<'_> {
     }
 
     fn language(&mut self, directive: &Token, line: &Line) {
-        let mut line = self.expanded_line(line, false);
+        let mut line = self.expanded_line(line, ListKind::Plain);
         let mut operand = line.next();
         let language = operand.filter(|token| token.text.eq_ignore_ascii_case("slang") || token.text == "glsl");
         if let Some(language) = language {
@@ -272,7 +273,7 @@ impl Preprocessor<'_> {
     }
 
     fn glsl_version(&mut self, directive: &Token, line: &Line) {
-        let Some(number) = self.expanded_line(line, false).eat(TokenKind::Integer) else {
+        let Some(number) = self.expanded_line(line, ListKind::Plain).eat(TokenKind::Integer) else {
             return self.error(directive.spelling, codes::MISSING_VERSION, "expected a number after #version");
         };
         match literal::digits(&number.text).value {

@@ -34,6 +34,14 @@ impl Arguments {
     }
 }
 
+/// Where tokens that are expanded apart stand.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ListKind {
+    /// After `#if` or `#elif`.
+    Condition,
+    Plain,
+}
+
 impl Preprocessor<'_> {
     fn leave_finished_macros(&mut self) {
         while let Some(&Pending::Leave(id)) = self.pending.last() {
@@ -79,13 +87,13 @@ impl Preprocessor<'_> {
     }
 
     /// Expands tokens apart from what follows them. A condition keeps the operands of `defined`.
-    pub(super) fn expand_list(&mut self, tokens: &[Token], is_condition: bool) -> Vec<Token> {
+    pub(super) fn expand_list(&mut self, tokens: &[Token], kind: ListKind) -> Vec<Token> {
         self.pending.push(Pending::Barrier);
         self.push_front(tokens);
         let mut expanded = Vec::with_capacity(tokens.len());
         while let Some(token) = self.next_expanded() {
             expanded.push(token);
-            if is_condition && matches!(&*token.text, "defined" | "__has_feature") {
+            if kind == ListKind::Condition && matches!(&*token.text, "defined" | "__has_feature") {
                 if self.is_at_open_paren() {
                     expanded.extend(self.next_unexpanded());
                 }
@@ -250,7 +258,7 @@ impl Preprocessor<'_> {
             return Vec::new();
         }
         self.argument_depth += 1;
-        let expanded = self.expand_list(tokens, false);
+        let expanded = self.expand_list(tokens, ListKind::Plain);
         self.argument_depth -= 1;
         expanded
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::expand::ListKind;
 use super::{Line, Preprocessor, Token};
 use crate::{Code, codes};
 use crate::{Location, TokenKind, literal};
@@ -65,7 +66,7 @@ impl Preprocessor<'_> {
                 self.expect_end(directive, &line);
             }
             "warning" => {
-                let mut line = self.expanded_line(&line, false);
+                let mut line = self.expanded_line(&line, ListKind::Plain);
                 match self.pragma_warning(&mut line) {
                     Some(()) => self.expect_end(directive, &line),
                     None => self.error(
