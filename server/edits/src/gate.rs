@@ -9,7 +9,7 @@ use crate::bindings::Bindings;
 use crate::change::{Change, Harm, Intent};
 use crate::draft::Draft;
 use crate::errors::{Error, Errors, was_hidden};
-use crate::program::{Program, files_of, spells_any};
+use crate::program::{Program, spells_any};
 use crate::scenario::Scenario;
 use crate::splice::Replaced;
 use crate::version::Version;
@@ -82,7 +82,7 @@ impl<'a> Gate<'a> {
             let subject = Subject { program, is_root: true, is_edited: false };
             comparison.compare_names(&subject)?;
             // Elsewhere no text changes, so it is enough that the names keep their meaning.
-            let mut files = files_of(baseline.db(), baseline.module(program));
+            let mut files = baseline.module(program).files(baseline.db());
             if files.any(|file| edited_files.contains(&baseline.original_file(file))) {
                 comparison.compare_errors(&subject, &mut false)?;
             }
@@ -100,7 +100,7 @@ impl<'a> Gate<'a> {
     /// A module that has a file's text in it.
     pub(crate) fn program_with(&self, file: FileId) -> Option<Program<'a>> {
         let mut programs = Program::with_imports(self.db, &self.programs).into_iter();
-        programs.find(|program| files_of(self.db, program.module).any(|own| own == file))
+        programs.find(|program| program.module.files(self.db).any(|own| own == file))
     }
 }
 
@@ -145,8 +145,7 @@ impl<'a> Comparison<'a> {
                 importers.entry(imported).or_default().push(subjects.len());
             }
             // A file that moves may come before what any import has found so far.
-            let is_edited =
-                !self.change.moves.is_empty() || files_of(db, program.module).any(|it| changed.contains(&it));
+            let is_edited = !self.change.moves.is_empty() || program.module.files(db).any(|it| changed.contains(&it));
             subjects.push(Subject { program, is_root: roots.contains(&program), is_edited });
         }
         let mut affected: Vec<_> = subjects.iter().copied().filter(|subject| subject.is_edited).collect();
@@ -193,7 +192,7 @@ impl<'a> Comparison<'a> {
         let (intent, (before, after)) = (self.change.intent, self.modules(subject));
         if let Intent::Rename(names) = intent
             && !subject.is_edited
-            && !files_of(self.before.db, before).any(|file| spells_any(self.before.db, file, names))
+            && !before.files(self.before.db).any(|file| spells_any(self.before.db, file, names))
         {
             return Ok(());
         }

@@ -28,6 +28,6 @@ pub use conditional::Conditional;
 pub use directive::{Directive, directives};
 pub use draft::Draft;
 pub use gate::Gate;
-pub use program::{Program, files_of, spells_any, spells_any_within};
+pub use program::{Program, spells_any, spells_any_within};
 pub use scenario::Scenario;
 pub use splice::{Place, Splices, apply};

@@ -30,11 +30,6 @@ impl<'a> Program<'a> {
     }
 }
 
-/// The files whose text makes up a module.
-pub fn files_of(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
-    module.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
-}
-
 /// Whether a file has one of the names as a token, skipped or not.
 pub fn spells_any(db: &dyn Db, file: FileId, names: &[Name]) -> bool {
     let may_spell = names.iter().any(|name| db.text(file).contains(name.as_str()));

@@ -1,7 +1,7 @@
 //! Keeps `import`, `#include`, `__include`, `module` and `implementing` right when files or folders move.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use edits::{Change, Draft, Gate, Intent, Move, Program, describe, files_of};
+use edits::{Change, Draft, Gate, Intent, Move, Program, describe};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{CompileOptions, Db, Options, PathForm, locate};
@@ -175,7 +175,7 @@ impl<'a> Mover<'a> {
         for Program { module, .. } in Program::with_imports(db, programs) {
             let Some(unit) = module.primary_unit() else { continue };
             let (options, primary_file) = (unit.options(db), unit.file(db));
-            pending.extend(files_of(db, module).map(|file| Referrer { file, options, primary_file }));
+            pending.extend(module.files(db).map(|file| Referrer { file, options, primary_file }));
         }
         pending.reverse();
         let (mut edits, mut problems) = (Vec::new(), Vec::new());

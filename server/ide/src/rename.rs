@@ -111,7 +111,7 @@ impl Renaming<'_> {
     fn programs_with_the_function<'a>(&'a self, document: Document<'a>) -> Vec<edits::Program<'a>> {
         let mut programs = document.programs(self.workspace);
         let file = self.subject.declaration.file;
-        programs.retain(|program| edits::files_of(self.db, program.module).contains(&file));
+        programs.retain(|program| program.module.files(self.db).contains(&file));
         programs
     }
 

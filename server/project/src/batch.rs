@@ -10,7 +10,7 @@ use semantics::{Database, Db, ModuleId};
 use syntax::{FileId, Location, Severity, TextRange};
 
 use crate::parallel::{self, Progress};
-use crate::{Context, Project, internal_error, module_files, unreadable};
+use crate::{Context, Project, internal_error, unreadable};
 
 /// Some files of a project, to be analysed on all cores.
 #[derive(Clone, Copy)]
@@ -146,7 +146,7 @@ impl Batch<'_> {
             if !task.is_whole() {
                 findings.retain(|finding| finding.location.is_none_or(|location| task.named.contains(&location.file)));
             }
-            for file in module_files(db, task.context.module) {
+            for file in task.context.module.files(db) {
                 findings.extend(unreadable(db, file));
                 if project.host.files.encoding(db.path(file)).is_lossy {
                     findings.extend(invalid_text(db, file));

@@ -21,7 +21,7 @@ use self::links::Links;
 use crate::disk::real_path;
 use crate::parallel::Progress;
 use crate::write::{FileChange, NotText, protection};
-use crate::{Batch, Context, Project, is_header, is_settings_file, is_source, module_files};
+use crate::{Batch, Context, Project, is_header, is_settings_file, is_source};
 
 /// A finding shows one cause at a time, so an entry point takes a round for each call that it needs mended.
 const MAX_ROUNDS: usize = 1000;
@@ -275,7 +275,7 @@ impl Fixer<'_> {
         let stem = |edit: &Edit| edit.text.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_owned();
         let is_like = |edit: &Edit| edit.location == anchor.location && stem(edit) == stem(anchor);
         let tasks = self.batch().tasks();
-        let task = tasks.iter().find(|task| module_files(db, task.context.module).contains(&anchor.location.file))?;
+        let task = tasks.iter().find(|task| task.context.module.files(db).contains(&anchor.location.file))?;
         let mut fixes = portability::actions(db, task.context.module, &task.build(), anchor.location).into_iter();
         fixes.find(|fix| self.is_wanted(fix) && fix.edits.first().is_some_and(is_like))
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use syntax::ast::{Body, Item, ItemId, ItemKind, ItemPlace, Modifiers};
-use syntax::{Location, Name};
+use syntax::{FileId, Location, Name};
 
 use crate::composition::{Import, composition};
 use crate::db::Db;
@@ -63,6 +63,11 @@ impl ModuleId {
     /// The primary unit, then those that it `__include`s.
     pub fn units(self, db: &dyn Db) -> impl Iterator<Item = Unit> {
         self.data(db).parts.iter().map(|part| part.unit)
+    }
+
+    /// The files whose text makes up the module.
+    pub fn files(self, db: &dyn Db) -> impl Iterator<Item = FileId> {
+        self.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
     }
 
     /// Every declaration, members included; parents come first.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use edits::{Conditional, Program, Scenario, directives, files_of, spells_any, spells_any_within};
+use edits::{Conditional, Program, Scenario, directives, spells_any, spells_any_within};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, ModuleId};
@@ -74,7 +74,7 @@ impl<'a> Extent<'a> {
         let bodies = Bodies::of(db, &modules, &carriers);
         let mut conditionals = own_files.iter().flat_map(|file| Conditional::all_in(db, *file)).collect_vec();
         // A header that is not read may be the host's, so it counts only for what it says of the names.
-        let read_files: FxHashSet<_> = modules.iter().flat_map(|module| files_of(db, *module)).collect();
+        let read_files: FxHashSet<_> = modules.iter().flat_map(|module| module.files(db)).collect();
         conditionals.retain(|it| {
             let may_matter = it.reaches_out || bodies.may_depend_on(subject, it);
             it.spells_any(db, &carriers) || (may_matter && read_files.contains(&it.location.file))
@@ -113,7 +113,7 @@ impl<'a> Extent<'a> {
 
 /// A module's files, and those that a skipped `#include` may name.
 fn possible_files(db: &dyn Db, module: ModuleId, by_name: &HashMap<&str, Vec<&Utf8PathBuf>>) -> Vec<FileId> {
-    let mut files = files_of(db, module).collect_vec();
+    let mut files = module.files(db).collect_vec();
     for skipped in View::all(db, module).flat_map(|view| &view.source.inactive) {
         let lines = db.text(skipped.file)[skipped.range].lines().filter(|line| line.contains("include"));
         for path in lines.filter_map(|line| line.split(['"', '<', '>']).nth(1)) {

@@ -1,6 +1,6 @@
 //! The tokens that may stand for what is renamed, though no setting showed that they do.
 
-use edits::{directives, files_of};
+use edits::directives;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use syntax::{FileId, Location, RawToken, TokenKind};
@@ -17,7 +17,7 @@ const UNREAD: &str = "it is in host code, an unused macro or other text that is 
 /// In order, each with its reason.
 pub(super) fn uses(survey: &Survey<'_>, family: &Family, extent: &Extent<'_>) -> Vec<(Location, &'static str)> {
     let db = survey.db;
-    let files = extent.modules.iter().flat_map(|module| files_of(db, *module));
+    let files = extent.modules.iter().flat_map(|module| module.files(db));
     let files = files.chain(survey.conditional_files.iter().copied()).unique().sorted_by_key(|file| db.path(*file));
     let mut found = Vec::new();
     for file in files {

@@ -7,7 +7,7 @@ use semantics::Db;
 use syntax::{FileId, Location};
 
 use crate::disk::is_same_file;
-use crate::{Context, Project, module_files};
+use crate::{Context, Project};
 
 /// The other names of each file that has any.
 pub(super) struct Links(FxHashMap<FileId, Vec<FileId>>);
@@ -15,7 +15,7 @@ pub(super) struct Links(FxHashMap<FileId, Vec<FileId>>);
 impl Links {
     pub(super) fn among(db: &dyn Db, project: &Project, programs: &[Context]) -> Links {
         let modules = programs.iter().flat_map(|program| program.module.with_dependencies(db)).unique();
-        let files = modules.flat_map(|module| module_files(db, module)).unique();
+        let files = modules.flat_map(|module| module.files(db)).unique();
         let mut links = FxHashMap::<_, Vec<_>>::default();
         // Only those that are alike in size and time need be opened.
         for alike in files.into_group_map_by(|&file| project.host.files.metadata(db.path(file))).into_values() {

@@ -9,7 +9,7 @@ use capabilities::Stage;
 use itertools::Itertools;
 use portability::{Build, EntryPoint, TargetRequest};
 use project::source::decode;
-use project::{Context, module_files, read_bytes};
+use project::{Context, read_bytes};
 use semantics::{CompileOptions, Contents, Db, ModuleId};
 use syntax::{FileId, Location, Name};
 
@@ -73,7 +73,7 @@ impl Job {
             build: build.clone(),
             layout_flags: Vec::new(),
             entries: entry_points.into_iter().map(|entry_point| Entry::new(db, entry_point, build)).collect(),
-            sources: modules.iter().flat_map(|&module| module_files(db, module)).unique().filter_map(source).collect(),
+            sources: modules.iter().flat_map(|&module| module.files(db)).unique().filter_map(source).collect(),
         }
     }
 
