@@ -70,7 +70,8 @@ pub(crate) fn bind(measurer: &mut Measurer<'_>, modules: &[ModuleId], entry_poin
         allocator.reserve(start, Count::ONE);
         start
     });
-    let with_bytes = globals.iter().map(|global| &global.field.layout).filter(|it| it.has_bytes()).collect_vec();
+    let with_bytes =
+        globals.iter().map(|global| &global.field.layout).filter(|it| target.sees_data_in(it)).collect_vec();
     let needs_buffer = buffer_slot.is_none() && !with_bytes.is_empty() && !target.is_kernel_language();
     if needs_buffer
         || globals.iter().any(Global::needs_default_space)
@@ -117,7 +118,14 @@ fn shifted(target: &LayoutTarget, start: Start, class: Option<RegisterClass>) ->
 fn gather_data(target: &LayoutTarget, globals: &mut [Global], slot: Option<Start>) -> Option<ImplicitBuffer> {
     let kind = if target.is_kernel_language() { BlockKind::Kernel } else { BlockKind::Constant };
     let packing = Packing::of(target, kind, DataLayout::Default);
-    let mut members = globals.iter_mut().filter(|global| global.field.layout.has_bytes()).collect_vec();
+    let mut members = Vec::new();
+    for global in globals {
+        if target.sees_data_in(&global.field.layout) {
+            members.push(global);
+        } else if global.field.layout.has_bytes() {
+            global.field.offset = Count::Unknown(Dependency::NotGenerated);
+        }
+    }
     if members.is_empty() {
         return None;
     }

@@ -43,13 +43,13 @@ pub(crate) fn follow_generated_code(
     }
 }
 
-/// `SV_Target2` is `[[color(2)]]`, wherever it stands.
+/// `SV_Target2` is `[[color(2)]]`, wherever it stands, but a result that is no struct is always the first.
 fn number_metal_target(variable: &mut Variable) {
     if let Some((name, index)) = variable.varying.and_then(|varying| varying.semantic)
         && name.eq_ignore_ascii_case("sv_target")
         && let [binding @ Binding { kind: Kind::VaryingOutput, .. }] = variable.bindings.as_mut_slice()
     {
-        binding.index = index.into();
+        binding.index = if matches!(variable.origin, Origin::Result(_)) { Count::ZERO } else { index.into() };
     }
 }
 

@@ -251,9 +251,9 @@ impl<'a> Measurer<'a> {
         if length == Count::Unbounded && is_of_structs {
             usage.add(Kind::Space, element.register_fields);
         }
-        let (assumes, register_fields) = (element.assumes, element.register_fields);
+        let TypeLayout { assumes, register_fields, is_all_pointers, .. } = *element;
         let layout = TypeLayout::new(ty, extent, Form::Array { element, length, stride });
-        TypeLayout { usage, assumes, register_fields, ..layout }
+        TypeLayout { usage, assumes, register_fields, is_all_pointers, ..layout }
     }
 
     /// Two identifiers of eight bytes, then the value.
@@ -275,7 +275,11 @@ impl<'a> Measurer<'a> {
                 // HLSL has no pointers, and slangc leaves no room for one in a constant buffer.
                 Target::Hlsl if rules.packing == Packing::D3dConstant => TypeLayout::of_slots(ty, Usage::default()),
                 Target::Hlsl | Target::Wgsl => address,
-                _ => TypeLayout { form: Form::Pointer { pointee: pointer.pointee, packing }, ..address },
+                _ => TypeLayout {
+                    form: Form::Pointer { pointee: pointer.pointee, packing },
+                    is_all_pointers: true,
+                    ..address
+                },
             };
         }
         if let Some(stored) = self.stored_as(ty) {

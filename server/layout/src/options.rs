@@ -4,6 +4,7 @@ use capabilities::{Capability, Profile, Target};
 use semantics::resource::{MatrixOrder, RegisterClass};
 
 use crate::packing::Packing;
+use crate::types::TypeLayout;
 
 /// slangc's layout flags.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -159,6 +160,12 @@ impl LayoutTarget {
 
     pub fn matrix_order(&self) -> MatrixOrder {
         self.options.matrix_order.unwrap_or(MatrixOrder::ColumnMajor)
+    }
+
+    /// Whether slangc sees data that needs a constant buffer. Under Direct3D's rules it counts no pointer.
+    pub(crate) fn sees_data_in(&self, layout: &TypeLayout) -> bool {
+        let overlooks_pointers = self.is_khronos() && self.options.packing == Some(Packing::D3dConstant);
+        layout.has_bytes() && !(overlooks_pointers && layout.is_all_pointers)
     }
 
     pub(crate) fn is_khronos(&self) -> bool {

@@ -132,11 +132,12 @@ impl Packing {
     fn on_spirv(flag: Option<Packing>, kind: BlockKind, written: DataLayout) -> Packing {
         let is_constant = !matches!(kind, BlockKind::Structured | BlockKind::Storage | BlockKind::Pointee);
         match (Packing::written(written), flag) {
-            (Some(written), _) => written,
-            (None, Some(Packing::D3dConstant)) if !is_constant => Packing::Scalar,
-            (None, Some(flag)) => flag,
-            (None, None) if kind == BlockKind::Pointee => Packing::Scalar,
-            (None, None) => Packing::standard(kind),
+            // A buffer's own layout wins over a flag, but a pointer's does not.
+            (Some(written), _) if kind != BlockKind::Pointee || flag.is_none() => written,
+            (_, Some(Packing::D3dConstant)) if !is_constant => Packing::Scalar,
+            (_, Some(flag)) => flag,
+            (_, None) if kind == BlockKind::Pointee => Packing::Scalar,
+            (_, None) => Packing::standard(kind),
         }
     }
 

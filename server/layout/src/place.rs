@@ -57,6 +57,9 @@ struct Place {
     block: Option<usize>,
     offset: Count,
     starts: Starts,
+    /// The starts of the innermost variables that take each kind. A parameter block in one of them should count from
+    /// zero, but in the generated code its resources count from there (`slang-ir-legalize-types.cpp`).
+    outer_starts: Starts,
     /// The space of the kinds that `starts` lacks, and whether it was asked for.
     space: Count,
     is_space_explicit: bool,
@@ -77,6 +80,7 @@ impl Default for Place {
             block: None,
             offset: Count::ZERO,
             starts: Starts::default(),
+            outer_starts: Starts::default(),
             space: Count::ZERO,
             is_space_explicit: false,
             repeats: Count::ONE,
@@ -104,12 +108,14 @@ impl Place {
             let base = self.start(relative.kind);
             // An array of structs becomes an array for each field, one after another.
             let is_split = relative.kind.register_class().is_some() && self.repeats != Count::Unbounded;
-            place.starts.set(Start {
+            let start = Start {
                 kind: relative.kind,
                 space: base.space + relative.space,
                 index: base.index + if is_split { relative.index * self.repeats } else { relative.index },
                 is_explicit: base.is_explicit || relative.is_explicit,
-            });
+            };
+            place.starts.set(start);
+            place.outer_starts.set(Start { space: self.outer_starts.get(start.kind).space + relative.space, ..start });
         }
         if let Some(own) = field.own_space {
             // In a parameter block, the generated code counts from the block's own space, not from the one after it.
@@ -145,6 +151,10 @@ impl Placer<'_, '_> {
         let def = entry_point.def;
         let name = def.name(self.measurer.scope.db);
         let mut top = Place { entry_point: Some(def), starts: entry_point.first.clone(), ..Place::default() };
+        top.outer_starts = entry_point.first.clone();
+        if let Some(slot) = entry_point.buffer.as_ref().and_then(|buffer| buffer.slot) {
+            top.outer_starts.set(slot);
+        }
         if let Some(buffer) = &entry_point.buffer
             && !entry_point.parameters.iter().any(|parameter| has_varying_bytes(&parameter.layout))
         {
@@ -207,6 +217,7 @@ impl Placer<'_, '_> {
             bytes,
             bindings: SmallVec::new(),
             reflected_only: Vec::new(),
+            is_left_unbound: false,
             varying: None,
         });
         self.program.variables.len() - 1
@@ -295,12 +306,21 @@ impl Placer<'_, '_> {
                 // Only registers and attachments are counted again for each array around.
                 let is_repeated = layout.usage.iter().any(|(kind, _)| kind.is_in_a_space());
                 let mut bindings = self.bindings(if is_repeated { &layout.usage } else { &whole.usage }, &place);
-                if self.measurer.target.target == Target::Wgsl
-                    && layout.ty.as_texture().is_some_and(|it| it.is_combined)
-                {
+                let target = self.measurer.target.target;
+                let is_combined = layout.ty.as_texture().is_some_and(|texture| texture.is_combined);
+                if target == Target::Wgsl && is_combined {
                     bindings.iter_mut().for_each(|binding| binding.count = Count::Known(2));
                 }
-                self.program.variables[index].bindings = bindings;
+                let variable = &mut self.program.variables[index];
+                // Only a global keeps its binding when it is split into a texture and a sampler.
+                let loses_it_when_split = is_combined && (variable.parent.is_some() || variable.entry_point.is_some());
+                let is_unbound = match target {
+                    Target::Hlsl | Target::Wgsl => loses_it_when_split,
+                    Target::Metal => loses_it_when_split || layout.ty.is_resource() && place.repeats != Count::ONE,
+                    _ => false,
+                };
+                variable.is_left_unbound = is_unbound && !bindings.is_empty();
+                variable.bindings = bindings;
             }
         }
     }
@@ -314,6 +334,13 @@ impl Placer<'_, '_> {
             place = Place { starts, space, is_space_explicit, is_in_block_space, repeats: Count::ONE, ..place };
         }
         self.program.variables[index].bindings = self.bindings(&buffer.own, &place);
+        if buffer.has_space {
+            for outer in place.outer_starts.clone().iter().filter(|outer| outer.kind.is_in_a_space()) {
+                let start = place.start(outer.kind);
+                let space = if outer.space.is_zero() { start.space } else { outer.space };
+                place.starts.set(Start { space, index: outer.index, ..start });
+            }
+        }
         for (kind, count) in buffer.own.iter() {
             let start = place.start(kind);
             place.starts.set(Start { index: start.index + count, ..start });

@@ -43,6 +43,8 @@ pub struct Variable {
     pub bindings: SmallVec<[Binding; 1]>,
     /// Slots that slangc's reflection lists besides, and in which the host binds nothing.
     pub reflected_only: Vec<Binding>,
+    /// slangc sets its slots aside, but declares it with no binding in the generated code.
+    pub is_left_unbound: bool,
     pub(crate) varying: Option<Varying>,
 }
 

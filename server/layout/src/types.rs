@@ -24,6 +24,8 @@ pub struct TypeLayout {
     /// For a scalar, vector or matrix that passes between stages.
     pub varying: Option<Varying>,
     pub(crate) usage: Usage,
+    /// It has bytes, and all of them are of pointers.
+    pub(crate) is_all_pointers: bool,
     /// How many of its fields, at any depth, take registers. In an array with no length each gets its own space.
     pub(crate) register_fields: Count,
 }
@@ -112,6 +114,7 @@ impl TypeLayout {
             assumes: None,
             varying: None,
             usage: Usage::default(),
+            is_all_pointers: false,
             register_fields: Count::ZERO,
         }
     }

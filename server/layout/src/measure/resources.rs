@@ -83,7 +83,7 @@ impl Measurer<'_> {
     fn parameter_group(&self, ty: Ty, mut buffer: Buffer, within: Within) -> TypeLayout {
         let element = &buffer.element;
         let is_address = self.target.is_kernel_language() || within == Within::ArgumentBuffer;
-        let has_data = element.has_bytes() || element.usage.holds_interface;
+        let has_data = self.target.sees_data_in(element) || element.usage.holds_interface;
         if !is_address && (has_data || self.target.target == Target::Metal) {
             let kind = match buffer.kind {
                 BlockKind::PushConstant => Kind::PushConstant,

@@ -99,8 +99,10 @@ impl StructBuilder {
         let size = if self.packing.pads_structs() { self.end.aligned(self.alignment) } else { self.end };
         let assumes = self.fields.iter().find_map(|field| field.layout.assumes);
         let register_fields = self.fields.iter().fold(Count::ZERO, |sum, field| sum + field.layout.register_fields);
+        let is_pointers_or_empty = |field: &Field| field.layout.is_all_pointers || !field.layout.has_bytes();
+        let is_all_pointers = !size.is_zero() && self.fields.iter().all(is_pointers_or_empty);
         let layout = TypeLayout::new(ty, Extent { size, alignment: self.alignment }, Form::Struct(self.fields));
-        TypeLayout { usage: self.usage, assumes, register_fields, ..layout }
+        TypeLayout { usage: self.usage, assumes, register_fields, is_all_pointers, ..layout }
     }
 }
 

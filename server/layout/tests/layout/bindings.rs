@@ -144,3 +144,30 @@ fn nothing_automatic_is_known_after_a_type_that_is_not() {
     "#]],
     );
 }
+
+#[test]
+fn a_nested_parameter_block_counts_from_where_its_holder_starts() {
+    let text =
+        "struct P { float x; Texture2D t; }; Texture2D a; Texture2D b; cbuffer c { float y; ParameterBlock<P> p; }";
+    let expected = expect![[r#"
+        spirv: a set 0, binding 0; b set 0, binding 1; c set 0, binding 2; c.p set 1, binding 0; c.p.t set 1, binding 3
+    "#]];
+    check_bindings(text, &["spirv"], expected);
+}
+
+#[test]
+fn nvapi_keeps_its_register() {
+    let expected = expect![[r#"
+        hlsl: a u0; b u2
+    "#]];
+    check_bindings("#define NV_SHADER_EXTN_SLOT u1\nRWTexture2D a; RWTexture2D b;", &["hlsl"], expected);
+}
+
+#[test]
+fn a_lone_pointer_gets_no_buffer_under_the_rules_of_direct3d() {
+    let expected = expect![[r#"
+        spirv: $Globals set 0, binding 0; t set 0, binding 1
+        spirv -fvk-use-dx-layout: t set 0, binding 0
+    "#]];
+    check_bindings("uniform float* p; Texture2D t;", &["spirv", "spirv -fvk-use-dx-layout"], expected);
+}

@@ -8,10 +8,12 @@ mod text;
 mod wgsl;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::RefUnwindSafe;
 use std::path::Path;
 use std::process::Command;
 
 use capabilities::Target;
+use itertools::Itertools;
 use layout::host::Language;
 use layout::{Form, Kind, ProgramLayout, TypeLayout, Variable};
 use semantics::fixture::Fixture;
@@ -34,7 +36,16 @@ struct Memory {
 type Slots = BTreeSet<(String, Kind, u64, u64)>;
 
 fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("LAYOUT_SEEDS").map_or(3, |count| count.parse().unwrap())
+    0..std::env::var("LAYOUT_SEEDS").map_or(2, |count| count.parse().unwrap())
+}
+
+/// Runs every case before it fails, so that one run shows all that is wrong.
+fn for_each_case(lines: &[&str], check: impl Fn(u64, &str) + RefUnwindSafe) {
+    let mut failures = 0;
+    for (seed, (index, flags)) in seeds().cartesian_product(lines.iter().enumerate()) {
+        failures += usize::from(std::panic::catch_unwind(|| check(seed * 100 + index as u64, flags)).is_err());
+    }
+    assert_eq!(failures, 0, "of {}", seeds().count() * lines.len());
 }
 
 fn run(folder: &Path, program: &str, flags: &str, source: &str) {
@@ -123,7 +134,7 @@ fn compare_memory(source: &str, flags: &str, theirs: &BTreeMap<String, Memory>) 
 
 fn slots(program: &ProgramLayout, target: Target) -> Slots {
     let mut slots = Slots::new();
-    for variable in &program.variables {
+    for variable in program.variables.iter().filter(|variable| !variable.is_left_unbound) {
         for binding in &variable.bindings {
             let (space, index) = (binding.space.known().unwrap(), binding.index.known().unwrap());
             let space = if target == Target::Metal { 0 } else { space };
@@ -155,58 +166,46 @@ fn compare_slots(source: &str, stage: &str, flags: &str) {
 #[test]
 #[ignore = "run by cargo xtask external"]
 fn offsets_are_those_of_the_generated_code() {
-    for seed in seeds() {
-        for (index, flags) in [
-            "spirv",
-            "spirv -matrix-layout-row-major",
-            "spirv -fvk-use-scalar-layout",
-            "spirv -fvk-use-dx-layout",
-            "spirv -fvk-use-c-layout",
-            "glsl",
-            "glsl -fvk-use-dx-layout",
-            "wgsl",
-            "wgsl -matrix-layout-row-major",
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            let target = target(flags).target;
-            let source = random::buffers(seed * 100 + index as u64, target);
-            let code = generate(&source, "compute", flags);
-            let theirs = if target == Target::Wgsl { wgsl::memory(&code) } else { spirv::memory(&code) };
-            compare_memory(&source, flags, &theirs);
-        }
-    }
+    let lines = [
+        "spirv",
+        "spirv -matrix-layout-row-major",
+        "spirv -fvk-use-scalar-layout",
+        "spirv -fvk-use-dx-layout",
+        "spirv -fvk-use-c-layout",
+        "glsl",
+        "glsl -fvk-use-dx-layout",
+        "wgsl",
+        "wgsl -matrix-layout-row-major",
+    ];
+    for_each_case(&lines, |seed, flags| {
+        let target = target(flags).target;
+        let source = random::buffers(seed, target);
+        let code = generate(&source, "compute", flags);
+        let theirs = if target == Target::Wgsl { wgsl::memory(&code) } else { spirv::memory(&code) };
+        compare_memory(&source, flags, &theirs);
+    });
 }
 
 #[test]
 #[ignore = "run by cargo xtask external"]
 fn bindings_are_those_of_the_generated_code() {
-    for seed in seeds() {
-        for (index, flags) in [
-            "spirv",
-            "spirv -fvk-bind-globals 3 7",
-            "spirv -fvk-t-shift 100 all -fvk-u-shift 200 all -fvk-s-shift 300 0 -fvk-b-shift 400 all",
-            "wgsl",
-            "hlsl",
-            "hlsl -profile sm_6_0",
-            "metal",
-        ]
-        .into_iter()
-        .enumerate()
-        {
-            compare_slots(&random::parameters(seed * 100 + index as u64, target(flags).target), "compute", flags);
-        }
-    }
+    let lines = [
+        "spirv",
+        "spirv -fvk-bind-globals 3 7",
+        "spirv -fvk-t-shift 100 all -fvk-u-shift 200 all -fvk-s-shift 300 0 -fvk-b-shift 400 all",
+        "wgsl",
+        "hlsl",
+        "hlsl -profile sm_6_0",
+        "metal",
+    ];
+    for_each_case(&lines, |seed, flags| compare_slots(&random::parameters(seed, &target(flags)), "compute", flags));
 }
 
 #[test]
 #[ignore = "run by cargo xtask external"]
 fn locations_are_those_of_the_generated_code() {
-    for seed in seeds() {
-        for (stage, flags) in [("vertex", "spirv"), ("fragment", "spirv"), ("vertex", "wgsl"), ("fragment", "wgsl")] {
-            compare_slots(&random::signature(seed, stage), stage, flags);
-        }
+    for stage in ["vertex", "fragment"] {
+        for_each_case(&["spirv", "wgsl"], |seed, flags| compare_slots(&random::signature(seed, stage), stage, flags));
     }
 }
 

@@ -210,3 +210,13 @@ fn endless_and_enormous_types_end() {
         assert!(matches!(program.blocks[0].layout.size, Count::Unknown(_)), "{text}");
     }
 }
+
+#[test]
+fn direct3d_follows_dxc() {
+    let text = "struct T { double d; float f; }; struct S { T t; float g; }; StructuredBuffer<S> s;
+        cbuffer c { half2x2 m; half h; float1x1 one; }";
+    let expected = expect![[r#"
+        hlsl: s[] 0+20; s[].t 0+12; s[].t.d 0+8; s[].t.f 8+4; s[].g 16+4; c.m 0+24; c.h 24+2; c.one 28+4
+    "#]];
+    check_bytes(text, &["hlsl"], expected);
+}

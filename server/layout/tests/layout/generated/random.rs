@@ -2,6 +2,7 @@
 
 use capabilities::Target;
 use fastrand::Rng;
+use layout::LayoutTarget;
 
 struct Writer {
     rng: Rng,
@@ -50,6 +51,8 @@ impl Writer {
     fn data_type(&mut self, depth: u32) -> (String, String) {
         let scalars: &[&str] = match self.target {
             Target::Wgsl => &["float", "float", "int", "uint"],
+            // slangc fails on some arrays of `bool` there.
+            Target::Glsl => &["float", "float", "int", "half", "double", "uint16_t", "uint64_t"],
             _ => &["float", "float", "int", "bool", "half", "double", "uint16_t", "uint64_t"],
         };
         let scalar = self.pick(scalars);
@@ -167,7 +170,9 @@ pub(super) fn buffers(seed: u64, target: Target) -> String {
             3 => (format!("ParameterBlock<{ty}> {name};"), ""),
             4 => (format!("uniform {ty} {name};"), ""),
             5 if target == Target::Spirv => {
-                (format!("uniform Ptr<{ty}, Access.ReadWrite, AddressSpace.Device{layout}> {name};"), "[1]")
+                // Under `-fvk-use-dx-layout`, slangc loses a pointer that has no data beside it.
+                let pointer = format!("Ptr<{ty}, Access.ReadWrite, AddressSpace.Device{layout}>");
+                (format!("cbuffer {} {{ float {}; {pointer} {name}; }}", writer.name(), writer.name()), "[1]")
             }
             5 => continue,
             _ if pushes_global => (format!("[[vk::push_constant]] {ty} {name};"), ""),
@@ -183,7 +188,9 @@ pub(super) fn buffers(seed: u64, target: Target) -> String {
 }
 
 /// Resources, as globals and as an entry point's parameters, some with a binding of their own.
-pub(super) fn parameters(seed: u64, target: Target) -> String {
+pub(super) fn parameters(seed: u64, LayoutTarget { target, options, .. }: &LayoutTarget) -> String {
+    // Under shifts, slangc fails on a buffer that holds resources of other classes.
+    let (target, depth) = (*target, if options.shifts.is_empty() { 0 } else { 2 });
     let mut writer = Writer::new(seed, target);
     let mut parameters = Vec::new();
     writer.declarations += "Texture2D<float> n0;\n";
@@ -191,7 +198,7 @@ pub(super) fn parameters(seed: u64, target: Target) -> String {
     for position in 0..writer.rng.u32(4..10) {
         let name = writer.name();
         let (ty, mut length, reads) =
-            if writer.one_in(5) { ("float".to_owned(), "", vec!["@".to_owned()]) } else { writer.resource_type(0) };
+            if writer.one_in(5) { ("float".to_owned(), "", vec!["@".to_owned()]) } else { writer.resource_type(depth) };
         writer.uses.extend(reads.iter().map(|read| read.replace('@', &name)));
         let is_global = !writer.one_in(4);
         let (index, space) = (position * 40 + writer.rng.u32(..3), writer.rng.u32(..3));
@@ -207,7 +214,7 @@ pub(super) fn parameters(seed: u64, target: Target) -> String {
             1 if is_global && ty.starts_with("Texture") => register = format!(" : register(t{index}, space{space})"),
             1 if is_global && ty.starts_with("RW") => register = format!(" : register(u{index}, space{space})"),
             1 if is_global && ty == "SamplerState" => register = format!(" : register(s{index})"),
-            2 if is_global && !length.is_empty() && target != Target::Metal => length = "[]",
+            2 if is_global && !length.is_empty() && !matches!(target, Target::Metal | Target::Wgsl) => length = "[]",
             _ => {}
         }
         let declaration = format!("{attribute}uniform {ty} {name}{length}{register}");

@@ -102,7 +102,9 @@ fn slots<'a>(db: &dyn Db, program: &'a ProgramLayout) -> Vec<Slot<'a>> {
     let mut slots = Vec::new();
     for (index, variable) in program.variables.iter().enumerate() {
         slots.extend(bytes_slot(db, program, index));
-        slots.extend(variable.bindings.iter().map(|binding| bound_slot(db, variable, binding)));
+        for binding in &variable.bindings {
+            slots.push(Slot { reflection_only: variable.is_left_unbound, ..bound_slot(db, variable, binding) });
+        }
         for binding in &variable.reflected_only {
             slots.push(Slot { reflection_only: true, ..bound_slot(db, variable, binding) });
         }

@@ -116,6 +116,11 @@ impl<'db> Tables<'db> {
 
     fn add_binding(&mut self, target: Target, variable: &Variable) {
         self.note_unknown(variable.bindings.iter().flat_map(|binding| [binding.space, binding.index]));
+        if variable.is_left_unbound {
+            let path = &variable.path;
+            self.notes
+                .push(format!("On {target}, slangc sets slots aside for `{path}`, but its code gives it no binding."));
+        }
         let text = match variable.bytes {
             Some(bytes) if variable.bindings.is_empty() => format!("at byte {}", bytes.offset),
             _ => variable.bindings.iter().map(|binding| binding.describe(target)).join(" + "),
