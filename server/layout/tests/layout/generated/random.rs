@@ -51,8 +51,6 @@ impl Writer {
     fn data_type(&mut self, depth: u32) -> (String, String) {
         let scalars: &[&str] = match self.target {
             Target::Wgsl => &["float", "float", "int", "uint"],
-            // slangc fails on some arrays of `bool` there.
-            Target::Glsl => &["float", "float", "int", "half", "double", "uint16_t", "uint64_t"],
             _ => &["float", "float", "int", "bool", "half", "double", "uint16_t", "uint64_t"],
         };
         let scalar = self.pick(scalars);
@@ -63,6 +61,8 @@ impl Writer {
             6 if depth < 2 => self.data_struct(depth + 1).0,
             _ => {
                 let order = if length.is_empty() { self.pick(&["", "", "row_major ", "column_major "]) } else { "" };
+                // For GLSL, slangc fails on a matrix that names its order.
+                let order = if self.target == Target::Glsl { "" } else { order };
                 format!("{order}float{}x{}", self.rng.u32(2..5), self.rng.u32(2..5))
             }
         };
@@ -114,8 +114,8 @@ impl Writer {
         ];
         let choice = self.rng.usize(..if depth < 2 { LEAVES.len() + 4 } else { LEAVES.len() });
         if let Some(&(ty, read)) = LEAVES.get(choice) {
-            // Metal has no arrays of buffers.
-            if self.one_in(4) && (self.target != Target::Metal || !ty.contains("Buffer")) {
+            // Metal and WGSL have no arrays of buffers.
+            if self.one_in(4) && (!matches!(self.target, Target::Metal | Target::Wgsl) || !ty.contains("Buffer")) {
                 return (ty.to_owned(), "[3]", vec![read.replace('@', "@[1]")]);
             }
             return (ty.to_owned(), "", vec![read.to_owned()]);
