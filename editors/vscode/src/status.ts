@@ -12,12 +12,14 @@ const LINKS = {
   Restart: "slang-analyzer.restart",
 };
 
+const WITH_DEVICES = ["spirv", "wgsl", "hlsl", "metal"];
+
 /** Shows the targets and device of the shader at hand, or that the server is down. */
 export function showStatus(context: vscode.ExtensionContext, server: Server): void {
   const targets = statusItem("targets", "Slang Targets", 2);
   const device = statusItem("device", "Slang Device", 1);
   device.command = "slang-analyzer.selectDevice";
-  device.tooltip = "Select the Vulkan device";
+  device.tooltip = "Select the device";
 
   async function update(): Promise<void> {
     const document = shaderEditor()?.document;
@@ -33,10 +35,10 @@ export function showStatus(context: vscode.ExtensionContext, server: Server): vo
       targets.tooltip = isDown ? "The server is not running. Click to start it." : "Starting";
       targets.command = isDown ? "slang-analyzer.restart" : "slang-analyzer.showLogs";
     }
-    const vulkan = active?.filter(({ target }) => target === "spirv") ?? [];
-    device.text = `$(chip) ${listed(vulkan.flatMap((target) => target.device ?? [])) || "no device"}`;
+    const onDevices = active?.filter(({ target }) => WITH_DEVICES.includes(target)) ?? [];
+    device.text = `$(chip) ${listed(onDevices.flatMap((target) => target.device ?? [])) || "no device"}`;
     targets[document ? "show" : "hide"]();
-    device[vulkan.length > 0 ? "show" : "hide"]();
+    device[onDevices.length > 0 ? "show" : "hide"]();
   }
 
   const refresher = new Refresher(update, server.log);

@@ -25,7 +25,7 @@ export async function selectDevice(server: Server): Promise<void> {
   const fromFile = { label: "From a Vulkan Profiles file…", value: "", description: "as vulkaninfo --json writes" };
   const picked = await vscode.window.showQuickPick(
     [named("As in slang-analyzer.toml", ""), ...devices.map((name) => named(name, name)), fromFile],
-    { title: "Vulkan Device", placeHolder: "The device that the SPIR-V must run on" },
+    { title: "Device", placeHolder: "The device that the shaders must run on" },
   );
   if (picked === fromFile) {
     const [file] = (await vscode.window.showOpenDialog({ filters: { "Vulkan Profiles": ["json"] } })) ?? [];

@@ -41,7 +41,7 @@
 //! - `set.to_attributes()`: `[require(...)]` attributes that declare the set; see also `restricted_to(targets)`.
 //! - `set.requires(target)`: the `requires` of a JSON report.
 //!
-//! # Devices
+//! # SPIR-V on Vulkan
 //!
 //! See [`vulkan`].
 

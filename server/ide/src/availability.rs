@@ -1,6 +1,7 @@
 //! Where a declaration or a capability is available, in words.
 
 use capabilities::{Capability, CapabilitySet, EntryPointFit, NamedRequirement, Stage, StageSet, Target};
+use devices::{Api, Lack, Requirements};
 use itertools::Itertools;
 use portability::{Build, Explanation, Limit, TargetRequest};
 use semantics::{Db, Def, DefRef};
@@ -20,34 +21,56 @@ pub(crate) fn of_declaration(db: &dyn Db, def: Def, build: &Build) -> String {
     text
 }
 
-/// What the SPIR-V for a function declares and a device must have, where that is more than every module's.
+/// What the SPIR-V for a function declares, and what the host must request on each API, where that is more than usual.
 pub(crate) fn of_generated_code(db: &dyn Db, function: DefRef, build: &Build) -> Option<String> {
-    let (def, usual) = (function.def, TargetRequest::new(Target::Spirv));
-    if !portability::requires(db, def).is_available_on(Target::Spirv) {
-        return None;
-    }
+    let def = function.def;
     if def.is_builtin() && def.name(db) == "abort" && !def.item(db).params.is_empty() {
         return Some(portability::ABORT_NOTE.to_owned());
     }
-    let request = build.targets.iter().find(|request| request.target == Target::Spirv).unwrap_or(&usual);
     let entry_points = if def.is_builtin() { Vec::new() } else { portability::entry_points(db, def.module, build) };
-    let emits = match entry_points.iter().find(|entry| entry.def == def) {
-        Some(entry) => portability::emits(db, def, Some(entry.stage), request),
-        None => portability::emits_of_call(db, function, request),
-    }?;
-    let mut text = format!(
-        "Its SPIR-V declares {}{}.",
-        if emits.is_partial { "at least " } else { "" },
-        emits.notable_capabilities()?
-    );
-    let features = emits.vulkan();
-    if !features.is_empty() {
-        text += &format!(
-            "\n\nA Vulkan device needs:\n\n{}",
-            features.iter().map(|need| device_bullet(&need.to_string())).join("\n")
-        );
+    let entry_point = entry_points.into_iter().find(|entry| entry.def == def);
+    let mut paragraphs = Vec::new();
+    for target in Api::ALL.map(Api::target) {
+        let (configured, usual) = (build.targets.iter().find(|it| it.target == target), TargetRequest::new(target));
+        let is_of_interest = target == Target::Spirv || configured.is_some() || build.targets.is_empty();
+        if !is_of_interest || !portability::requires(db, def).is_available_on(target) {
+            continue;
+        }
+        let request = configured.unwrap_or(&usual);
+        let (emits, requirements) = match entry_point {
+            Some(entry) => (
+                portability::emits(db, def, Some(entry.stage), request),
+                portability::requirements(db, build, entry, request),
+            ),
+            None => (
+                portability::emits_of_call(db, function, request),
+                portability::requirements_of_call(db, function, request),
+            ),
+        };
+        if let Some(emits) = emits
+            && let Some(declared) = emits.notable_capabilities()
+        {
+            paragraphs
+                .push(format!("Its SPIR-V declares {}{declared}.", if emits.is_partial { "at least " } else { "" }));
+        }
+        paragraphs.extend(requirements.as_ref().and_then(of_device));
     }
-    Some(text)
+    (!paragraphs.is_empty()).then(|| paragraphs.join("\n\n"))
+}
+
+/// None if any device will do that takes the usual version of SPIR-V.
+fn of_device(requirements: &Requirements) -> Option<String> {
+    let (features, limits) = (requirements.features_to_request(), requirements.limits_to_request());
+    if limits.is_empty() && features.iter().all(Lack::is_version) {
+        return None;
+    }
+    let features = features.iter().map(|feature| match feature {
+        Lack::Named(name) => format!("- `{name}`"),
+        Lack::Vulkan(_) => device_bullet(&feature.to_string()),
+    });
+    let limits = limits.iter().map(|(limit, least)| format!("- `{limit}` of at least {least}"));
+    let caveat = if requirements.api == Api::Metal { " (untested)" } else { "" };
+    Some(format!("A {} device needs{caveat}:\n\n{}", requirements.api, features.chain(limits).join("\n")))
 }
 
 /// A feature's name is set as code, and the versions and extensions that bring it are not.

@@ -12,6 +12,7 @@
 //! | What does each function require? | [`functions`]`(db, ModuleId, &Build) -> Vec<`[`Function`]`>` |
 //! | What does its generated SPIR-V need, and why? | [`emits`] and [`needs`]`(db, Def, Option<Stage>, &TargetRequest)` |
 //! | Where are its parameters, on each target? | [`layouts()`]`(db, ModuleId, &Build) -> &`[`Layouts`] |
+//! | What must the host request for it? | [`requirements`]`(db, &Build, EntryPoint, &TargetRequest)` |
 //! | What does a finding's code mean? | [`registry::declaration`] |
 //! | Which collective calls may some invocations miss, and why? | [`divergences`]`(db, Def, Stage, &TargetRequest)` |
 //! | What can be done here? | [`actions`]`(db, ModuleId, &Build, Location) -> Vec<`[`Fix`]`>` |
@@ -48,7 +49,9 @@ pub use explain::{Explanation, Limit, Step, explain};
 pub use finding::{Edit, Finding, Fix, Note};
 pub use fixes::actions;
 pub use layouts::{DataUse, Holder, Layouts, Placement, TargetLayout, layouts};
-pub use needs::{Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs};
+pub use needs::{
+    Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs, requirements, requirements_of_call,
+};
 pub use refusal::{Blame, Declaration, Obstacle, Refusal, ShaderModel};
 pub use report::{Availability, Function, functions};
 pub use request::{Build, NamedEntryPoint, RequestFault, TargetRequest, Warnings, check_request};

@@ -2,8 +2,9 @@
 //!
 //! A declaration's IR is reduced to its [`summary`], a list of [`step`]s; the [`index`] holds those of the built-ins.
 //! An [`instance`] runs them for some generic arguments and one target, which leaves effects and calls. A [`reach`]
-//! follows the calls from one function. [`spirv`] and the rules then read its effects.
+//! follows the calls from one function. [`spirv`], [`demands`] and the rules then read its effects.
 
+pub(crate) mod demands;
 pub(crate) mod destination;
 mod index;
 pub(crate) mod instance;
@@ -18,16 +19,16 @@ pub(crate) mod step;
 pub(crate) mod summary;
 mod term;
 pub(crate) mod types;
+pub(crate) mod usage;
 pub(crate) mod wgsl;
 
-use std::sync::LazyLock;
-
-use capabilities::vulkan::{Device, Enabler, Lack, Need, SpirvCapability};
+use capabilities::vulkan::{Need, SpirvCapability};
 use capabilities::{Stage, Target};
 use itertools::Itertools;
 use semantics::ir::NodeId;
 use semantics::{Db, Def, DefRef, Site};
 
+pub use self::demands::{requirements, requirements_of_call};
 pub use self::index::builtin_steps;
 use self::reach::Reach;
 use crate::request::TargetRequest;
@@ -117,29 +118,6 @@ impl Emits {
     pub fn notable_capabilities(&self) -> Option<String> {
         let names = self.capabilities().filter(|it| it.name() != "Shader").map(quoted).join(", ");
         (!names.is_empty()).then_some(names)
-    }
-
-    /// What a device must have beyond Vulkan 1.0. Each displays as its alternatives.
-    pub fn vulkan(&self) -> Vec<Lack> {
-        static LEAST: LazyLock<Device> = LazyLock::new(|| Device::named("vulkan-1.0").expect("it is a known name"));
-        // A capability's feature comes with its extension.
-        let is_implied = |name: &str| self.capabilities().any(|it| it.extensions().any(|own| own == name));
-        let own = self.needs.iter().filter(|need| !matches!(need, Need::Extension(name) if is_implied(name)));
-        let version = self.needs.iter().find(|need| matches!(need, Need::SpirvVersion(_)));
-        let least = version.and_then(|need| match need.enablers().first()? {
-            Enabler::Version(version) => Device::named(&format!("vulkan-{version}")).ok(),
-            _ => None,
-        });
-        let beyond = |need: &Need| least.as_ref().filter(|_| Some(need) != version).unwrap_or(&LEAST).check(need).err();
-        // Nearly every helper has a buffer, and the version of any entry point that calls it will cover that.
-        let is_usual = |need: &Need| {
-            version.is_none() && matches!(need, Need::Extension(name) if name == "SPV_KHR_storage_buffer_storage_class")
-        };
-        own.filter(|need| !is_usual(need))
-            .filter_map(beyond)
-            .filter(|lack| !lack.enablers.is_empty())
-            .unique()
-            .collect()
     }
 
     pub fn extensions(&self) -> impl Iterator<Item = &str> {

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass};
+use capabilities::vulkan::{Need, SpirvCapability, StorageClass};
 use capabilities::{Capability, Profile, RequestFit, Stage, Target, TargetCapabilities};
+use devices::{Device, Feature};
 use layout::{LayoutOptions, LayoutTarget};
 use semantics::{CompileOptions, Db, Unit};
 use syntax::Severity;
@@ -50,8 +51,10 @@ pub struct TargetRequest {
     pub name: Option<String>,
     pub profile: Option<Profile>,
     pub capabilities: Vec<Capability>,
-    /// What the SPIR-V must run on.
+    /// What the generated code must run on. It is of the target's API.
     pub device: Option<Arc<Device>>,
+    /// What flags for code generation, such as `-g`, make all SPIR-V need.
+    pub flag_features: Vec<Feature>,
     pub layout: LayoutOptions,
 }
 
@@ -102,6 +105,7 @@ impl TargetRequest {
             profile: None,
             capabilities: Vec::new(),
             device: None,
+            flag_features: Vec::new(),
             layout: LayoutOptions::default(),
         }
     }

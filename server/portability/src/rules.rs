@@ -6,6 +6,7 @@ mod abort;
 mod binding_clash;
 mod cuda_surface_format;
 mod device_lacks_feature;
+mod device_limit;
 mod dxc_attribute_ignored;
 mod implicit_derivatives;
 mod inline_spirv;
@@ -28,6 +29,7 @@ pub(crate) use self::unsupported_on_target::{has_stage, is_watched};
 use crate::entry_point::EntryPoint;
 use crate::finding::{Finding, Fix, Note};
 use crate::needs::Trace;
+use crate::needs::demands::Shader;
 use crate::needs::instance::Use;
 use crate::needs::reach::{Reach, Reached};
 use crate::needs::step::{Effect, Place};
@@ -129,8 +131,16 @@ impl Checker<'_> {
         cuda_surface_format::check(self);
         non_uniform_control_flow::check(self);
         undeclared_spirv_capability::check(self);
-        device_lacks_feature::check(self);
+        self.check_device();
         specialisation_limit::check(self);
+    }
+
+    fn check_device(&mut self) {
+        let (reach, request) = (self.reach, self.request);
+        let Some(device) = request.device.as_deref() else { return };
+        let Some(shader) = Shader::new(reach, self.build, request) else { return };
+        device_lacks_feature::check(self, &shader, device);
+        device_limit::check(self, &shader, device);
     }
 
     /// A use is given the fault of the first rule that finds one.

@@ -1,15 +1,13 @@
-//! The device that the editor chooses, in place of those in the settings file.
+//! The device that the editor chooses, in place of those of its API in the settings file.
 
 use std::sync::Arc;
 
 use camino::Utf8Path;
-use capabilities::Target;
-use capabilities::vulkan::Device;
+use devices::Device;
 use portability::{Finding, TargetRequest, codes};
-use semantics::Contents;
 use syntax::{FileId, Severity};
 
-use crate::settings::set_device;
+use crate::settings::DeviceFolder;
 use crate::{Project, start_of};
 
 const SETTING: &str = "slang-analyzer.device";
@@ -20,7 +18,7 @@ pub(crate) type EditorDevice = Result<Option<Arc<Device>>, String>;
 impl Project {
     pub(crate) fn apply_editor_device(&self, targets: &mut [TargetRequest]) {
         if let Ok(Some(device)) = self.editor_device() {
-            for request in targets.iter_mut().filter(|request| request.target == Target::Spirv) {
+            for request in targets.iter_mut().filter(|request| request.target == device.api().target()) {
                 request.device = Some(device.clone());
             }
         }
@@ -36,13 +34,8 @@ impl Project {
         self.editor_device.get_or_init(|| {
             let Some(name) = self.invocation.editor.text(SETTING) else { return Ok(None) };
             let folder = self.invocation.folders.first().map_or(Utf8Path::new(""), |folder| folder);
-            let read = || match self.host.files.read(&folder.join(name)) {
-                Contents::Text(text) => Ok(text.to_string()),
-                Contents::Missing => Err("there is no such file".to_owned()),
-                Contents::Unreadable(reason) => Err(reason.to_string()),
-            };
-            let mut request = TargetRequest::new(Target::Spirv);
-            set_device(&mut request, name, read).map(|()| request.device)
+            let files = &*self.host.files;
+            DeviceFolder { folder, files, read: &|path| files.read(path) }.device(name).map(Some)
         })
     }
 }

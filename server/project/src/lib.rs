@@ -152,7 +152,7 @@ impl Project {
     pub fn settings_file(&self, db: &dyn Db, path: &Utf8Path) -> Option<Arc<SettingsFile>> {
         let file = self.nearest(db, path, SETTINGS_FILE)?;
         let load = || {
-            let settings = Arc::new(SettingsFile::load(db, readable(db, file)?)?);
+            let settings = Arc::new(SettingsFile::load(db, &*self.host.files, readable(db, file)?)?);
             self.last_valid.insert(file, settings.clone());
             Ok(settings)
         };

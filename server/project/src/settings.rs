@@ -8,7 +8,7 @@ mod requests;
 mod slangd;
 
 use camino::Utf8PathBuf;
-pub use device::set_device;
+pub use device::DeviceFolder;
 pub use file::SettingsFile;
 pub use format::Level;
 use itertools::Itertools;

@@ -154,6 +154,8 @@ enum CapsFormat {
     Markdown,
     /// The Vulkan Profiles file of what the entry points need on spirv
     VulkanProfile,
+    /// The `requiredFeatures` and `requiredLimits` of what the entry points need on wgsl
+    Webgpu,
 }
 
 #[derive(Args)]

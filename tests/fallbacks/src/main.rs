@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use capabilities::Target;
-use capabilities::vulkan::{Device, Need, StorageClass};
+use capabilities::vulkan::{Need, StorageClass};
+use devices::Device;
 use fallback_proofs::{Form, Gpu, Proof};
 
 xflags::xflags! {

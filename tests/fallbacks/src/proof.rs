@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use capabilities::Target;
-use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass, Version, write_profile};
+use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
+use devices::{Device, Requirements};
 use portability::{Build, Fix, TargetRequest};
 use semantics::fixture::Fixture;
 use syntax::{Location, Severity, TextRange, TextSize};
@@ -114,7 +115,7 @@ impl Proof {
             );
             needs.extend(capability.extensions().take(1).map(|extension| Need::Extension(extension.to_owned())));
         }
-        let device = Arc::new(Device::from_profile(&write_profile("proof", &needs))?);
+        let device = Arc::new(Device::from_profile(&Requirements::of_spirv(needs).vulkan_profile("proof"))?);
         let request = |&target: &Target| TargetRequest {
             device: (target == Target::Spirv && !self.is_for_any_device).then(|| device.clone()),
             ..TargetRequest::new(target)

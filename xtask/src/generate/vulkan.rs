@@ -17,9 +17,6 @@ const ENABLES_AFTER_THE_REGISTRY: [&str; 2] = [
     "SPV_KHR_abort extension VK_KHR_shader_abort",
 ];
 
-/// The specification states this among the limits, which the registry does not hold.
-const GUARANTEES_OUTSIDE_THE_REGISTRY: [&str; 1] = ["VK_SUBGROUP_FEATURE_BASIC_BIT VK_VERSION_1_1"];
-
 pub(super) fn generate(_: &Compiler) -> anyhow::Result<Vec<GeneratedFile>> {
     let folder = VULKAN_HEADERS.install()?.join("share/vulkan/registry");
     let text = fs::read_to_string(folder.join("vk.xml"))?;
@@ -27,21 +24,27 @@ pub(super) fn generate(_: &Compiler) -> anyhow::Result<Vec<GeneratedFile>> {
     let roadmaps = serde_json::from_slice(&fs::read(folder.join("profiles/VP_KHR_roadmap.json"))?)?;
 
     let origin = VULKAN_HEADERS.to_string();
-    let path = |name| format!("server/capabilities/data/vulkan/{name}");
-    let table = |name, layout, lines| GeneratedFile::table(path(name), &origin, layout, lines);
+    let table = |path: &str, layout, lines| GeneratedFile::table(path.to_owned(), &origin, layout, lines);
     Ok(vec![
-        table("enables.txt", "A SPIR-V capability or extension, then one way to enable it.", enables(&registry)?),
         table(
-            "guarantees.txt",
+            "server/capabilities/data/vulkan/enables.txt",
+            "A SPIR-V capability or extension, then one way to enable it.",
+            enables(&registry)?,
+        ),
+        table(
+            "server/devices/data/guarantees.txt",
             "A feature, then the conditions that together make it mandatory.",
             guarantees(&registry),
         ),
         table(
-            "aliases.txt",
+            "server/devices/data/aliases.txt",
             "A feature or property structure, then the one that it was promoted to.",
             aliases(&registry),
         ),
-        GeneratedFile { path: path("roadmaps.json"), text: format!("{:#}\n", shader_facts(&roadmaps, &origin)?) },
+        GeneratedFile {
+            path: "server/devices/data/roadmaps.json".to_owned(),
+            text: format!("{:#}\n", shader_facts(&roadmaps, &origin)?),
+        },
     ])
 }
 
@@ -74,7 +77,7 @@ fn enables(registry: &Document<'_>) -> anyhow::Result<Vec<String>> {
 /// The features that a version or an extension makes mandatory. One of several, or one under a nested condition,
 /// guarantees nothing certain, and is left out.
 fn guarantees(registry: &Document<'_>) -> Vec<String> {
-    let mut lines = GUARANTEES_OUTSIDE_THE_REGISTRY.map(str::to_owned).to_vec();
+    let mut lines = Vec::new();
     for block in elements(registry.root(), "require") {
         let Some(owner) = block.parent() else { continue };
         let for_vulkan = |node: Node<'_, '_>| {
@@ -110,7 +113,7 @@ fn aliases(registry: &Document<'_>) -> Vec<String> {
         .collect()
 }
 
-/// The Roadmap profiles, reduced to extensions, features that are on, and flags.
+/// The Roadmap profiles, reduced to extensions, features that are on, flags and upper limits.
 fn shader_facts(roadmaps: &Value, origin: &str) -> anyhow::Result<Value> {
     let select = |section: &str, keys: &[&str], reduce: fn(&str, &Value) -> Option<Value>| {
         let entries = roadmaps[section].as_object().with_context(|| format!("the profiles have no {section}"))?;
@@ -129,12 +132,19 @@ fn shader_facts(roadmaps: &Value, origin: &str) -> anyhow::Result<Value> {
     Ok(facts)
 }
 
+fn is_limit(name: &str, value: &Value) -> bool {
+    name.starts_with("max") && (value.is_u64() || value.as_array().is_some_and(|axes| axes.iter().all(Value::is_u64)))
+}
+
 fn switched_on(value: &Value) -> Option<Value> {
     match value {
         Value::Bool(true) => Some(value.clone()),
         Value::Array(items) if items.iter().all(Value::is_string) => Some(value.clone()),
         Value::Object(members) => {
-            let kept = members.iter().filter_map(|(name, value)| Some((name, switched_on(value)?))).collect_vec();
+            let reduce = |name: &str, value: &Value| {
+                if is_limit(name, value) { Some(value.clone()) } else { switched_on(value) }
+            };
+            let kept = members.iter().filter_map(|(name, value)| Some((name, reduce(name, value)?))).collect_vec();
             (!kept.is_empty()).then(|| kept.into_iter().collect())
         }
         _ => None,

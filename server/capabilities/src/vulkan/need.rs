@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::facts::{flag_key, member_key};
 use super::{SpirvCapability, Version};
 use crate::table::records;
 
+const ENABLES: &str = include_str!("../../data/vulkan/enables.txt");
+
 static ENABLERS: LazyLock<FxHashMap<&str, Vec<Enabler>>> = LazyLock::new(|| {
     let mut enablers: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    for (name, line) in records(include_str!("../../data/vulkan/enables.txt")) {
+    for (name, line) in records(ENABLES) {
         enablers.entry(name).or_default().extend(Enabler::parse(line));
     }
     enablers
@@ -99,16 +100,9 @@ pub struct Provider {
 }
 
 impl Enabler {
-    /// Its name among a device's facts. A version has none.
-    pub(super) fn key(self) -> Option<String> {
-        match self {
-            Self::Version(_) => None,
-            Self::Extension(name) => Some(name.to_owned()),
-            Self::Property { flag: Some(flag), .. } => Some(flag_key(flag)),
-            Self::Feature { structure, member, .. } | Self::Property { structure, member, .. } => {
-                Some(member_key(structure, member))
-            }
-        }
+    /// Each that the registry lists for any need, in the registry's order. Some are repeated.
+    pub fn all() -> impl Iterator<Item = Self> {
+        records(ENABLES).filter_map(|(_, line)| Self::parse(line))
     }
 
     /// Atomics have a feature for each of buffers, shared memory and images.
@@ -122,7 +116,8 @@ impl Enabler {
         }
     }
 
-    fn parse(line: &'static str) -> Option<Self> {
+    /// Reads a line of the table, without its subject.
+    pub fn parse(line: &'static str) -> Option<Self> {
         let provider = |list: &'static str| Provider {
             version: list.split(',').find_map(Version::parse),
             extension: list.split(',').find(|name| Version::parse(name).is_none()),

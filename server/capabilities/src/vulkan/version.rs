@@ -8,7 +8,7 @@ pub struct Version(pub u8, pub u8);
 
 impl Version {
     /// Reads `1.3`, `1.3.204` and `VK_VERSION_1_3`.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub fn parse(text: &str) -> Option<Self> {
         let mut numbers = text.trim_start_matches("VK_VERSION_").split(['.', '_']).map(str::parse);
         Some(Self(numbers.next()?.ok()?, numbers.next()?.ok()?))
     }

@@ -3,9 +3,9 @@
 mod algebra;
 mod compiler;
 mod configured;
-mod devices;
 mod inference;
 mod presentation;
+mod spirv;
 
 use capabilities::{Capability, CapabilitySet, RequireAttribute};
 

@@ -46,6 +46,7 @@ void accu$0mulate(float value) { add(half(ddx(value))); }",
             - `shaderFloat16` (Vulkan 1.2 or VK_KHR_shader_float16_int8) or VK_AMD_gpu_shader_half_float
             - `uniformAndStorageBuffer16BitAccess` (Vulkan 1.2)
             - `shaderBufferFloat16AtomicAdd` (VK_EXT_shader_atomic_float2)
+            - `storageBuffer16BitAccess` (Vulkan 1.2)
         "#]],
     );
 }
@@ -73,6 +74,18 @@ fn builtin_at_a_call() {
             A Vulkan device needs:
 
             - VK_SUBGROUP_FEATURE_ARITHMETIC_BIT (Vulkan 1.1)
+
+            A WebGPU device needs:
+
+            - `subgroups`
+
+            A Direct3D 12 device needs:
+
+            - `WaveOps`
+
+            A Metal device needs (untested):
+
+            - `simd-scoped-reduction-operations`
         "#]],
     );
     check(
@@ -414,11 +427,27 @@ fn generated_code_is_described_for_helpers_built_ins_and_abort() {
         A Vulkan device needs:
 
         - `shaderBufferFloat32AtomicAdd` (VK_EXT_shader_atomic_float)
+
+        A Metal device needs (untested):
+
+        - `floating-point-atomics`
         Its SPIR-V declares `GroupNonUniformArithmetic`.
 
         A Vulkan device needs:
 
         - VK_SUBGROUP_FEATURE_ARITHMETIC_BIT (Vulkan 1.1)
+
+        A WebGPU device needs:
+
+        - `subgroups`
+
+        A Direct3D 12 device needs:
+
+        - `WaveOps`
+
+        A Metal device needs (untested):
+
+        - `simd-scoped-reduction-operations`
         Needs `VK_KHR_shader_abort`, and loses the device. The host needs `VK_KHR_device_fault` to read the message.
     "#]]
     .assert_eq(&texts.map(needs).concat());

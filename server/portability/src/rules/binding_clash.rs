@@ -5,20 +5,16 @@
 use std::ops::Range;
 
 use capabilities::Target;
-use itertools::Itertools;
-use layout::{Binding, Count, Field, Form, Origin, ProgramLayout, Variable};
-use rustc_hash::FxHashSet;
-use semantics::ir::NodeKind;
-use semantics::{Def, Site};
+use layout::{Binding, Count, Origin, ProgramLayout, Variable};
+use semantics::Def;
 use syntax::Severity;
-use syntax::ast::ItemKind;
 
 use super::Checker;
 use crate::codes;
 use crate::entry_point::entry_points;
 use crate::layouts::{TargetLayout, origin_site, slots};
 use crate::needs::Trace;
-use crate::needs::step::{Effect, Operation};
+use crate::needs::usage::{Certainty, Usage};
 use crate::wording::quoted;
 
 /// The slots that one variable takes.
@@ -41,8 +37,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         return;
     }
 
-    let usage = Usage::of(checker);
-    runs.retain(|run| usage.has(checker, &program, run.variable));
+    let usage = Usage::of(checker.reach, Certainty::Certain);
+    runs.retain(|run| usage.has(&program, run.variable));
     for (first, second) in clashes(&runs) {
         report(checker, &program, first, second);
     }
@@ -86,65 +82,6 @@ fn clashes(runs: &[Run]) -> Vec<(&Run, &Run)> {
 
 fn is_combined(variable: &Variable) -> bool {
     variable.layout.ty.as_texture().is_some_and(|texture| texture.is_combined)
-}
-
-/// What the entry point is certain to use.
-#[derive(Default)]
-struct Usage {
-    /// Globals, members of blocks, and the fields that are resources.
-    declarations: FxHashSet<Def>,
-    parameters: FxHashSet<Site>,
-    reads_loose_globals: bool,
-}
-
-impl Usage {
-    fn of(checker: &Checker<'_>) -> Usage {
-        let (db, reach, mut usage) = (checker.db, checker.reach, Usage::default());
-        for reached in reach.uses.iter().filter(|reached| reached.found.is_certain) {
-            let place = reached.found.place;
-            match (reached.found.effect, place.node) {
-                (Effect::Operation(Operation::GlobalUniforms), _) => usage.reads_loose_globals = true,
-                (Effect::Resource(_), Some(node)) => {
-                    if let NodeKind::Field(field) = place.site.def.ir(db, place.site.part)[node].kind {
-                        usage.declarations.insert(field.def);
-                    }
-                }
-                (Effect::Resource(_), None) => _ = usage.parameters.insert(place.site),
-                _ => {}
-            }
-        }
-        for visit in (0..reach.visits.len()).filter(|visit| reach.visits[*visit].is_certain) {
-            usage.declarations.insert(reach.function(visit).def);
-        }
-        usage
-    }
-
-    /// The variable itself is used, and so is the global that holds it.
-    fn has(&self, checker: &Checker<'_>, program: &ProgramLayout, variable: usize) -> bool {
-        let db = checker.db;
-        let is_used = |variable: &Variable| match variable.origin {
-            Origin::Declaration(block) if block.kind(db) == ItemKind::Buffer => {
-                let is_data = |field: &&Field| field.layout.has_bytes();
-                let members = match &variable.layout.form {
-                    Form::Buffer(buffer) => buffer.element.fields(),
-                    _ => &[],
-                };
-                members.iter().filter(is_data).filter_map(|field| field.def).any(|def| self.declarations.contains(&def))
-            }
-            Origin::Declaration(def) => self.declarations.contains(&def),
-            Origin::Parameter(..) => {
-                origin_site(db, variable.origin).is_some_and(|site| self.parameters.contains(&site))
-            }
-            Origin::Implicit => variable.entry_point.is_none() && self.reads_loose_globals,
-            Origin::Result(_) => false,
-        };
-        let is_block =
-            |it: &&Variable| matches!(it.origin, Origin::Declaration(def) if def.kind(db) == ItemKind::Buffer);
-        let mut holders = program.ancestors(variable).skip(1).filter(|it| !is_block(it)).collect_vec();
-        // Only the use of a field that is a resource is recorded, so a struct that an entry point takes has no record.
-        let root = holders.pop().filter(|root| root.entry_point.is_none());
-        is_used(&program.variables[variable]) && root.is_none_or(is_used)
-    }
 }
 
 fn report(checker: &mut Checker<'_>, program: &ProgramLayout, first: &Run, second: &Run) {

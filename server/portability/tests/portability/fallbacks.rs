@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use capabilities::Target;
-use capabilities::vulkan::{Device, Need, SpirvCapability, StorageClass, Version, write_profile};
+use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
+use devices::{Device, Requirements};
 use expect_test::expect;
 use itertools::Itertools;
 use portability::{Build, Fix};
@@ -23,7 +24,7 @@ fn build(flags: &str) -> Build {
         needs.push(Need::Capability(capability, Some(StorageClass::StorageBuffer)));
         needs.extend(capability.extensions().take(1).map(|name| Need::Extension(name.to_owned())));
     }
-    let device = Arc::new(Device::from_profile(&write_profile("test", &needs)).unwrap());
+    let device = Arc::new(Device::from_profile(&Requirements::of_spirv(needs).vulkan_profile("test")).unwrap());
     let mut build = support::build(flags);
     let spirv = build.targets.iter_mut().filter(|request| request.target == Target::Spirv);
     spirv.for_each(|request| request.device = Some(device.clone()));

@@ -1,6 +1,7 @@
 //! Tests through the public API. Those that are ignored compare with slangc.
 
 mod consumers;
+mod device_rules;
 mod fallbacks;
 mod fixes;
 mod generated;

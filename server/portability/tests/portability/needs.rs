@@ -73,8 +73,8 @@ fn a_need_that_linking_may_remove_is_a_warning() {
         &text,
         expect![[r#"
         3: Warning device-lacks-feature: `run` may not run on spirv: it needs Float64, and the device `vulkan-1.3` lacks shaderFloat64
-        4: Error device-lacks-feature: `run` cannot run on spirv: `getRealtimeClock` needs ShaderClockKHR, and the device `vulkan-1.3` lacks VK_KHR_shader_clock
-        4: Error device-lacks-feature: `run` cannot run on spirv: `getRealtimeClock` needs ShaderClockKHR, and the device `vulkan-1.3` lacks VK_KHR_shader_clock
+        4: Error device-lacks-feature: `run` cannot run on spirv: `getRealtimeClock` needs ShaderClockKHR, and the device `vulkan-1.3` lacks shaderDeviceClock (VK_KHR_shader_clock)
+        4: Error device-lacks-feature: `run` cannot run on spirv: `getRealtimeClock` needs ShaderClockKHR, and the device `vulkan-1.3` lacks shaderDeviceClock (VK_KHR_shader_clock)
     "#]],
     );
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
-use capabilities::vulkan::Device;
+use devices::Device;
 use itertools::Itertools;
 use portability::{Build, Edit, NamedEntryPoint, TargetRequest};
 use semantics::fixture::Fixture;

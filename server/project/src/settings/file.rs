@@ -7,13 +7,14 @@ use capabilities::{Capability, Target};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use itertools::Itertools;
 use portability::{Finding, NamedEntryPoint, TargetRequest};
-use semantics::{Contents, Db};
+use semantics::Db;
 use serde_spanned::Spanned;
 use syntax::FileId;
 
 use super::format::{Level, MacroValue, NamedTarget, Patterns, RuleName, Settings};
 use super::format_table::FormatTable;
-use super::{Layer, invalid, requests, set_device, unknown};
+use super::{DeviceFolder, Layer, invalid, requests, unknown};
+use crate::ProjectFiles;
 use crate::formatting::StyleLayer;
 
 pub struct SettingsFile {
@@ -30,11 +31,11 @@ pub struct SettingsFile {
 type Loaded<T> = Result<T, Box<Finding>>;
 
 impl SettingsFile {
-    pub fn load(db: &dyn Db, file: FileId) -> Loaded<SettingsFile> {
+    pub fn load(db: &dyn Db, files: &dyn ProjectFiles, file: FileId) -> Loaded<SettingsFile> {
         let text = db.text(file);
         let settings: Settings = toml_edit::de::from_str(text)
             .map_err(|error| invalid(file, error.span().unwrap_or_default(), in_users_words(error.message())))?;
-        let loader = Loader { file, folder: db.path(file).parent().unwrap_or(db.path(file)) };
+        let loader = Loader { file, files, folder: db.path(file).parent().unwrap_or(db.path(file)) };
 
         let tables = settings.targets.iter().sorted_by_key(|(name, _)| name.span().start).collect_vec();
         let targets: Vec<_> = tables.iter().map(|(name, table)| loader.target(db, name, table)).try_collect()?;
@@ -94,6 +95,7 @@ impl SettingsFile {
 
 struct Loader<'a> {
     file: FileId,
+    files: &'a dyn ProjectFiles,
     folder: &'a Utf8Path,
 }
 
@@ -134,12 +136,9 @@ impl Loader<'_> {
             request.layout.take_flags(flags.get_ref()).map_err(|fault| invalid(self.file, flags.span(), fault))?;
         }
         if let Some(device) = &table.device {
-            let read = || match db.contents(db.file(&self.folder.join(device.get_ref().replace('\\', "/")))) {
-                Contents::Text(text) => Ok(text.to_string()),
-                Contents::Missing => Err("there is no such file".to_owned()),
-                Contents::Unreadable(reason) => Err(reason.to_string()),
-            };
-            set_device(&mut request, device.get_ref(), read)
+            let read = |path: &Utf8Path| db.contents(db.file(path)).clone();
+            DeviceFolder { folder: self.folder, files: self.files, read: &read }
+                .set_device(&mut request, device.get_ref())
                 .map_err(|fault| invalid(self.file, device.span(), fault))?;
         }
         Ok(request)

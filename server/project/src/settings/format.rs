@@ -69,7 +69,7 @@ pub(super) struct NamedTarget {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<schema::CapabilityName>"))]
     pub(super) capabilities: Vec<Spanned<String>>,
-    /// For spirv: `vulkan-1.0` to `vulkan-1.4`, a Roadmap profile such as `roadmap-2024`, or a Vulkan Profiles file.
+    /// Such as `vulkan-1.3`, `webgpu+shader-f16`, `d3d12-12_0`, `apple7` or a Vulkan Profiles file.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub(super) device: Option<Spanned<String>>,
     /// slangc's layout flags, each with its values, such as `-fvk-use-scalar-layout` or `-fvk-t-shift 100 all`.

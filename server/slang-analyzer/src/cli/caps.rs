@@ -4,11 +4,13 @@ mod table;
 
 use std::collections::BTreeMap;
 
-use capabilities::vulkan::{SpirvCapability, write_profile};
+use capabilities::vulkan::SpirvCapability;
 use capabilities::{RequiresRecord, Stage, Target};
+use devices::{Api, Requirements};
 use itertools::Itertools;
-use portability::{Emits, Function, TargetRequest};
+use portability::{Emits, EntryPoint, Function};
 use project::Task;
+use semantics::Scope;
 use serde::Serialize;
 use syntax::{Name, Severity};
 
@@ -23,6 +25,9 @@ struct Entry {
     targets: Vec<Target>,
     /// For the first request of spirv, where the function is available on that.
     emits: Option<Emits>,
+    /// For the first request of each target that has devices, where the function is available on that. A helper has
+    /// only those of spirv.
+    requirements: BTreeMap<Target, Requirements>,
 }
 
 pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Result<Outcome> {
@@ -47,7 +52,8 @@ pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Resu
         CapsFormat::Markdown => tables().iter().map(table::Table::markdown).join("\n"),
         CapsFormat::Concise => tables().iter().map(table::Table::concise).join(""),
         CapsFormat::Json => json(&sources, &entries),
-        CapsFormat::VulkanProfile => vulkan_profile(&entries)?,
+        CapsFormat::VulkanProfile => of_all(&entries, Api::Vulkan)?.vulkan_profile("VP_SLANG_shaders"),
+        CapsFormat::Webgpu => of_all(&entries, Api::WebGpu)?.webgpu_descriptor(),
     })?;
 
     // That a target is unavailable is the answer here, and no fault.
@@ -65,38 +71,44 @@ pub(super) fn run(arguments: &CapsArguments, flags: SlangcFlags) -> anyhow::Resu
 /// The functions of the named files, and the entry points that those include.
 fn entries(db: &dyn semantics::Db, task: &Task) -> Vec<Entry> {
     let build = task.build();
-    let targets = match build.targets.as_slice() {
-        [] => Target::ALL.to_vec(),
-        requests => requests.iter().map(|request| request.target).unique().collect(),
-    };
+    let requests = build.targets_or_all().into_iter().unique_by(|request| request.target).collect_vec();
+    let targets = requests.iter().map(|request| request.target).collect_vec();
     let is_listed = |function: &Function| {
         task.named.contains(&function.location.file) || (function.stage.is_some() && task.is_whole())
     };
     let functions = portability::functions(db, task.context.module, &build).into_iter().filter(is_listed);
-    let spirv = match build.targets.as_slice() {
-        [] => Some(TargetRequest::new(Target::Spirv)),
-        requests => requests.iter().find(|request| request.target == Target::Spirv).cloned(),
-    };
     let entry = |function: Function| {
-        let emits = match &spirv {
-            Some(request) if function.requires.is_available_on(Target::Spirv) => {
-                portability::emits(db, function.def, function.stage, request)
-            }
-            _ => None,
-        };
-        Entry { function, targets: targets.clone(), emits }
+        let (def, mut emits, mut requirements) = (function.def, None, BTreeMap::new());
+        for request in requests.iter().filter(|request| function.requires.is_available_on(request.target)) {
+            emits = emits.or_else(|| portability::emits(db, def, function.stage, request));
+            let required = match function.stage {
+                Some(stage) => portability::requirements(db, &build, EntryPoint { def, stage }, request),
+                None if request.target == Target::Spirv => {
+                    portability::requirements_of_call(db, Scope::of(db, def).identity(def), request)
+                }
+                None => None,
+            };
+            requirements.extend(required.map(|required| (request.target, required)));
+        }
+        Entry { function, targets: targets.clone(), emits, requirements }
     };
     functions.map(entry).collect()
 }
 
-fn vulkan_profile(entries: &[Entry]) -> anyhow::Result<String> {
+/// What all the entry points together take of a device.
+fn of_all(entries: &[Entry], api: Api) -> anyhow::Result<Requirements> {
     let entry_points = entries.iter().filter(|entry| entry.function.stage.is_some());
-    let emitted = entry_points.filter_map(|entry| Some((entry.function.name, entry.emits.as_ref()?))).collect_vec();
-    anyhow::ensure!(!emitted.is_empty(), "there is no profile to write: no entry point runs on spirv");
-    for (name, _) in emitted.iter().filter(|(_, emits)| emits.is_partial) {
-        log(&format!("warning: `{name}` may need more, since not all that it reaches is known"));
+    let each = entry_points.filter_map(|entry| Some((entry.function.name, entry.requirements.get(&api.target())?)));
+    let each = each.collect_vec();
+    anyhow::ensure!(!each.is_empty(), "there is no profile to write: no entry point runs on {}", api.target());
+    let mut all = Requirements::new(api);
+    for (name, requirements) in each {
+        if requirements.is_partial {
+            log(&format!("warning: `{name}` may need more, since not all that it reaches is known"));
+        }
+        all.add(requirements);
     }
-    Ok(write_profile("VP_SLANG_shaders", emitted.iter().flat_map(|(_, emits)| &emits.needs)))
+    Ok(all)
 }
 
 #[derive(Serialize)]
@@ -121,6 +133,22 @@ struct TargetRecord<'a> {
     requires: Vec<RequiresRecord>,
     #[serde(skip_serializing_if = "Option::is_none")]
     emits: Option<EmitsRecord<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host: Option<HostRecord>,
+}
+
+/// What the host must request, beyond what every device of the API has.
+#[derive(Serialize)]
+struct HostRecord {
+    features: Vec<String>,
+    limits: BTreeMap<&'static str, u64>,
+}
+
+impl HostRecord {
+    fn new(requirements: &Requirements) -> Self {
+        let features = requirements.features_to_request().iter().map(ToString::to_string).collect();
+        HostRecord { features, limits: requirements.limits_to_request() }
+    }
 }
 
 #[derive(Serialize)]
@@ -132,22 +160,26 @@ struct EmitsRecord<'a> {
 }
 
 impl<'a> EmitsRecord<'a> {
-    fn new(emits: &'a Emits) -> Self {
+    fn new(emits: &'a Emits, host: &HostRecord) -> Self {
         EmitsRecord {
             capabilities: emits.capabilities().collect(),
             extensions: emits.extensions().collect(),
-            vulkan: emits.vulkan().iter().map(ToString::to_string).collect(),
+            vulkan: host.features.clone(),
             partial: emits.is_partial,
         }
     }
 }
 
 fn json<'a>(sources: &Sources<'_>, entries: &'a [Entry]) -> String {
-    let record = |Entry { function, targets, emits }: &'a Entry| {
+    let record = |Entry { function, targets, emits, requirements }: &'a Entry| {
         let place = sources.place(function.location);
         let on = |&target| {
-            let emits = if target == Target::Spirv { emits.as_ref().map(EmitsRecord::new) } else { None };
-            (target, function.requires.requires(target).map(|requires| TargetRecord { requires, emits }))
+            let host = requirements.get(&target).map(HostRecord::new);
+            let emits = match (target, emits, &host) {
+                (Target::Spirv, Some(emits), Some(host)) => Some(EmitsRecord::new(emits, host)),
+                _ => None,
+            };
+            (target, function.requires.requires(target).map(|requires| TargetRecord { requires, emits, host }))
         };
         FunctionRecord {
             name: function.name,

@@ -2,11 +2,13 @@
 
 use anyhow::{Context, anyhow, bail};
 use camino::Utf8Path;
+use capabilities::vulkan::Need;
 use capabilities::{Capability, Profile, Stage, Target};
+use devices::Feature;
 use portability::{NamedEntryPoint, TargetRequest};
-use project::read_bytes;
-use project::settings::{Layer, closest, parse_define, parse_language_version, set_device};
-use project::source::decode;
+use project::Disk;
+use project::settings::{DeviceFolder, Layer, closest, parse_define, parse_language_version};
+use semantics::FileSystem;
 
 pub(super) const HELP: &str = "\
 slangc's flags, with one dash or two:
@@ -15,8 +17,8 @@ slangc's flags, with one dash or two:
   -target <TARGET>               hlsl, glsl, spirv, metal, wgsl, cuda or cpp; may be repeated
   -profile <PROFILE>             For the -target before it
   -capability <A[+B]>            For the -target before it
-  -device <DEVICE>               Ours, for the -target spirv before it: vulkan-1.0 to vulkan-1.4,
-                                 roadmap-2022, roadmap-2024, roadmap-2026 or a Vulkan Profiles file
+  -device <DEVICE>               Ours, for the -target before it: such as vulkan-1.3, android-2022,
+                                 FILE[#PROFILE], webgpu, d3d12-12_0 or apple7; then any +FEATURE or +LIMIT=N
   -entry <NAME>                  Check only this entry point; may be repeated
   -stage <STAGE>                 For the -entry before it
   -std <VERSION>                 2018, 2025 or 2026
@@ -28,6 +30,9 @@ slangc's flags, with one dash or two:
   -fvk-bind-globals <N> <SET>    Bind the buffer of loose globals there
   -allow-glsl, -experimental-feature, -unscoped-enum, -restrictive-capability-check, -ignore-capabilities
 Its other flags for code generation are accepted, and ignored.";
+
+/// From `-g2` on, SPIR-V holds its debugging information in this.
+const DEBUG_EXTENSION: &str = "SPV_KHR_non_semantic_info";
 
 /// For suggestions.
 const MEANINGFUL: &str = "target profile capability device entry stage std lang warnings-as-errors warnings-disable \
@@ -46,7 +51,7 @@ const IGNORED: [&str; 3] = [
      parameter-blocks-use-register-spaces Wall Wextra Wpedantic",
     "depfile specialize module-name trace-coverage-reserved-space trace-coverage-counter-width conformance \
      coverage-manifest-output source-embed-style source-embed-name source-embed-language reflection-json fp-mode \
-     floating-point-mode denorm-mode-fp16 denorm-mode-fp32 denorm-mode-fp64 line-directive-mode spirv-core-grammar \
+     floating-point-mode line-directive-mode spirv-core-grammar \
      bindless-space-index spirv-resource-heap-stride spirv-sampler-heap-stride separate-debug-info-output \
      llvm-target-triple llvm-cpu llvm-features pass-through dump-intermediate-prefix dump-ir-before dump-ir-after \
      file-system diagnostic-color r",
@@ -68,6 +73,8 @@ pub(super) struct SlangcFlags {
 
 #[derive(Default)]
 struct Parser {
+    /// For each target of spirv.
+    flag_features: Vec<Feature>,
     layer: Layer,
     targets: Vec<TargetRequest>,
     entry_points: Vec<NamedEntryPoint>,
@@ -102,6 +109,18 @@ impl SlangcFlags {
     }
 }
 
+fn denormal_feature(flag: &str, mode: &str) -> Option<Feature> {
+    Some(Feature::Named(match (flag.strip_prefix("denorm-mode-")?, mode) {
+        ("fp16", "preserve") => "shaderDenormPreserveFloat16",
+        ("fp32", "preserve") => "shaderDenormPreserveFloat32",
+        ("fp64", "preserve") => "shaderDenormPreserveFloat64",
+        ("fp16", "ftz") => "shaderDenormFlushToZeroFloat16",
+        ("fp32", "ftz") => "shaderDenormFlushToZeroFloat32",
+        ("fp64", "ftz") => "shaderDenormFlushToZeroFloat64",
+        _ => return None,
+    }))
+}
+
 impl Parser {
     /// False if slangc has no such flag.
     fn take(&mut self, flag: &str, words: &mut impl Iterator<Item = String>) -> anyhow::Result<bool> {
@@ -128,6 +147,10 @@ impl Parser {
             "profile" => self.set_profile(&value()?)?,
             "capability" => self.add_capabilities(value()?.split('+'))?,
             "device" => self.set_device(&value()?)?,
+            "g" | "g2" | "g3" => self.flag_features.push(Feature::Spirv(Need::Extension(DEBUG_EXTENSION.to_owned()))),
+            "denorm-mode-fp16" | "denorm-mode-fp32" | "denorm-mode-fp64" => {
+                self.flag_features.extend(denormal_feature(name, &value()?));
+            }
             "entry" => self.entry_points.push(NamedEntryPoint { name: value()?, stage: None }),
             "stage" => self.set_stage(value()?.parse()?),
             "std" => layer.language_version = Some(parse_language_version(&value()?).map_err(|fault| anyhow!(fault))?),
@@ -173,9 +196,10 @@ impl Parser {
     }
 
     fn set_device(&mut self, name: &str) -> anyhow::Result<()> {
-        let request = self.targets.last_mut().context("`--device` must follow the `-target spirv` that it is for")?;
-        let read = || Ok(decode(&read_bytes(name.into()).map_err(|error| error.to_string())?).0.into_owned());
-        set_device(request, name, read).map_err(|fault| anyhow!(fault))
+        let request = self.targets.last_mut().context("`--device` must follow the `-target` that it is for")?;
+        let (files, folder) = (Disk::default(), Utf8Path::new("."));
+        let folder = DeviceFolder { folder, files: &files, read: &|path| files.read(path) };
+        folder.set_device(request, name).map_err(|fault| anyhow!(fault))
     }
 
     fn set_stage(&mut self, stage: Stage) {
@@ -185,6 +209,9 @@ impl Parser {
     fn finish(mut self) -> anyhow::Result<SlangcFlags> {
         if self.targets.is_empty() {
             self.targets.extend(self.output.map(TargetRequest::new));
+        }
+        for request in self.targets.iter_mut().filter(|request| request.target == Target::Spirv) {
+            request.flag_features.clone_from(&self.flag_features);
         }
         match self.targets.as_mut_slice() {
             [only] => {

@@ -5,7 +5,7 @@ mod matrix;
 pub(super) mod outputs;
 
 use capabilities::Target;
-use capabilities::vulkan::Device;
+use devices::Api;
 use itertools::Itertools;
 use portability::TargetRequest;
 use serde::{Deserialize, Serialize};
@@ -58,7 +58,8 @@ struct Targets {
     active: Vec<TargetInfo>,
     /// What the `slang-analyzer.targets` setting may name: the project's targets, then the plain ones.
     available: Vec<TargetInfo>,
-    devices: &'static [&'static str],
+    /// Those of the active targets' APIs, or of all APIs if no active target has one.
+    devices: Vec<&'static str>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -103,9 +104,14 @@ fn targets(view: &View<'_>) -> Targets {
     let settings = snapshot.project.settings_file(snapshot.db(), view.path());
     let plain = Target::ALL.map(TargetRequest::new);
     let available = settings.iter().flat_map(|settings| settings.targets()).chain(&plain);
+    let active = &view.context.configuration.build.targets;
+    let mut apis = active.iter().filter_map(|request| Api::of(request.target)).unique().collect_vec();
+    if apis.is_empty() {
+        apis = Api::ALL.to_vec();
+    }
     Targets {
-        active: view.context.configuration.build.targets.iter().map(TargetInfo::new).collect(),
+        active: active.iter().map(TargetInfo::new).collect(),
         available: available.unique_by(|request| request.label()).map(TargetInfo::new).collect(),
-        devices: &Device::NAMES,
+        devices: apis.into_iter().flat_map(Api::device_names).collect(),
     }
 }

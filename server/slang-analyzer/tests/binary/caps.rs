@@ -95,3 +95,24 @@ fn a_written_profile_is_a_device_that_runs_those_shaders_and_no_more() {
     folder.write("main.slang", HALVES.replace("AddF16", "AddF16Emulated"));
     assert_eq!(folder.findings("-target spirv --device needs.json"), lacking);
 }
+
+#[test]
+fn the_host_is_told_what_to_request_of_webgpu() {
+    let folder = Folder::new(
+        "RWStructuredBuffer<half> h; [shader(\"compute\")] [numthreads(32, 32, 1)] void run() { h[0] = h[1] * h[2]; }",
+    );
+    let descriptor: serde_json::Value = serde_json::from_str(&folder.run("caps --format webgpu").stdout).unwrap();
+    let limits = json!({"maxComputeInvocationsPerWorkgroup": 1024});
+    assert_eq!(descriptor, json!({"requiredFeatures": ["shader-f16"], "requiredLimits": limits}));
+    folder.assert_clean("-target wgsl --device webgpu+shader-f16+maxComputeInvocationsPerWorkgroup=1024");
+}
+
+#[test]
+fn flags_for_code_generation_bring_features() {
+    let folder = Folder::new("[shader(\"compute\")] [numthreads(1, 1, 1)] void run() {}");
+    let lacking = ["main.slang:1 error device-lacks-feature"];
+    assert_eq!(folder.findings("-g -target spirv --device vulkan-1.2"), lacking);
+    folder.assert_clean("-g -target spirv --device vulkan-1.3");
+    assert_eq!(folder.findings("-target spirv -denorm-mode-fp32 ftz --device vulkan-1.4"), lacking);
+    folder.assert_clean("-target spirv -denorm-mode-fp32 ftz --device vulkan-1.4+shaderDenormFlushToZeroFloat32");
+}

@@ -2,6 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use capabilities::Target;
+use devices::Requirements;
 use itertools::Itertools;
 use portability::{Availability, Emits};
 use semantics::Db;
@@ -46,7 +47,7 @@ pub(super) fn tables(db: &dyn Db, sources: &Sources<'_>, entries: &[Entry]) -> V
 }
 
 impl Table {
-    fn add(&mut self, db: &dyn Db, Entry { function, emits, .. }: &Entry, line: usize) {
+    fn add(&mut self, db: &dyn Db, Entry { function, emits, requirements, .. }: &Entry, line: usize) {
         let mut cells = Vec::new();
         for target in self.targets.clone() {
             let Availability { is_available, note } = function.availability(db, target);
@@ -56,6 +57,12 @@ impl Table {
                 && let Some(names) = emits.as_ref().and_then(Emits::notable_capabilities)
             {
                 parts.push(format!("emits {names}"));
+            }
+            if is_available
+                && function.stage.is_some()
+                && let Some(requested) = requirements.get(&target).and_then(host_note)
+            {
+                parts.push(requested);
             }
             let note = if parts.is_empty() { None } else { Some(self.note_index(printable(&parts.join("; ")))) };
             cells.push(Cell { is_available, note });
@@ -152,6 +159,15 @@ impl Cell {
             (false, _) => AnsiColor::Red.on_default(),
         }
     }
+}
+
+/// Every Vulkan host chooses a version, so that alone is not worth a note.
+fn host_note(requirements: &Requirements) -> Option<String> {
+    let features = requirements.features_to_request().into_iter().filter(|feature| !feature.is_version());
+    let features = features.map(|feature| format!("`{feature}`"));
+    let limits = requirements.limits_to_request().into_iter().map(|(limit, least)| format!("`{limit}` of {least}"));
+    let listed = features.chain(limits).join(", ");
+    (!listed.is_empty()).then(|| format!("a device needs {listed}"))
 }
 
 fn escaped(text: &str) -> String {

@@ -1,34 +1,36 @@
-//! Writing the Vulkan Profiles file that some needs demand.
+//! Writing the Vulkan Profiles file that some requirements demand.
 
+use capabilities::vulkan::{Enabler, Version};
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::read_profile::Description;
-use super::{Device, Enabler, Need, Version};
+use super::features::{enablers, key};
+use crate::{Device, Feature, Requirements};
 
 const REQUIRED: &str = "shaders";
 
-/// The text of a profile that a device meets if it has all the needs, at the lowest Vulkan version that can
-/// express them. `name` is of the form `VP_VENDOR_name`. Needs with no [enablers](Need::enablers) are left out.
-pub fn write_profile<'a>(name: &str, needs: impl IntoIterator<Item = &'a Need>) -> String {
-    let needs = needs.into_iter().sorted().dedup().collect_vec();
-    let least = |need: &&Need| need.enablers().into_iter().map(least_version).min();
-    let version = needs.iter().filter_map(least).max().unwrap_or(Version(1, 0));
-    let core = Device::new(String::new(), Description::core(version));
+/// The profile has the lowest Vulkan version that can express the features. Those that Vulkan does not offer are left
+/// out. Those that the version makes mandatory are listed, since the host must still enable them.
+pub(crate) fn write_profile(name: &str, requirements: &Requirements) -> String {
+    let least = |feature: &Feature| enablers(feature).into_iter().map(least_version).min();
+    let version = requirements.features.iter().filter_map(least).max().unwrap_or(Version(1, 0));
+    let core = Device::of_version(version);
 
     let mut blocks = json!({ REQUIRED: {} });
     let mut listed = vec![json!(REQUIRED)];
-    let usable = |need: &&Need| {
-        let enablers = need.enablers().into_iter().filter(|&enabler| least_version(enabler) <= version);
-        enablers.unique_by(|enabler| enabler.key()).collect_vec()
+    for (limit, amount) in requirements.limits_beyond(&core) {
+        demand_limit(&mut blocks[REQUIRED]["properties"], limit, amount, &core);
+    }
+    let usable = |feature: &Feature| {
+        let enablers = enablers(feature).into_iter().filter(|&enabler| least_version(enabler) <= version);
+        enablers.unique_by(|&enabler| key(enabler)).collect_vec()
     };
-    for enablers in needs.iter().filter(|need| !core.has(need)).map(usable).unique() {
+    for enablers in requirements.features.iter().filter(|feature| !core.has_unasked(feature)).map(usable).unique() {
         match enablers[..] {
             [] => {}
             [enabler] => demand(&mut blocks[REQUIRED], enabler, version),
             _ => {
-                let names =
-                    enablers.iter().filter_map(|enabler| enabler.key()).map(|key| key.replace("::", "_")).collect_vec();
+                let names = enablers.iter().copied().filter_map(key).map(|key| key.replace("::", "_")).collect_vec();
                 names.iter().zip(enablers).for_each(|(name, enabler)| demand(&mut blocks[name], enabler, version));
                 listed.push(json!(names));
             }
@@ -67,6 +69,25 @@ fn least_version(enabler: Enabler) -> Version {
             }
         }
     }
+}
+
+fn demand_limit(properties: &mut Value, limit: &str, amount: u64, core: &Device) {
+    let holder = if limit.starts_with("maxMesh") || limit.starts_with("maxTask") {
+        &mut properties["VkPhysicalDeviceMeshShaderPropertiesEXT"]
+    } else if limit.ends_with("AccelerationStructures") {
+        &mut properties["VkPhysicalDeviceAccelerationStructurePropertiesKHR"]
+    } else {
+        &mut properties["VkPhysicalDeviceProperties"]["limits"]
+    };
+    let Some((member, _)) = limit.split_once('[') else {
+        holder[limit] = json!(amount);
+        return;
+    };
+    let axes = [0, 1, 2].map(|axis| {
+        let name = format!("{member}[{axis}]");
+        if name == limit { Some(amount) } else { holder[member][axis].as_u64().or(core.limit(&name)) }
+    });
+    holder[member] = json!(axes);
 }
 
 fn demand(block: &mut Value, enabler: Enabler, version: Version) {

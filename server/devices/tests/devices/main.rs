@@ -1,4 +1,7 @@
-use capabilities::vulkan::{Device, Need, SpirvCapability, SpirvUse, StorageClass, Version, write_profile};
+mod spelling;
+
+use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
+use devices::{Api, Device, Feature, Requirements};
 use expect_test::expect;
 use serde_json::{Value, json};
 
@@ -10,6 +13,10 @@ fn need(name: &str) -> Need {
     SpirvCapability::named(name).map_or_else(|| Need::Extension(name.to_owned()), |found| Need::Capability(found, None))
 }
 
+fn write_profile(name: &str, needs: &[Need]) -> String {
+    Requirements::of_spirv(needs.iter().cloned()).vulkan_profile(name)
+}
+
 fn device(version: &str, block: Value) -> Device {
     let profile = json!({ "api-version": version, "capabilities": ["device"] });
     Device::from_profile(&json!({ "capabilities": { "device": block }, "profiles": { "VP_A": profile } }).to_string())
@@ -17,27 +24,8 @@ fn device(version: &str, block: Value) -> Device {
 }
 
 #[test]
-fn capabilities_have_aliases_ids_and_implications() {
-    let demote = spirv("DemoteToHelperInvocationEXT");
-    assert_eq!((demote.name(), demote.id()), ("DemoteToHelperInvocation", 5379));
-    assert_eq!(demote.core_version(), Some(Version(1, 6)));
-    assert_eq!(SpirvCapability::from_id(5379), Some(demote));
-    assert!(demote.declares(spirv("Matrix")));
-    assert_eq!(SpirvCapability::for_narrow_storage(8, StorageClass::PushConstant), Some(spirv("StoragePushConstant8")));
-}
-
-#[test]
-fn instructions_and_enumerants_name_their_capabilities() {
-    let query = SpirvUse::instruction("OpImageQuerySize").unwrap();
-    assert!(query.is_enabled_by(&[spirv("ImageQuery")]) && !query.is_enabled_by(&[spirv("Shader")]));
-    assert_eq!(SpirvUse::instruction("104"), Some(query));
-    assert_eq!(SpirvUse::instruction("OpIAdd"), None);
-    assert!(SpirvUse::find("BuiltIn", "BaseVertex").unwrap().capabilities().eq([spirv("DrawParameters")]));
-}
-
-#[test]
 fn named_devices_have_what_the_specification_makes_mandatory() {
-    let first_with = |need: Need| Device::NAMES.into_iter().find(|name| Device::named(name).unwrap().has(&need));
+    let first_with = |need: Need| Api::Vulkan.device_names().find(|name| Device::named(name).unwrap().has(&need));
     assert_eq!(first_with(need("Shader")), Some("vulkan-1.0"));
     assert_eq!(first_with(need("GroupNonUniform")), Some("vulkan-1.1"));
     assert_eq!(first_with(Need::SpirvVersion(Version(1, 5))), Some("vulkan-1.2"));
@@ -47,7 +35,7 @@ fn named_devices_have_what_the_specification_makes_mandatory() {
     assert_eq!(first_with(need("QuadControlKHR")), Some("roadmap-2024"));
     assert_eq!(first_with(need("SPV_KHR_cooperative_matrix")), Some("roadmap-2026"));
     assert_eq!(first_with(need("Float64")), None);
-    assert_eq!(Device::named("vulkan-1.9").unwrap_err().kind, "device");
+    assert_eq!(first_with(need("GroupNonUniformClustered")), Some("vulkan-1.4"));
 }
 
 #[test]
@@ -56,7 +44,7 @@ fn a_lack_names_the_feature_for_its_storage_class() {
     let device = device("1.3.0", json!({ "features": features }));
     let add = |storage| Need::Capability(spirv("AtomicFloat16AddEXT"), Some(storage));
     assert!(device.has(&add(StorageClass::Workgroup)));
-    let lack = |need| device.check(&need).unwrap_err().to_string();
+    let lack = |need| device.check(&Feature::Spirv(need)).unwrap_err().to_string();
     assert_eq!(lack(add(StorageClass::StorageBuffer)), "shaderBufferFloat16AtomicAdd (VK_EXT_shader_atomic_float2)");
     assert_eq!(lack(need("AbortKHR")), "shaderAbort (VK_KHR_shader_abort)");
     assert_eq!(lack(need("Kernel")), "something that Vulkan does not offer");
@@ -111,10 +99,10 @@ fn bad_files_name_their_fault() {
         not a Vulkan Profiles file: invalid type: integer `3`, expected an object with `capabilities` and `profiles` at line 1 column 1
         not a Vulkan Profiles file: missing field `capabilities` at line 1 column 2
         the file has no profile
-        the file has several profiles, and a device is one: `A`, `B`
+        the file has several profiles, and a device is one: add `#A` or `#B`
         `A` has the api-version `new`, not one like `1.3.204`
         `A` lists `gpu`, which is not under `capabilities`
-        a profile builds on `B`, which is not in the file
+        a profile builds on `B`, which is neither in the file nor in one beside it
         the file's profiles include each other
     "#]].assert_eq(&files.map(|file| format!("{}\n", Device::from_profile(&file).unwrap_err())).concat());
 }
@@ -147,4 +135,34 @@ fn a_written_profile_meets_its_needs() {
         let device = Device::from_profile(&write_profile("VP_TEST_shaders", needs)).unwrap();
         assert!(needs.iter().all(|need| device.has(need)), "{needs:?}");
     }
+}
+
+#[test]
+fn a_written_profile_lists_mandatory_features_and_raised_limits() {
+    let mut requirements = Requirements::of_spirv([Need::SpirvVersion(Version(1, 6))]);
+    requirements.features.insert(Feature::Named("maintenance4"));
+    requirements.add_amount("maxComputeWorkGroupSize[0]", 512);
+    requirements.add_amount("maxPushConstantsSize", 64);
+    let text = requirements.vulkan_profile("VP_TEST_shaders");
+    let written: Value = serde_json::from_str(&text).unwrap();
+    let expected = json!({
+        "features": { "VkPhysicalDeviceVulkan13Features": { "maintenance4": true } },
+        "properties": { "VkPhysicalDeviceProperties": { "limits": { "maxComputeWorkGroupSize": [512, 128, 64] } } },
+    });
+    assert_eq!(written["capabilities"]["shaders"], expected);
+    assert_eq!(Device::from_profile(&text).unwrap().limit("maxComputeWorkGroupSize[0]"), Some(512));
+}
+
+#[test]
+fn only_single_bits_say_which_stages_have_subgroups() {
+    let has_vertex = |member: &str, flags: &[&str]| {
+        let properties = json!({ "VkPhysicalDeviceVulkan11Properties": { member: flags } });
+        device("1.3.0", json!({ "properties": properties }))
+            .check(&Feature::Named("VK_SHADER_STAGE_VERTEX_BIT"))
+            .is_ok()
+    };
+    assert!(has_vertex("subgroupSupportedStages", &["VK_SHADER_STAGE_VERTEX_BIT"]));
+    assert!(has_vertex("subgroupSupportedStages", &["VK_SHADER_STAGE_ALL"]));
+    assert!(!has_vertex("subgroupSupportedStages", &["VK_SHADER_STAGE_FRAGMENT_BIT", "VK_SHADER_STAGE_ALL"]));
+    assert!(!has_vertex("requiredSubgroupSizeStages", &["VK_SHADER_STAGE_VERTEX_BIT"]));
 }
