@@ -5,6 +5,8 @@ mod resources;
 mod values;
 mod varyings;
 
+use semantics::Known;
+
 use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_varying_offset;
@@ -22,6 +24,8 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Raw(scalar) => values::in_byte_buffer(scalar),
         Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
         Effect::Constant(name, fault) => values::constant(name, fault),
+        // The heap behind a handle is reported with the handle.
+        Effect::Resource(_) if reached.found.builtin.is_some() && uses_handle(checker) => None,
         Effect::Resource(declaration) => resources::declared(checker, declaration, reached.found.place),
         Effect::Varying(varying) if varying.passing == Passing::Global => varyings::global(checker, varying, reached),
         Effect::Chosen(ty) => resources::chosen(ty),
@@ -29,6 +33,11 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Operation(operation) => construct(checker, operation, reached),
         _ => None,
     }
+}
+
+fn uses_handle(checker: &Checker<'_>) -> bool {
+    let is_handle = |effect| matches!(effect, Effect::Type(ty) if ty.is(Known::DescriptorHandle));
+    checker.reach.uses.iter().any(|reached| reached.found.is_certain && is_handle(reached.found.effect))
 }
 
 fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> Option<Verdict> {

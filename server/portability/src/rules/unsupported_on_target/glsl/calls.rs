@@ -7,7 +7,7 @@ use syntax::ast::Scalar;
 use crate::fixes::source::ancestors;
 use crate::needs::step::Place;
 use crate::rules::Checker;
-use crate::rules::unsupported_on_target::{Call, Verdict, textures};
+use crate::rules::unsupported_on_target::{Call, Verdict, as_warning, textures};
 
 pub(super) fn verdict(checker: &Checker<'_>, call: Call, place: Place) -> Option<Verdict> {
     match call.texture() {
@@ -25,8 +25,12 @@ fn method(call: Call, texture: Texture) -> Option<Verdict> {
         _ if call.is_comparison() && texture.is_combined && !texture.is_depth => {
             call.lacking("needs the other kind of sampler than this texture has")
         }
+        _ if texture.is_depth && texture.is_combined && is_plain_read => {
+            call.lacking("needs the other kind of sampler than this texture has")
+        }
+        // It yields a vector in the place of a scalar, which some expressions take.
         _ if texture.is_depth && !texture.is_multisampled && is_plain_read => {
-            call.miscompiled("becomes invalid code there for a depth texture")
+            as_warning(call.miscompiled("is given the wrong type there for a depth texture"))
         }
         _ if call.starts_with(&["Gather"]) && scalar == Scalar::Half => call.invalid_for_type(),
         _ if call.starts_with(&["Gather"]) && !call.is_comparison() && call.offsets() == 4 => {

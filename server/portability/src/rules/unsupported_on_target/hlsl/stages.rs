@@ -55,7 +55,7 @@ fn ray_tracing(checker: &mut Checker<'_>) {
     }
     let expected: &[(&str, Direction)] = match checker.entry_point.stage {
         Stage::Miss => &[("payload", Direction::InOut)],
-        Stage::Callable => &[("data", Direction::InOut)],
+        Stage::Callable => &[("call data", Direction::InOut)],
         Stage::AnyHit | Stage::ClosestHit => &[("payload", Direction::InOut), ("attributes", Direction::In)],
         _ => return,
     };
@@ -128,7 +128,8 @@ fn tessellation(checker: &mut Checker<'_>) {
             [factor] => {
                 let given = factor.ty.as_array().map_or(Some(1), |(_, length)| length.as_int());
                 if given.is_some_and(|given| given != count) && factor.ty.without_arrays().as_scalar().is_some() {
-                    let predicate = format!("must have {count} factors in a `{domain}` domain");
+                    let predicate =
+                        format!("has the wrong number of factors for a `{domain}` domain, which takes {count}");
                     checker.judge_declaration(factor.declaration, demands(predicate));
                 }
             }
