@@ -1,6 +1,7 @@
 //! Times the product beside slangd and slangc, on a generated program. Only the ratios mean anything.
 
 mod client;
+pub(crate) mod completion;
 pub(crate) mod formatting;
 pub(crate) mod macros;
 mod program;

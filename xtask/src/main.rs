@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod external;
 mod generate;
+mod name_counts;
 mod toolchain;
 mod uniformity;
 
@@ -69,6 +70,20 @@ xflags::xflags! {
             /// Use this binary, and build none.
             optional --binary path: PathBuf
         }
+        /// Replay completion at a folder's names after three letters, and count the built-ins that hover explains.
+        cmd completion {
+            required folder: PathBuf
+            /// How many shaders to try; all by default.
+            optional --files count: usize
+            /// How many names to complete in each; 20 by default.
+            optional --names per_file: usize
+            /// Use this binary, and build none.
+            optional --binary path: PathBuf
+        }
+        /// Rewrite the table of how often shaders use each built-in, from the folders of some projects.
+        cmd name-counts {
+            repeated projects: PathBuf
+        }
         /// Make random renames in a copy of a folder, and fail at a new error that no rename announced.
         cmd renames {
             required folder: PathBuf
@@ -115,6 +130,10 @@ fn main() -> anyhow::Result<()> {
         XtaskCmd::Typing(Typing { folder, states, seed, binary }) => {
             bench::typing::run(&bench::product(binary)?, &folder, states.unwrap_or(100_000), seed.unwrap_or(0))
         }
+        XtaskCmd::Completion(Completion { folder, files, names, binary }) => {
+            bench::completion::run(&bench::product(binary)?, &folder, files, names.unwrap_or(20))
+        }
+        XtaskCmd::NameCounts(NameCounts { projects }) => name_counts::write(&projects),
         XtaskCmd::Renames(Renames { folder, include, define, other, count, seed, binary }) => {
             let (count, seed) = (count.unwrap_or(400), seed.unwrap_or(0));
             let plan = bench::renames::Plan {

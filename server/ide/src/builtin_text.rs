@@ -1,19 +1,23 @@
-//! The built-ins for reading: their source and comments from the user's compiler, else rendered from the index.
+//! The built-ins for reading: their source and comments from the user's compiler, else from the index and the glossary.
 
 use std::fmt::Write;
 
 use capabilities::{CapabilitySet, RequireAttribute, Target};
 use rustc_hash::FxHashMap;
 use semantics::{Db, Def};
-use syntax::ast::{ExprKind, ItemKind};
+use syntax::ast::ItemKind;
 use syntax::{TextRange, TextSize};
 
-use crate::Destination;
-use crate::kinds::is_identifier;
+use crate::kinds::{declared_or_extended, is_identifier};
 use crate::render::Header;
+use crate::{Destination, glossary};
+
+pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
+    compiler_comment(db, def).or_else(|| glossary::explanation(db, def))
+}
 
 /// Its own comment, else that of the nearest overload above it, since only the first of a family has one.
-pub(crate) fn documentation(db: &dyn Db, def: Def) -> Option<String> {
+fn compiler_comment(db: &dyn Db, def: Def) -> Option<String> {
     let (module, name) = (def.module.builtin()?, def.name(db));
     let entries = &module.manual()?.entries;
     let overloads: Vec<_> = match def.parent(db) {
@@ -52,17 +56,8 @@ fn rendered(db: &dyn Db, def: Def) -> Option<Destination> {
 }
 
 fn title(db: &dyn Db, root: Def) -> &'static str {
-    let item = root.item(db);
-    let mut name = item.name.name;
-    if let (ItemKind::Extension, Some(mut target)) = (item.kind, item.ty) {
-        while let ExprKind::Generic { base, .. } = item.code[target].kind {
-            target = base;
-        }
-        if let ExprKind::Name(extended) = item.code[target].kind {
-            name = extended;
-        }
-    }
-    if is_identifier(&name) { name.as_str() } else { "operator" }
+    let name = declared_or_extended(db, root);
+    if is_identifier(name) { name } else { "operator" }
 }
 
 struct Page<'db> {

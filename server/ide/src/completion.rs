@@ -1,19 +1,23 @@
 //! Completion: [`context`] says what may stand at the cursor, and the other modules list it.
 
 mod context;
+mod expected;
 mod names;
+mod new_name;
 mod paths;
+mod ranking;
 mod vocabulary;
 
 use camino::Utf8PathBuf;
 use capabilities::CapabilitySet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use semantics::{DefRef, Scope};
+use semantics::{DefRef, Scope, Ty};
 use syntax::ast::ItemKind;
 use syntax::{TextRange, TextSize};
 
 use self::context::{Context, Cursor};
+use self::ranking::Ranking;
 use crate::documentation::documentation;
 use crate::kinds::{is_callable, is_deprecated, symbol_kind};
 use crate::markup::documentation_markdown;
@@ -37,12 +41,20 @@ pub(crate) fn completions(
     if trigger.is_some() && matches!(context, Context::Name | Context::Macro) {
         return None;
     }
+    if matches!(context, Context::Name) && new_name::is_declared_at(document, start) {
+        return None;
+    }
     let range = TextRange::new(start, offset);
     let previous = view.source.token_before(document.file, start);
     let owner = previous.and_then(|token| view.owner_after(token));
     let scope = view.scope(owner.map(|(def, _)| def));
     let typed = &document.text()[range];
     let mut list = List { document, scope, typed, entries: Vec::new(), index: FxHashMap::default(), hides: false };
+    let expected = match context {
+        Context::Name | Context::Member(_) => expected::types(document, view, owner.map(|(def, _)| def), start),
+        _ => Vec::new(),
+    };
+    let ranking = Ranking::new(scope, document.raw_before(start)?, expected);
     match context {
         Context::Name => names::in_scope(&mut list, view, previous.zip(owner)),
         Context::Member(operator) => names::members(&mut list, view, document.at(operator))?,
@@ -53,10 +65,10 @@ pub(crate) fn completions(
         Context::Capability(role) => vocabulary::capabilities(&mut list, role),
         Context::Path(style, written) => paths::paths(&mut list, view, style, &written, files),
     }
-    Some(list.finish(range))
+    Some(list.finish(range, &ranking))
 }
 
-/// How near to the cursor a name is declared. Nearer names come first.
+/// How near to the cursor a name is declared. Nearer names are likelier.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Distance {
     Local,
@@ -71,8 +83,11 @@ struct Entry {
     item: Completion,
     /// The overloads behind the label, if it is a declaration's.
     defs: Vec<DefRef>,
+    /// The type of a value that has no declaration in `defs`: a local or a swizzle.
+    ty: Option<Ty>,
     distance: Distance,
     rank: u8,
+    likelihood: f32,
 }
 
 struct List<'db> {
@@ -81,7 +96,7 @@ struct List<'db> {
     typed: &'db str,
     entries: Vec<Entry>,
     index: FxHashMap<String, usize>,
-    /// Some names are held back until their first letter is typed.
+    /// Some names are held back until more is typed.
     hides: bool,
 }
 
@@ -103,13 +118,20 @@ impl List<'_> {
         self.index.insert(label.to_owned(), self.entries.len());
         let (label, detail) = (label.to_owned(), String::new());
         let item = Completion { label, kind, detail, documentation: None, limit: None, is_deprecated: false };
-        self.entries.push(Entry { item, defs: Vec::new(), distance, rank });
+        self.entries.push(Entry { item, defs: Vec::new(), ty: None, distance, rank, likelihood: 0.0 });
         self.entries.last_mut()
     }
 
     fn add_with(&mut self, label: &str, kind: SymbolKind, distance: Distance, detail: impl FnOnce() -> String) {
         if let Some(entry) = self.add(label, kind, distance) {
             entry.item.detail = detail();
+        }
+    }
+
+    fn add_value(&mut self, label: &str, kind: SymbolKind, ty: Option<Ty>, detail: impl FnOnce() -> String) {
+        if let Some(entry) = self.add(label, kind, Distance::Local) {
+            entry.item.detail = detail();
+            entry.ty = ty;
         }
     }
 
@@ -154,7 +176,7 @@ impl List<'_> {
         }
     }
 
-    fn finish(mut self, range: TextRange) -> Completions {
+    fn finish(mut self, range: TextRange, ranking: &Ranking<'_>) -> Completions {
         let Document { db, build, .. } = self.document;
         let is_inferred = |entry: &Entry| {
             entry.defs.iter().any(|it| !it.def.is_builtin() && is_callable(it.def.kind(db)))
@@ -169,7 +191,12 @@ impl List<'_> {
                     availability::limit(build, entry.defs.iter().map(|it| portability::requires(db, it.def)));
             }
         }
-        self.entries.sort_by_key(|it| (it.item.limit.is_some(), it.item.is_deprecated, it.rank, it.distance));
+        for entry in &mut self.entries {
+            entry.likelihood = ranking.likelihood(entry);
+        }
+        // What is typed in full stays first, or accepting it would change it.
+        let class = |it: &Entry| (it.item.label != self.typed, it.item.limit.is_some(), it.item.is_deprecated, it.rank);
+        self.entries.sort_by(|a, b| class(a).cmp(&class(b)).then(b.likelihood.total_cmp(&a.likelihood)));
         let is_incomplete = self.hides || !infers || self.entries.len() > MOST_DESCRIBED;
         let describe = |(position, Entry { mut item, defs, .. })| {
             if let Some(first) = defs.first().filter(|_| position < MOST_DESCRIBED) {

@@ -205,6 +205,8 @@ pub struct SignatureInfo {
     pub label: String,
     /// Bytes of `label`.
     pub parameters: Vec<TextRange>,
+    /// Markdown, by the index of the parameter. It may be shorter than `parameters`.
+    pub parameter_documentation: Vec<Option<String>>,
     /// Markdown.
     pub documentation: Option<String>,
 }

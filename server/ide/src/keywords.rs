@@ -99,6 +99,28 @@ pub(crate) const EXPRESSION: &[&str] = &[
     "try",
 ];
 
+/// The next word is the name that is declared.
+pub(crate) const INTRODUCERS: &[&str] = &[
+    "associatedtype",
+    "cbuffer",
+    "class",
+    "enum",
+    "func",
+    "interface",
+    "let",
+    "module",
+    "namespace",
+    "property",
+    "struct",
+    "tbuffer",
+    "type_param",
+    "typealias",
+    "var",
+];
+
+/// A type may follow these, though they are not keywords.
+pub(crate) const TYPE_PREFIXES: &[&str] = &["dyn", "optional", "some", "unsigned"];
+
 pub(crate) const DIRECTIVES: &[&str] = &[
     "define", "elif", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "language", "line", "pragma",
     "undef", "warning",

@@ -1,7 +1,7 @@
 //! What kind of thing a declaration or a word is.
 
 use semantics::{Db, Def};
-use syntax::ast::{ItemKind, Modifiers};
+use syntax::ast::{ExprKind, ItemKind, Modifiers};
 
 use crate::SymbolKind;
 
@@ -54,6 +54,21 @@ pub(crate) fn symbol_kind(db: &dyn Db, def: Def) -> Option<SymbolKind> {
         | ItemKind::Syntax
         | ItemKind::Empty => return None,
     })
+}
+
+/// A declaration's name; for an extension, that of the type that it extends.
+pub(crate) fn declared_or_extended(db: &dyn Db, def: Def) -> &'static str {
+    let item = def.item(db);
+    let mut name = item.name.name;
+    if let (ItemKind::Extension, Some(mut target)) = (item.kind, item.ty) {
+        while let ExprKind::Generic { base, .. } = item.code[target].kind {
+            target = base;
+        }
+        if let ExprKind::Name(extended) = item.code[target].kind {
+            name = extended;
+        }
+    }
+    name.as_str()
 }
 
 pub(crate) fn is_word_letter(letter: char) -> bool {

@@ -12,6 +12,7 @@
 mod availability;
 mod builtin_text;
 mod call_hierarchy;
+mod calls;
 mod code_actions;
 mod code_lenses;
 mod completion;
@@ -22,6 +23,7 @@ mod documentation;
 mod family;
 mod file_references;
 mod folding;
+mod glossary;
 mod hover;
 mod implementations;
 mod inactive;
@@ -195,6 +197,11 @@ impl Document<'_> {
 /// The edits to make before the editor moves files or folders.
 pub fn follow_moves(db: &dyn Db, moves: &[Move], workspace: &dyn Workspace) -> Rename {
     move_files::follow_moves(db, moves, workspace)
+}
+
+/// Where the explanations of the built-ins disagree with the library in use, a line each.
+pub fn glossary_faults(db: &dyn Db) -> Vec<String> {
+    glossary::audit::faults(db)
 }
 
 /// The IR of a function, and of the user's functions that it reaches, for reading.

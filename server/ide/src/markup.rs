@@ -63,6 +63,19 @@ pub(crate) fn documentation_markdown(comment: &str) -> String {
     markup.markdown
 }
 
+/// Takes a parameter's `@param` paragraph out of a doc comment, and returns what it says.
+pub(crate) fn take_parameter(comment: &mut String, name: &str) -> Option<String> {
+    let prefix = format!("- `{name}`: ");
+    let lines = comment.lines().map(str::trim).collect_vec();
+    let start =
+        lines.iter().position(|line| line.starts_with(['@', '\\']) && without_command(line).starts_with(&prefix))?;
+    let continues = |line: &&&str| !line.is_empty() && !line.starts_with(['@', '\\', '`']);
+    let end = start + 1 + lines[start + 1..].iter().take_while(continues).count();
+    let paragraph = lines[start..end].iter().map(|line| without_command(line)).join(" ");
+    *comment = comment.lines().take(start).chain(comment.lines().skip(end)).join("\n");
+    Some(paragraph[prefix.len()..].to_owned())
+}
+
 /// Names between backticks, with commas.
 pub(crate) fn quoted_list<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     names.into_iter().map(|name| format!("`{name}`")).join(", ")

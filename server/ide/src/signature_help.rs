@@ -1,14 +1,14 @@
 //! The parameters of the call, macro or attribute whose arguments are being typed.
 
 use itertools::Itertools;
-use semantics::ir::Ir;
-use semantics::{DefRef, Scope, Ty};
-use syntax::ast::{Code, ExprId, ExprKind, ItemKind};
+use semantics::{Db, Def, DefRef, Scope};
+use syntax::ast::ItemKind;
 use syntax::{Name, TextRange, TextSize, TokenKind};
 
+use crate::calls::Call;
 use crate::documentation::documentation;
 use crate::kinds::is_callable;
-use crate::markup::documentation_markdown;
+use crate::markup::{documentation_markdown, take_parameter};
 use crate::raw::{Opener, backwards, openers};
 use crate::render::{Header, param_text};
 use crate::view::View;
@@ -26,44 +26,12 @@ pub(crate) fn signature_help(document: Document<'_>, offset: TextSize) -> Option
 }
 
 fn of_call(document: Document<'_>, view: View<'_>, opener: Opener<'_>, offset: TextSize) -> Option<SignatureHelp> {
-    let db = document.db;
-    let token = *view.tokens_where(|token| token.spelling == document.at(opener.token.range)).first()?;
-    let region = *view.regions(&[token]).last()?;
-    let (scope, open, code) = (Scope::of(db, region.def), token - region.base, region.code(db));
-    let (callee, args) = code.exprs.iter().find_map(|expr| match &expr.kind {
-        ExprKind::Call { callee, args, open: own } if *own == open => Some((*callee, args)),
-        _ => None,
-    })?;
-    let site = region.ir(db).call_site_at(open);
-    let (all, chosen) = match site {
-        Some(site) => (site.candidates.clone(), site.chosen),
-        // With fewer than two arguments, a construction may be checked as a cast or a zero value.
-        None => (scope.constructors(named_type(region.ir(db), code, callee)?), None),
-    };
-    // The tree knows which commas belong to generic arguments.
-    let ends = args.iter().map(|arg| region.base + code[*arg].span.end);
-    let is_passed = |end: &u32| view.kind(*end) == TokenKind::Comma && view.source.spelling(*end).range.end() <= offset;
-    let active_parameter = ends.filter(is_passed).dedup().count();
-    let candidates = distinct(scope, &all, chosen);
-    let signatures = candidates.iter().map(|candidate| of_declaration(scope, *candidate)).collect_vec();
-    let has_room = |index: &usize| active_parameter < signatures[*index].parameters.len().max(1);
-    let chosen = chosen.and_then(|chosen| candidates.iter().position(|candidate| candidate.def == chosen.def));
-    let active_signature = chosen.filter(has_room).or_else(|| (0..signatures.len()).find(has_room)).unwrap_or(0);
-    (!signatures.is_empty()).then_some(SignatureHelp { signatures, active_signature, active_parameter })
-}
-
-fn named_type(ir: &Ir, code: &Code, callee: ExprId) -> Option<Ty> {
-    let name = match code[callee].kind {
-        ExprKind::Generic { base, .. } => base,
-        _ => callee,
-    };
-    Some(ir.reference_ending(code[name].span)?.ty)
-}
-
-/// A prototype and its definition count once.
-fn distinct(scope: Scope<'_>, all: &[DefRef], chosen: Option<DefRef>) -> Vec<DefRef> {
-    let kept = chosen.iter().chain(all).map(|it| it.def).unique_by(|def| scope.definition(*def)).collect_vec();
-    all.iter().filter(|candidate| kept.contains(&candidate.def)).unique_by(|it| it.def).copied().collect()
+    let call = Call::at(document, view, opener, offset)?;
+    Some(SignatureHelp {
+        active_signature: call.best_overload()?,
+        active_parameter: call.active_argument,
+        signatures: call.overloads.iter().map(|overload| of_declaration(call.scope, *overload)).collect(),
+    })
 }
 
 fn of_declaration(scope: Scope<'_>, target: DefRef) -> SignatureInfo {
@@ -75,8 +43,19 @@ fn of_declaration(scope: Scope<'_>, target: DefRef) -> SignatureInfo {
         return of_names(&target.def.name(db), params);
     }
     let Header { text, params, .. } = Header::used(scope, target);
-    let documentation = documentation(db, target.def).map(|comment| documentation_markdown(&comment));
-    SignatureInfo { label: text, parameters: params, documentation }
+    let signature =
+        SignatureInfo { label: text, parameters: params, parameter_documentation: Vec::new(), documentation: None };
+    documented(db, target.def, signature)
+}
+
+fn documented(db: &dyn Db, def: Def, mut signature: SignatureInfo) -> SignatureInfo {
+    let Some(mut comment) = documentation(db, def) else { return signature };
+    for param in &def.item(db).params {
+        let meaning = take_parameter(&mut comment, &param.name.name);
+        signature.parameter_documentation.push(meaning.as_deref().map(documentation_markdown));
+    }
+    signature.documentation = Some(documentation_markdown(&comment));
+    signature
 }
 
 fn of_names(name: &str, params: impl Iterator<Item = String>) -> SignatureInfo {
@@ -86,7 +65,7 @@ fn of_names(name: &str, params: impl Iterator<Item = String>) -> SignatureInfo {
         parameters.push(TextRange::at(TextSize::of(&label), TextSize::of(&param)));
         label += &param;
     }
-    SignatureInfo { label: label + ")", parameters, documentation: None }
+    SignatureInfo { label: label + ")", parameters, parameter_documentation: Vec::new(), documentation: None }
 }
 
 fn only(signature: SignatureInfo, opener: Opener<'_>) -> SignatureHelp {
@@ -112,5 +91,5 @@ fn of_attribute(view: View<'_>, opener: Opener<'_>) -> Option<SignatureHelp> {
     let item = def.item(db);
     let params = item.params.iter().map(|param| param_text(item, param, None));
     let fields = def.children(db).map(|field| Header::written(db, field).text);
-    Some(only(of_names(&written, params.chain(fields)), opener))
+    Some(only(documented(db, def, of_names(&written, params.chain(fields))), opener))
 }

@@ -123,7 +123,7 @@ fn in_code(before: &[RawToken], mut start: TextSize) -> Option<Cursor> {
 }
 
 /// The tokens of the statement or declaration so far, last first.
-fn statement(before: &[RawToken]) -> impl Iterator<Item = &'static str> {
+pub(super) fn statement(before: &[RawToken]) -> impl Iterator<Item = &'static str> {
     backwards(before).map(|token| token.text.as_str()).take_while(|text| !matches!(*text, ";" | "{" | "}"))
 }
 

@@ -1,5 +1,6 @@
 //! The names in scope, and the members of what stands before a dot.
 
+use itertools::Itertools;
 use semantics::ir::MemberBase;
 use semantics::{Def, DefRef, ModuleId, Part, Shape, Ty};
 use syntax::Location;
@@ -25,9 +26,14 @@ pub(super) fn in_scope(list: &mut List<'_>, view: View<'_>, within: Option<(u32,
                 Meaning::Param(def, index) => param_text(def.item(db), &def.item(db).params[index as usize], None),
                 _ => String::new(),
             };
+            let ty = match local {
+                Meaning::Local(region, id) => Some(region.ir(db)[id].ty),
+                Meaning::Param(def, index) => list.scope.signature(def).params.get(index as usize).map(|it| it.ty),
+                _ => None,
+            };
             let is_being_typed = local.declaration(db).is_some_and(|it| it == view.source.spelling(previous + 1));
             if let Some(kind) = semantic_tokens::kind(db, local).filter(|_| !is_being_typed) {
-                list.add_with(&local.name(db), kind, Distance::Local, detail);
+                list.add_value(&local.name(db), kind, ty, detail);
             }
         }
     }
@@ -92,38 +98,46 @@ pub(super) fn members(list: &mut List<'_>, view: View<'_>, operator: Location) -
     Some(())
 }
 
-/// Single elements, the runs from the first element, and whatever valid swizzle is being typed.
+/// The elements in their own order, and whatever valid swizzle is being typed.
+///
+/// An editor filters an earlier list loosely, so `xz` must be there already, or it would be completed to `xyz`.
 fn swizzles(list: &mut List<'_>, ty: Ty) {
-    let (db, typed) = (list.document.db, list.typed);
+    let typed = list.typed;
     let (element, shape) = ty.shape();
     let size = |count: Ty| count.as_int().map_or(4, |count| count.clamp(0, 4) as usize);
-    let mut add = |label: &str, count: usize| {
-        let shape = if count == 1 { Shape::Scalar } else { Shape::Vector(Ty::int(count as i64)) };
-        list.add_with(label, SymbolKind::Field, Distance::Local, || Ty::shaped(element, shape).display(db).to_string());
-    };
     match shape {
         Shape::Vector(count) => {
+            list.hides = true;
             for letters in [&"xyzw"[..size(count)], &"rgba"[..size(count)]] {
-                (0..letters.len()).for_each(|index| add(&letters[index..=index], 1));
-                (2..=letters.len()).for_each(|length| add(&letters[..length], length));
+                let mut labels: Vec<String> = letters.chars().powerset().skip(1).map(String::from_iter).collect();
                 if (1..=4).contains(&typed.len()) && typed.chars().all(|letter| letters.contains(letter)) {
-                    add(typed, typed.len());
+                    labels.push(typed.to_owned());
+                }
+                for label in labels {
+                    let shape = match label.len() {
+                        1 => Shape::Scalar,
+                        count => Shape::Vector(Ty::int(count as i64)),
+                    };
+                    add_element(list, &label, Ty::shaped(element, shape));
                 }
             }
         }
         Shape::Matrix { rows, columns, .. } => {
             for (row, column) in itertools::iproduct!(0..size(rows), 0..size(columns)) {
-                add(&format!("_m{row}{column}"), 1);
-                add(&format!("_{}{}", row + 1, column + 1), 1);
+                add_element(list, &format!("_m{row}{column}"), element);
+                add_element(list, &format!("_{}{}", row + 1, column + 1), element);
             }
         }
         Shape::Scalar => {
             let elements = ty.args_of(semantics::Known::Tuple).into_iter().flatten().flat_map(Ty::pack_elements);
             for (index, element) in elements.enumerate() {
-                list.add_with(&format!("_{index}"), SymbolKind::Field, Distance::Local, || {
-                    element.display(db).to_string()
-                });
+                add_element(list, &format!("_{index}"), *element);
             }
         }
     }
+}
+
+fn add_element(list: &mut List<'_>, label: &str, ty: Ty) {
+    let db = list.document.db;
+    list.add_value(label, SymbolKind::Field, Some(ty), || ty.display(db).to_string());
 }

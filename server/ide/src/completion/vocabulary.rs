@@ -8,7 +8,22 @@ use syntax::ast::ItemKind;
 use super::context::CapabilityRole;
 use super::{Distance, List};
 use crate::SymbolKind;
+use crate::documentation::documentation;
+use crate::markup::documentation_markdown;
 use crate::render::param_text;
+
+/// The names that programs commonly give their own inputs and outputs, how many of each to number, and their use.
+const CONVENTIONAL_SEMANTICS: &[(&str, usize, &str)] = &[
+    ("POSITION", 1, "a vertex's position before it is projected"),
+    ("NORMAL", 1, "a surface normal"),
+    ("TEXCOORD", 8, "texture coordinates, or any other value that passes between stages"),
+    ("COLOR", 2, "a colour"),
+    ("TANGENT", 1, "a surface tangent"),
+    ("BINORMAL", 0, "the third axis of a tangent frame"),
+    ("BITANGENT", 0, "the third axis of a tangent frame"),
+    ("BLENDWEIGHT", 0, "the weights of a vertex's bones"),
+    ("BLENDINDICES", 0, "the indices of a vertex's bones"),
+];
 
 fn builtin_roots() -> impl Iterator<Item = (&'static str, Def)> {
     let roots = builtins::library().core.roots().into_iter();
@@ -31,8 +46,16 @@ pub(super) fn attributes(list: &mut List<'_>) {
                 params if params.is_empty() => format!("[{label}]"),
                 params => format!("[{label}({params})]"),
             };
-            list.add_with(&label, SymbolKind::Attribute, Distance::Builtin, detail);
+            add_builtin(list, &label, SymbolKind::Attribute, def, detail);
         }
+    }
+}
+
+fn add_builtin(list: &mut List<'_>, label: &str, kind: SymbolKind, def: Def, detail: impl FnOnce() -> String) {
+    let db = list.document.db;
+    if let Some(entry) = list.add(label, kind, Distance::Builtin) {
+        entry.item.detail = detail();
+        entry.item.documentation = documentation(db, def).as_deref().map(documentation_markdown);
     }
 }
 
@@ -44,7 +67,15 @@ pub(super) fn semantics(list: &mut List<'_>) {
         let types = def
             .children(db)
             .filter_map(|accessor| Some(accessor.item(db).code.display(accessor.item(db).ty?).to_string()));
-        list.add_with(&conventional_case(name), SymbolKind::Semantic, Distance::Builtin, || types.unique().join(", "));
+        add_builtin(list, &conventional_case(name), SymbolKind::Semantic, def, || types.unique().join(", "));
+    }
+    for &(name, count, purpose) in CONVENTIONAL_SEMANTICS {
+        let numbered = (0..count).map(|index| format!("{name}{index}"));
+        for label in std::iter::once(name.to_owned()).chain(numbered) {
+            if let Some(entry) = list.add(&label, SymbolKind::Semantic, Distance::Imported) {
+                entry.item.documentation = Some(format!("By convention, {purpose}. The GPU gives it no meaning."));
+            }
+        }
     }
     list.keywords(&["register", "packoffset"]);
 }

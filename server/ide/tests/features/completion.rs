@@ -203,10 +203,10 @@ fn semantics() {
         3,
         "void f(uint3 id : SV_Gr$0) {}",
         expect![[r#"
-        SV_GroupID Semantic uint, uint2, uint3
-        SV_GroupIndex Semantic uint
-        SV_GroupThreadID Semantic uint, uint2, uint3
-    "#]],
+            SV_GroupID Semantic uint, uint2, uint3
+            SV_GroupThreadID Semantic uint, uint2, uint3
+            SV_GroupIndex Semantic uint
+        "#]],
     );
     check(
         1,
@@ -296,4 +296,108 @@ fn a_macro_of_the_host_that_the_file_does_not_read_yet() {
     project.build.macros.push(("ZZ_LIGHTS".to_owned(), "4".to_owned()));
     let items = project.document().completions(project.offset, None, &[]).unwrap().items;
     assert_eq!((items[0].label.as_str(), items[0].detail.as_str()), ("ZZ_LIGHTS", "#define ZZ_LIGHTS 4"));
+}
+
+fn labels(text: &str) -> Vec<String> {
+    let project = Project::new(text);
+    let completions = project.document().completions(project.offset, None, &project.paths());
+    completions.into_iter().flat_map(|it| it.items).map(|item| item.label).collect()
+}
+
+#[test]
+fn nothing_where_a_name_is_declared() {
+    for text in [
+        "struct V$0",
+        "struct Vertex$0",
+        "enum class M$0",
+        "enum Mode { F$0",
+        "enum Mode { Fast = 1, S$0 }",
+        "cbuffer C$0",
+        "float3 n$0",
+        "Texture2D<vector<float, 4>> t$0",
+        "[[vk::binding(0)]] StructuredBuffer<float> b$0",
+        "float[4] w$0",
+        "struct S {}; void f(S* p$0",
+        "void f(int a, out float b$0",
+        "void f<T$0",
+        "struct Pair<A, B$0",
+        "typedef float F$0",
+        "void f() { let c$0 }",
+        "void f() { float a = max(1, 2), b$0 }",
+        "void f() { for (int i$0 }",
+        "void f() { for (int i = 0, j$0 }",
+    ] {
+        assert_eq!(labels(text).first(), None, "{text}");
+    }
+}
+
+#[test]
+fn names_where_none_is_declared() {
+    for text in [
+        "static const f$0",
+        "[mutating] v$0",
+        "[[vk::binding(0)]] T$0",
+        "StructuredBuffer<f$0",
+        "vector<float, s$0",
+        "__generic<T> f$0",
+        "interface I {} struct S : I, I$0",
+        "enum Mode { Fast = m$0 }",
+        "namespace n {} using namespace n$0",
+        "#define SHARED static\nSHARED f$0",
+        "#define REAL f$0",
+        "#ifndef GUARD\nf$0\n#endif",
+        "void f(int a, f$0",
+        "void f(triangle f$0",
+        "float f(float a) { return a$0 }",
+        "void f(float a) { a = a * a$0 }",
+        "void f(float a) { if (a > a$0) {} }",
+        "void f(float a) { if (a < a$0) {} }",
+        "void f(float a) { if (a < 1 && a > a$0) {} }",
+        "void f(float a) { float b[2] = { a, a$0 }; }",
+        "void f(float a) { float b = max(a, a$0); }",
+        "void f(float a) { if (true) a = 1; else a$0 }",
+    ] {
+        assert!(!labels(text).is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn a_swizzle_is_never_completed_to_a_longer_one() {
+    assert!(labels("void f(float3 p) { p.$0 }").contains(&"xz".to_owned()));
+    assert_eq!(labels("void f(float3 p) { p.xyz; float3 q = p.xz$0 }")[0], "xz");
+}
+
+#[test]
+fn common_names_first() {
+    assert!(labels("flo$0")[..3].contains(&"float3".to_owned()));
+    assert_eq!(labels("Sampler$0")[0], "SamplerState");
+    assert_eq!(labels("void f() { nor$0 }")[0], "normalize");
+}
+
+#[test]
+fn expected_type_first() {
+    let declarations = "struct S { int zzInt; float2 zzPair; }; void take(int a, float2 b) {}";
+    for statement in ["float2 v = zz$0;", "return zz$0;", "take(1, zz$0);", "float2 v; v = s.zz$0;"] {
+        let text = format!("{declarations} float2 f(S s, float2 zzPair, int zzInt) {{ {statement} }}");
+        assert_eq!(labels(&text)[0], "zzPair", "{statement}");
+    }
+}
+
+#[test]
+fn conventional_semantics() {
+    assert!(labels("struct V { float2 uv : TEX$0 }").contains(&"TEXCOORD0".to_owned()));
+    assert_eq!(labels("struct V { float3 p : POS$0 }")[0], "POSITION");
+    assert_eq!(labels("struct V { float3 n : NOR$0 }")[0], "NORMAL");
+}
+
+#[test]
+fn modules_that_discovery_finds() {
+    let mut project = Project::new(
+        "//- /app/passes/main.slang\nimport $0\n//- /lib/deep/noise.slang\n//- /lib/a/twice.slang\n//- /lib/b/twice.slang\n",
+    );
+    let options = semantics::CompileOptions { discover: true, ..semantics::CompileOptions::default() };
+    project.fixture.options = semantics::Options::new(project.db(), options);
+    let items = project.document().completions(project.offset, None, &project.paths()).unwrap().items;
+    let labels: Vec<_> = items.iter().map(|item| item.label.as_str()).collect();
+    assert_eq!(labels, ["lib", "noise"]);
 }

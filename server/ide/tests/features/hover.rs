@@ -60,6 +60,9 @@ fn builtin_at_a_call() {
             float3 WaveActiveSum(float3 expr)
             ```
 
+            The sum over the wave's active lanes.
+            - `expr`: this thread's value
+
             ---
 
             - hlsl: available in all stages; requires `sm_6_0`
@@ -91,18 +94,22 @@ fn builtin_at_a_call() {
     check(
         "Texture2D t; SamplerState s; float4 f() { return t.Sam$0ple(s, float2(0)); }",
         expect![[r#"
-        ```slang
-        float4 Texture2D<float4>.Sample(SamplerState s, float2 location)
-        ```
+            ```slang
+            float4 Texture2D<float4>.Sample(SamplerState s, float2 location)
+            ```
 
-        ---
+            Reads a filtered value. The mip level follows from neighbouring pixels, so they must all make the call.
+            - `s`: the sampler, which sets filtering and wrapping
+            - `location`: where to sample, from 0 to 1 or as a cube's direction; an array's layer comes last
 
-        - hlsl: available in all stages; requires `sm_4_0`
-        - glsl: available in all stages; requires `GLSL_150`
-        - spirv: available in all stages; requires `spirv_1_0`
-        - metal, wgsl, cpp: available in all stages
-        - cuda: available in all stages; requires `cuda_sm_2_0`
-    "#]],
+            ---
+
+            - hlsl: available in all stages; requires `sm_4_0`
+            - glsl: available in all stages; requires `GLSL_150`
+            - spirv: available in all stages; requires `spirv_1_0`
+            - metal, wgsl, cpp: available in all stages
+            - cuda: available in all stages; requires `cuda_sm_2_0`
+        "#]],
     );
 }
 
@@ -352,21 +359,28 @@ fn attributes_and_semantics() {
     check(
         "[numth$0reads(1, 1, 1)] void f() {}",
         expect![[r#"
-        ```slang
-        attribute numthreads(int x, int y = 1, int z = 1)
-        ```
-    "#]],
+            ```slang
+            attribute numthreads(int x, int y = 1, int z = 1)
+            ```
+
+            Sets the number of threads in each group, along three axes.
+            - `x`: threads along this axis
+            - `y`: threads along this axis
+            - `z`: threads along this axis
+        "#]],
     );
     check(
         "float4 f() : SV_Posi$0tion { return 0; }",
         expect![[r#"
-        ```slang
-        semantic sv_position
-        ```
+            ```slang
+            semantic sv_position
+            ```
 
-        - input in geometry and fragment: `float4`, `float3`, `float2`
-        - output in vertex, hull, domain, geometry and mesh: `float4`, `float3`, `float2`
-    "#]],
+            A vertex's position in clip space. In a fragment shader, the pixel's coordinates and depth.
+
+            - input in geometry and fragment: `float4`, `float3`, `float2`
+            - output in vertex, hull, domain, geometry and mesh: `float4`, `float3`, `float2`
+        "#]],
     );
 }
 

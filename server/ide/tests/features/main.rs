@@ -3,6 +3,7 @@
 mod annotations;
 mod code_actions;
 mod completion;
+mod glossary;
 mod harmless_rename;
 mod hover;
 mod incremental;

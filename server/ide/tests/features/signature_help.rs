@@ -81,3 +81,21 @@ int x = MIX(1, $02);",
 fn after_the_call() {
     check("void f(int a) {} void g() { f(1)$0; }", expect![[r#""#]]);
 }
+
+#[test]
+fn overload_that_fits_the_arguments_so_far() {
+    for (call, active) in [
+        ("f(s, $0", "void f(S a, int b, int c)"),
+        ("f(v, $0)", "void f(float3 a, int b, int c)"),
+        ("f(1, $0)", "void f(int a, int b, int c)"),
+        ("lerp(v, $0)", "(vector<T, N> x"),
+    ] {
+        let project = Project::new(&format!(
+            "struct S {{}}; void f(float3 a, int b, int c) {{}} void f(int a, int b, int c) {{}} void f(S a, int b, int c) {{}}
+            void g(S s, float3 v) {{ {call}; }}"
+        ));
+        let help = project.document().signature_help(project.offset).unwrap();
+        let label = &help.signatures[help.active_signature].label;
+        assert!(label.replace(", ", ",").contains(&active.replace(", ", ",")), "{call}: {label}");
+    }
+}

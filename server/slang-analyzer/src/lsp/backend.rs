@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -28,6 +28,7 @@ pub(super) struct Backend {
     queue: Mutex<Option<Receiver<Event>>>,
     features: OnceLock<ClientFeatures>,
     has_reported_formatter: AtomicBool,
+    overload_choice: Arc<handlers::OverloadChoice>,
     /// That of the user's compiler, from `initialize` until `initialized`.
     index: Mutex<anyhow::Result<Option<Index>>>,
 }
@@ -37,7 +38,15 @@ impl Backend {
         let (events, queue) = channel();
         let queue = Mutex::new(Some(queue));
         let (has_reported_formatter, index) = (AtomicBool::new(false), Mutex::new(Ok(None)));
-        Backend { client, events, queue, features: OnceLock::new(), has_reported_formatter, index }
+        Backend {
+            client,
+            events,
+            queue,
+            features: OnceLock::new(),
+            has_reported_formatter,
+            overload_choice: Arc::default(),
+            index,
+        }
     }
 
     fn features(&self) -> ClientFeatures {
@@ -206,7 +215,10 @@ impl LanguageServer for Backend {
     }
 
     async fn signature_help(&self, params: SignatureHelpParams) -> Result<Option<SignatureHelp>> {
-        self.at(Policy::Document, params.text_document_position_params, handlers::signature_help).await
+        let shown = params.context.and_then(|context| context.active_signature_help);
+        let choice = self.overload_choice.clone();
+        let help = move |view: &View<'_>, offset| handlers::signature_help(view, offset, shown.as_ref(), &choice);
+        self.at(Policy::Document, params.text_document_position_params, help).await
     }
 
     async fn goto_definition(&self, params: GotoDefinitionParams) -> Result<Option<GotoDefinitionResponse>> {

@@ -100,6 +100,25 @@ fn help_while_typing() {
 }
 
 #[test]
+fn signature_help_keeps_only_the_users_choice() {
+    let client = &mut Client::new("void f(int a) {} void f(float2 b) {} void g(float2 v) { f(7); f(v); }");
+    client.open(MAIN);
+    let mut help = |needle: &str, shown: &Value| {
+        let mut params = client.at(MAIN, needle);
+        params["context"] = json!({"triggerKind": 3, "isRetrigger": !shown.is_null(), "activeSignatureHelp": shown});
+        client.request("textDocument/signatureHelp", params)
+    };
+    let suggested = help("7);", &Value::Null);
+    assert_eq!(suggested["activeSignature"], 0);
+    let mut shown = help("v); }", &suggested);
+    assert_eq!(shown["activeSignature"], 1);
+    shown["activeSignature"] = json!(0);
+    let kept = help("v); }", &shown);
+    assert_eq!(kept["activeSignature"], 0);
+    assert_eq!(help("v); }", &kept)["activeSignature"], 0);
+}
+
+#[test]
 fn structure_and_annotations() {
     let client = &mut client();
     assert_eq!(ask(client, "documentSymbol", SHAPES, "Disc")[1]["children"][0]["name"], "area");

@@ -1,5 +1,7 @@
 //! What helps to write the text.
 
+use std::sync::{Mutex, PoisonError};
+
 use ide::{TextRange, TextSize};
 use tower_lsp::lsp_types::*;
 
@@ -33,17 +35,45 @@ pub(crate) fn completion(view: &View<'_>, offset: TextSize, trigger: Option<char
     Some(CompletionList { is_incomplete: completions.is_incomplete, items }.into())
 }
 
-pub(crate) fn signature_help(view: &View<'_>, offset: TextSize) -> Option<SignatureHelp> {
+/// A client says which overload it shows, but not who chose it. It was the user, unless it is the one last suggested.
+#[derive(Default)]
+pub(crate) struct OverloadChoice {
+    suggested_label: Mutex<String>,
+}
+
+impl OverloadChoice {
+    fn active_signature(&self, help: &ide::SignatureHelp, shown: Option<&SignatureHelp>) -> usize {
+        let mut suggested = self.suggested_label.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(shown) = shown
+            && let Some(active) = shown.signatures.get(shown.active_signature.unwrap_or_default() as usize)
+            && active.label != *suggested
+            && let Some(index) = help.signatures.iter().position(|signature| signature.label == active.label)
+        {
+            return index;
+        }
+        suggested.clone_from(&help.signatures[help.active_signature].label);
+        help.active_signature
+    }
+}
+
+/// `shown` is what the client still displays from an earlier request.
+pub(crate) fn signature_help(
+    view: &View<'_>,
+    offset: TextSize,
+    shown: Option<&SignatureHelp>,
+    choice: &OverloadChoice,
+) -> Option<SignatureHelp> {
     let help = view.document().signature_help(offset)?;
+    let active_signature = choice.active_signature(&help, shown);
     let width = view.snapshot().features.width();
     let convert = |signature: ide::SignatureInfo| {
         let column = |offset: TextSize| signature.label[..offset.into()].chars().map(width).sum::<usize>() as u32;
-        let parameter = |range: &TextRange| ParameterInformation {
+        let parameter = |(index, range): (usize, &TextRange)| ParameterInformation {
             label: ParameterLabel::LabelOffsets([column(range.start()), column(range.end())]),
-            documentation: None,
+            documentation: signature.parameter_documentation.get(index).cloned().flatten().map(documentation),
         };
         SignatureInformation {
-            parameters: Some(signature.parameters.iter().map(parameter).collect()),
+            parameters: Some(signature.parameters.iter().enumerate().map(parameter).collect()),
             documentation: signature.documentation.map(documentation),
             active_parameter: None,
             label: signature.label,
@@ -51,7 +81,7 @@ pub(crate) fn signature_help(view: &View<'_>, offset: TextSize) -> Option<Signat
     };
     Some(SignatureHelp {
         signatures: help.signatures.into_iter().map(convert).collect(),
-        active_signature: Some(help.active_signature as u32),
+        active_signature: Some(active_signature as u32),
         active_parameter: Some(help.active_parameter as u32),
     })
 }
