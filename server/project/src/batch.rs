@@ -167,7 +167,10 @@ impl Batch<'_> {
     /// Each once, in order of file and position.
     pub fn arranged(self, mut findings: Vec<Finding>) -> Vec<Finding> {
         let db = self.db.upcast();
-        let place = |location: Location| (db.path(location.file), location.range.start(), location.range.end());
+        // Comparing paths is slow, and there are far fewer files than findings.
+        let files = findings.iter().filter_map(|finding| Some(finding.location?.file)).unique();
+        let ranks: FxHashMap<_, usize> = files.sorted_by_key(|&file| db.path(file)).zip(0..).collect();
+        let place = |location: Location| (ranks[&location.file], location.range.start(), location.range.end());
         findings.sort_by_cached_key(|finding| (finding.location.map(place), finding.severity, finding.code));
         self.project.fold_host_macros(db, findings.into_iter().unique_by(identity).collect())
     }
