@@ -51,6 +51,7 @@ pub use fixes::actions;
 pub use layouts::{DataUse, Holder, Layouts, Placement, TargetLayout, layouts};
 pub use needs::{
     Emits, Needed, Needs, Trace, builtin_steps, emits, emits_of_call, needs, requirements, requirements_of_call,
+    requirements_of_helper,
 };
 pub use refusal::{Blame, Declaration, Obstacle, Refusal, ShaderModel};
 pub use report::{Availability, Function, functions};

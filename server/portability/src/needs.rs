@@ -28,7 +28,7 @@ use itertools::Itertools;
 use semantics::ir::NodeId;
 use semantics::{Db, Def, DefRef, Site};
 
-pub use self::demands::{requirements, requirements_of_call};
+pub use self::demands::{requirements, requirements_of_call, requirements_of_helper};
 pub use self::index::builtin_steps;
 use self::reach::Reach;
 use crate::request::TargetRequest;

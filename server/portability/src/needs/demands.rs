@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use devices::{Api, Feature, Requirements};
 use layout::ProgramLayout;
-use semantics::{Db, Def, DefRef, Site, TyKind};
+use semantics::{Db, Def, DefRef, Scope, Site, TyKind};
 use syntax::ast::Scalar;
 
 use self::measures::Measures;
@@ -81,6 +81,11 @@ pub fn requirements(
     Api::of(request.target)?;
     let reach = Reach::new(db, entry_point.def, Some(entry_point.stage), request);
     Some(Shader::new(&reach, build, request)?.requirements())
+}
+
+/// As [`requirements`], for a function that is no entry point, with its generic parameters left open.
+pub fn requirements_of_helper(db: &dyn Db, def: Def, request: &TargetRequest) -> Option<Requirements> {
+    requirements_of_call(db, Scope::of(db, def).identity(def), request)
 }
 
 /// As [`requirements`], for a function with the generic arguments of one call. It may be a built-in.

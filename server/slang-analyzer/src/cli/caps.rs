@@ -10,7 +10,6 @@ use devices::{Api, Requirements};
 use itertools::Itertools;
 use portability::{Emits, EntryPoint, Function};
 use project::Task;
-use semantics::Scope;
 use serde::Serialize;
 use syntax::{Name, Severity};
 
@@ -83,9 +82,7 @@ fn entries(db: &dyn semantics::Db, task: &Task) -> Vec<Entry> {
             emits = emits.or_else(|| portability::emits(db, def, function.stage, request));
             let required = match function.stage {
                 Some(stage) => portability::requirements(db, &build, EntryPoint { def, stage }, request),
-                None if request.target == Target::Spirv => {
-                    portability::requirements_of_call(db, Scope::of(db, def).identity(def), request)
-                }
+                None if request.target == Target::Spirv => portability::requirements_of_helper(db, def, request),
                 None => None,
             };
             requirements.extend(required.map(|required| (request.target, required)));
