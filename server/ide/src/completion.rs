@@ -113,8 +113,10 @@ impl List<'_> {
 
     /// The first entry of a label hides later ones.
     fn add(&mut self, label: &str, kind: SymbolKind, distance: Distance) -> Option<&mut Entry> {
-        let rank =
-            matching::rank(self.typed, label).filter(|_| !label.is_empty() && !self.index.contains_key(label))?;
+        let rank = matching::rank(self.typed, label)?;
+        if label.is_empty() || self.index.contains_key(label) {
+            return None;
+        }
         self.index.insert(label.to_owned(), self.entries.len());
         let (label, detail) = (label.to_owned(), String::new());
         let item = Completion { label, kind, detail, documentation: None, limit: None, is_deprecated: false };
@@ -199,7 +201,9 @@ impl List<'_> {
         self.entries.sort_by(|a, b| class(a).cmp(&class(b)).then(b.likelihood.total_cmp(&a.likelihood)));
         let is_incomplete = self.hides || !infers || self.entries.len() > MOST_DESCRIBED;
         let describe = |(position, Entry { mut item, defs, .. })| {
-            if let Some(first) = defs.first().filter(|_| position < MOST_DESCRIBED) {
+            if position < MOST_DESCRIBED
+                && let Some(first) = defs.first()
+            {
                 item.detail = Header::used(self.scope, *first).text;
                 match defs.iter().map(|it| self.scope.definition(it.def)).unique().count() {
                     1 => {}

@@ -243,7 +243,7 @@ impl Project {
                 continue;
             }
             let candidate = self.alone(db, db.file(path));
-            if module_files(db, candidate.module).contains(&file) {
+            if candidate.module.files(db).contains(&file) {
                 let is_whole = !is_header(path) && !is_fragment(db, candidate.module);
                 if is_whole && (tree.includers(path).is_empty() || !lacks_names(db, candidate.module)) {
                     return Some(candidate);
@@ -253,11 +253,6 @@ impl Project {
         }
         best
     }
-}
-
-/// The files whose text makes up a module.
-pub fn module_files(db: &dyn Db, module: ModuleId) -> impl Iterator<Item = FileId> {
-    module.units(db).flat_map(move |unit| unit.preprocessed(db).files.iter().copied())
 }
 
 pub fn is_settings_file(path: &Utf8Path) -> bool {

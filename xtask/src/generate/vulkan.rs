@@ -87,9 +87,9 @@ fn guarantees(registry: &Document<'_>) -> Vec<String> {
         if !for_vulkan(owner) || !for_vulkan(block) || depends.contains('(') {
             continue;
         }
-        let owner = match owner.attribute("number").filter(|_| owner.has_tag_name("feature")) {
-            Some(version) => format!("VK_VERSION_{}", version.replace('.', "_")),
-            None => owner.attribute("name").unwrap_or_default().to_owned(),
+        let owner = match owner.attribute("number") {
+            Some(version) if owner.has_tag_name("feature") => format!("VK_VERSION_{}", version.replace('.', "_")),
+            _ => owner.attribute("name").unwrap_or_default().to_owned(),
         };
         let features =
             elements(block, "feature").filter_map(|node| node.attribute("struct").zip(node.attribute("name")));

@@ -105,7 +105,9 @@ fn demand(block: &mut Value, enabler: Enabler, version: Version) {
             provider
         }
     };
-    if let Some(extension) = provider.extension.filter(|_| provider.version.is_none_or(|core| core > version)) {
+    if let Some(extension) = provider.extension
+        && provider.version.is_none_or(|core| core > version)
+    {
         demand(block, Enabler::Extension(extension), version);
     }
 }

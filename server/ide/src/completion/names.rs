@@ -32,7 +32,7 @@ pub(super) fn in_scope(list: &mut List<'_>, view: View<'_>, within: Option<(u32,
                 _ => None,
             };
             let is_being_typed = local.declaration(db).is_some_and(|it| it == view.source.spelling(previous + 1));
-            if let Some(kind) = semantic_tokens::kind(db, local).filter(|_| !is_being_typed) {
+            if !is_being_typed && let Some(kind) = semantic_tokens::kind(db, local) {
                 list.add_value(&local.name(db), kind, ty, detail);
             }
         }

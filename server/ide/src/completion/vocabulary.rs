@@ -34,7 +34,9 @@ pub(super) fn attributes(list: &mut List<'_>) {
     let db = list.document.db;
     for target in list.scope.visible_defs() {
         let item = target.def.item(db);
-        if let Some(label) = item.name.name.strip_suffix("Attribute").filter(|_| item.kind == ItemKind::Struct) {
+        if item.kind == ItemKind::Struct
+            && let Some(label) = item.name.name.strip_suffix("Attribute")
+        {
             list.add(label, SymbolKind::Attribute, Distance::Module);
         }
     }
