@@ -41,7 +41,8 @@ pub(super) fn demands(shader: &Shader<'_>, demands: &mut Demands) {
             Effect::Varying(varying) if varying.is_used => system_value(varying, cause, demands),
             Effect::Operation(Operation::PerVertexInput) => demands.add("BarycentricsSupported", "", cause),
             Effect::Intrinsic(name, operands) if name == "Load" => {
-                if operands.walk().find_map(Ty::as_texture).is_some_and(has_additional_format) {
+                let texture = operands.walk().find_map(Ty::as_texture);
+                if texture.is_some_and(has_additional_format) {
                     demands.add("TypedUAVLoadAdditionalFormats", "for this format", cause);
                 }
             }

@@ -30,7 +30,8 @@ pub(super) fn demands(shader: &Shader<'_>, demands: &mut Demands) {
                 }
             }
             Effect::Intrinsic(name, operands) if matches!(name.as_str(), "Load" | "__subscript") => {
-                if operands.walk().any(|operand| operand.as_texture().is_some_and(|texture| texture.is_depth)) {
+                let mut textures = operands.walk().filter_map(|operand| operand.as_texture());
+                if textures.any(|texture| texture.is_depth) {
                     demands.add(CORE, "for a depth texture", cause);
                 }
             }

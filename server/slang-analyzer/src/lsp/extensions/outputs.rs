@@ -55,7 +55,7 @@ pub(crate) struct Output {
 /// What is left to do once the snapshot has been read.
 pub(crate) enum Work {
     Done(Output),
-    Compile { compiler: Compiler, job: Box<Job>, request: TargetRequest, stage: Stage, name: String },
+    Compile { compiler: Compiler, job: Box<Job>, request: Box<TargetRequest>, stage: Stage, name: String },
 }
 
 impl Work {
@@ -73,7 +73,7 @@ impl Work {
             Ok(Work::Compile {
                 compiler: view.compiler()?,
                 job: Box::new(Job::new(db, &view.context, document.build).narrowed(db, entry_point)),
-                request,
+                request: Box::new(request),
                 stage: if params.kind == Kind::Code { Stage::Code } else { Stage::Ir },
                 name: entry_point.def.name(db).to_string(),
             })
