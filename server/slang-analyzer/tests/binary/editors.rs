@@ -83,7 +83,7 @@ fn neovim_renames_a_function_and_moves_an_imported_file() {
     let home = Home::new();
     let nvim = start(&home, "NVIM", "editors/neovim/slang-analyzer.lua", "nvim/plugin/slang-analyzer.lua");
     nvim.await_text("E void glare");
-    for (old, new, result) in [("luminance", "luma", "luma(frame"), ("color;", "light", "import light;")] {
+    for (old, new, result) in [("luminance", "luma", "luma(frame"), ("color", "light", "import light;")] {
         nvim.keys(&[&format!("/{old}"), "Enter", "grn"]);
         nvim.await_text("New Name:");
         nvim.keys(&["C-u", new, "Enter"]);

@@ -164,15 +164,15 @@ fn verifying_adds_nothing_to_what_we_found() {
 #[test]
 #[ignore = "run by cargo xtask external"]
 fn verifying_adds_what_only_the_compiler_finds() {
-    // We lay out no parameters, and so do not see that these two overlap.
+    // We do not warn of a number that is used as a condition.
     let folder = with_slangc(
         "RWStructuredBuffer<uint> first : register(u0);
-        RWStructuredBuffer<uint> second : register(u0);
-        [shader(\"compute\")] [numthreads(1, 1, 1)] void run() { first[0] = second[0]; }
+        RWStructuredBuffer<uint> second : register(u1);
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void run() { if (second[0]) first[0] = 1; }
         [shader(\"compute\")] [numthreads(1, 1, 1)] void back() { second[0] = first[0]; }",
     );
     folder.assert_clean("-target hlsl");
-    assert_eq!(folder.findings("-target hlsl --verify"), ["main.slang:2 warning E39001"]);
+    assert_eq!(folder.findings("-target hlsl --verify"), ["main.slang:3 warning E30081"]);
     let unbound = |flags| folder.findings(flags).iter().filter(|finding| finding.ends_with("E39029")).count();
     assert_eq!(["--verify -target spirv", "--verify -target spirv -fvk-u-shift 4 all"].map(unbound), [2, 0]);
 }
