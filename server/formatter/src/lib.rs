@@ -24,7 +24,7 @@ use std::fmt;
 use std::ops::Range;
 
 pub use foreign::harmless_edits;
-pub use macros::{Macros, included_paths};
+pub use macros::{Directives, Macros};
 pub use style::{Braces, IndentStyle, Style};
 
 use crate::piece::Piece;

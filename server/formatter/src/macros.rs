@@ -1,57 +1,93 @@
 //! Which macros turn an argument into a string, in which its spacing shows.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use syntax::TokenKind;
+use syntax::{Name, TokenKind};
 
 use crate::piece;
 
-/// The macros of some files, from every `#if` branch.
+/// What one file includes and defines, in every `#if` branch.
+#[derive(Debug, Default)]
+pub struct Directives {
+    pub included_paths: Vec<String>,
+    definitions: Vec<Definition>,
+}
+
+#[derive(Debug)]
+struct Definition {
+    name: Name,
+    /// The names in its replacement.
+    mentions: Vec<Name>,
+    has_hash: bool,
+}
+
+impl Directives {
+    pub fn of(text: &str) -> Directives {
+        let mut directives = Directives::default();
+        if !text.contains('#') {
+            return directives;
+        }
+        for piece in piece::split(text, 1) {
+            match piece.directive() {
+                Some(("define", rest)) => directives.definitions.extend(Definition::parse(rest)),
+                Some(("include", rest)) => {
+                    directives.included_paths.extend(rest.split(['"', '<', '>']).nth(1).map(str::to_owned));
+                }
+                _ => {}
+            }
+        }
+        directives
+    }
+}
+
+impl Definition {
+    fn parse(text: &str) -> Option<Definition> {
+        let lexed = syntax::lex(text.into());
+        let mut tokens = lexed.tokens().iter().filter(|token| !token.kind.is_trivia());
+        let mut definition = Definition { name: tokens.next()?.text, mentions: Vec::new(), has_hash: false };
+        for token in tokens {
+            match token.kind {
+                TokenKind::Hash => definition.has_hash = true,
+                TokenKind::Identifier => definition.mentions.push(token.text),
+                _ => {}
+            }
+        }
+        Some(definition)
+    }
+}
+
+/// The macros of some files.
 #[derive(Debug, Default)]
 pub struct Macros {
-    defined: FxHashSet<String>,
+    defined: FxHashSet<Name>,
     /// For each name, the macros whose replacements mention it.
-    users: FxHashMap<String, Vec<String>>,
-    stringifying: FxHashSet<String>,
+    users: FxHashMap<Name, Vec<Name>>,
+    stringifying: FxHashSet<&'static str>,
 }
 
 impl Macros {
-    /// Adds the definitions in a file.
+    /// Adds the definitions in a file's text.
     pub fn read(&mut self, text: &str) {
-        if !text.contains("define") {
-            return;
-        }
-        for piece in piece::split(text, 1) {
-            if let Some(("define", definition)) = piece.directive() {
-                self.define(definition);
-            }
-        }
+        self.add(&Directives::of(text));
     }
 
-    fn define(&mut self, definition: &str) {
-        let lexed = syntax::lex(definition.into());
-        let mut tokens = lexed.tokens().iter().filter(|token| !token.kind.is_trivia());
-        let Some(name) = tokens.next().map(|name| name.text.to_string()) else { return };
-        let mut stringifies = false;
-        for token in tokens {
-            if token.kind == TokenKind::Hash {
-                stringifies = true;
-            } else if token.kind == TokenKind::Identifier {
-                stringifies |= self.stringifying.contains(token.text.as_str());
-                self.users.entry(token.text.to_string()).or_default().push(name.clone());
+    pub fn add(&mut self, directives: &Directives) {
+        for Definition { name, mentions, has_hash } in &directives.definitions {
+            self.defined.insert(*name);
+            for mentioned in mentions {
+                self.users.entry(*mentioned).or_default().push(*name);
+            }
+            if *has_hash || mentions.iter().any(|mentioned| self.stringifies(mentioned)) {
+                self.mark_stringifying(*name);
             }
         }
-        if stringifies {
-            self.mark_stringifying(name.clone());
-        }
-        self.defined.insert(name);
     }
 
     /// A macro that mentions a stringifying one may pass its arguments on.
-    fn mark_stringifying(&mut self, name: String) {
+    fn mark_stringifying(&mut self, name: Name) {
         let mut pending = vec![name];
         while let Some(name) = pending.pop() {
             pending.extend(self.users.remove(&name).unwrap_or_default());
-            self.stringifying.insert(name);
+            self.stringifying.insert(name.as_str());
         }
     }
 
@@ -60,20 +96,6 @@ impl Macros {
     }
 
     pub(crate) fn defines(&self, name: &str) -> bool {
-        self.defined.contains(name)
+        self.defined.contains(&Name::new(name))
     }
-}
-
-/// What a file's `#include`s name, in every `#if` branch.
-pub fn included_paths(text: &str) -> Vec<&str> {
-    let mut paths = Vec::new();
-    if !text.contains("include") {
-        return paths;
-    }
-    for piece in piece::split(text, 1) {
-        if let Some(("include", rest)) = piece.directive() {
-            paths.extend(rest.split(['"', '<', '>']).nth(1));
-        }
-    }
-    paths
 }

@@ -3,11 +3,14 @@
 mod clang_format;
 mod editorconfig;
 
+use std::sync::Arc;
+
 use camino::Utf8Path;
 pub use clang_format::{ClangFormatFile, ClangLanguage};
-use formatter::{Braces, IndentStyle, Macros, Style};
-use rustc_hash::FxHashSet;
-use semantics::{Db, PathForm, locate};
+use dashmap::DashMap;
+use formatter::{Braces, Directives, IndentStyle, Macros, Style};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use semantics::{Contents, Db, PathForm, locate};
 use syntax::FileId;
 
 use crate::{MAX_INCLUDERS, Project};
@@ -45,6 +48,24 @@ impl StyleLayer {
     }
 }
 
+/// Each file's directives, with the text that they are from. Many files share a header, which is then read once.
+#[derive(Default)]
+pub(crate) struct DirectivesCache(DashMap<FileId, (Arc<str>, Arc<Directives>), FxBuildHasher>);
+
+impl DirectivesCache {
+    fn of(&self, db: &dyn Db, file: FileId) -> Arc<Directives> {
+        let Contents::Text(text) = db.contents(file) else { return Arc::default() };
+        if let Some(known) = self.0.get(&file)
+            && Arc::ptr_eq(&known.0, text)
+        {
+            return known.1.clone();
+        }
+        let directives = Arc::new(Directives::of(text));
+        self.0.insert(file, (text.clone(), directives.clone()));
+        directives
+    }
+}
+
 impl Project {
     /// The `[format]` table that holds for a file.
     pub fn format_table(&self, db: &dyn Db, path: &Utf8Path) -> Option<StyleLayer> {
@@ -75,8 +96,9 @@ impl Project {
         let options = self.configuration(db, file).options;
         let mut macros = Macros::default();
         while let Some(file) = pending.pop() {
-            macros.read(db.text(file));
-            for path in formatter::included_paths(db.text(file)) {
+            let directives = self.directives.of(db, file);
+            macros.add(&directives);
+            for path in &directives.included_paths {
                 if let Some(header) = locate(db, options, file, path, PathForm::Header)
                     && seen.insert(header)
                 {

@@ -66,6 +66,7 @@ pub struct Project {
     /// What each settings file last said, which holds while it is being retyped.
     last_valid: Arc<DashMap<FileId, Arc<SettingsFile>, FxBuildHasher>>,
     configurations: DashMap<FileId, Arc<Configuration>, FxBuildHasher>,
+    directives: formatting::DirectivesCache,
     editor_device: OnceLock<editor_device::EditorDevice>,
 }
 
@@ -105,6 +106,7 @@ impl Project {
             slangd_files: DashMap::default(),
             last_valid: Arc::default(),
             configurations: DashMap::default(),
+            directives: formatting::DirectivesCache::default(),
             editor_device: OnceLock::new(),
         }
     }

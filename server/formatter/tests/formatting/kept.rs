@@ -1,4 +1,4 @@
-use formatter::{Macros, Style, included_paths};
+use formatter::{Directives, Macros, Style};
 
 use crate::{check, check_kept};
 
@@ -33,7 +33,7 @@ fn stringified_arguments() {
 #[test]
 fn stringifying_macros_of_a_header() {
     let text = "#if A\n#include \"log.h\"\n#else\n#include <quiet.h>\n#endif\nshow(a+b);\n";
-    assert_eq!(included_paths(text), ["log.h", "quiet.h"]);
+    assert_eq!(Directives::of(text).included_paths, ["log.h", "quiet.h"]);
     let mut macros = Macros::default();
     macros.read("#define show(x) name(x)\n");
     macros.read("#if A\n#define name(x) #x\n#endif\n");
