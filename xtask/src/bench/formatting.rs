@@ -10,11 +10,11 @@ use crate::toolchain;
 
 const RUNS: usize = 5;
 
-/// Each side gets one core and all the files in one run, and writes none.
+/// Each side gets all the files in one run, and writes none. clang-format uses one core, so we are timed on one too.
 pub(crate) fn run(product: &Path, folder: &Path) -> anyhow::Result<()> {
     let clang_format = toolchain::CLANG_FORMAT.install()?.join("bin/clang-format");
     let mut files = Vec::new();
-    for entry in ignore::Walk::new(folder) {
+    for entry in ignore::Walk::new(std::path::absolute(folder)?) {
         let path = entry?.into_path();
         if path.extension().is_some_and(|extension| extension == "slang" || extension == "slangh") {
             files.push(path);
@@ -23,12 +23,14 @@ pub(crate) fn run(product: &Path, folder: &Path) -> anyhow::Result<()> {
     ensure!(!files.is_empty(), "{} has no Slang files", folder.display());
 
     let (shell, files) = (Shell::new()?, &files);
+    shell.change_dir(folder);
     let style = "--style={BasedOnStyle: Microsoft, ColumnLimit: 0}";
     let sides = [
-        cmd!(shell, "taskset -c 0 {clang_format} {style} {files...}"),
+        cmd!(shell, "{clang_format} {style} {files...}"),
+        cmd!(shell, "{product} format --check {files...}"),
         cmd!(shell, "taskset -c 0 {product} format --check {files...}"),
     ];
-    let mut fastest = [f64::INFINITY; 2];
+    let mut fastest = [f64::INFINITY; 3];
     for (side, fastest) in sides.into_iter().zip(&mut fastest) {
         let side = side.quiet().ignore_status();
         for _ in 0..RUNS {
@@ -38,7 +40,8 @@ pub(crate) fn run(product: &Path, folder: &Path) -> anyhow::Result<()> {
             ensure!(matches!(output.status.code(), Some(0 | 1)), "{}", String::from_utf8_lossy(&output.stderr));
         }
     }
-    let [theirs, ours] = fastest;
+    let [theirs, ours, on_one_core] = fastest;
     println!("{} files: clang-format {theirs:.0} ms, ours {ours:.0} ms, ratio {:.1}", files.len(), theirs / ours);
+    println!("on one core: ours {on_one_core:.0} ms, ratio {:.1}", theirs / on_one_core);
     Ok(())
 }
