@@ -160,3 +160,16 @@ fn results_for_earlier_macros_are_let_go() {
     assert_eq!(program.work("SCALE=0"), [3, 3, 3, 3]);
     assert!(program.fixture.db.upcast().text(program.fixture.files[3]).contains("side * side"));
 }
+
+#[test]
+fn a_frozen_database_gives_the_same_answers_and_still_reuses_them() {
+    let mut program = Watched::new(PROGRAM_WITH_MACROS);
+    let errors = program.errors("");
+    assert_eq!(errors.len(), 1);
+    program.fixture.db.freeze();
+    assert_eq!(program.errors(""), errors);
+    assert_eq!(program.work("SCALE=2")[3], 3);
+    assert_eq!(program.work("SCALE=2"), [0; 4]);
+    program.fixture.db.forget_results();
+    assert_eq!(program.errors(""), errors);
+}

@@ -6,6 +6,7 @@
 // The server is the only user of the code that follows a changing project.
 #![cfg_attr(not(feature = "lsp"), allow(dead_code, unused_imports))]
 
+mod allocator;
 mod cli;
 mod compiler;
 mod folders;
@@ -16,10 +17,6 @@ mod process;
 use std::process::ExitCode;
 
 use project::parallel::STACK_SIZE;
-
-/// Analysis makes many small allocations, on every core at once.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     stacker::grow(STACK_SIZE, || compiler::child::main().unwrap_or_else(cli::main))

@@ -19,6 +19,9 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     }
     let compiler_flags = flags.compiler_flags.clone();
     let mut session = Session::open(inputs, flags)?;
+    if !arguments.fix && !arguments.diff {
+        session.db.freeze();
+    }
     session.check_variants()?;
     let stored = arguments.baseline.open(&session)?;
     session.project.note_used_suppressions();
