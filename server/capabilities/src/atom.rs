@@ -26,7 +26,8 @@ impl Atom {
 
     /// The capability of exactly this name, which may be internal.
     pub fn capability(self) -> Capability {
-        Capability::named(self.name()).expect("every atom is a capability name")
+        let named = || Capability::named(self.name()).expect("every atom is a capability name");
+        *TABLE.atoms[usize::from(self.0)].capability.get_or_init(named)
     }
 
     /// `(1, 4)` for `_spirv_1_4`.

@@ -7,7 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::{Atom, AtomSet, CapabilitySet, Stage, Target};
+use crate::{Atom, AtomSet, Capability, CapabilitySet, Stage, Target};
 
 static TEXTS: OnceLock<[&str; 5]> = OnceLock::new();
 
@@ -47,6 +47,7 @@ pub(crate) struct AtomFacts {
     pub(crate) name: &'static str,
     /// Transitively, and without the atom itself.
     pub(crate) implied: AtomSet,
+    pub(crate) capability: OnceLock<Capability>,
 }
 
 pub(crate) struct CapabilityFacts {
@@ -63,7 +64,7 @@ impl Table {
             let parents = parents.split_ascii_whitespace().map(|parent| atom_by_name[parent]);
             let implied = parents.fold(AtomSet::EMPTY, |all, parent| all | atoms[parent.index()].implied.with(parent));
             atom_by_name.insert(name, Atom::from_index(atoms.len()));
-            atoms.push(AtomFacts { name, implied });
+            atoms.push(AtomFacts { name, implied, capability: OnceLock::new() });
         }
         let by_atom = |text| records(text).map(|(atom, names)| (atom_by_name[atom], names));
         let stage = |stage: Stage| {

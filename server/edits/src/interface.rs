@@ -1,7 +1,7 @@
 //! Whether a change keeps the bindings, offsets and locations that a host relies on.
 
 use layout::{Binding, Count, Kind, ProgramLayout, Variable};
-use portability::{Build, Finding, Role, check_module_without_fixes, entry_points, layouts};
+use portability::{Build, Finding, Role, TargetLayout, check_module_without_fixes, entry_points, layouts};
 use rustc_hash::FxHashMap;
 use semantics::{Db, ModuleId};
 use syntax::Severity;
@@ -18,7 +18,7 @@ pub(crate) fn compare(before: (&dyn Db, ModuleId), after: (&dyn Db, ModuleId), b
     for old in &layouts(old_db, old_module, build).targets {
         let mut targets = layouts(new_db, new_module, build).targets.iter();
         let Some(new) = targets.find(|new| new.label == old.label && new.target == old.target) else { continue };
-        for variable in moved(&old.program, &new.program, old.target.has_locations()) {
+        for variable in moved(old, &new.program) {
             let findings =
                 findings.get_or_insert_with(|| check_module_without_fixes(old_db, old_module, build, Role::Root));
             let has_failed = |name| {
@@ -40,7 +40,8 @@ pub(crate) fn compare(before: (&dyn Db, ModuleId), after: (&dyn Db, ModuleId), b
     Ok(())
 }
 
-fn moved<'a>(old: &'a ProgramLayout, new: &ProgramLayout, has_locations: bool) -> Vec<&'a Variable> {
+fn moved<'a>(before: &'a TargetLayout, new: &ProgramLayout) -> Vec<&'a Variable> {
+    let (old, has_locations) = (&before.program, before.target.has_locations());
     let by_path: FxHashMap<_, _> = new.variables.iter().map(|variable| (variable.path.as_str(), variable)).collect();
     let places = |variable: &Variable| -> Vec<(Kind, Count, Count)> {
         let counts = |it: &&Binding| it.index.known().is_some() && (has_locations || !it.kind.is_varying());

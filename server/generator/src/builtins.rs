@@ -89,7 +89,7 @@ pub fn load(compiler: &Compiler) -> anyhow::Result<Database> {
 fn parse(text: &str, is_builtin_type: &dyn Fn(Name) -> bool) -> BuiltinModule {
     struct NoIncludes;
     impl Includes for NoIncludes {
-        fn resolve(&self, _: FileId, _: &str, _: bool) -> Option<(FileId, Arc<Lexed>)> {
+        fn resolve(&self, _: FileId, _: &str, _: syntax::Delimiters) -> Option<(FileId, Arc<Lexed>)> {
             None
         }
 

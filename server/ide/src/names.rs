@@ -172,23 +172,21 @@ impl Collector<'_, '_> {
         self.tokens.binary_search(&(self.region.base + token)).is_ok()
     }
 
-    fn add(&mut self, token: u32, meaning: Meaning, ty: Option<Ty>, is_declaration: bool) {
-        if self.wants(token) {
-            self.found.push(Mention {
-                token: self.region.base + token,
-                region: self.region,
-                meaning,
-                ty,
-                is_declaration,
-            });
-        }
+    fn mention(&self, token: u32, meaning: Meaning, ty: Option<Ty>) -> Option<Mention> {
+        let (region, is_declaration) = (self.region, false);
+        self.wants(token).then(|| Mention { token: region.base + token, region, meaning, ty, is_declaration })
+    }
+
+    fn add_use(&mut self, token: u32, meaning: Meaning, ty: Option<Ty>) {
+        self.found.extend(self.mention(token, meaning, ty));
     }
 
     /// Skips a name that is missing or generated, and so stands on another token.
     fn declare(&mut self, name: Name, token: u32, meaning: Meaning, ty: Option<Ty>) {
         let spelled = self.view.name(self.region.base + token);
         if spelled == name || (spelled == "operator" && !name.is_empty()) {
-            self.add(token, meaning, ty, true);
+            let mention = self.mention(token, meaning, ty);
+            self.found.extend(mention.map(|mention| Mention { is_declaration: true, ..mention }));
         }
     }
 
@@ -220,7 +218,7 @@ impl Collector<'_, '_> {
         let name = Name::new(self.view.name(self.region.base + token).trim_matches('"'));
         let mut found = Scope::of(db, def).lookup(name).into_iter();
         if let Some(function) = found.find(|it| it.def.kind(db) == ItemKind::Function) {
-            self.add(token, Meaning::Def(function), None, false);
+            self.add_use(token, Meaning::Def(function), None);
         }
     }
 
@@ -244,13 +242,13 @@ impl Collector<'_, '_> {
                 Symbol::GenericParam(def, index) => Meaning::Generic(def, index),
                 Symbol::Capability(name) => Meaning::Capability(name),
             };
-            self.add(reference.token, meaning, Some(reference.ty), false);
+            self.add_use(reference.token, meaning, Some(reference.ty));
         }
         for node in ir.nodes.iter().filter(|node| matches!(node.kind, NodeKind::Swizzle(_) | NodeKind::This)) {
             let Some(token) = node.last_token() else { continue };
             let name = self.view.name(region.base + token);
             if node.kind == NodeKind::Swizzle(name) || name == "this" {
-                self.add(token, Meaning::Value(name), Some(node.ty), false);
+                self.add_use(token, Meaning::Value(name), Some(node.ty));
             }
         }
     }
@@ -261,7 +259,7 @@ impl Collector<'_, '_> {
             let scope = Scope::of(self.view.db, self.region.def);
             let name = semantic.name.trim_end_matches(|letter: char| letter.is_ascii_digit()).to_lowercase();
             if let Some(def) = scope.builtin_syntax(&name, ItemKind::Semantic) {
-                self.add(semantic.name_span.start, Meaning::Def(scope.identity(def)), None, false);
+                self.add_use(semantic.name_span.start, Meaning::Def(scope.identity(def)), None);
             }
         }
     }

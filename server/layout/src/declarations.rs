@@ -56,7 +56,7 @@ fn read_declarations(db: &dyn Db, module: DefKey) -> Declarations {
 fn variables_in_order(scope: Scope<'_>, module: ModuleId) -> Vec<Def> {
     let db = scope.db;
     let top_level = module.defs(db).filter(|def| scope.parent(*def).is_none());
-    let by_file = top_level.chunk_by(|def| def.origin(db).map(|(unit, _)| unit));
+    let by_file = top_level.chunk_by(|def| scope.origin(*def).map(|(unit, _)| unit));
     let mut files = by_file.into_iter().map(|(_, defs)| defs.collect_vec()).collect::<VecDeque<_>>();
     let mut containers = VecDeque::from_iter(files.pop_front());
     let mut variables = Vec::new();

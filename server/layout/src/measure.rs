@@ -16,6 +16,7 @@ use syntax::ast::{ItemKind, Scalar};
 pub(crate) use self::resources::Contents;
 pub(crate) use self::structs::StructBuilder;
 pub use self::structs::has_semantics_throughout;
+use self::varyings::Validity;
 pub(crate) use self::varyings::{Flow, SharedVaryings};
 use crate::count::{Assumption, Count, Dependency};
 use crate::kind::{Kind, Usage};
@@ -92,8 +93,10 @@ pub(crate) struct Measurer<'a> {
     depth: usize,
     varyings_measured: usize,
     pub(crate) shared_varyings: SharedVaryings,
-    /// The varying that is being measured may differ on another target with the same rules.
-    is_particular: bool,
+    /// Of the varying that is being measured.
+    validity: Validity,
+    /// It has met something that those two targets lay out differently.
+    pub(crate) tells_glsl_from_spirv: bool,
 }
 
 impl<'a> Measurer<'a> {
@@ -101,7 +104,16 @@ impl<'a> Measurer<'a> {
         let scope = Scope::of_module(db, module);
         let layouts = FxHashMap::with_capacity_and_hasher(USUAL_TYPES, FxBuildHasher);
         let shared_varyings = SharedVaryings::default();
-        Measurer { scope, target, layouts, depth: 0, varyings_measured: 0, shared_varyings, is_particular: false }
+        Measurer {
+            scope,
+            target,
+            layouts,
+            depth: 0,
+            varyings_measured: 0,
+            shared_varyings,
+            validity: Validity::AllTargets,
+            tells_glsl_from_spirv: false,
+        }
     }
 
     pub(crate) fn rules(&self, packing: Packing) -> Rules {
@@ -284,6 +296,7 @@ impl<'a> Measurer<'a> {
 
     fn builtin(&mut self, ty: Ty, rules: Rules) -> TypeLayout {
         if let Some(pointer) = ty.as_pointer() {
+            self.tells_glsl_from_spirv = true;
             let packing = Packing::of(self.target, BlockKind::Pointee, pointer.layout);
             let address = self.like(ty, Ty::scalar(Scalar::UInt64), rules);
             return match self.target.target {

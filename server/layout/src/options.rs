@@ -172,6 +172,11 @@ impl LayoutTarget {
         matches!(self.target, Target::Glsl | Target::Spirv)
     }
 
+    /// GLSL or SPIR-V, with none of the settings that the two obey differently.
+    pub(crate) fn is_plain_vulkan(&self) -> bool {
+        self.is_khronos() && self.options.packing.is_none() && !self.has_wide_handles
+    }
+
     /// Resources of all types share the bindings of a set.
     pub fn has_descriptor_sets(&self) -> bool {
         self.is_khronos() || self.target == Target::Wgsl

@@ -103,7 +103,8 @@ impl Place {
     }
 
     fn at_field(&self, field: &Field) -> Place {
-        let mut place = Place { offset: self.offset + field.offset, ..self.clone() };
+        let mut place = self.clone();
+        place.offset = self.offset + field.offset;
         for relative in field.starts.iter() {
             let base = self.start(relative.kind);
             // An array of structs becomes an array for each field, one after another.
@@ -115,7 +116,10 @@ impl Place {
                 is_explicit: base.is_explicit || relative.is_explicit,
             };
             place.starts.set(start);
-            place.outer_starts.set(Start { space: self.outer_starts.get(start.kind).space + relative.space, ..start });
+            if start.kind.is_in_a_space() {
+                let space = self.outer_starts.get(start.kind).space + relative.space;
+                place.outer_starts.set(Start { space, ..start });
+            }
         }
         if let Some(own) = field.own_space {
             // In a parameter block, the generated code counts from the block's own space, not from the one after it.
@@ -236,13 +240,13 @@ impl Placer<'_, '_> {
         name: Name,
         origin: Origin,
         layout: &Arc<TypeLayout>,
-        place: Place,
+        mut place: Place,
     ) -> Option<usize> {
         if self.is_full() {
             return None;
         }
         let index = self.push(path, name, origin, layout, &place);
-        let place = Place { parent: Some(index), ..place };
+        place.parent = Some(index);
         match &layout.form {
             Form::Struct(fields) => self.fields(index, fields, &place),
             Form::Array { element, length, .. } => {
@@ -291,8 +295,7 @@ impl Placer<'_, '_> {
 
     /// A variable that is no struct. If it is an array, `layout` is that of its elements.
     fn leaf(&mut self, index: usize, layout: &TypeLayout, mut place: Place) {
-        let whole = self.program.variables[index].layout.clone();
-        self.program.variables[index].varying = whole.varying;
+        self.program.variables[index].varying = self.program.variables[index].layout.varying;
         match &layout.form {
             Form::Buffer(buffer) => self.buffer(index, buffer, place),
             &Form::Pointer { pointee, packing } => {
@@ -307,9 +310,11 @@ impl Placer<'_, '_> {
             _ => {
                 // Only registers and attachments are counted again for each array around.
                 let is_repeated = layout.usage.iter().any(|(kind, _)| kind.is_in_a_space());
+                let whole = &self.program.variables[index].layout;
                 let mut bindings = self.bindings(if is_repeated { &layout.usage } else { &whole.usage }, &place);
                 let target = self.measurer.target.target;
-                let is_combined = layout.ty.as_texture().is_some_and(|texture| texture.is_combined);
+                let is_combined =
+                    layout.varying.is_none() && layout.ty.as_texture().is_some_and(|texture| texture.is_combined);
                 if target == Target::Wgsl && is_combined {
                     bindings.iter_mut().for_each(|binding| binding.count = Count::Known(2));
                 }
@@ -360,15 +365,13 @@ impl Placer<'_, '_> {
     }
 
     fn bindings(&self, usage: &Usage, place: &Place) -> SmallVec<[Binding; 1]> {
-        if !place.binds {
-            return SmallVec::new();
-        }
-        let binding = |(kind, count): (Kind, Count)| {
+        let mut bindings = SmallVec::new();
+        for (kind, count) in usage.iter().filter(|(kind, _)| place.binds && *kind != Kind::Space) {
             let is_repeated = kind == Kind::InputAttachment
                 || kind.register_class().is_some() && !self.measurer.target.has_descriptor_sets();
-            self.binding(place.start(kind), if is_repeated { count * place.repeats } else { count })
-        };
-        usage.iter().filter(|(kind, _)| *kind != Kind::Space).map(binding).collect()
+            bindings.push(self.binding(place.start(kind), if is_repeated { count * place.repeats } else { count }));
+        }
+        bindings
     }
 
     fn binding(&self, start: Start, count: Count) -> Binding {

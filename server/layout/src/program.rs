@@ -10,7 +10,7 @@ use syntax::Name;
 use crate::count::Count;
 use crate::kind::{Binding, Kind};
 use crate::measure::{Measurer, SharedVaryings};
-use crate::options::LayoutTarget;
+use crate::options::{LayoutOptions, LayoutTarget};
 use crate::packing::{BlockKind, Packing};
 use crate::types::{TypeLayout, Varying};
 
@@ -123,24 +123,41 @@ pub struct Program<'a> {
     modules: Vec<ModuleId>,
     entry_points: &'a [(Def, Stage)],
     varyings: SharedVaryings,
+    /// A layout for GLSL or SPIR-V that the other would give too.
+    for_vulkan: Option<(LayoutOptions, Arc<ProgramLayout>)>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(db: &'a dyn Db, root: ModuleId, entry_points: &'a [(Def, Stage)]) -> Program<'a> {
-        Program { db, root, modules: root.with_dependencies(db), entry_points, varyings: SharedVaryings::default() }
+        Program { modules: root.with_dependencies(db), ..Program::of_entry_points(db, root, entry_points) }
     }
 
     /// Without the global parameters, which move no varying.
     pub fn of_entry_points(db: &'a dyn Db, root: ModuleId, entry_points: &'a [(Def, Stage)]) -> Program<'a> {
-        Program { db, root, modules: Vec::new(), entry_points, varyings: SharedVaryings::default() }
+        Program { db, root, modules: Vec::new(), entry_points, varyings: SharedVaryings::default(), for_vulkan: None }
     }
 
-    pub fn lay_out(&mut self, target: &LayoutTarget) -> ProgramLayout {
+    pub fn lay_out(&mut self, target: &LayoutTarget) -> Arc<ProgramLayout> {
+        if let Some((options, shared)) = self.for_vulkan.clone()
+            && target.is_plain_vulkan()
+            && target.options == options
+        {
+            debug_assert_eq!(format!("{shared:?}"), format!("{:?}", self.lay_out_anew(target)));
+            return shared;
+        }
+        self.lay_out_anew(target)
+    }
+
+    fn lay_out_anew(&mut self, target: &LayoutTarget) -> Arc<ProgramLayout> {
         let mut measurer = Measurer::new(self.db, self.root, target);
         measurer.shared_varyings = std::mem::take(&mut self.varyings);
         let bound = crate::bind::bind(&mut measurer, &self.modules, self.entry_points);
         let mut program = crate::place::place(&mut measurer, &self.modules, bound);
         crate::locations::follow_generated_code(measurer.scope, target.target, self.entry_points, &mut program);
+        let program = Arc::new(program);
+        if target.is_plain_vulkan() && !measurer.tells_glsl_from_spirv {
+            self.for_vulkan = Some((target.options.clone(), program.clone()));
+        }
         self.varyings = measurer.shared_varyings;
         program
     }
@@ -159,5 +176,5 @@ struct Request {
 
 #[salsa::tracked(returns(ref), no_eq, lru = 256)]
 fn cached(db: &dyn Db, request: Request) -> Arc<ProgramLayout> {
-    Arc::new(Program::new(db, request.module(db), request.entry_points(db)).lay_out(request.target(db)))
+    Program::new(db, request.module(db), request.entry_points(db)).lay_out(request.target(db))
 }

@@ -157,8 +157,8 @@ impl Report<'_> {
     }
 
     fn level(&self, code: Code, site: Site) -> Option<Level> {
-        let (unit, _) = site.def.origin(self.db)?;
-        unit.preprocessed(self.db).warning_level(code, site.base(self.db)? + site.anchor)
+        let (unit, base) = site.unit_and_base(self.db)?;
+        unit.preprocessed(self.db).warning_level(code, base + site.anchor)
     }
 
     fn name(&self, def: Def) -> String {

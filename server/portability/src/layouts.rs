@@ -15,7 +15,7 @@ mod varyings;
 
 use std::sync::Arc;
 
-use capabilities::{Stage, Target};
+use capabilities::{CapabilitySet, Stage, Target};
 use itertools::Itertools;
 use layout::{LayoutTarget, Origin, ProgramLayout};
 use semantics::binding::Bindings;
@@ -181,6 +181,10 @@ pub(crate) fn check(db: &dyn Db, module: ModuleId, build: &Build, only: Option<E
 }
 
 fn can_run(db: &dyn Db, EntryPoint { def, stage }: EntryPoint, target: Target) -> bool {
+    allows(requires(db, def), stage, target)
+}
+
+fn allows(required: CapabilitySet, stage: Stage, target: Target) -> bool {
     use Stage::*;
     let has_stage = match target {
         Target::Cpp => stage == Compute,
@@ -188,7 +192,7 @@ fn can_run(db: &dyn Db, EntryPoint { def, stage }: EntryPoint, target: Target) -
         Target::Wgsl => matches!(stage, Vertex | Fragment | Compute),
         _ => true,
     };
-    has_stage && requires(db, def).stages(target).contains(stage)
+    has_stage && required.stages(target).contains(stage)
 }
 
 fn finding(db: &dyn Db, module: ModuleId, fault: &Fault) -> Finding {
@@ -234,10 +238,11 @@ struct Program {
 }
 
 fn program(db: &dyn Db, module: ModuleId, entry_points: Vec<EntryPoint>, requests: &[TargetRequest]) -> Program {
+    let required = entry_points.iter().map(|it| (it.stage, requires(db, it.def))).collect_vec();
     let requested = |request: &TargetRequest| Requested {
         label: request.label().to_owned(),
         target: request.layout_target(),
-        can_run: entry_points.is_empty() || entry_points.iter().any(|it| can_run(db, *it, request.target)),
+        can_run: required.is_empty() || required.iter().any(|&(stage, set)| allows(set, stage, request.target)),
     };
     let targets = requests.iter().map(requested).collect_vec();
     Program::new(db, module, entry_points, targets)
@@ -295,7 +300,7 @@ fn take_survey(db: &dyn Db, program: Program) -> Survey {
             add_for_target(&mut survey.faults, Vec::clone(common), target.target);
             continue;
         }
-        let laid = TargetLayout { label: label.clone(), target: target.clone(), program: whole.lay_out(target).into() };
+        let laid = TargetLayout { label: label.clone(), target: target.clone(), program: whole.lay_out(target) };
         let common = on_any_target.get_or_insert_with(|| varyings::on_any_target(scope, entry_points, &laid.program));
         let found = bindings::check(scope, &laid).into_iter().chain(common.iter().cloned());
         add_for_target(&mut survey.faults, found.chain(varyings::locations(scope, entry_points, &laid)), target.target);

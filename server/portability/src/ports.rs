@@ -9,7 +9,7 @@ mod interface;
 mod style;
 
 use capabilities::Target;
-use semantics::{Db, ModuleId};
+use semantics::{Db, ModuleId, Scope};
 
 use self::interface::Interface;
 pub(crate) use self::style::{attaches_braces, with_attached_braces};
@@ -39,9 +39,9 @@ pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mu
         return;
     }
     let entry_points = &entry_points(db, module, build);
-    let interface = Interface::new(findings);
+    let (scope, interface) = (Scope::of_module(db, module), Interface::new(findings));
     for finding in findings {
-        let entry_point = entry_points.iter().find(|entry| Some(entry.def.name(db)) == finding.entry_point);
+        let entry_point = entry_points.iter().find(|entry| Some(scope.name(entry.def)) == finding.entry_point);
         let (Some(refusal), Some(&entry_point)) = (finding.refusal, entry_point) else { continue };
         let case = Case { db, module, build, entry_point, entry_points, targets: &finding.targets, refusal };
         let mut fixes = Vec::from_iter(interface.fix(case));

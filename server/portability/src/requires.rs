@@ -15,17 +15,17 @@ use semantics::{Db, Def, DefKey, Scope, Visibility};
 use syntax::ast::{ItemId, ItemKind, Modifiers};
 
 pub use self::cause::Cause;
-use self::declared::{declared, declared_in};
+use self::declared::declared_in;
 use self::evaluate::Evaluator;
 
 /// The set that the users of a declaration take on.
 pub fn requires(db: &dyn Db, def: Def) -> CapabilitySet {
-    answer(db, def).set
+    answer(Scope::of(db, def), def).set
 }
 
 /// Whether something in or below the declaration is unresolved, so that it may require more than is known.
 pub fn is_partial(db: &dyn Db, def: Def) -> bool {
-    answer(db, def).is_partial
+    answer(Scope::of(db, def), def).is_partial
 }
 
 /// All that a caller depends on. It has no positions, so that most edits leave it equal.
@@ -45,11 +45,11 @@ fn recorded(def: Def) -> Option<CapabilitySet> {
 }
 
 /// The set of a declaration, unless that has to be inferred.
-fn stated(db: &dyn Db, def: Def) -> Option<CapabilitySet> {
+fn stated(scope: Scope<'_>, def: Def) -> Option<CapabilitySet> {
     if let Some(set) = recorded(def) {
         return Some(set);
     }
-    let scope = Scope::of(db, def);
+    let scope = scope.inside(def);
     match scope.kind(def) {
         ItemKind::Variable if holds_only_numbers(scope, def) && declared_in(scope, def).is_empty() => {
             Some(CapabilitySet::EMPTY)
@@ -57,7 +57,7 @@ fn stated(db: &dyn Db, def: Def) -> Option<CapabilitySet> {
         ItemKind::Variable => None,
         kind if is_function(kind) => {
             let set = declared_in(scope, def);
-            if set.is_empty() || def.visibility(db) != Visibility::Public { None } else { Some(set) }
+            if set.is_empty() || scope.visibility(def) != Visibility::Public { None } else { Some(set) }
         }
         ItemKind::Alias | ItemKind::EnumCase => Some(CapabilitySet::EMPTY),
         _ => Some(declared_in(scope, def)),
@@ -69,13 +69,14 @@ pub(crate) fn holds_only_numbers(scope: Scope<'_>, variable: Def) -> bool {
     scope.item(variable).ty.is_some() && uses::requires_nothing(scope.type_of(scope.identity(variable)))
 }
 
-fn answer(db: &dyn Db, def: Def) -> Answer {
-    if def.module.is_precompiled(db) {
+fn answer(scope: Scope<'_>, def: Def) -> Answer {
+    let db = scope.db;
+    if scope.is_precompiled(def) {
         let is_global =
             def.kind(db) == ItemKind::Variable && def.parent(db).is_none() && !def.has(db, Modifiers::CONST);
         return Answer { set: CapabilitySet::EMPTY, is_partial: is_function(def.kind(db)) || is_global };
     }
-    if let Some(set) = stated(db, def) {
+    if let Some(set) = stated(scope, def) {
         return Answer { set, is_partial: false };
     }
     settle(db, schedule::key(db, def.module));
@@ -94,9 +95,10 @@ fn settle(db: &dyn Db, module: DefKey) {
 #[salsa::tracked(returns(copy), cycle_result = unknown)]
 fn infer(db: &dyn Db, key: DefKey) -> Answer {
     let def = key.def(db);
-    let mut evaluator = Evaluator::new(db, def);
+    let scope = Scope::of(db, def);
+    let mut evaluator = Evaluator::new(scope, def);
     let body = evaluator.run();
-    Answer { set: body.join(declared(db, def)), is_partial: evaluator.is_partial }
+    Answer { set: body.join(declared_in(scope, def)), is_partial: evaluator.is_partial }
 }
 
 // Only modules that import each other, which is an error, make a cycle.

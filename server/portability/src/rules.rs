@@ -24,6 +24,7 @@ use capabilities::{Stage, Target};
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, Site};
+use smallvec::SmallVec;
 use syntax::ast::ItemKind;
 use syntax::{Code, Name, Severity};
 
@@ -89,7 +90,7 @@ pub(crate) fn check(
     requests: &[(&TargetRequest, Vec<Cause>)],
 ) -> Vec<(Site, Finding)> {
     let mut merged: Vec<(Fault, Vec<&TargetRequest>)> = Vec::new();
-    let mut positions = FxHashMap::default();
+    let mut positions = FxHashMap::<_, SmallVec<[usize; 2]>>::default();
     for &(request, ref unavailable) in requests {
         let faults = if has_stage(request.target, entry_point.stage) {
             faults_on(db, build, survey, entry_point, request, unavailable)
@@ -97,11 +98,13 @@ pub(crate) fn check(
             vec![unsupported_on_target::missing_stage(db, entry_point)]
         };
         for fault in faults {
-            let key = (fault.code, fault.trace.site, fault.reason.clone(), request.level_key(fault.code));
-            let position = *positions.entry(key).or_insert(merged.len());
-            match merged.get_mut(position) {
-                Some((_, requests)) => requests.push(request),
-                None => merged.push((fault, vec![request])),
+            let alike = positions.entry((fault.code, fault.trace.site, request.level_key(fault.code))).or_default();
+            match alike.iter().find(|&&position| merged[position].0.reason == fault.reason) {
+                Some(&position) => merged[position].1.push(request),
+                None => {
+                    alike.push(merged.len());
+                    merged.push((fault, vec![request]));
+                }
             }
         }
     }

@@ -1,10 +1,13 @@
 //! From the named files to their findings: each module checked once, each finding reported once, in a fixed order.
 
 use std::borrow::Cow;
+use std::sync::Mutex;
 
 use camino::Utf8PathBuf;
 use itertools::Itertools;
-use portability::{Build, Finding, NamedEntryPoint, Pass, Role, check_module, check_request, codes};
+use portability::{
+    Build, Finding, NamedEntryPoint, Pass, Role, attach_fixes, check_module_without_fixes, check_request, codes,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use semantics::{Database, Db, ModuleId};
 use syntax::{FileId, Location, Severity, TextRange};
@@ -217,8 +220,13 @@ impl Batch<'_> {
         parallel::in_rounds(self.db, self.progress, "Analysing", &Pass::ALL, tasks, |db, pass, task| {
             pass.run(db, task.context.module, &task.build(), task.role());
         });
-        let results = self.map("Checking", tasks, |db, task| {
-            let mut findings = check_module(db, task.context.module, &task.build(), task.role());
+        let found = self.map("Checking", tasks, |db, task| {
+            Mutex::new(check_module_without_fixes(db, task.context.module, &task.build(), task.role()))
+        });
+        let results = self.map("Finding fixes", &tasks.iter().zip(found).collect_vec(), |db, (task, found)| {
+            let found = found.as_ref().map_err(String::clone)?;
+            let mut findings = std::mem::take(&mut *found.lock().expect("one thread takes it"));
+            attach_fixes(db, task.context.module, &task.build(), &mut findings);
             if !task.is_whole() {
                 findings.retain(|finding| finding.location.is_none_or(|location| task.named.contains(&location.file)));
             }
@@ -231,10 +239,10 @@ impl Batch<'_> {
             for &file in &task.named {
                 findings.extend(project.invalid_suppressions(db, file));
             }
-            project.review(db, &task.context, findings)
+            Ok(project.review(db, &task.context, findings))
         });
-        let or_panic = |(task, result): (&Task, Result<_, String>)| {
-            result.unwrap_or_else(|panic| vec![internal_error(task.context.root, &panic)])
+        let or_panic = |(task, result): (&Task, Result<Result<_, String>, String>)| {
+            result.flatten().unwrap_or_else(|panic| vec![internal_error(task.context.root, &panic)])
         };
         tasks.iter().zip(results).map(or_panic).collect()
     }
@@ -253,8 +261,8 @@ impl Batch<'_> {
     pub fn sort(self, findings: &mut [Finding]) {
         let db = self.db.upcast();
         // Comparing paths is slow, and there are far fewer files than findings.
-        let files = findings.iter().filter_map(|finding| Some(finding.location?.file)).unique();
-        let ranks: FxHashMap<_, usize> = files.sorted_by_key(|&file| db.path(file)).zip(0..).collect();
+        let files = findings.iter().filter_map(|finding| Some(finding.location?.file)).dedup().unique();
+        let ranks: FxHashMap<_, usize> = files.sorted_by_cached_key(|&file| db.path(file)).zip(0..).collect();
         let place = |location: Location| (ranks[&location.file], location.range.start(), location.range.end());
         findings.sort_by_cached_key(|finding| (finding.location.map(place), finding.severity, finding.code));
     }

@@ -152,7 +152,7 @@ pub(crate) fn over_named_target(
     active: &[TargetRequest],
 ) -> Option<TargetRequest> {
     let is_meant = |request: &&TargetRequest| request.label() == flags.label() && request.target == flags.target;
-    let is_slangcs_name = capabilities::Target::named(flags.label()).is_some();
+    let is_slangcs_name = flags.name.as_deref().is_none_or(|name| capabilities::Target::named(name).is_some());
     let candidates = if is_slangcs_name { named } else { active };
     let Some(below) = candidates.iter().find(is_meant) else {
         return is_slangcs_name.then(|| flags.clone());

@@ -67,11 +67,12 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
         if item.kind == ItemKind::FunctionExtension && is_switched_off(db, def) {
             continue;
         }
-        found.extend(&def.header_ir(db).diagnostics);
+        let key = DefKey::new(db, def);
+        found.extend(&key.header_ir(db).diagnostics);
         // A type's braces hold members, and no code of its own.
-        if item.has_body && !has_this(item.kind) && def.body(db).is_some() {
-            found.extend(&def.body_ir(db).diagnostics);
-            found.extend(body(db, DefKey::new(db, def)));
+        if item.has_body && !has_this(item.kind) && (def.is_builtin() || key.body(db).is_some()) {
+            found.extend(&key.body_ir(db).diagnostics);
+            found.extend(body(db, key));
         }
     }
     // The header, the body and their checks may each meet a limit.
@@ -105,17 +106,17 @@ fn declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     redeclaration::check(db, module, &mut diagnostics);
     cycles::check(db, module, &mut diagnostics);
     constant_depth::check(db, module, &mut diagnostics);
-    let mut found = Found::default();
+    let (scope, mut found) = (Scope::of_module(db, module), Found::default());
     for (def, _) in module.items(db).filter(|(_, item)| !item.has_errors) {
-        diagnostics.extend(check_within_limits(db, def, || check_header(db, def, &mut found)));
+        diagnostics.extend(check_within_limits(db, def, || check_header(scope, def, &mut found)));
     }
     diagnostics
 }
 
-fn check_header(db: &dyn Db, def: Def, found: &mut Found) -> Vec<Diagnostic> {
-    let mut checker = Checker::of_header(db, def, found);
+fn check_header(scope: Scope<'_>, def: Def, found: &mut Found) -> Vec<Diagnostic> {
+    let mut checker = Checker::of_header(scope, def, found);
     modifiers::check_header(&mut checker);
-    if checker.item.kind == ItemKind::FunctionExtension && is_switched_off(db, def) {
+    if checker.item.kind == ItemKind::FunctionExtension && is_switched_off(scope.db, def) {
         return std::mem::take(&mut found.diagnostics);
     }
     attributes::check_header(&mut checker);
@@ -132,19 +133,20 @@ fn check_header(db: &dyn Db, def: Def, found: &mut Found) -> Vec<Diagnostic> {
 
 #[salsa::tracked(returns(ref))]
 fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
-    let def = key.def(db);
-    check_within_limits(db, def, || check_body(db, def))
+    check_within_limits(db, key.def(db), || check_body(db, key))
 }
 
-fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
-    let mut found = Found::default();
-    let Some(body) = def.body(db).filter(|body| !body.has_errors && !def.is_builtin()) else { return Vec::new() };
-    let ir = def.body_ir(db);
-    let Some(root) = ir.root else { return Vec::new() };
-    if def.item(db).has_errors {
+fn check_body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
+    let def = key.def(db);
+    let (scope, mut found) = (Scope::of(db, def), Found::default());
+    let item = scope.item(def);
+    if def.is_builtin() || !item.has_body || item.has_errors {
         return Vec::new();
     }
-    let mut checker = Checker { part: Part::Body, code: &body.code, ..Checker::new(db, def, ir, &mut found) };
+    let Some(body) = key.body(db).filter(|body| !body.has_errors) else { return Vec::new() };
+    let ir = key.body_ir(db);
+    let Some(root) = ir.root else { return Vec::new() };
+    let mut checker = Checker { part: Part::Body, code: &body.code, ..Checker::new(scope, def, ir, &mut found) };
     modifiers::check_body(&mut checker);
     attributes::check_body(&mut checker);
     variables::check_body(&mut checker);
@@ -177,12 +179,13 @@ fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
 #[salsa::tracked(returns(ref))]
 fn as_entry_point(db: &dyn Db, key: DefKey, stage: Stage) -> Vec<Diagnostic> {
     let def = key.def(db);
-    if def.item(db).has_errors {
+    let scope = Scope::of(db, def);
+    if scope.item(def).has_errors {
         return Vec::new();
     }
     check_within_limits(db, def, || {
         let mut found = Found::default();
-        let mut checker = Checker::of_header(db, def, &mut found);
+        let mut checker = Checker::of_header(scope, def, &mut found);
         entry_point::check(&mut checker, stage);
         system_values::check(&mut checker, stage);
         nesting::check_parameters(&mut checker);
@@ -256,8 +259,8 @@ impl Subject for Site {
 }
 
 impl<'a> Checker<'a> {
-    fn new(db: &'a dyn Db, def: Def, ir: &'a Ir, found: &'a mut Found) -> Checker<'a> {
-        let scope = Scope::of(db, def);
+    fn new(scope: Scope<'a>, def: Def, ir: &'a Ir, found: &'a mut Found) -> Checker<'a> {
+        let scope = scope.inside(def);
         let item = scope.item(def);
         Checker {
             scope,
@@ -272,8 +275,8 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn of_header(db: &'a dyn Db, def: Def, found: &'a mut Found) -> Checker<'a> {
-        Checker::new(db, def, def.header_ir(db), found)
+    fn of_header(scope: Scope<'a>, def: Def, found: &'a mut Found) -> Checker<'a> {
+        Checker::new(scope, def, def.header_ir(scope.db), found)
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {

@@ -201,8 +201,7 @@ impl Def {
 
     /// Its unit, and its item there. None for a built-in.
     pub fn origin(self, db: &dyn Db) -> Option<(Unit, ItemId)> {
-        let part = self.module.data(db).part(self.index)?;
-        Some((part.unit, ItemId(self.index - part.first)))
+        self.module.data(db).origin(self)
     }
 
     /// Changes with every edit to its unit.
@@ -251,6 +250,22 @@ impl Def {
 pub struct DefKey {
     #[returns(copy)]
     pub def: Def,
+}
+
+/// The same queries as on [`Def`], for whoever has the key already.
+impl DefKey {
+    /// Of one of the user's declarations that has braces.
+    pub(crate) fn body(self, db: &dyn Db) -> Option<&Arc<Body>> {
+        body(db, self).as_ref()
+    }
+
+    pub(crate) fn header_ir(self, db: &dyn Db) -> &Ir {
+        header_ir(db, self)
+    }
+
+    pub fn body_ir(self, db: &dyn Db) -> &Ir {
+        body_ir(db, self)
+    }
 }
 
 /// The firewall between an edit to one body and the others of its unit.

@@ -32,7 +32,7 @@ impl Site {
         Some(self.unit_and_base(db)?.1)
     }
 
-    fn unit_and_base(self, db: &dyn Db) -> Option<(Unit, u32)> {
+    pub fn unit_and_base(self, db: &dyn Db) -> Option<(Unit, u32)> {
         let (unit, item) = self.def.origin(db)?;
         let place = unit.parsed(db).places[item.0 as usize];
         match self.part {

@@ -211,10 +211,15 @@ impl<'db> Lowerer<'db> {
         NodeId(self.ir.nodes.len() as u32 - 1)
     }
 
-    fn place(&mut self, kind: NodeKind, ty: Ty, at: impl Into<At>, operands: &[NodeId], is_place: bool) -> NodeId {
+    /// A node that can be assigned to.
+    fn place(&mut self, kind: NodeKind, ty: Ty, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
         let node = self.node(kind, ty, at, operands);
-        self.ir.nodes[node.0 as usize].is_place |= is_place;
+        self.ir.nodes[node.0 as usize].is_place = true;
         node
+    }
+
+    fn place_if(&mut self, is_place: bool, kind: NodeKind, ty: Ty, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
+        if is_place { self.place(kind, ty, at, operands) } else { self.node(kind, ty, at, operands) }
     }
 
     fn error_node(&mut self, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
@@ -360,7 +365,10 @@ pub(crate) fn body(db: &dyn Db, def: Def) -> Ir {
     let Some(body) = def.body(db) else { return Ir::default() };
     let item = scope.item(def);
     let mut lowerer = Lowerer::new(scope, def, Part::Body, &body.code);
-    lowerer.ir.nodes.reserve(body.code.exprs.len() + body.code.stmts.len());
+    let size = body.code.exprs.len() + body.code.stmts.len();
+    lowerer.ir.nodes.reserve(size);
+    lowerer.ir.operands.reserve(size);
+    lowerer.ir.references.reserve(size / 2);
     let storage = if item.kind == ItemKind::Accessor { scope.parent(def) } else { None };
     if let Some(storage) = storage {
         lowerer.declare_parameters(storage);

@@ -81,12 +81,16 @@ impl<T: Clone + 'static> Lazy<T> {
         self.find(answer, |value| *value == fallback).unwrap_or(fallback)
     }
 
+    #[inline]
     fn find(&self, answer: impl FnOnce() -> T, is_fallback: impl FnOnce(&T) -> bool) -> Option<T> {
-        if let Some(entry) = self.0.get()
-            && stack::try_reuse(&entry.grounds)
-        {
-            return Some(entry.value.clone());
+        match self.0.get() {
+            Some(entry) if stack::try_reuse(&entry.grounds) => Some(entry.value.clone()),
+            _ => self.work_out(answer, is_fallback),
         }
+    }
+
+    #[inline(never)]
+    fn work_out(&self, answer: impl FnOnce() -> T, is_fallback: impl FnOnce(&T) -> bool) -> Option<T> {
         let question = question(std::ptr::from_ref(self));
         if stack::meets_itself(question) {
             return None;
@@ -110,6 +114,14 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Eq + Hash, V: Clone + 'static> Cache<K, V> {
+    /// For a question that leads to none of the other kinds, and so need not be watched.
+    pub(crate) fn get_plain(&self, key: K, answer: impl FnOnce() -> V) -> V {
+        match self.known(&key) {
+            Some(known) => known,
+            None => self.store(key, answer(), Status::Final(Grounds::NONE)),
+        }
+    }
+
     /// For a question that can lead to itself only through others, which cut the cycle.
     pub(crate) fn get(&self, key: K, answer: impl FnOnce() -> V) -> V {
         if let Some(known) = self.known(&key) {

@@ -18,6 +18,7 @@ use crate::db::{Contents, Db};
 use crate::def::{Def, ModuleId, Visibility};
 use crate::locate::is_precompiled;
 use crate::memo::with_stack;
+use crate::options::CompileOptions;
 use crate::solve::{Caches, Facts};
 use crate::unit::Unit;
 
@@ -43,7 +44,7 @@ pub(crate) struct Module {
     pub(crate) sees_glsl: bool,
     pub(crate) is_incomplete: bool,
     pub(crate) is_precompiled: bool,
-    /// As in [`CompileOptions`](crate::CompileOptions).
+    /// As in [`CompileOptions`].
     pub(crate) no_short_circuit: bool,
     pub(crate) unknown_image_formats: bool,
     /// The user's modules whose names it sees: its imports, and what those export.
@@ -104,7 +105,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
     module.sees_glsl = module.is_glsl;
     let options = primary.options(db).get(db);
     module.choose_language(options.language_version);
-    module.index_names(options.unscoped_enums);
+    module.index_names(options);
     module.no_short_circuit = options.no_short_circuit;
     module.unknown_image_formats = options.unknown_image_formats;
     module.is_precompiled = is_precompiled(db.path(primary.file(db)));
@@ -207,7 +208,7 @@ impl Module {
         }
     }
 
-    fn index_names(&mut self, unscoped_enums: bool) {
+    fn index_names(&mut self, options: &CompileOptions) {
         // The namespace in which each declaration's children are found, if any.
         let mut spaces: Vec<Option<Name>> = Vec::with_capacity(self.facts.len());
         for index in 0..self.item_count() {
@@ -215,8 +216,9 @@ impl Module {
             let item = self.item(index);
             let (kind, name) = (item.kind, item.name.name);
             let space = self.parent(def).map_or(Some(Name::default()), |parent| spaces[parent.index as usize]);
-            let is_unscoped =
-                unscoped_enums && kind == ItemKind::Enum && !item.decorations.modifiers.contains(Modifiers::CLASS);
+            let is_unscoped = options.unscoped_enums
+                && kind == ItemKind::Enum
+                && !item.decorations.modifiers.contains(Modifiers::CLASS);
             let is_derivative = kind == ItemKind::FunctionExtension
                 || item.decorations.attributes.iter().any(|attribute| {
                     attribute.name.ends_with("DerivativeOf") || attribute.name == "PrimalSubstituteOf"
@@ -259,7 +261,12 @@ impl Module {
         self.facts.len() as u32
     }
 
-    pub(crate) fn part(&self, index: u32) -> Option<&ModulePart> {
+    pub(crate) fn origin(&self, def: Def) -> Option<(Unit, ItemId)> {
+        let part = self.part(def.index)?;
+        Some((part.unit, ItemId(def.index - part.first)))
+    }
+
+    fn part(&self, index: u32) -> Option<&ModulePart> {
         match self.parts.as_slice() {
             [only] => Some(only),
             parts => parts[..parts.partition_point(|part| part.first <= index)].last(),
@@ -297,16 +304,14 @@ impl Module {
     }
 
     pub(crate) fn facts(&self, def: Def) -> &Facts {
-        self.facts[def.index as usize].get_or_init(|| Box::new(Facts::new(self.item(def.index))))
+        self.facts[def.index as usize].get_or_init(Box::default)
     }
 
     /// The module's own declarations of a name in a namespace.
     pub(crate) fn named(&self, space: Name, name: Name) -> SmallVec<[Def; 2]> {
         let def = |index| Def { module: self.id, index };
-        let Some(builtin) = self.builtin else {
-            return self.names.get(&(space, name)).into_iter().flatten().copied().map(def).collect();
-        };
-        let mut path = space.split("::").filter(|step| !step.is_empty()).chain([name.as_str()]);
+        let Some(builtin) = self.builtin else { return self.own_named(space, name).collect() };
+        let mut path = space.split(':').filter(|step| !step.is_empty()).chain([name.as_str()]);
         let roots = builtin.named(path.next().unwrap_or_default()).into_iter().map(|id| def(id.0)).collect();
         let mut found: SmallVec<[Def; 2]> = path.fold(roots, |outer, step| {
             outer
@@ -317,6 +322,12 @@ impl Module {
         });
         found.retain(|def| declares_name(self.item(def.index).kind));
         found
+    }
+
+    /// As [`Module::named`], for one of the user's modules.
+    pub(crate) fn own_named(&self, space: Name, name: Name) -> impl Iterator<Item = Def> {
+        let indices = self.names.get(&(space, name)).map_or(&[][..], SmallVec::as_slice);
+        indices.iter().map(|&index| Def { module: self.id, index })
     }
 
     pub(crate) fn spaces_declaring(&self, name: Name) -> &[Name] {

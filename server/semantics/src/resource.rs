@@ -426,7 +426,8 @@ fn class_by_name(name: &str) -> Option<TypeClass> {
 }
 
 fn buffer_access(name: &str) -> ResourceAccess {
-    match name.trim_end_matches("StructuredBuffer").trim_end_matches("ByteAddressBuffer") {
+    let prefix = name.strip_suffix("StructuredBuffer").or_else(|| name.strip_suffix("ByteAddressBuffer"));
+    match prefix.unwrap_or(name) {
         "RW" => ResourceAccess::ReadWrite,
         "RasterizerOrdered" => ResourceAccess::RasterizerOrdered,
         "Append" => ResourceAccess::Append,

@@ -1,12 +1,13 @@
 //! The point of view from which names and types are resolved.
 
 use syntax::Name;
-use syntax::ast::{Item, ItemKind};
+use syntax::ast::{Item, ItemId, ItemKind};
 
 use crate::db::Db;
-use crate::def::{Def, ModuleId};
+use crate::def::{Def, ModuleId, Visibility};
 use crate::module::Module;
 use crate::ty::Ty;
+use crate::unit::Unit;
 
 /// A place in a program: its module decides which names and extensions are visible, and its
 /// declaration which generic constraints hold.
@@ -31,7 +32,8 @@ impl<'db> Scope<'db> {
         Scope { db, module: def.module.data(db), owner: Some(def) }
     }
 
-    pub(crate) fn inside(self, def: Def) -> Scope<'db> {
+    /// As [`Scope::of`], but mostly without asking salsa for the module.
+    pub fn inside(self, def: Def) -> Scope<'db> {
         Scope { module: self.module_of(def), owner: Some(def), ..self }
     }
 
@@ -60,6 +62,20 @@ impl<'db> Scope<'db> {
 
     pub fn name(self, def: Def) -> Name {
         self.item(def).name.name
+    }
+
+    /// As [`Def::origin`].
+    pub fn origin(self, def: Def) -> Option<(Unit, ItemId)> {
+        self.module_of(def).origin(def)
+    }
+
+    pub fn visibility(self, def: Def) -> Visibility {
+        self.module_of(def).visibility(def)
+    }
+
+    /// As [`ModuleId::is_precompiled`], for the declaration's module.
+    pub fn is_precompiled(self, def: Def) -> bool {
+        self.module_of(def).is_precompiled
     }
 
     /// The enclosing declarations, innermost first.

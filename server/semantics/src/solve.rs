@@ -18,7 +18,7 @@ mod subst;
 mod witness;
 
 use std::hash::Hash;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -32,6 +32,7 @@ pub use self::facets::Facet;
 pub(crate) use self::facets::note_long_path;
 pub use self::given::Misfit;
 pub use self::header::{Bound, Direction, Parameter, Signature};
+pub(crate) use self::inference::Passing;
 pub(crate) use self::names::{Found, Want};
 pub(crate) use self::overload::{Argument, Call, Failure, Fixity, Match, Outcome};
 pub(crate) use self::shapes::shape_fault;
@@ -47,10 +48,16 @@ pub(crate) type Candidates = Arc<[DefRef]>;
 /// What is known of one declaration, in terms of the generic parameters in its scope.
 #[derive(Default)]
 pub(crate) struct Facts {
-    identity: Lazy<DefRef>,
     ty: Lazy<Ty>,
-    value: Lazy<Option<Ty>>,
     signature: Lazy<Arc<Signature>>,
+    /// Most declarations are variables and plain functions, which have none of these.
+    rare: OnceLock<Box<RareFacts>>,
+}
+
+#[derive(Default)]
+struct RareFacts {
+    identity: Lazy<DefRef>,
+    value: Lazy<Option<Ty>>,
     is_plain_data: Lazy<bool>,
     required_interface: Lazy<Option<Def>>,
     bases: Box<[Lazy<Ty>]>,
@@ -59,21 +66,21 @@ pub(crate) struct Facts {
     defaults: Box<[Lazy<Ty>]>,
     value_types: Box<[Lazy<Ty>]>,
     /// The instance variables that it declares itself.
-    fields: std::sync::OnceLock<Box<[Def]>>,
-    members: std::sync::OnceLock<FxHashMap<Name, SmallVec<[Def; 1]>>>,
+    fields: OnceLock<Box<[Def]>>,
+    members: OnceLock<FxHashMap<Name, SmallVec<[Def; 1]>>>,
 }
 
-impl Facts {
-    pub(crate) fn new(item: &Item) -> Facts {
+impl RareFacts {
+    fn new(item: &Item) -> RareFacts {
         fn cells<T: Default>(count: usize) -> Box<[T]> {
             (0..count).map(|_| T::default()).collect()
         }
-        Facts {
+        RareFacts {
             bases: cells(item.bases.len()),
             constraints: cells(item.constraints.len()),
             defaults: cells(item.generics.len()),
             value_types: cells(item.generics.len()),
-            ..Facts::default()
+            ..RareFacts::default()
         }
     }
 }
@@ -86,7 +93,7 @@ type Environment = Option<Def>;
 pub(crate) struct Caches {
     own_extensions: Lazy<Arc<facets::Extensions>>,
     visible_extensions: Lazy<Arc<facets::Extensions>>,
-    declarers: std::sync::OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
+    declarers: OnceLock<FxHashMap<Name, Vec<ModuleId>>>,
     used_namespaces: Cache<Name, Arc<names::OpenSpaces>>,
     own_differentials: Cache<Def, bool>,
     /// Whether a struct has a constructor that needs no arguments.
@@ -106,6 +113,10 @@ pub(crate) struct Caches {
 impl<'db> Scope<'db> {
     fn facts(self, def: Def) -> &'db Facts {
         self.module_of(def).facts(def)
+    }
+
+    fn rare_facts(self, def: Def) -> &'db RareFacts {
+        self.facts(def).rare.get_or_init(|| Box::new(RareFacts::new(self.item(def))))
     }
 
     /// Answers a question about types that has no cache. None if it depends on itself, or exceeds the limit.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use syntax::ast::{ItemKind, ItemTree, Parse};
-use syntax::{FileId, Lexed, Name, ParseOptions, Preprocessed};
+use syntax::{Delimiters, FileId, Lexed, Name, ParseOptions, Preprocessed};
 
 use crate::db::{Contents, Db, SourceFile};
 use crate::locate::{PathForm, locate};
@@ -106,8 +106,11 @@ struct Headers<'db> {
 }
 
 impl syntax::Includes for Headers<'_> {
-    fn resolve(&self, from: FileId, path: &str, angled: bool) -> Option<(FileId, Arc<Lexed>)> {
-        let form = if angled { PathForm::AngledHeader } else { PathForm::Header };
+    fn resolve(&self, from: FileId, path: &str, delimiters: Delimiters) -> Option<(FileId, Arc<Lexed>)> {
+        let form = match delimiters {
+            Delimiters::Quotes => PathForm::Header,
+            Delimiters::Angles => PathForm::AngledHeader,
+        };
         let file = locate(self.db, self.options, from, path, form)?;
         Some((file, lexed(self.db, file).clone()))
     }

@@ -42,7 +42,7 @@ impl Lexed {
 }
 
 pub fn lex(text: Arc<str>) -> Lexed {
-    let mut lexer = Lexer { text: &text, position: 0, has_continuation: false, fault: None };
+    let mut lexer = Lexer { text: &text, position: 0, continuation_end: 0, fault: None };
     let usual_names = USUAL_NAMES.min(text.len() / 8);
     let mut names = FxHashMap::<&[u8], (Name, Word)>::with_capacity_and_hasher(usual_names, FxBuildHasher);
     let (punctuation, empty) = (PUNCTUATION_NAMES.as_slice(), Name::default());
@@ -50,41 +50,46 @@ pub fn lex(text: Arc<str>) -> Lexed {
     let (mut directives, mut faults) = (Vec::new(), Vec::new());
     let mut flags = Flags::STARTS_LINE | Flags::AFTER_SPACE;
     let mut indent = 0;
-    while lexer.position < text.len() {
+    while let Some(&first) = text.as_bytes().get(lexer.position) {
         let start = lexer.position;
-        lexer.has_continuation = false;
-        let kind = lexer.token();
-        let range = TextRange::new(TextSize::new(start as u32), TextSize::new(lexer.position as u32));
-        let spelling = &text.as_bytes()[start..lexer.position];
+        let kind = lexer.token(first);
+        let range = TextRange::at(TextSize::new(start as u32), TextSize::new((lexer.position - start) as u32));
         let mut token = RawToken { kind, range, text: empty, word: Word::Plain, flags, indent };
-        if kind == TokenKind::Newline {
-            (flags, indent) = (Flags::STARTS_LINE | Flags::AFTER_SPACE, 0);
-        } else if kind.is_trivia() {
-            if kind == TokenKind::Space && flags.contains(Flags::STARTS_LINE) {
-                indent = indent.saturating_add(columns(spelling));
+        match kind {
+            TokenKind::Newline => (flags, indent) = (Flags::STARTS_LINE | Flags::AFTER_SPACE, 0),
+            TokenKind::Space | TokenKind::LineComment | TokenKind::BlockComment => {
+                if kind == TokenKind::Space && flags.contains(Flags::STARTS_LINE) {
+                    indent = indent.saturating_add(columns(&text.as_bytes()[start..lexer.position]));
+                }
+                if first != b'\\' {
+                    flags |= Flags::AFTER_SPACE;
+                }
             }
-            if spelling[0] != b'\\' {
-                flags |= Flags::AFTER_SPACE;
+            _ if (kind as usize) < punctuation.len() => {
+                token.text = punctuation[kind as usize];
+                if kind == TokenKind::Greater && matches!(lexer.peek(), b'>' | b'=') {
+                    token.flags |= Flags::JOINT;
+                } else if kind == TokenKind::Hash && flags.contains(Flags::STARTS_LINE) {
+                    directives.push(tokens.len() as u32);
+                }
+                flags = Flags::empty();
             }
-        } else {
-            (token.text, token.word) = match punctuation.get(kind as usize) {
-                Some(&name) => (name, Word::Plain),
-                None if lexer.has_continuation => intern(&without_continuations(&text[range])),
-                // Long numbers seldom repeat, and a table of weights has a million.
-                None if kind != TokenKind::Identifier && spelling.len() > 4 => (Name::new(&text[range]), Word::Plain),
-                None => *names.entry(spelling).or_insert_with(|| intern(&text[range])),
-            };
-            if kind == TokenKind::Greater && matches!(lexer.peek(), b'>' | b'=') {
-                token.flags |= Flags::JOINT;
+            _ => {
+                let spelling = &text.as_bytes()[start..lexer.position];
+                (token.text, token.word) = if lexer.continuation_end > start {
+                    intern(&without_continuations(&text[range]))
+                } else if kind != TokenKind::Identifier && spelling.len() > 4 {
+                    // Long numbers seldom repeat, and a table of weights has a million.
+                    (Name::new(&text[range]), Word::Plain)
+                } else {
+                    *names.entry(spelling).or_insert_with(|| intern(&text[range]))
+                };
+                if lexer.fault.is_some() {
+                    token.flags |= Flags::FAULTY;
+                    faults.extend(lexer.fault.take().map(|fault| (range.start(), fault)));
+                }
+                flags = Flags::empty();
             }
-            if kind == TokenKind::Hash && flags.contains(Flags::STARTS_LINE) {
-                directives.push(tokens.len() as u32);
-            }
-            if let Some(fault) = lexer.fault.take() {
-                token.flags |= Flags::FAULTY;
-                faults.push((range.start(), fault));
-            }
-            flags = Flags::empty();
         }
         tokens.push(token);
     }
@@ -125,8 +130,8 @@ fn is_identifier_byte(byte: u8) -> bool {
 struct Lexer<'a> {
     text: &'a str,
     position: usize,
-    /// The current token spans a backslash at the end of a line.
-    has_continuation: bool,
+    /// Of the last backslash and line end that a token has spanned.
+    continuation_end: usize,
     fault: Option<Fault>,
 }
 
@@ -160,7 +165,9 @@ impl Lexer<'_> {
 
     fn bump(&mut self) -> Option<u8> {
         let next = self.past_continuations(self.position);
-        self.has_continuation |= next != self.position;
+        if next != self.position {
+            self.continuation_end = next;
+        }
         self.position = self.text.len().min(next + 1);
         self.text.as_bytes().get(next).copied()
     }
@@ -169,10 +176,18 @@ impl Lexer<'_> {
         self.peek() == byte && self.bump().is_some()
     }
 
+    /// It knows nothing of line continuations.
+    fn skip_while(&mut self, accepts: impl Fn(u8) -> bool) {
+        let (bytes, mut end) = (self.text.as_bytes(), self.position);
+        while end < bytes.len() && accepts(bytes[end]) {
+            end += 1;
+        }
+        self.position = end;
+    }
+
     fn eat_while(&mut self, accepts: impl Fn(u8) -> bool) {
         loop {
-            let rest = &self.text.as_bytes()[self.position..];
-            self.position += rest.iter().take_while(|&&byte| byte != b'\\' && accepts(byte)).count();
+            self.skip_while(|byte| byte != b'\\' && accepts(byte));
             if self.byte(self.position) != b'\\' || !accepts(self.peek()) || self.bump().is_none() {
                 return;
             }
@@ -184,15 +199,13 @@ impl Lexer<'_> {
         longer.iter().find(|(byte, _)| self.eat(*byte)).map_or(alone, |(_, kind)| *kind)
     }
 
-    fn token(&mut self) -> TokenKind {
+    fn token(&mut self, first: u8) -> TokenKind {
         use TokenKind::*;
-        let (start, first) = (self.position, self.byte(self.position));
+        let start = self.position;
         self.position += 1;
         match first {
             b' ' | b'\t' => {
-                while matches!(self.byte(self.position), b' ' | b'\t') {
-                    self.position += 1;
-                }
+                self.skip_while(|byte| matches!(byte, b' ' | b'\t'));
                 Space
             }
             b'\n' => Newline,
@@ -216,9 +229,7 @@ impl Lexer<'_> {
             b'R' if self.eat(b'"') => self.raw_string(),
             b'0'..=b'9' => self.number(first),
             b'a'..=b'z' | b'A'..=b'Z' | b'_' | 0x80.. => {
-                while is_identifier_byte(self.byte(self.position)) {
-                    self.position += 1;
-                }
+                self.skip_while(is_identifier_byte);
                 if self.byte(self.position) == b'\\' {
                     self.eat_while(is_identifier_byte);
                 }

@@ -19,8 +19,8 @@ pub use lexer::{Lexed, lex};
 pub use name::Name;
 pub use parser::{ParseOptions, parse, parse_expression};
 pub use preprocess::{
-    Dialect, Expansion, ExpansionId, Include, Includes, Level, MacroDefinition, MacroId, MacroUse, Preprocessed, Token,
-    preprocess,
+    Delimiters, Dialect, Expansion, ExpansionId, Include, Includes, Level, MacroDefinition, MacroId, MacroUse,
+    Preprocessed, Token, preprocess,
 };
 pub use source::{FileId, Location, Missing, Problem, Severity, Span, line_ending};
 pub use text_size::{TextRange, TextSize};

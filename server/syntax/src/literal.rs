@@ -83,12 +83,13 @@ pub(crate) fn integer(text: &str, sign: Sign) -> Decoded<(u64, Scalar)> {
 }
 
 pub(crate) fn float(text: &str) -> Decoded<(f64, Scalar)> {
-    let (value, suffix) = if let Some((_, suffix)) = text.split_once("#INF") {
+    let after_infinity = text.split_once('#').and_then(|(_, rest)| rest.strip_prefix("INF"));
+    let (value, suffix) = if let Some(suffix) = after_infinity {
         (Some(f64::INFINITY), suffix)
     } else if let [b'0', b'x' | b'X', ..] = text.as_bytes() {
         hexadecimal_float(&text[2..])
     } else {
-        let (number, suffix) = split_while(text, |c| c.is_ascii_digit() || "eE+-.".contains(c));
+        let (number, suffix) = split_while(text, |c| matches!(c, '0'..='9' | 'e' | 'E' | '+' | '-' | '.'));
         (number.parse().ok(), suffix)
     };
     let scalar = match suffix {
@@ -111,7 +112,7 @@ pub(crate) fn float(text: &str) -> Decoded<(f64, Scalar)> {
         Scalar::Float => ((value as f32).is_infinite(), value as f32 == 0.0),
         _ => (value.is_infinite(), false),
     };
-    let fault = if overflows && !text.contains("#INF") {
+    let fault = if overflows && after_infinity.is_none() {
         Some(Fault::warning(
             codes::FLOAT_BECOMES_INFINITY,
             format!("this number is too large for {}, and becomes infinity", scalar.name()),

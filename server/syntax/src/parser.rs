@@ -31,7 +31,12 @@ use crate::ast::{
     Body, Code, Expr, ExprId, ExprKind, Ident, Item, ItemId, ItemKind, ItemPlace, ItemTree, Keyword, Parse, Scalar,
 };
 use crate::word::Word;
-use crate::{Dialect, FileId, Includes, Lexed, Name, Preprocessed, Problem, Span, Token, TokenKind, lex, preprocess};
+use crate::{
+    Delimiters, Dialect, FileId, Includes, Lexed, Name, Preprocessed, Problem, Span, Token, TokenKind, lex, preprocess,
+};
+
+/// Few files declare more, so the list, whose elements are large, is seldom moved.
+const USUAL_ITEMS: usize = 64;
 
 pub struct ParseOptions<'a> {
     /// Used unless the unit has a `#language` directive.
@@ -43,6 +48,7 @@ pub struct ParseOptions<'a> {
 
 pub fn parse(unit: &Preprocessed, options: &ParseOptions<'_>) -> Parse {
     let mut parser = Parser::new(unit, options);
+    parser.tree.items.reserve(USUAL_ITEMS.min(unit.tokens.len() / 8));
     parser.file();
     parser.copy_captured_locals();
     crate::compact(&mut parser.tree.items);
@@ -53,7 +59,7 @@ pub fn parse(unit: &Preprocessed, options: &ParseOptions<'_>) -> Parse {
 pub fn parse_expression(text: &str, code: &mut Code) -> Option<ExprId> {
     struct NoFiles;
     impl Includes for NoFiles {
-        fn resolve(&self, _: FileId, _: &str, _: bool) -> Option<(FileId, Arc<Lexed>)> {
+        fn resolve(&self, _: FileId, _: &str, _: Delimiters) -> Option<(FileId, Arc<Lexed>)> {
             None
         }
 

@@ -24,9 +24,16 @@ use crate::token::Flags;
 use crate::word::Word;
 use crate::{Code, FileId, Lexed, Location, Name, Problem, RawToken, TokenKind};
 
+/// What stands around the path of an `#include`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delimiters {
+    Quotes,
+    Angles,
+}
+
 /// The files that `#include` can reach.
 pub trait Includes {
-    fn resolve(&self, from: FileId, path: &str, angled: bool) -> Option<(FileId, Arc<Lexed>)>;
+    fn resolve(&self, from: FileId, path: &str, delimiters: Delimiters) -> Option<(FileId, Arc<Lexed>)>;
 
     /// The value of `__FILE__`. The root's extension also chooses the [`Dialect`].
     fn path(&self, file: FileId) -> String;

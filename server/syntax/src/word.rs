@@ -1,5 +1,9 @@
 //! What an identifier can mean to the parser. Whether it does depends on where it stands.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use crate::ast::{Keyword, Modifiers};
 
 macro_rules! words {
@@ -11,20 +15,7 @@ macro_rules! words {
             $($variant),*
         }
 
-        impl Word {
-            pub(crate) fn of(text: &str) -> Word {
-                match text {
-                    $($($text)|+ => Word::$variant,)*
-                    "__fwd_diff" => Word::Form(Keyword::FwdDiff),
-                    "__bwd_diff" => Word::Form(Keyword::BwdDiff),
-                    _ => match Keyword::ALL.iter().find(|keyword| keyword.text() == text) {
-                        Some(&keyword) => Word::Form(keyword),
-                        None if modifier_flag(text).is_some() => Word::Modifier,
-                        None => Word::Plain,
-                    },
-                }
-            }
-        }
+        const SPELLINGS: &[(&str, Word)] = &[$($(($text, Word::$variant),)+)*];
     };
 }
 
@@ -60,6 +51,20 @@ words! {
 }
 
 impl Word {
+    pub(crate) fn of(text: &str) -> Word {
+        // Of two meanings, the later is kept.
+        static WORDS: LazyLock<FxHashMap<&str, Word>> = LazyLock::new(|| {
+            let mut words = FxHashMap::default();
+            words.extend(Modifiers::KEYWORDS.iter().map(|&(_, text)| (text, Word::Modifier)));
+            words.extend(Keyword::ALL.iter().map(|&keyword| (keyword.text(), Word::Form(keyword))));
+            words.insert("__fwd_diff", Word::Form(Keyword::FwdDiff));
+            words.insert("__bwd_diff", Word::Form(Keyword::BwdDiff));
+            words.extend(SPELLINGS.iter().copied());
+            words
+        });
+        WORDS.get(text).copied().unwrap_or(Word::Plain)
+    }
+
     pub(crate) fn starts_statement(self) -> bool {
         use Word::*;
         matches!(self, If | For | While | Do | Break | Continue | Return | Discard | Switch | Case | Default)

@@ -21,9 +21,9 @@ pub(super) fn uses(survey: &Survey<'_>, family: &Family, extent: &Extent<'_>) ->
     let files = files.chain(survey.conditional_files.iter().copied()).unique().sorted_by_key(|file| db.path(*file));
     let mut found = Vec::new();
     for file in files {
-        for Word { location, follows_dot } in words(survey, file) {
-            if family.nodes.contains(&Node::Token(location)) || !could_be_subject(survey, family, location, follows_dot)
-            {
+        for word in words(survey, file) {
+            let Word { location, follows_dot } = word;
+            if family.nodes.contains(&Node::Token(location)) || !could_be_subject(survey, family, &word) {
                 continue;
             }
             let reason = match survey.tokens.get(&location) {
@@ -72,7 +72,8 @@ fn words(survey: &Survey<'_>, file: FileId) -> Vec<Word> {
     words
 }
 
-fn could_be_subject(survey: &Survey<'_>, family: &Family, location: Location, follows_dot: bool) -> bool {
+fn could_be_subject(survey: &Survey<'_>, family: &Family, word: &Word) -> bool {
+    let Word { location, follows_dot } = *word;
     match survey.subject.kind {
         Kind::Local { owner } => {
             !follows_dot && owner.file == location.file && owner.range.contains_range(location.range)

@@ -1,7 +1,7 @@
 //! Which slots and spaces are taken.
 
-use itertools::Itertools;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::unbound;
 use crate::count::{Count, Dependency};
@@ -12,7 +12,7 @@ use crate::program::{Claim, Origin};
 #[derive(Default)]
 struct Ranges {
     /// Half-open and sorted, with a gap between each two.
-    taken: Vec<(u64, u64)>,
+    taken: SmallVec<[(u64, u64); 2]>,
     /// More are taken, but it is not known which.
     doubt: Option<Dependency>,
 }
@@ -30,7 +30,8 @@ impl Ranges {
         let from = self.taken.partition_point(|range| range.1 < start);
         let to = self.taken.partition_point(|range| range.0 <= end);
         let merged = self.taken[from..to].iter().fold((start, end), |all, one| (all.0.min(one.0), all.1.max(one.1)));
-        self.taken.splice(from..to, [merged]);
+        self.taken.drain(from..to);
+        self.taken.insert(from, merged);
     }
 
     /// The start of the first gap that is wide enough.
@@ -102,7 +103,7 @@ impl Allocator {
 
     /// Finds slots for each kind that a parameter takes and has no explicit start for.
     pub(super) fn complete(&mut self, usage: &Usage, starts: &mut Starts) {
-        let open = unbound(usage, starts).collect_vec();
+        let open: SmallVec<[_; 2]> = unbound(usage, starts).collect();
         let spaces_for = |kind: Kind, count: Count| match count {
             _ if kind == Kind::Space => count,
             Count::Unbounded => Count::ONE,

@@ -52,6 +52,7 @@ impl Measurer<'_> {
             Target::Wgsl => rules.within,
             _ => Within::Program,
         };
+        self.tells_glsl_from_spirv |= resource.layout == DataLayout::C;
         let packing = Packing::of(self.target, kind, resource.layout);
         let inner = Rules { packing, within, data: Data::Bytes, ..rules };
         let holds_only_data = matches!(kind, BlockKind::Structured | BlockKind::Storage);

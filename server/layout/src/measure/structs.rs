@@ -6,6 +6,7 @@ use capabilities::Target;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use semantics::{Def, Scope, Ty};
+use smallvec::SmallVec;
 use syntax::Name;
 use syntax::ast::{ItemKind, Modifiers, Scalar};
 
@@ -91,8 +92,10 @@ impl StructBuilder {
 
     pub(crate) fn finish(mut self, ty: Ty) -> TypeLayout {
         let mut end = Count::ZERO;
-        let with_bytes = self.fields.iter_mut().filter(|field| field.layout.has_bytes());
-        for field in with_bytes.sorted_by_key(|field| field.offset.known().unwrap_or(u64::MAX)) {
+        let mut with_bytes: SmallVec<[_; 16]> =
+            self.fields.iter_mut().filter(|field| field.layout.has_bytes()).collect();
+        with_bytes.sort_by_key(|field| field.offset.known().unwrap_or(u64::MAX));
+        for field in with_bytes {
             field.padding = field.offset.less(end);
             end = end.max(field.offset + field.layout.size);
         }
@@ -143,17 +146,14 @@ impl Measurer<'_> {
         let (scope, db) = (self.scope, self.scope.db);
         let is_member = |def: &Def| scope.kind(*def) == ItemKind::Variable && !def.has(db, Modifiers::STATIC);
         let members = block.children(db).filter(is_member).map(|def| (def, scope.type_of(scope.identity(def))));
-        let fields = self.stored_fields(members.collect(), rules);
+        let fields = self.stored_fields(members.collect_vec().into_iter(), rules);
         self.place_fields(fields, rules.packing, Members::OfBlock).finish(Ty::void())
     }
 
     /// A type as the whole contents of a constant buffer.
     pub(super) fn block_contents(&mut self, ty: Ty, rules: Rules) -> Arc<TypeLayout> {
         let plain = self.measure(ty, rules);
-        let is_placed = |field: &Field| {
-            field.def.map(|def| self.scope.bindings(def)).is_some_and(|it| it.pack_offset().or(it.offset()).is_some())
-        };
-        if !plain.fields().iter().any(is_placed) {
+        if !plain.fields().iter().any(|field| is_placed(self.scope, field)) {
             return plain;
         }
         let fields = self.fields_of(ty, rules);
@@ -169,7 +169,7 @@ impl Measurer<'_> {
     }
 
     /// Each declared field, but one integer for each run of bit fields.
-    fn stored_fields(&mut self, declared: Vec<(Def, Ty)>, rules: Rules) -> Vec<Field> {
+    fn stored_fields(&mut self, declared: impl ExactSizeIterator<Item = (Def, Ty)>, rules: Rules) -> Vec<Field> {
         let mut fields = Vec::with_capacity(declared.len());
         let mut run = BitRun::default();
         for (def, ty) in declared {
@@ -213,10 +213,12 @@ impl Measurer<'_> {
     }
 
     /// Each target's code generator honours `packoffset` and `[[vk::offset]]` in its own way, or not at all.
-    fn place_fields(&self, fields: Vec<Field>, packing: Packing, members: Members) -> StructBuilder {
-        let pack_offset = |field: &Field| Some(Count::from(self.scope.bindings(field.def?).pack_offset()?.value));
-        let vulkan_offset = |field: &Field| Some(Count::from(self.scope.bindings(field.def?).offset()?.value));
+    fn place_fields(&mut self, fields: Vec<Field>, packing: Packing, members: Members) -> StructBuilder {
+        let scope = self.scope;
+        let pack_offset = |field: &Field| Some(Count::from(scope.bindings(field.def?).pack_offset()?.value));
+        let vulkan_offset = |field: &Field| Some(Count::from(scope.bindings(field.def?).offset()?.value));
         let mut builder = StructBuilder::new(packing, fields.len());
+        self.tells_glsl_from_spirv |= self.target.is_khronos() && fields.iter().any(|field| is_placed(scope, field));
         match (self.target.target, members) {
             // The fields that are not placed follow all those that are.
             (Target::Hlsl, Members::OfBlock) => {
@@ -262,6 +264,13 @@ impl Measurer<'_> {
     }
 }
 
+/// Whether `packoffset` or `[[vk::offset]]` says where it goes.
+fn is_placed(scope: Scope<'_>, field: &Field) -> bool {
+    let Some(def) = field.def else { return false };
+    let bindings = scope.bindings(def);
+    !scope.item(def).decorations.attributes.is_empty() && bindings.pack_offset().or(bindings.offset()).is_some()
+}
+
 /// WGSL has no offsets. slangc gives each field the greatest `@align` that its intended offset and its struct allow,
 /// which moves it only so far (`slang-emit-wgsl.cpp`).
 fn align_towards(builder: &mut StructBuilder, fields: Vec<Field>, wanted: &[Option<Count>]) {
@@ -279,9 +288,9 @@ fn align_towards(builder: &mut StructBuilder, fields: Vec<Field>, wanted: &[Opti
 }
 
 /// Without those that it inherits.
-pub(super) fn own_fields(scope: Scope<'_>, ty: Ty) -> Vec<(Def, Ty)> {
+pub(super) fn own_fields(scope: Scope<'_>, ty: Ty) -> impl ExactSizeIterator<Item = (Def, Ty)> + use<> {
     let inherited = scope.base_struct(ty).map_or(0, |base| scope.fields(base).len());
-    scope.fields(ty).into_iter().skip(inherited).map(|(field, ty)| (field.def, ty)).collect()
+    scope.fields(ty).into_iter().skip(inherited).map(|(field, ty)| (field.def, ty))
 }
 
 /// Whether it is a struct whose every field has a semantic, or is such a struct.
@@ -292,10 +301,10 @@ pub fn has_semantics_throughout(scope: Scope<'_>, ty: Ty) -> bool {
             continue;
         }
         let fields = own_fields(scope, ty);
-        if fields.is_empty() || seen.len() > MAX_TYPES {
+        if fields.len() == 0 || seen.len() > MAX_TYPES {
             return false;
         }
-        let unmarked = fields.into_iter().filter(|(def, _)| scope.bindings(*def).semantic().is_none());
+        let unmarked = fields.filter(|(def, _)| scope.bindings(*def).semantic().is_none());
         pending.extend(unmarked.map(|(_, ty)| ty));
     }
     true

@@ -45,10 +45,19 @@ impl Flow {
 /// The varyings of one program, which most targets lay out alike.
 pub(crate) type SharedVaryings = FxHashMap<(Origin, Stage, VaryingRules), Field>;
 
-/// All that varyings read of a target with stages, unless they set [`Measurer::is_particular`].
+/// The targets with stages for which a varying's layout holds.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Validity {
+    ThisTarget,
+    SameRules,
+    AllTargets,
+}
+
+/// All that a varying reads of a target with stages, unless it holds for [`Validity::ThisTarget`] alone.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct VaryingRules {
-    has_locations: bool,
+    /// None for a varying that has no `[[vk::location]]` in it.
+    has_locations: Option<bool>,
     matrices: MatrixOrder,
 }
 
@@ -65,15 +74,18 @@ impl Measurer<'_> {
         if self.target.is_kernel_language() {
             return self.varying_field(name, ty, bindings, &mut flow);
         }
-        let rules = VaryingRules { has_locations: self.target.has_locations(), matrices: self.target.matrix_order() };
-        let key = (origin, flow.stage, rules);
-        if let Some(field) = self.shared_varyings.get(&key) {
+        let (stage, matrices) = (flow.stage, self.target.matrix_order());
+        let key = |has_locations| (origin, stage, VaryingRules { has_locations, matrices });
+        let (for_all, for_these) = (key(None), key(Some(self.target.has_locations())));
+        if let Some(field) = self.shared_varyings.get(&for_all).or_else(|| self.shared_varyings.get(&for_these)) {
             return field.clone();
         }
-        self.is_particular = false;
+        self.validity = Validity::AllTargets;
         let field = self.varying_field(name, ty, bindings, &mut flow);
-        if !self.is_particular {
-            self.shared_varyings.insert(key, field.clone());
+        match self.validity {
+            Validity::AllTargets => _ = self.shared_varyings.insert(for_all, field.clone()),
+            Validity::SameRules => _ = self.shared_varyings.insert(for_these, field.clone()),
+            Validity::ThisTarget => {}
         }
         field
     }
@@ -88,9 +100,9 @@ impl Measurer<'_> {
             _ => self.varying(ty, flow),
         };
         let mut field = Field::new(name, None, Arc::new(layout));
-        if self.target.has_locations()
-            && let Some(location) = bindings.location()
-        {
+        let Some(location) = bindings.location() else { return field };
+        self.validity = self.validity.min(Validity::SameRules);
+        if self.target.has_locations() {
             let space = bindings.index().map_or(Count::ZERO, |index| index.value.into());
             for (kind, _) in field.layout.usage.iter() {
                 field.starts.set(Start { kind, space, index: location.value.into(), is_explicit: true });
@@ -163,7 +175,9 @@ impl Measurer<'_> {
 
     /// Each vertex or primitive has the same locations.
     fn stage_array(&mut self, ty: Ty, array: StageArray, element: Ty, flow: &mut Flow) -> TypeLayout {
-        self.is_particular |= array == StageArray::Indices;
+        if array == StageArray::Indices {
+            self.validity = Validity::ThisTarget;
+        }
         let element = match array {
             StageArray::Stream => {
                 let varying = Varying { is_input: false, is_output: true, semantic: None };
@@ -184,7 +198,9 @@ impl Measurer<'_> {
             // Vulkan has no built-in for it there, so it passes as a plain value.
             let is_instance = flow.has_semantic("sv_instanceid")
                 && (flow.stage == Stage::Fragment && is_input || flow.stage == Stage::Vertex && is_output);
-            self.is_particular |= is_instance;
+            if is_instance {
+                (self.validity, self.tells_glsl_from_spirv) = (Validity::ThisTarget, true);
+            }
             let is_passed_on = is_instance && self.target.target == Target::Spirv;
             is_input &= is_passed_on;
             is_output &= is_passed_on || is_target;

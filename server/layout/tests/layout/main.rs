@@ -5,5 +5,6 @@ mod generated;
 mod host;
 mod incremental;
 mod memory;
+mod sharing;
 mod support;
 mod varyings;

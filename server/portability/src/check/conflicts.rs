@@ -7,7 +7,7 @@ use syntax::ast::ItemKind;
 use super::Report;
 use crate::explain::{Explanation, Limit, explain_uses, follow, step};
 use crate::finding::Finding;
-use crate::requires::declared::{declared, own_require};
+use crate::requires::declared::{declared, declared_in, own_require};
 use crate::requires::evaluate::{Case, Joined, joined};
 use crate::requires::{Cause, deeper, holds_only_numbers, is_function, requires};
 use crate::wording::{all, atom_names, availability};
@@ -30,7 +30,7 @@ pub(super) fn check(report: &mut Report<'_>, scope: Scope<'_>, def: Def) {
         }
     }
     if kind != ItemKind::Variable {
-        extension(report, def);
+        extension(report, scope, def);
     }
 }
 
@@ -48,8 +48,9 @@ fn has_faults(db: &dyn Db, key: DefKey) -> bool {
 }
 
 fn broken_promise(db: &dyn Db, def: Def, uses: &Joined) -> Option<Mismatch> {
-    let is_checked = is_function(def.kind(db)) && def.visibility(db) == Visibility::Public;
-    if is_checked { declared(db, def).check_declared(uses.set) } else { None }
+    let scope = Scope::of(db, def);
+    let is_checked = is_function(scope.kind(def)) && scope.visibility(def) == Visibility::Public;
+    if is_checked { declared_in(scope, def).check_declared(uses.set) } else { None }
 }
 
 fn conflicts(report: &mut Report<'_>, def: Def, uses: &Joined, extent: Extent) {
@@ -168,13 +169,13 @@ fn mismatched(report: &mut Report<'_>, def: Def, uses: &Joined, mismatch: Mismat
 }
 
 /// An extension, and each member that it adds to instances, must share a cell with the extended type.
-fn extension(report: &mut Report<'_>, def: Def) {
+fn extension(report: &mut Report<'_>, scope: Scope<'_>, def: Def) {
     let db = report.db;
-    let (extension, own) = match (def.kind(db), def.parent(db)) {
+    let (extension, own) = match (scope.kind(def), scope.parent(def)) {
         (ItemKind::Extension, _) => (def, declared(db, def)),
-        (ItemKind::Function, _) if def.is_static(db) => return,
+        (ItemKind::Function, Some(_)) if def.is_static(db) => return,
         (ItemKind::Function | ItemKind::Constructor | ItemKind::Property | ItemKind::Subscript, Some(parent)) => {
-            (parent, own_require(def.item(db)))
+            (parent, own_require(scope.item(def)))
         }
         _ => return,
     };

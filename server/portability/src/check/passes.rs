@@ -62,9 +62,8 @@ impl Pass {
             }
             Pass::Instances => {
                 for EntryPoint { def, stage } in entry_points(db, module, build) {
-                    for request in build.targets.iter().filter(|request| has_stage(request.target, stage)) {
-                        needs::reach::instantiate(db, def, stage, request);
-                    }
+                    let requests = build.targets.iter().filter(|request| has_stage(request.target, stage));
+                    needs::reach::instantiate(db, def, stage, requests);
                 }
             }
         }

@@ -22,7 +22,8 @@ pub(super) fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
     let emulation = match (call.name, call.arity()) {
         ("InterlockedAddF16", _) => return scalar_half(call, context),
         ("InterlockedAddF16Emulated", _) => half(PAIRED_HALF, None),
-        ("InterlockedAddF32", arity) => float(arity == 3),
+        ("InterlockedAddF32", 3) => float("$original = asfloat($found);\nreturn;"),
+        ("InterlockedAddF32", _) => float("return;"),
         ("InterlockedAddF64", _) => double(),
         // No pair of additions can report the old value.
         ("InterlockedAdd64" | "InterlockedAddI64", 2) => wide_integer(),
@@ -85,8 +86,7 @@ fn float_addition() -> Reach {
     Reach { avoids: Some("AtomicFloat32AddEXT"), label: Some("spvAtomicFloat32AddEXT"), ..Reach::default() }
 }
 
-fn float(reports_original: bool) -> Emulation {
-    let report = if reports_original { "$original = asfloat($found);\n" } else { "" };
+fn float(ending: &str) -> Emulation {
     let statements = format!(
         "\
 uint $found = Load($address);
@@ -96,7 +96,7 @@ do
     $expected = $found;
     InterlockedCompareExchange($address, $expected, asuint(asfloat($expected) + $value), $found);
 }} while ($found != $expected);
-{report}return;"
+{ending}"
     );
     exchange_loop(float_addition(), statements)
 }

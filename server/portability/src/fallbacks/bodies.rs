@@ -7,6 +7,7 @@ use semantics::{Db, Def, ModuleId, Part, Site};
 use syntax::{FileId, Location, TextSize};
 
 use super::call::Call;
+use crate::requires::is_function;
 
 pub(super) struct Bodies<'db> {
     db: &'db dyn Db,
@@ -39,7 +40,7 @@ fn starts(db: &dyn Db, modules: &[ModuleId], file: FileId) -> Vec<(TextSize, Def
     let has_file = |module: &&ModuleId| module.units(db).any(|unit| unit.preprocessed(db).files.contains(&file));
     let start = |def| Some((body(db, def).filter(|body| body.file == file)?.range.start(), def));
     let defs = modules.iter().filter(has_file).flat_map(|module| module.items(db));
-    defs.filter(|(_, item)| item.has_body)
+    defs.filter(|(_, item)| item.has_body && is_function(item.kind))
         .filter_map(|(def, _)| start(def))
         .sorted_by_key(|(start, _)| *start)
         .collect()

@@ -19,7 +19,8 @@ pub(crate) struct Written<'db> {
 impl<'db> Written<'db> {
     /// None if a macro makes the first or last token, since an edit would then change the macro's other uses.
     pub(crate) fn at(db: &'db dyn Db, site: Site) -> Option<Self> {
-        let (unit, span) = (unit_of(db, site.def)?, site.span.shifted(site.base(db)?));
+        let (unit, base) = site.unit_and_base(db)?;
+        let (unit, span) = (unit.preprocessed(db), site.span.shifted(base));
         let (first, last) =
             (unit.tokens.get(span.start as usize)?, unit.tokens.get(span.end.checked_sub(1)? as usize)?);
         let is_plain =
@@ -74,9 +75,11 @@ impl<'db> Written<'db> {
 
     /// One level of the file's indentation.
     pub(crate) fn indent(self) -> &'db str {
-        let code = self.file_text.lines().filter(|line| !line.trim_start().starts_with('*') && !line.trim().is_empty());
-        let mut indentations = code.map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
-        indentations.find(|indentation| !indentation.is_empty()).unwrap_or(USUAL_INDENT)
+        let mut indented = self.file_text.lines().filter(|line| line.starts_with([' ', '\t']));
+        match indented.find(|line| !line.trim_start().starts_with('*') && !line.trim().is_empty()) {
+            Some(line) => &line[..line.len() - line.trim_start_matches([' ', '\t']).len()],
+            None => USUAL_INDENT,
+        }
     }
 
     /// Widened by so many bytes before and after.

@@ -169,13 +169,14 @@ impl Instance {
 #[salsa::tracked(returns(ref))]
 pub(crate) fn body(db: &dyn Db, key: Key) -> Body {
     let instance = key.instance(db);
+    let mut run = Run::new(db, instance, key.context(db));
     // Attributes are lost too, so not even a variable's declaration can be judged.
-    if instance.target.def.module.is_precompiled(db) {
+    if run.scope.is_precompiled(instance.target.def) {
         return Body { is_partial: true, ..Body::default() };
     }
-    let mut run = Run::new(db, instance, key.context(db));
     let (has_body, steps) = (run.scope.item(instance.target.def).has_body, summary(db, instance.target.def));
     run.body.uses.reserve(steps.len() / 2);
+    run.body.calls.reserve(steps.len() / 4);
     run.steps(steps);
     let mut body = run.body;
     if !instance.target.def.is_builtin() {
@@ -262,13 +263,15 @@ struct Run<'db> {
     place: Place,
     is_certain: bool,
     depth: u32,
+    /// A body mostly calls one function, or reads one variable, several times in a row.
+    last_callee: Option<(Instance, Key)>,
 }
 
 impl<'db> Run<'db> {
     fn new(db: &'db dyn Db, instance: Instance, context: Context) -> Self {
         let (scope, def) = (Scope::of_module(db, instance.viewer), instance.target.def);
         let place = Place { site: Site::new(def, Part::Header, scope.item(def).name.span()), node: None };
-        Run { scope, instance, context, body: Body::default(), place, is_certain: true, depth: 0 }
+        Run { scope, instance, context, body: Body::default(), place, is_certain: true, depth: 0, last_callee: None }
     }
 
     fn subst(&self, ty: Ty) -> Ty {
@@ -324,7 +327,10 @@ impl<'db> Run<'db> {
     }
 
     fn breakable(&mut self, steps: &[Step]) -> Flow {
-        Some(self.nested(steps)).filter(|flow| *flow != Flow::Break).unwrap_or(Flow::Next)
+        match self.nested(steps) {
+            Flow::Break => Flow::Next,
+            flow => flow,
+        }
     }
 
     fn branch(&mut self, condition: &Value, then: &[Step], otherwise: &[Step]) -> Flow {
@@ -500,8 +506,17 @@ impl<'db> Run<'db> {
             return;
         }
         let Some(target) = self.resolve(target, access, derivative) else { return };
+        let kind = scope.kind(target.def);
+        // Nearly every call is of this sort.
+        if derivative.is_none() && !matches!(kind, ItemKind::Property | ItemKind::Subscript) {
+            let def = scope.definition(target.def);
+            if !index::is_inert(def) {
+                self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, None), target);
+            }
+            return;
+        }
         let own = derivative.map(|direction| own_derivatives(scope, target, direction)).unwrap_or_default();
-        let (runs, derivative) = match (scope.kind(target.def), derivative) {
+        let (runs, derivative) = match (kind, derivative) {
             (ItemKind::Property | ItemKind::Subscript, _) => (accessors(db, target.def, access), derivative),
             _ if own.is_empty() => (smallvec![scope.definition(target.def)], derivative),
             (_, Some(Direction::Forward)) => (own.into(), None),
@@ -554,7 +569,11 @@ impl<'db> Run<'db> {
 
     fn enter(&mut self, callee: Instance, named: DefRef) {
         let (db, place, is_certain) = (self.scope.db, self.place, self.is_certain);
-        let key = Key::new(db, callee, self.context_for(callee.target));
+        let key = match self.last_callee {
+            Some((last, key)) if last == callee => key,
+            _ => Key::new(db, callee, self.context_for(callee.target)),
+        };
+        self.last_callee = Some((callee, key));
         let is_in_builtin = self.place.site.def.is_builtin();
         if is_in_builtin || !callee.target.def.is_builtin() {
             return self.body.calls.push(Call { callee: key, place, is_certain });

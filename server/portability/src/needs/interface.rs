@@ -151,8 +151,7 @@ fn effects_of(scope: Scope<'_>, stage: Stage, parameter: &Parameter, variable: &
         Declaration::Parameter(..) if parameter.direction.writes() => Passing::OutParameter(variable.declaration),
         _ => Passing::Signature,
     };
-    let system_value = variable.semantic.and_then(|semantic| semantic.system_value());
-    let StageVariable { is_output, is_used, ty, .. } = *variable;
+    let StageVariable { system_value_name: system_value, is_output, is_used, ty, .. } = *variable;
     let mut effects = vec![Effect::Varying(Varying { system_value, is_output, is_used, passing })];
     if !is_used {
         return effects;

@@ -1,6 +1,6 @@
 //! What a program's `extern` declarations come to, for the instances that use them.
 
-use semantics::{Db, Def, DefKey, ModuleId, Scope, Ty};
+use semantics::{Db, Def, DefKey, ModuleId, Scope, Ty, Unit};
 use syntax::ast::{ItemKind, Modifiers};
 
 /// A wrapper struct may stand for another, or for itself.
@@ -36,8 +36,7 @@ struct Linkages {
 
 impl Linkage {
     pub(crate) fn of(db: &dyn Db, root: ModuleId, constants: OpenConstants) -> Option<Linkage> {
-        root.primary_unit()?;
-        let linkages = linkages(db, key(db, root));
+        let linkages = linkages(db, root.primary_unit()?);
         match constants {
             OpenConstants::Defaults => linkages.with_defaults,
             OpenConstants::AnyValue => linkages.with_any_value,
@@ -88,8 +87,8 @@ fn externs_of_module(db: &dyn Db, module: DefKey) -> Vec<Def> {
 }
 
 #[salsa::tracked(returns(ref))]
-fn linkages(db: &dyn Db, root: DefKey) -> Linkages {
-    let module = root.def(db).module;
+fn linkages(db: &dyn Db, primary: Unit) -> Linkages {
+    let module = ModuleId::of(primary);
     let scope = Scope::of_module(db, module);
     let (mut with_defaults, mut with_any_value) = (Vec::new(), Vec::new());
     for &def in externs(db, module) {

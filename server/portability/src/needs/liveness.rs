@@ -1,20 +1,25 @@
 //! Which nodes of a body survive the removal of dead code, and the folding of constants.
 
 use semantics::ir::{Callee, Ir, LocalId, LocalKind, NodeId, NodeKind};
-use semantics::{Db, DefKey, Scope};
+use semantics::{Db, Def, DefKey, Part, Scope};
 use smallvec::SmallVec;
 use syntax::ast::{ItemKind, Keyword, Modifiers};
 
 use super::primitive::is_pure_operation;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Liveness<'db> {
-    scope: Scope<'db>,
     ir: &'db Ir,
+    found: &'db Found,
+}
+
+#[derive(PartialEq)]
+struct Found {
     nodes: Vec<Life>,
     locals: Vec<Local>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Life {
     is_visited: bool,
     is_live: bool,
@@ -28,43 +33,45 @@ enum Demand {
     Effects,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Local {
     is_read: bool,
-    /// Its initialiser and the assignments to it, which matter only once it is read.
-    stores: SmallVec<[NodeId; 4]>,
     initialiser: Option<NodeId>,
     is_changed: bool,
 }
 
+impl Local {
+    fn only_value(self) -> Option<NodeId> {
+        if self.is_changed { None } else { self.initialiser }
+    }
+}
+
 impl<'db> Liveness<'db> {
-    pub(crate) fn new(scope: Scope<'db>, ir: &'db Ir) -> Self {
-        let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
-        let mut this = Liveness { scope, ir, nodes, locals };
-        ir.ids().for_each(|node| this.note_stores(node));
-        for node in ir.ids() {
-            this.nodes[node.0 as usize].is_constant = this.folds(node);
-        }
-        if let Some(root) = ir.root {
-            this.mark(root);
-        }
-        this
+    pub(crate) fn of(db: &'db dyn Db, def: Def, part: Part) -> Self {
+        static NOTHING: Found = Found { nodes: Vec::new(), locals: Vec::new() };
+        let (ir, key) = (def.ir(db, part), DefKey::new(db, def));
+        let found = match part {
+            _ if ir.nodes.is_empty() && ir.locals.is_empty() => &NOTHING,
+            Part::Header => of_header(db, key),
+            Part::Body => of_body(db, key),
+        };
+        Liveness { ir, found }
     }
 
-    pub(crate) fn db(&self) -> &'db dyn Db {
-        self.scope.db
+    pub(crate) fn ir(&self) -> &'db Ir {
+        self.ir
     }
 
     pub(crate) fn is_live(&self, node: NodeId) -> bool {
-        self.nodes[node.0 as usize].is_live
+        self.found.nodes[node.0 as usize].is_live
     }
 
     pub(crate) fn is_constant(&self, node: NodeId) -> bool {
-        self.nodes[node.0 as usize].is_constant
+        self.found.nodes[node.0 as usize].is_constant
     }
 
     pub(crate) fn is_read(&self, local: LocalId) -> bool {
-        self.locals[local.0 as usize].is_read
+        self.found.locals[local.0 as usize].is_read
     }
 
     /// The value that a node names, through the locals that are given one value only.
@@ -80,8 +87,41 @@ impl<'db> Liveness<'db> {
     }
 
     pub(crate) fn only_value(&self, local: LocalId) -> Option<NodeId> {
-        let local = &self.locals[local.0 as usize];
-        if local.is_changed { None } else { local.initialiser }
+        self.found.locals[local.0 as usize].only_value()
+    }
+}
+
+#[salsa::tracked(returns(ref))]
+fn of_header(db: &dyn Db, key: DefKey) -> Found {
+    Analysis::run(Scope::of(db, key.def(db)), key.def(db).header_ir(db))
+}
+
+#[salsa::tracked(returns(ref))]
+fn of_body(db: &dyn Db, key: DefKey) -> Found {
+    Analysis::run(Scope::of(db, key.def(db)), key.body_ir(db))
+}
+
+struct Analysis<'db> {
+    scope: Scope<'db>,
+    ir: &'db Ir,
+    nodes: Vec<Life>,
+    locals: Vec<Local>,
+    /// By local: its initialiser and the assignments to it, which matter only once it is read.
+    stores: Vec<SmallVec<[NodeId; 4]>>,
+}
+
+impl<'db> Analysis<'db> {
+    fn run(scope: Scope<'db>, ir: &'db Ir) -> Found {
+        let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
+        let mut this = Analysis { scope, ir, nodes, locals, stores: vec![SmallVec::new(); ir.locals.len()] };
+        ir.ids().for_each(|node| this.note_stores(node));
+        for node in ir.ids() {
+            this.nodes[node.0 as usize].is_constant = this.folds(node);
+        }
+        if let Some(root) = ir.root {
+            this.mark(root);
+        }
+        Found { nodes: this.nodes, locals: this.locals }
     }
 
     fn note_stores(&mut self, node: NodeId) {
@@ -89,12 +129,12 @@ impl<'db> Liveness<'db> {
         let changed: SmallVec<[NodeId; 2]> = match ir[node].kind {
             NodeKind::Declare(local) => {
                 self.locals[local.0 as usize].initialiser = operands.first().copied();
-                self.locals[local.0 as usize].stores.push(node);
+                self.stores[local.0 as usize].push(node);
                 return;
             }
             NodeKind::Assign => {
                 if let Some(local) = self.assigned_variable(node) {
-                    self.locals[local.0 as usize].stores.push(node);
+                    self.stores[local.0 as usize].push(node);
                 }
                 operands.iter().copied().take(1).collect()
             }
@@ -123,10 +163,11 @@ impl<'db> Liveness<'db> {
 
     /// Operands precede their users, so theirs is known.
     fn folds(&self, node: NodeId) -> bool {
-        let all = || self.ir.operands(node).iter().all(|operand| self.is_constant(*operand));
+        let is_constant = |node: NodeId| self.nodes[node.0 as usize].is_constant;
+        let all = || self.ir.operands(node).iter().copied().all(is_constant);
         match self.ir[node].kind {
             NodeKind::Literal(_) | NodeKind::GenericValue(_) | NodeKind::Measure(..) => true,
-            NodeKind::Local(local) => self.only_value(local).is_some_and(|value| self.is_constant(value)),
+            NodeKind::Local(local) => self.locals[local.0 as usize].only_value().is_some_and(is_constant),
             NodeKind::Variable(variable) => {
                 let item = self.scope.item(variable.def);
                 let is_constant = item.decorations.modifiers.contains(Modifiers::CONST | Modifiers::STATIC);
@@ -158,21 +199,18 @@ impl<'db> Liveness<'db> {
             }
             (life.is_visited, life.is_live) = (true, is_live);
             if is_live && let NodeKind::Local(local) = ir[node].kind {
-                let local = &mut self.locals[local.0 as usize];
-                local.is_read = true;
-                pending.extend(local.stores.drain(..).map(|store| (store, Demand::Value)));
+                self.locals[local.0 as usize].is_read = true;
+                pending.extend(self.stores[local.0 as usize].drain(..).map(|store| (store, Demand::Value)));
             }
-            let operands = ir.operands(node);
-            let demand = |position: usize| {
+            for (position, &operand) in ir.operands(node).iter().enumerate() {
                 let is_statement = match ir[node].kind {
                     NodeKind::Block | NodeKind::Labelled(_) | NodeKind::Defer => true,
                     NodeKind::If | NodeKind::IfLet(_) => position > 0,
                     NodeKind::Loop => position != 1,
                     _ => false,
                 };
-                if is_live && !is_statement { Demand::Value } else { Demand::Effects }
-            };
-            pending.extend(operands.iter().enumerate().map(|(position, &operand)| (operand, demand(position))));
+                pending.push((operand, if is_live && !is_statement { Demand::Value } else { Demand::Effects }));
+            }
         }
     }
 

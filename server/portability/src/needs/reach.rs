@@ -2,6 +2,7 @@
 
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
+use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use semantics::binding::Storage;
 use semantics::{Db, Def, DefKey, DefRef, ModuleId, Scope, Ty};
@@ -27,6 +28,8 @@ pub(crate) struct Reach<'db> {
     /// That of a root which is a hull shader.
     pub(crate) patch_function: Option<Def>,
     pub(crate) context: Context,
+    /// The root's, in the context's stage.
+    signature: Option<&'db interface::Signature>,
     /// Nearest first, so that each is reached by a shortest chain of calls.
     pub(crate) visits: Vec<Visit>,
     pub(crate) uses: Vec<Reached>,
@@ -75,13 +78,16 @@ impl<'db> Reach<'db> {
         let root = forms[0].function.def;
         let context = Context { provides: request.provides(), stage, linkage: Linkage::of(db, root.module, constants) };
         let scope = Scope::of_module(db, root.module);
-        let patch_function = stage.and_then(|_| interface::patch_function(db, root));
+        let names_patch_function =
+            stage.is_some() && scope.item(root).decorations.attribute("patchconstantfunc").is_some();
+        let patch_function = if names_patch_function { interface::patch_function(db, root) } else { None };
         let reach = Reach {
             db,
             scope,
             root,
             patch_function,
             context,
+            signature: None,
             visits: Vec::with_capacity(USUAL_VISITS),
             uses: Vec::with_capacity(4 * USUAL_VISITS),
             edges: Vec::new(),
@@ -99,7 +105,7 @@ impl<'db> Reach<'db> {
         };
         let patch_function = patch_function.map(|def| scope.identity(def));
         for called in forms.iter().map(|form| form.function).chain(patch_function) {
-            let (function, scope) = (called.def, Scope::of(db, called.def));
+            let (function, scope) = (called.def, scope.inside(called.def));
             let args = if scope.is_unspecialised(called) { scope.identity(function).args } else { called.args };
             let target = DefRef { def: scope.definition(function), args };
             let visit = walk.reach.visits.len();
@@ -107,7 +113,8 @@ impl<'db> Reach<'db> {
             let uses = stage.iter().flat_map(|stage| interface::uses_of(db, DefRef { def: function, args }, *stage));
             walk.reach.uses.extend(uses.map(|&found| Reached { found, visit: visit.min(walk.reach.visits.len() - 1) }));
         }
-        if let Some(site) = stage.and_then(|stage| walk.reach.signature(stage).cut) {
+        walk.reach.signature = stage.map(|stage| walk.reach.signature(stage));
+        if let Some(site) = walk.reach.signature.and_then(|signature| signature.cut) {
             walk.reach.cut = Some((0, Place { site, node: None }, Limit::Varyings));
         }
         walk.run();
@@ -141,6 +148,7 @@ impl<'db> Reach<'db> {
             patch_function: None,
             scope: Scope::of_module(db, root.module),
             context,
+            signature: None,
             visits,
             uses,
             is_partial: false,
@@ -155,7 +163,10 @@ impl<'db> Reach<'db> {
 
     /// The root's, with its arguments.
     pub(crate) fn signature(&self, stage: Stage) -> &'db interface::Signature {
-        interface::signature_of(self.db, DefRef { def: self.root, ..self.function(0) }, stage)
+        match self.signature {
+            Some(signature) if self.context.stage == Some(stage) => signature,
+            _ => interface::signature_of(self.db, DefRef { def: self.root, ..self.function(0) }, stage),
+        }
     }
 
     pub(crate) fn group_size(&self) -> Option<[i64; 3]> {
@@ -230,11 +241,16 @@ impl<'db> Reach<'db> {
     }
 }
 
-/// Works out the body at which the [`Reach`] of an entry point starts, unless the host specialises it.
-pub(crate) fn instantiate(db: &dyn Db, root: Def, stage: Stage, request: &TargetRequest) {
+/// Works out the first two levels of bodies in each [`Reach`] of an entry point, unless the host specialises it.
+pub(crate) fn instantiate<'a>(db: &dyn Db, root: Def, stage: Stage, requests: impl Iterator<Item = &'a TargetRequest>) {
     let linkage = Linkage::of(db, root.module, OpenConstants::Defaults);
-    let context = Context { provides: request.provides(), stage: Some(stage), linkage };
-    body(db, Key::new(db, Instance::new(Scope::of(db, root).identity(root), root.module, None), context));
+    let instance = Instance::new(Scope::of(db, root).identity(root), root.module, None);
+    for request in requests {
+        let context = Context { provides: request.provides(), stage: Some(stage), linkage };
+        for callee in body(db, Key::new(db, instance, context)).calls.iter().map(|call| call.callee).dedup() {
+            body(db, callee);
+        }
+    }
 }
 
 #[salsa::tracked(returns(deref))]

@@ -4,7 +4,7 @@ use capabilities::vulkan::{Need, SpirvCapability, StorageClass, Version};
 use capabilities::{Atom, Stage, Target};
 use semantics::ir::{Ir, NodeId};
 use semantics::resource::{AddressSpace, Dimension, ResourceAccess, ResourceKind, Texture, TypeClass};
-use semantics::{Db, Def, Known, Scope, Shape, Ty};
+use semantics::{Db, Def, Known, Shape, Ty};
 use syntax::ast::Scalar;
 
 use super::destination::destination;
@@ -372,7 +372,7 @@ fn operands(db: &dyn Db, place: Place) -> (&Ir, &[NodeId]) {
 /// Whether a texture operation is given an offset, its vector of signed integers, that is not a constant.
 pub(crate) fn has_varying_offset(db: &dyn Db, place: Place) -> bool {
     let (ir, operands) = operands(db, place);
-    let liveness = Liveness::new(Scope::of(db, place.site.def), ir);
+    let liveness = Liveness::of(db, place.site.def, place.site.part);
     let is_offset = |node: NodeId| ir[node].ty.is(Known::Vector) && ir[node].ty.element_scalar() == Some(Scalar::Int);
     operands.iter().any(|&operand| is_offset(operand) && !liveness.is_constant(operand))
 }

@@ -34,9 +34,9 @@ fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
     {
         return steps;
     }
-    let part = if def.kind(db) == ItemKind::Variable { Part::Header } else { Part::Body };
-    let ir = def.ir(db, part);
-    let liveness = Liveness::new(scope, ir);
+    let part = if scope.kind(def) == ItemKind::Variable { Part::Header } else { Part::Body };
+    let liveness = Liveness::of(db, def, part);
+    let ir = liveness.ir();
     let mut builder = Builder {
         scope,
         def,

@@ -2,7 +2,7 @@
 
 use capabilities::{CapabilitySet, CaseFaults, Switch};
 use rustc_hash::FxHashMap;
-use semantics::{Db, Def, DefKey, Site};
+use semantics::{Db, Def, DefKey, Scope, Site};
 
 use super::declared::own_require;
 use super::schedule::{Missed, missed};
@@ -39,7 +39,7 @@ pub(crate) struct Case {
 }
 
 pub(crate) struct Evaluator<'db> {
-    db: &'db dyn Db,
+    scope: Scope<'db>,
     def: Def,
     missed: FxHashMap<Def, Missed>,
     keeps_every_part: bool,
@@ -73,26 +73,26 @@ pub(crate) fn joined(db: &dyn Db, def: Def) -> Joined {
 /// As [`joined`], but its parts are all the uses that require anything.
 pub(crate) fn joined_in_full(db: &dyn Db, def: Def) -> Joined {
     super::settle(db, super::schedule::key(db, def.module));
-    let mut evaluator = Evaluator { keeps_every_part: true, ..Evaluator::new(db, def) };
+    let mut evaluator = Evaluator { keeps_every_part: true, ..Evaluator::new(Scope::of(db, def), def) };
     evaluator.join(&uses(db, def).list, own_require(def.item(db)))
 }
 
 /// As [`joined`], if its own `[require]` attributes came to `own`.
 pub(crate) fn joined_under(db: &dyn Db, def: Def, own: CapabilitySet) -> Joined {
     super::settle(db, super::schedule::key(db, def.module));
-    Evaluator::new(db, def).join(&uses(db, def).list, own)
+    Evaluator::new(Scope::of(db, def), def).join(&uses(db, def).list, own)
 }
 
 impl<'db> Evaluator<'db> {
-    pub(super) fn new(db: &'db dyn Db, def: Def) -> Self {
-        let missed = missed(db, def).iter().copied().collect();
-        Evaluator { db, def, missed, keeps_every_part: false, is_partial: false }
+    pub(super) fn new(scope: Scope<'db>, def: Def) -> Self {
+        let missed = missed(scope.db, def).iter().copied().collect();
+        Evaluator { scope, def, missed, keeps_every_part: false, is_partial: false }
     }
 
     pub(super) fn run(&mut self) -> CapabilitySet {
-        let uses = uses(self.db, self.def);
+        let uses = uses(self.scope.db, self.def);
         self.is_partial = uses.is_partial;
-        self.join(&uses.list, own_require(self.def.item(self.db))).set
+        self.join(&uses.list, own_require(self.scope.item(self.def))).set
     }
 
     fn join(&mut self, uses: &[Use], own: CapabilitySet) -> Joined {
@@ -126,7 +126,7 @@ impl<'db> Evaluator<'db> {
 
     fn cause_of(&self, def: Def) -> Cause {
         use syntax::ast::ItemKind::{Property, Subscript};
-        let kind = def.kind(self.db);
+        let kind = self.scope.kind(def);
         if is_function(kind) || matches!(kind, Property | Subscript) { Cause::Call(def) } else { Cause::Type(def) }
     }
 
@@ -137,11 +137,11 @@ impl<'db> Evaluator<'db> {
             }
             return CapabilitySet::EMPTY;
         }
-        let db = self.db;
-        let Answer { set, is_partial } = if def.module == self.def.module && stated(db, def).is_none() {
+        let (scope, db) = (self.scope, self.scope.db);
+        let Answer { set, is_partial } = if def.module == self.def.module && stated(scope, def).is_none() {
             infer(db, DefKey::new(db, def))
         } else {
-            answer(db, def)
+            answer(scope, def)
         };
         self.is_partial |= is_partial;
         set

@@ -67,13 +67,14 @@ pub(crate) fn uses(db: &dyn Db, def: Def) -> &Uses {
 fn collect_uses(db: &dyn Db, key: DefKey) -> Uses {
     let def = key.def(db);
     let scope = Scope::of(db, def);
-    let ir = def.body_ir(db);
+    let no_body = Ir::default();
+    let ir = if scope.item(def).has_body { key.body_ir(db) } else { &no_body };
     let mut collector = Collector {
         db,
         scope,
         def,
         ir,
-        has_syntax_errors: def.body(db).is_some_and(|body| body.has_errors),
+        has_syntax_errors: ir.root.is_some() && def.body(db).is_some_and(|body| body.has_errors),
         lambdas: FxHashMap::default(),
         run: Run::for_nodes(ir.nodes.len()),
     };
@@ -122,7 +123,7 @@ impl Collector<'_> {
     fn function(&mut self) {
         let (db, def) = (self.db, self.def);
         let signature = self.scope.signature(def);
-        for (param, written) in signature.params.iter().zip(&def.item(db).params) {
+        for (param, written) in signature.params.iter().zip(&self.scope.item(def).params) {
             self.variable_type(param.ty, Site::new(def, Part::Header, written.name.span()));
         }
         if let Some(root) = self.ir.root {
@@ -331,7 +332,7 @@ impl Collector<'_> {
     fn synthesised_constructor(&mut self, ty: Ty, site: Site) {
         self.ty(ty, site);
         let Some(named) = ty.as_named() else { return };
-        let own = stated(self.db, named.def).unwrap_or_default();
+        let own = stated(self.scope, named.def).unwrap_or_default();
         self.fixed(Cause::Type(named.def), own, site);
         if own.is_empty() || named.def.visibility(self.db) != Visibility::Public {
             for (_, field) in self.scope.constructor_fields(ty) {
@@ -421,7 +422,7 @@ impl Collector<'_> {
         if let Some(outermost) = def.ancestors(db).filter(is_generic).last()
             && let Some(outer) = enclosing(self.scope, outermost).next()
         {
-            self.fixed(Cause::Call(def), stated(db, outer).unwrap_or_default(), site);
+            self.fixed(Cause::Call(def), stated(self.scope, outer).unwrap_or_default(), site);
         }
         // No built-in interface requires anything.
         if def.is_builtin() {
@@ -440,7 +441,7 @@ impl Collector<'_> {
     fn read(&mut self, def: Def, site: Site) {
         let def = if self.scope.kind(def) == ItemKind::Function { first_declaration(self.db, def) } else { def };
         let is_inferred = recorded(def).is_none() && is_function(self.scope.item(def).kind);
-        if !is_inferred && stated(self.db, def).is_none_or(CapabilitySet::is_empty) {
+        if !is_inferred && stated(self.scope, def).is_none_or(CapabilitySet::is_empty) {
             return;
         }
         let reads = self.run.reads.entry(def).or_default();

@@ -14,7 +14,7 @@ pub const ABORT_NOTE: &str =
     "Needs `VK_KHR_shader_abort`, and loses the device. The host needs `VK_KHR_device_fault` to read the message.";
 
 pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
-    let is_abort = reached.found.builtin.is_some_and(|builtin| builtin.def.name(checker.db) == "abort");
+    let is_abort = || reached.found.builtin.is_some_and(|builtin| builtin.def.name(checker.db) == "abort");
     match (reached.found.effect, checker.target) {
         (Effect::Abort(arguments), Target::Spirv | Target::Glsl) => {
             let is_printable =
@@ -35,7 +35,7 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
                 "`abort` with a message is only for spirv and glsl".into(),
             );
         }
-        (Effect::Operation(Operation::PassedOn), Target::Spirv | Target::Glsl) if is_abort => {
+        (Effect::Operation(Operation::PassedOn), Target::Spirv | Target::Glsl) if is_abort() => {
             let reason = "`abort()` is HLSL's function; here `abort` needs a message".into();
             checker.error(codes::UNSUPPORTED_ON_TARGET, reached, reason);
         }

@@ -107,7 +107,7 @@ fn origins(
         }
         let ir = def.body_ir(db);
         let scope = Scope::of(db, def);
-        let liveness = Liveness::new(scope, ir);
+        let liveness = Liveness::of(db, def, Part::Body);
         let node = liveness.source(value);
         // Such a struct is loaded as a whole, and a format is kept only on the address of a field.
         let is_in_plain_parameter = matches!(ir[node].kind, NodeKind::Field(_))

@@ -199,7 +199,7 @@ fn buffer(checker: &Checker<'_>, resource: ResourceDeclaration) -> Option<(Code,
 fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String)> {
     let (target, name) = (checker.target, varying.system_value?);
     let is_out_parameter = matches!(varying.passing, Passing::OutParameter(_)) && varying.is_output;
-    let is_in = |list: &str| list.split_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
+    let is_in = |list: &str| list.split_ascii_whitespace().any(|it| Some(it) == name.strip_prefix("sv_"));
     let code = match target {
         Target::Wgsl if is_out_parameter && is_in("target depth coverage") => {
             let reason = format!("`{}` cannot be an `out` parameter: return it", name.to_uppercase());
@@ -258,7 +258,7 @@ pub(super) fn check_attributes(checker: &mut Checker<'_>) {
             "the size of a group cannot be a specialisation constant".to_owned(),
         );
     }
-    let item = def.item(db);
+    let item = checker.reach.scope().item(def);
     if let (Target::Hlsl, Stage::Mesh, Some(attribute)) =
         (checker.target, checker.entry_point.stage, item.decorations.attribute("outputtopology"))
         && attribute

@@ -6,7 +6,7 @@ use syntax::ast::{AttributeStyle, ItemKind};
 
 use super::Checker;
 use crate::codes;
-use crate::needs::interface::{attribute_text, group_layout, numthreads, patch_function, signature};
+use crate::needs::interface::{attribute_text, group_layout, numthreads, signature};
 use crate::needs::step::{Effect, Passing};
 use crate::requires::declared::attribute_site;
 
@@ -26,10 +26,8 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 /// An attribute's first argument in lower case, and its site.
 fn written(checker: &Checker<'_>, name: &str) -> Option<(String, Site)> {
     let (db, def) = (checker.db, checker.entry_point.def);
-    Some((
-        attribute_text(db, def, name)?.to_lowercase(),
-        attribute_site(def, def.item(db).decorations.attribute(name)?),
-    ))
+    let attribute = checker.reach.scope().item(def).decorations.attribute(name)?;
+    Some((attribute_text(db, def, name)?.to_lowercase(), attribute_site(def, attribute)))
 }
 
 fn check_topology(checker: &mut Checker<'_>) {
@@ -55,9 +53,9 @@ fn check_tessellation(checker: &mut Checker<'_>) {
         let site = checker.entry_point.def.name_site(checker.db);
         checker.error_at(codes::UNKNOWN_PARTITIONING, site, format!("it has no partitioning `{mode}`"));
     }
-    let Some(function) = patch_function(checker.db, checker.entry_point.def) else { return };
+    let Some(function) = checker.reach.patch_function else { return };
     for variable in &signature(checker.db, function, checker.entry_point.stage).variables {
-        let (name, most) = match variable.semantic.and_then(|semantic| semantic.system_value()).as_deref() {
+        let (name, most) = match variable.system_value_name.as_deref() {
             Some("sv_tessfactor") => ("SV_TessFactor", 4),
             Some("sv_insidetessfactor") => ("SV_InsideTessFactor", 2),
             _ => continue,

@@ -44,7 +44,7 @@ pub(super) fn faults(db: &dyn Db, root: ModuleId, run_rules: impl Fn(OpenConstan
 /// The open constants in the conditions around a site, or else in those before it, which may leave early.
 fn tested_before(db: &dyn Db, site: Site, open: Linkage) -> Vec<Def> {
     let (scope, ir) = (Scope::of(db, site.def), site.def.ir(db, site.part));
-    let liveness = Liveness::new(scope, ir);
+    let liveness = Liveness::of(db, site.def, site.part);
     let constants = |branch: &NodeId| {
         let parts = ir.operands(*branch).first().into_iter().flat_map(|&condition| ir.descendants(condition));
         let values = parts.filter_map(|part| scope.fold(ir, liveness.source(part))).flat_map(|value| value.walk());

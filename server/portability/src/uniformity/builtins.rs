@@ -1,7 +1,7 @@
 //! What the built-ins mean for uniformity. The steps of each function say which of its calls take derivatives.
 
-use semantics::ir::NodeKind;
-use semantics::{Db, Def, DefKey};
+use semantics::ir::{Ir, NodeKind};
+use semantics::{Db, Def, DefKey, Scope};
 
 use super::Collective;
 
@@ -48,8 +48,9 @@ pub(super) struct Mentions {
     pub(super) branch: bool,
 }
 
-pub(super) fn mentions(db: &dyn Db, function: Def) -> Mentions {
-    if function.item(db).has_body { scan(db, DefKey::new(db, function)) } else { Mentions::default() }
+pub(super) fn mentions(scope: Scope<'_>, function: Def) -> Mentions {
+    let db = scope.db;
+    if scope.item(function).has_body { scan(db, DefKey::new(db, function)) } else { Mentions::default() }
 }
 
 fn is_straight(kind: NodeKind) -> bool {
@@ -76,6 +77,12 @@ fn is_straight(kind: NodeKind) -> bool {
         | Return => true,
         _ => false,
     }
+}
+
+/// The first token of a body that not every invocation may reach.
+pub(super) fn end_of_straight_code(ir: &Ir) -> u32 {
+    let others = ir.nodes.iter().filter(|node| !is_straight(node.kind));
+    others.map(|node| node.span.start).min().unwrap_or(u32::MAX)
 }
 
 #[salsa::tracked(returns(copy))]

@@ -68,7 +68,7 @@ pub(super) fn divergences(reach: &Reach<'_>) -> Vec<Divergence> {
 fn synchronising(reach: &Reach<'_>) -> FxHashSet<Def> {
     let functions = || (0..reach.visits.len()).map(|visit| (visit, reach.function(visit).def));
     let mut pending =
-        functions().map(|(_, def)| def).filter(|def| builtins::mentions(reach.db, *def).group_sync).collect_vec();
+        functions().map(|(_, def)| def).filter(|def| builtins::mentions(reach.scope(), *def).group_sync).collect_vec();
     if pending.is_empty() {
         return FxHashSet::default();
     }

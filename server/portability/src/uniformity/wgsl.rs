@@ -7,6 +7,7 @@ mod inputs;
 mod liveness;
 pub(super) mod partings;
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
 use capabilities::Stage;
@@ -14,7 +15,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::cfg::BlockId;
 use semantics::ir::{NodeId, NodeKind};
-use semantics::{Db, Def};
+use semantics::{Db, Def, Part};
 use syntax::Name;
 
 use self::liveness::Liveness;
@@ -65,10 +66,11 @@ struct Analysis<'a> {
 
 pub(super) fn divergences(reach: &Reach<'_>, stage: Stage) -> Vec<Divergence> {
     let db = reach.db;
-    let mentions = (0..reach.visits.len()).map(|visit| builtins::mentions(db, reach.function(visit).def)).collect_vec();
+    let mentions =
+        (0..reach.visits.len()).map(|visit| builtins::mentions(reach.scope(), reach.function(visit).def)).collect_vec();
     // In another stage, the call is at fault wherever it stands.
     let needs_all = match stage {
-        Stage::Fragment => reach.uses.iter().any(|it| it.found.effect == Effect::Operation(Operation::Derivatives)),
+        Stage::Fragment => may_branch_before_derivatives(reach),
         Stage::Compute => mentions.iter().any(|it| it.barrier),
         _ => return Vec::new(),
     };
@@ -93,6 +95,17 @@ pub(super) fn divergences(reach: &Reach<'_>, stage: Stage) -> Vec<Divergence> {
         found.extend(analysis(Extent::Wave).run(&[Collective::WaveReduction, Collective::WaveExchange]));
     }
     found
+}
+
+/// Many fragment shaders sample all their textures first, which spares them the analysis.
+fn may_branch_before_derivatives(reach: &Reach<'_>) -> bool {
+    let ir = reach.function(0).def.body_ir(reach.db);
+    let straight_until = LazyCell::new(|| builtins::end_of_straight_code(ir));
+    let mut derivatives = reach.uses.iter().filter(|it| it.found.effect == Effect::Operation(Operation::Derivatives));
+    derivatives.any(|it| match it.found.place.node {
+        Some(node) if it.visit == 0 && it.found.place.site.part == Part::Body => ir[node].span.end > *straight_until,
+        _ => true,
+    })
 }
 
 impl Analysis<'_> {

@@ -13,8 +13,8 @@ pub(super) fn check(checker: &mut Checker<'_>, cfg: &Cfg) {
         checker.warning(codes::UNREACHABLE_CODE, statement, "this can never run");
     }
     let reached = cfg.reachable().flat_map(|block| cfg.nodes(block)).copied();
-    let divisions = reached.filter(|node| divides_by_zero(checker, *node)).unique().collect_vec();
-    for division in divisions {
+    let divisions = reached.filter(|node| divides_by_zero(checker, *node)).collect_vec();
+    for division in divisions.into_iter().unique() {
         checker.error(codes::DIVISION_BY_ZERO, division, "this divides an integer by zero");
     }
     let reaches_end = cfg.reachable().any(|block| cfg[block].terminator == Terminator::Return(None));

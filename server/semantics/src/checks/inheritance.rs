@@ -17,7 +17,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         if checker.scope.is_interface(base) {
             check_interface_base(checker, written, base);
         } else if !base.has_errors() && !matches!(base.kind(), TyKind::Conjunction(_)) {
-            check_concrete_base(checker, written, base, position == 0);
+            check_concrete_base(checker, written, base, position);
         }
     }
     match checker.item.kind {
@@ -33,7 +33,8 @@ pub(super) fn written_bases(checker: &Checker<'_>) -> Vec<(ExprId, Ty)> {
     if written.len() == bases.len() { written.iter().copied().zip(bases).collect() } else { Vec::new() }
 }
 
-fn check_concrete_base(checker: &mut Checker<'_>, written: ExprId, base: Ty, is_first: bool) {
+fn check_concrete_base(checker: &mut Checker<'_>, written: ExprId, base: Ty, position: usize) {
+    let is_first = position == 0;
     let (def, shown) = (checker.def, checker.show(base));
     let kind = base.as_scalar().map(|_| ItemKind::Struct).or(checker.scope.kind_of(base));
     let is_strict = checker.scope.module.language_version >= STRICT_VERSION;

@@ -10,7 +10,7 @@ use super::entry_point::MAX_TYPES;
 use super::{Checker, Subject, word};
 use crate::binding::{Bindings, Semantic, Written};
 use crate::codes;
-use crate::diagnostic::{Diagnostic, Site};
+use crate::diagnostic::{Diagnostic, Part, Site};
 use crate::memo::{Limit, note_limit};
 use crate::mistakes::conventional_case;
 use crate::resource::StageArray;
@@ -34,18 +34,20 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     let signature = checker.scope.signature(checker.def);
     let mut varyings = Vec::new();
     for (index, (written, param)) in checker.item.params.iter().zip(&signature.params).enumerate() {
-        let directions: &[bool] = match param.direction {
-            Direction::InOut if written.decorations.modifiers.contains(Modifiers::INOUT) => &[false, true],
-            Direction::Out | Direction::InOut => &[true],
-            _ => &[false],
+        let sides: &[Side] = match param.direction {
+            Direction::InOut if written.decorations.modifiers.contains(Modifiers::INOUT) => {
+                &[Side::Input, Side::Output]
+            }
+            Direction::Out | Direction::InOut => &[Side::Output],
+            _ => &[Side::Input],
         };
         let (bindings, site) =
             (checker.scope.parameter_bindings(checker.def, index), written.name.span().site(checker));
-        for is_output in directions {
-            gather(checker, bindings, site, param.ty, *is_output, &mut varyings);
+        for &side in sides {
+            gather(checker, bindings, site, param.ty, side, &mut varyings);
         }
     }
-    gather(checker, checker.bindings(), checker.def.site(checker), signature.result, true, &mut varyings);
+    gather(checker, checker.bindings(), checker.def.site(checker), signature.result, Side::Output, &mut varyings);
     let varyings: Vec<_> = varyings.into_iter().unique_by(|it| (it.site, it.is_output)).collect();
     for varying in &varyings {
         check_varying(checker, stage, *varying);
@@ -59,18 +61,17 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     }
 }
 
-fn gather<'a>(
-    checker: &Checker<'a>,
-    bindings: Bindings<'a>,
-    site: Site,
-    ty: Ty,
-    is_output: bool,
-    found: &mut Vec<Varying>,
-) {
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Input,
+    Output,
+}
+
+fn gather<'a>(checker: &Checker<'a>, bindings: Bindings<'a>, site: Site, ty: Ty, side: Side, found: &mut Vec<Varying>) {
     let scope = checker.scope;
     let outputs = ty.stage_array().filter(|array| array.is_output());
     let is_per_vertex = matches!(outputs, Some(StageArray::Vertices | StageArray::Indices));
-    let (ty, is_output) = if outputs.is_some() { (ty.element(), true) } else { (ty, is_output) };
+    let (ty, is_output) = if outputs.is_some() { (ty.element(), true) } else { (ty, side == Side::Output) };
     let (mut pending, mut seen) = (vec![(bindings, site, ty)], FxHashSet::default());
     while let Some((bindings, site, ty)) = pending.pop() {
         if seen.len() == MAX_TYPES {
@@ -83,7 +84,9 @@ fn gather<'a>(
         }
         if let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin() && seen.insert(ty)) {
             let fields = super::contents::own_fields(scope, named.def).collect_vec().into_iter().rev();
-            pending.extend(fields.map(|(field, ty)| (scope.bindings(field), field.site(checker), ty)));
+            pending.extend(fields.map(|(field, ty)| {
+                (scope.bindings(field), Site::new(field, Part::Header, scope.item(field).name.span()), ty)
+            }));
         }
     }
 }

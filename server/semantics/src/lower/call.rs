@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use syntax::ast::{Expr, ExprId, ExprKind, ItemKind, Keyword, Literal, Scalar};
 use syntax::{Span, name};
 
+use super::comparisons::Position;
 use super::{At, Base, Functions, Lowerer, OnSuccess, Spelling, Term, Usage};
 use crate::codes;
 use crate::diagnostic::Diagnostic;
@@ -20,7 +21,7 @@ impl Lowerer<'_> {
         let mut nodes = Nodes::new();
         for arg in args {
             if let ExprKind::Call { callee, args, .. } = &self.code[*arg].kind
-                && let Some(parts) = self.as_comparisons(*callee, args, self.span(*arg), true)
+                && let Some(parts) = self.as_comparisons(*callee, args, self.span(*arg), Position::InList)
             {
                 nodes.extend(parts);
                 continue;
@@ -30,7 +31,7 @@ impl Lowerer<'_> {
                 TyKind::Pack(parts) => nodes.extend(
                     parts
                         .iter()
-                        .map(|part| self.place(NodeKind::Keyword(Keyword::Each), *part, self.at(node), &[node], true)),
+                        .map(|part| self.place(NodeKind::Keyword(Keyword::Each), *part, self.at(node), &[node])),
                 ),
                 _ => nodes.push(node),
             }
@@ -53,7 +54,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn call(&mut self, callee: ExprId, args: &[ExprId], at: At) -> NodeId {
-        if let Some(&[node]) = self.as_comparisons(callee, args, at.span, false).as_deref() {
+        if let Some(&[node]) = self.as_comparisons(callee, args, at.span, Position::Alone).as_deref() {
             return node;
         }
         let term = self.used_as(Usage::Callee { arguments: args.len() }, callee, Want::Anything);
@@ -244,7 +245,7 @@ impl Lowerer<'_> {
                 None => self.has_setter(&[*target], through_place),
             }
         };
-        let node = self.place(kind, ty, at, &operands, is_place);
+        let node = self.place_if(is_place, kind, ty, at, &operands);
         self.open_reference(node)
     }
 
@@ -442,6 +443,6 @@ impl Lowerer<'_> {
             _ => return None,
         };
         let is_place = via.is_none() && self.ir[value].is_place && !scope.is_interface(ty);
-        Some(self.place(NodeKind::Convert { via, is_explicit: true }, ty, at, &[value], is_place))
+        Some(self.place_if(is_place, NodeKind::Convert { via, is_explicit: true }, ty, at, &[value]))
     }
 }

@@ -38,13 +38,13 @@ impl Lowerer<'_> {
         };
         match conversion {
             Some(conversion) if conversion.cost < cost::EXPLICIT => {
-                self.warn_of_loss(value, to, conversion.cost >= cost::LOSSY);
-                self.place(
+                self.warn_of_loss(value, to, conversion.cost);
+                self.place_if(
+                    self.ir[value].is_place,
                     NodeKind::Convert { via: conversion.via, is_explicit: false },
                     to,
                     at,
                     &[value],
-                    self.ir[value].is_place,
                 )
             }
             _ => {
@@ -74,8 +74,8 @@ impl Lowerer<'_> {
     }
 
     /// A constant is judged by its value, and fits an integer type that has its bits, whatever their sign.
-    fn warn_of_loss(&mut self, value: NodeId, to: Ty, is_lossy: bool) {
-        let from = self.ty(value);
+    fn warn_of_loss(&mut self, value: NodeId, to: Ty, conversion_cost: u32) {
+        let (from, is_lossy) = (self.ty(value), conversion_cost >= cost::LOSSY);
         let integer_bits = |ty: Ty| ty.as_scalar().filter(|scalar| scalar.is_integer()).map(Scalar::bits);
         let is_narrowed = integer_bits(from).zip(integer_bits(to)).is_some_and(|(from, to)| from > to);
         if self.is_resolving || !is_lossy && !is_narrowed {

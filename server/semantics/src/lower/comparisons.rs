@@ -7,6 +7,13 @@ use super::call::Nodes;
 use super::{Lowerer, OnSuccess, Term};
 use crate::solve::Want;
 
+/// Where what was parsed as a call stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Position {
+    Alone,
+    InList,
+}
+
 impl Lowerer<'_> {
     /// `a < b > (c)` gives one value. In a list, `a < b, c > (d)` gives one for each part between commas.
     pub(super) fn as_comparisons(
@@ -14,10 +21,10 @@ impl Lowerer<'_> {
         callee: ExprId,
         args: &[ExprId],
         span: Span,
-        is_list: bool,
+        position: Position,
     ) -> Option<Nodes> {
         let (ExprKind::Generic { base, args: middle }, &[last]) = (&self.code[callee].kind, args) else { return None };
-        if middle.is_empty() || (middle.len() > 1) != is_list || !self.is_path(*base) {
+        if middle.is_empty() || (middle.len() > 1) != (position == Position::InList) || !self.is_path(*base) {
             return None;
         }
         self.try_quietly(OnSuccess::Keep, |this| {

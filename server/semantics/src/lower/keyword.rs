@@ -19,7 +19,7 @@ impl Lowerer<'_> {
                 let message = "`__return_val` exists only where the result cannot be copied";
                 self.error(codes::RETURN_VAL_NOT_AVAILABLE, span, message);
             }
-            return Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[], true));
+            return Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[]));
         }
         let Some(&first) = args.first() else { return Term::error() };
         match keyword {
@@ -73,7 +73,7 @@ impl Lowerer<'_> {
                     _ => self.ty(value),
                 };
                 let is_place = keyword == NoDiff && self.ir[value].is_place;
-                Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[value], is_place))
+                Term::Value(self.place_if(is_place, NodeKind::Keyword(keyword), ty, span, &[value]))
             }
         }
     }
@@ -179,7 +179,7 @@ impl Lowerer<'_> {
         };
         match value {
             Some(value) => {
-                Term::Value(self.place(NodeKind::Keyword(keyword), ty, span, &[value], self.ir[value].is_place))
+                Term::Value(self.place_if(self.ir[value].is_place, NodeKind::Keyword(keyword), ty, span, &[value]))
             }
             None => Term::Type(ty),
         }

@@ -103,11 +103,11 @@ impl Lowerer<'_> {
             }
             if let Some((ty, is_distinct)) = swizzle(ty, &member.name) {
                 let is_place = is_distinct && self.ir[base].is_place;
-                return Term::Value(self.place(NodeKind::Swizzle(member.name), ty, at, &[base], is_place));
+                return Term::Value(self.place_if(is_place, NodeKind::Swizzle(member.name), ty, at, &[base]));
             }
             if let Some((field, ty)) = self.differential_field(ty, member.name) {
                 self.refer(member.token, Symbol::Def(field), ty);
-                return Term::Value(self.place(NodeKind::Field(field), ty, at, &[base], self.ir[base].is_place));
+                return Term::Value(self.place_if(self.ir[base].is_place, NodeKind::Field(field), ty, at, &[base]));
             }
             let found = self.scope.members_named(ty, member.name);
             if !found.is_empty() {
@@ -137,7 +137,7 @@ impl Lowerer<'_> {
         let access = ty.args_of(Known::Ptr).or(ty.args_of(Known::Ref)).map(|args| args[1]);
         let is_place = ty.is(Known::StorageBlock)
             || access.is_some_and(|access| access.as_int().is_none_or(|read_only| read_only == 0));
-        Some(self.place(NodeKind::Deref, pointee, self.at(base), &[base], is_place))
+        Some(self.place_if(is_place, NodeKind::Deref, pointee, self.at(base), &[base]))
     }
 
     /// A `Ref<T>` stands for its referent wherever it is used.
@@ -174,7 +174,13 @@ impl Lowerer<'_> {
             if let (Some(element), &[index]) = (element, &args[..]) {
                 let is_integer = self.ty(index).as_scalar().is_some_and(Scalar::is_integer);
                 let index = if is_integer || ty.is_error() { index } else { self.integer_index(index) };
-                return Term::Value(self.place(NodeKind::Index, element, at, &[base, index], self.ir[base].is_place));
+                return Term::Value(self.place_if(
+                    self.ir[base].is_place,
+                    NodeKind::Index,
+                    element,
+                    at,
+                    &[base, index],
+                ));
             }
             // Only a pointer has subscripts of its own: those of a handle or a buffer are its content's.
             if !ty.is(Known::Ptr)

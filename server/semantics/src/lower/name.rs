@@ -25,7 +25,7 @@ impl Lowerer<'_> {
                     return if is_alias {
                         Term::Type(ty)
                     } else {
-                        Term::Value(self.place(NodeKind::Local(id), ty, span, &[], is_mutable))
+                        Term::Value(self.place_if(is_mutable, NodeKind::Local(id), ty, span, &[]))
                     };
                 }
             }
@@ -50,7 +50,7 @@ impl Lowerer<'_> {
                 };
                 self.refer(span.start, Symbol::Def(field), ty);
                 let this = self.this(Span { start: span.start, end: span.start }, Spelling::Implicit);
-                Term::Value(self.place(NodeKind::Field(field), ty, span, &[this], self.ir[this].is_place))
+                Term::Value(self.place_if(self.ir[this].is_place, NodeKind::Field(field), ty, span, &[this]))
             }
         }
     }
@@ -117,8 +117,10 @@ impl Lowerer<'_> {
         if scope.are_many_visible_functions(&found) {
             return Term::Functions(Functions::new(found, base, name.span()));
         }
-        let found = self.only_visible(found, name);
-        let found = self.suited_to_usage(found, name);
+        let mut found = self.only_visible(found, name);
+        if found.len() > 1 {
+            found = self.suited_to_usage(found, name);
+        }
         let target = found[0];
         let kind = scope.kind(target.def);
         let only = |keep: &dyn Fn(&DefRef) -> bool| match found.iter().all(keep) {
@@ -138,7 +140,9 @@ impl Lowerer<'_> {
             return Term::Namespace(target.def);
         }
         let ty = scope.type_of(target);
-        self.report_ambiguous_name(&found, name);
+        if found.len() > 1 {
+            self.report_ambiguous_name(&found, name);
+        }
         self.refer(name.token, Symbol::Def(target), ty);
         if is_type(kind) {
             return Term::Type(ty);
@@ -151,7 +155,7 @@ impl Lowerer<'_> {
             (_, Some(_)) => (NodeKind::Field(target), through_place && self.is_assignable(target.def)),
             (_, None) => (NodeKind::Variable(target), kind == ItemKind::Variable && self.is_assignable(target.def)),
         };
-        let node = self.place(kind, ty, at, receiver.as_slice(), is_place);
+        let node = self.place_if(is_place, kind, ty, at, receiver.as_slice());
         Term::Value(self.open_reference(node))
     }
 
@@ -235,7 +239,7 @@ impl Lowerer<'_> {
         let has = |name: &str| item.decorations.attribute(name).is_some();
         let writes = item.kind == ItemKind::Constructor || item.kind == ItemKind::Accessor && item.name.name != "get";
         let is_place = has("mutating") || has("__ref") || writes && !has("nonmutating") || self.part == Part::Header;
-        self.place(NodeKind::This, ty.unwrap_or(Ty::error()), span, &[], is_place)
+        self.place_if(is_place, NodeKind::This, ty.unwrap_or(Ty::error()), span, &[])
     }
 
     /// Whether a property or subscript can be assigned, through any of its declarations.

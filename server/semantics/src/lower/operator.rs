@@ -9,7 +9,7 @@ use crate::codes;
 use crate::diagnostic::Part;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
-use crate::solve::{Fixity, Found, Want};
+use crate::solve::{Fixity, Found, Passing, Want};
 use crate::ty::{List, Shape, Ty, TyKind};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -180,14 +180,16 @@ impl Lowerer<'_> {
         if !self.ir[target].is_place {
             self.report_unchangeable(codes::NOT_ASSIGNABLE, at, target, "this cannot be assigned to".to_owned());
         }
-        self.place(NodeKind::Assign, ty, at, &[target, value], true)
+        self.place(NodeKind::Assign, ty, at, &[target, value])
     }
 
     pub(super) fn conditional(&mut self, operands: [ExprId; 3], at: At) -> NodeId {
         let [condition, then, otherwise] = operands.map(|operand| self.value(operand));
         let (left, right) = (self.ty(then), self.ty(otherwise));
         let scope = self.scope;
-        let joined = scope.join((left, false), (right, false)).filter(|ty| !matches!(ty.kind(), TyKind::Undecided));
+        let joined = scope
+            .join((left, Passing::Value), (right, Passing::Value))
+            .filter(|ty| !matches!(ty.kind(), TyKind::Undecided));
         match joined {
             Some(ty) if self.ty(condition).shape().1 == Shape::Scalar => {
                 let operands = [self.coerce(condition, Ty::bool()), self.coerce(then, ty), self.coerce(otherwise, ty)];

@@ -99,7 +99,7 @@ impl Lowerer<'_> {
                     _ => false,
                 }
         };
-        if others.is_empty() || self.is_resolving || !self.used_namespaces.is_empty() || !found.iter().all(is_plain) {
+        if self.is_resolving || !self.used_namespaces.is_empty() || !found.iter().all(is_plain) {
             return;
         }
         if let Some(rival) = others.iter().find(rivals) {

@@ -43,6 +43,11 @@ pub(super) struct Grounds {
     cuts: Option<Box<Cuts>>,
 }
 
+impl Grounds {
+    /// Of an answer that took no other question.
+    pub(super) const NONE: Grounds = Grounds { height: 0, cuts: None };
+}
+
 struct Cuts {
     /// The members of the cycles that it rests on, directly or not.
     cycles: Vec<Question>,

@@ -182,7 +182,7 @@ impl Scope<'_> {
         if modifiers.contains(Modifiers::EXTERN) || self.bindings(def).specialization_constant().is_some() {
             return Some(Ty::new(TyKind::Constant(target)));
         }
-        let value = self.facts(def).value.get_or(Some(Ty::error()), || match item.value {
+        let value = self.rare_facts(def).value.get_or(Some(Ty::error()), || match item.value {
             Some(_) => lower::constant_value(self.inside(def)),
             None if item.kind == ItemKind::EnumCase => self.implicit_case_value(def),
             None => None,

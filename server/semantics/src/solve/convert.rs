@@ -2,7 +2,7 @@
 
 use syntax::ast::{ConstraintKind, ExprKind, ItemKind, Literal, Scalar};
 
-use super::{Argument, Call, Outcome};
+use super::{Argument, Call};
 use crate::def::DefRef;
 use crate::known::Known;
 use crate::scope::Scope;
@@ -143,7 +143,7 @@ impl Scope<'_> {
         }
         let arguments = [Argument::of(from)];
         let call = Call { is_exact: true, ..Call::new(self.constructors(to), &arguments) };
-        let Outcome::Viable(matches) = self.resolve_uncached(&call, &mut |_, _| false) else { return None };
+        let matches = self.try_candidates(&call, &mut |_, _| false).best;
         let best = self.break_ties(&matches).into_iter();
         best.map(|it| Conversion { cost: self.declared_cost(it.target, from), via: Some(it.target) })
             .min_by_key(|it| it.cost)

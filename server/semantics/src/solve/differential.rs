@@ -88,21 +88,20 @@ impl Scope<'_> {
 
     fn differentiated(self, def: Def, signature: Signature, derivatives: &[Keyword]) -> Signature {
         let scope = self.inside(def);
-        let result_is_no_diff = self.is_no_diff(def);
         derivatives.iter().fold(signature, |signature, derivative| match derivative {
-            Keyword::FwdDiff => scope.forward(&signature, result_is_no_diff),
-            Keyword::BwdDiff => scope.backward(&signature, result_is_no_diff),
+            Keyword::FwdDiff => scope.forward(def, &signature),
+            Keyword::BwdDiff => scope.backward(def, &signature),
             _ => Signature { result: Ty::error(), ..signature },
         })
     }
 
-    fn forward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
+    fn forward(self, function: Def, primal: &Signature) -> Signature {
         let paired = |ty: Ty, no_diff: bool| if no_diff { ty } else { self.pair(ty).unwrap_or(ty) };
         let params = primal.params.iter().map(|param| Parameter { ty: paired(param.ty, param.no_diff), ..*param });
-        Signature { params: params.collect(), result: paired(primal.result, result_is_no_diff) }
+        Signature { params: params.collect(), result: paired(primal.result, self.is_no_diff(function)) }
     }
 
-    fn backward(self, primal: &Signature, result_is_no_diff: bool) -> Signature {
+    fn backward(self, function: Def, primal: &Signature) -> Signature {
         let reversed = |param: &Parameter| {
             let pair = if param.no_diff { None } else { self.pair(param.ty) };
             let (ty, direction) = match (pair, param.direction) {
@@ -115,7 +114,7 @@ impl Scope<'_> {
             };
             Some(Parameter { ty, direction, ..*param })
         };
-        let seed = if result_is_no_diff { None } else { self.differential(primal.result) };
+        let seed = if self.is_no_diff(function) { None } else { self.differential(primal.result) };
         let params =
             primal.params.iter().filter_map(reversed).chain(seed.map(|ty| Parameter::unnamed(ty, Direction::In)));
         Signature { params: params.collect(), result: Ty::void() }

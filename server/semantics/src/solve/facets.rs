@@ -139,7 +139,7 @@ impl<'db> Scope<'db> {
 
     /// An interface that a type must have for an extension of a generic parameter to apply to it.
     fn required_interface(self, extension: Def) -> Option<Def> {
-        self.facts(extension).required_interface.get_or(None, || {
+        self.rare_facts(extension).required_interface.get_or(None, || {
             let target = self.written_type(extension);
             if !matches!(target.kind(), TyKind::Param(_)) {
                 return None;

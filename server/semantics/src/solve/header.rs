@@ -102,14 +102,19 @@ pub struct Bound {
     pub is_optional: bool,
 }
 
+/// An interface has `This`.
+fn has_own_params(item: &ast::Item) -> bool {
+    !item.generics.is_empty() || item.kind == ItemKind::Interface
+}
+
 impl<'db> Scope<'db> {
     /// The declaration as seen from inside, with each generic parameter standing for itself.
     pub fn identity(self, def: Def) -> DefRef {
         let item = self.item(def);
-        if item.generics.is_empty() && item.kind != ItemKind::Interface {
+        if !has_own_params(item) {
             return DefRef { def, args: self.outer_args(def) };
         }
-        let identity = self.facts(def).identity.get(|| {
+        let identity = self.rare_facts(def).identity.get(|| {
             let mut args = self.outer_args(def).to_vec();
             let own = item.generics.iter().map(|param| (param.name.name, param.is_value, param.is_pack));
             let this = (item.kind == ItemKind::Interface).then(|| (name!("This"), false, false));
@@ -129,7 +134,15 @@ impl<'db> Scope<'db> {
 
     /// The generic parameters of the declarations around `def`.
     pub(crate) fn outer_args(self, def: Def) -> List {
-        self.parent(def).map(|parent| self.identity(parent).args).unwrap_or_default()
+        let module = self.module_of(def);
+        let mut outer = module.parent(def);
+        while let Some(def) = outer {
+            if has_own_params(module.item(def.index)) {
+                return self.identity(def).args;
+            }
+            outer = module.parent(def);
+        }
+        List::default()
     }
 
     /// The generic parameters that `def` itself lists.
@@ -240,7 +253,7 @@ impl<'db> Scope<'db> {
     }
 
     /// Conforming to `IDefaultInitializable` gives a struct that needs arguments a constructor that does not.
-    pub(crate) fn starts_zeroed(self, ty: Ty) -> bool {
+    pub fn starts_zeroed(self, ty: Ty) -> bool {
         !ty.is_builtin()
             && self.kind_of(ty) == Some(ItemKind::Struct)
             && self.conforms(ty, Known::IDefaultInitializable.of(&[]))
@@ -283,7 +296,7 @@ impl<'db> Scope<'db> {
             };
         }
         let visibility = |def: Def| self.module_of(def).visibility(def);
-        self.facts(named.def).is_plain_data.get_or(true, || {
+        self.rare_facts(named.def).is_plain_data.get_or(true, || {
             let (inside, ty) = (self.inside(named.def), self.type_of(self.identity(named.def)));
             let is_plain = |(field, ty): &(DefRef, Ty)| {
                 visibility(field.def) == visibility(named.def) && inside.is_plain_data(*ty)
@@ -296,7 +309,11 @@ impl<'db> Scope<'db> {
 
     /// What follows the declaration's colon, in terms of the generic parameters in its scope.
     pub fn bases(self, def: Def) -> Vec<Ty> {
-        let cells = self.facts(def).bases.iter().zip(&self.item(def).bases);
+        let written = &self.item(def).bases;
+        if written.is_empty() {
+            return Vec::new();
+        }
+        let cells = self.rare_facts(def).bases.iter().zip(written);
         cells.filter_map(|(cell, base)| cell.get(|| lower::header_type(self.inside(def), *base))).collect()
     }
 
@@ -327,7 +344,7 @@ impl<'db> Scope<'db> {
     fn instance_variables(self, def: Def) -> &'db [Def] {
         let module = self.module_of(def);
         let is_field = |def: &Def| module.item(def.index).kind == ItemKind::Variable && !module.is_static(*def);
-        module.facts(def).fields.get_or_init(|| module.children(def).filter(is_field).collect())
+        self.rare_facts(def).fields.get_or_init(|| module.children(def).filter(is_field).collect())
     }
 
     /// A struct, then those that it inherits from. A cycle, which is an error, is followed once.
@@ -355,7 +372,7 @@ impl<'db> Scope<'db> {
     }
 
     fn constraint_side(self, def: Def, index: usize, side: usize, expr: ExprId) -> Option<Ty> {
-        self.facts(def).constraints[index][side].get(|| lower::header_argument(self.inside(def), expr))
+        self.rare_facts(def).constraints[index][side].get(|| lower::header_argument(self.inside(def), expr))
     }
 
     /// None while it is being resolved.
@@ -374,13 +391,13 @@ impl<'db> Scope<'db> {
     /// The default of the declaration's own generic parameter at this position.
     pub(crate) fn generic_default(self, def: Def, position: usize) -> Option<Ty> {
         let default = self.item(def).generics[position].default?;
-        let cell = &self.facts(def).defaults[position];
+        let cell = &self.rare_facts(def).defaults[position];
         Some(cell.get_or(Ty::error(), || lower::header_argument(self.inside(def), default)))
     }
 
     /// The type of the declaration's own value parameter at this position.
     pub fn value_parameter_type(self, def: Def, position: usize) -> Ty {
-        let cell = &self.facts(def).value_types[position];
+        let cell = &self.rare_facts(def).value_types[position];
         cell.get_or(Ty::error(), || lower::value_parameter_type(self.inside(def), position))
     }
 

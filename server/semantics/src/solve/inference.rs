@@ -9,13 +9,21 @@ use crate::def::{Def, DefRef};
 use crate::scope::Scope;
 use crate::ty::{List, Shape, Ty, TyKind};
 
+/// How an argument is passed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Passing {
+    #[default]
+    Value,
+    /// It is written to, and so resists conversion.
+    Place,
+}
+
 #[derive(Clone, Copy, Default)]
 struct Slot {
     value: Option<Ty>,
     /// Given by the parent or by the user.
     is_fixed: bool,
-    /// It came from an argument that is written to, which resists conversion.
-    is_place: bool,
+    passing: Passing,
     /// A scalar was passed for a vector of this length, which is 1 unless something says otherwise.
     may_be_one: bool,
 }
@@ -41,38 +49,38 @@ impl<'db> Inference<'db> {
     }
 
     /// Learns what it can. Whether the types then fit is for conversion to say.
-    pub(super) fn unify(&mut self, pattern: Ty, actual: Ty, is_place: bool) {
+    pub(super) fn unify(&mut self, pattern: Ty, actual: Ty, passing: Passing) {
         if !pattern.has_params() {
             return;
         }
         match (*pattern.kind(), *actual.kind()) {
             (_, TyKind::Undecided) => {}
-            (TyKind::Param(param), _) => self.bind(usize::from(param.index), actual, is_place),
-            (_, TyKind::Error) => pattern.kind().children().for_each(|child| self.unify(child, actual, is_place)),
+            (TyKind::Param(param), _) => self.bind(usize::from(param.index), actual, passing),
+            (_, TyKind::Error) => pattern.kind().children().for_each(|child| self.unify(child, actual, passing)),
             (TyKind::Each(pack), _) => self.bind_element(pack, actual),
             (TyKind::Expand(pattern), TyKind::Pack(parts)) => {
                 for (position, part) in parts.iter().enumerate() {
                     self.element = Some((position, parts.len()));
-                    self.unify(pattern, *part, is_place);
+                    self.unify(pattern, *part, passing);
                 }
                 self.element = None;
             }
-            (TyKind::Expand(pattern), _) => self.unify(pattern, Ty::each(actual), is_place),
-            (TyKind::Pack(patterns), _) => self.unify_lists(&patterns, elements(&actual), &|_| is_place),
+            (TyKind::Expand(pattern), _) => self.unify(pattern, Ty::each(actual), passing),
+            (TyKind::Pack(patterns), _) => self.unify_lists(&patterns, elements(&actual), &|_| passing),
             (TyKind::Function { params, result }, _) => {
                 if let Some(signature) = self.scope.call_signature(actual) {
                     let actual: Vec<Ty> = signature.params.iter().map(|param| param.direction.wrap(param.ty)).collect();
-                    self.unify_lists(&params, &actual, &|_| false);
-                    self.unify(result, signature.result, false);
+                    self.unify_lists(&params, &actual, &|_| Passing::Value);
+                    self.unify(result, signature.result, Passing::Value);
                 }
             }
-            (TyKind::Named(named), _) => self.unify_named(pattern, named, actual, is_place),
-            (TyKind::Conjunction(parts), _) => parts.iter().for_each(|part| self.unify(*part, actual, is_place)),
+            (TyKind::Named(named), _) => self.unify_named(pattern, named, actual, passing),
+            (TyKind::Conjunction(parts), _) => parts.iter().for_each(|part| self.unify(*part, actual, passing)),
             _ => {}
         }
     }
 
-    fn unify_named(&mut self, pattern: Ty, named: DefRef, actual: Ty, is_place: bool) {
+    fn unify_named(&mut self, pattern: Ty, named: DefRef, actual: Ty, passing: Passing) {
         let scope = self.scope;
         if let (Some(_), (element, Shape::Vector(count))) = (actual.as_scalar(), pattern.shape()) {
             if let TyKind::Param(param) = count.kind()
@@ -80,7 +88,7 @@ impl<'db> Inference<'db> {
             {
                 slot.may_be_one = true;
             }
-            return self.unify(element, actual, is_place);
+            return self.unify(element, actual, passing);
         }
         let as_pattern = actual.as_named().filter(|actual| actual.def == named.def).or_else(|| {
             let may_be_supertype = actual.element_scalar().is_none() || scope.is_interface(pattern);
@@ -92,24 +100,24 @@ impl<'db> Inference<'db> {
                 .args
                 .iter()
                 .zip(actual.args.iter())
-                .for_each(|(pattern, actual)| self.unify(*pattern, *actual, is_place));
+                .for_each(|(pattern, actual)| self.unify(*pattern, *actual, passing));
         } else if let Some(pointee) = scope.pointee(actual)
             && !actual.is(crate::Known::Ptr)
         {
-            self.unify(pattern, pointee, is_place);
+            self.unify(pattern, pointee, passing);
         } else if let Some(&[element, ..]) = pattern.args_of(crate::Known::Ref) {
-            self.unify(element, actual, is_place);
+            self.unify(element, actual, passing);
         }
     }
 
     /// Packs among the patterns share what the other patterns leave, in equal parts.
-    pub(super) fn unify_lists(&mut self, patterns: &[Ty], mut actual: &[Ty], is_place: &dyn Fn(usize) -> bool) {
+    pub(super) fn unify_lists(&mut self, patterns: &[Ty], mut actual: &[Ty], passing: &dyn Fn(usize) -> Passing) {
         let packs = patterns.iter().filter(|pattern| pattern.is_pack()).count();
         let share = actual.len().saturating_sub(patterns.len() - packs).checked_div(packs).unwrap_or(0);
         for (index, pattern) in patterns.iter().enumerate() {
             let taken = if pattern.is_pack() { self.known_length(*pattern).unwrap_or(share) } else { 1 };
             let Some((own, rest)) = actual.split_at_checked(taken) else { return };
-            self.unify(*pattern, if pattern.is_pack() { Ty::pack(own) } else { own[0] }, is_place(index));
+            self.unify(*pattern, if pattern.is_pack() { Ty::pack(own) } else { own[0] }, passing(index));
             actual = rest;
         }
     }
@@ -126,7 +134,7 @@ impl<'db> Inference<'db> {
     fn bind_element(&mut self, pack: Ty, actual: Ty) {
         let TyKind::Param(param) = pack.kind() else { return };
         let Some((position, length)) = self.element else {
-            return self.bind(usize::from(param.index), Ty::expand(actual), false);
+            return self.bind(usize::from(param.index), Ty::expand(actual), Passing::Value);
         };
         let Some(slot) = self.slots.get_mut(usize::from(param.index)).filter(|slot| !slot.is_fixed) else { return };
         let mut parts = slot.value.map_or_else(|| vec![Ty::error(); length], |pack| elements(&pack).to_vec());
@@ -136,17 +144,17 @@ impl<'db> Inference<'db> {
         slot.value = Some(Ty::pack(&parts));
     }
 
-    fn bind(&mut self, index: usize, actual: Ty, is_place: bool) {
+    fn bind(&mut self, index: usize, actual: Ty, passing: Passing) {
         let Some(slot) = self.slots.get(index).copied().filter(|slot| !slot.is_fixed) else { return };
         let value = match slot.value {
             None => actual,
-            Some(earlier) => self.scope.join((earlier, slot.is_place), (actual, is_place)).unwrap_or_else(|| {
+            Some(earlier) => self.scope.join((earlier, slot.passing), (actual, passing)).unwrap_or_else(|| {
                 let name = self.scope.item(self.def).generics[index.saturating_sub(self.first_own)].name.name;
                 self.conflict.get_or_insert(Failure::Conflict(name, earlier, actual));
                 earlier
             }),
         };
-        self.slots[index] = Slot { value: Some(value), is_place: slot.is_place || is_place, ..slot };
+        self.slots[index] = Slot { value: Some(value), passing: slot.passing.max(passing), ..slot };
     }
 
     fn args(&self) -> SmallVec<[Ty; 12]> {
@@ -173,12 +181,12 @@ impl<'db> Inference<'db> {
             }
             for bound in &bounds {
                 if self.is_known(bound.subject) && !self.is_known(bound.bound) {
-                    self.unify(bound.bound, scope.subst(bound.subject, &self.args()), false);
+                    self.unify(bound.bound, scope.subst(bound.subject, &self.args()), Passing::Value);
                 } else if bound.kind == ConstraintKind::Equals
                     && self.is_known(bound.bound)
                     && !self.is_known(bound.subject)
                 {
-                    self.unify(bound.subject, scope.subst(bound.bound, &self.args()), false);
+                    self.unify(bound.subject, scope.subst(bound.bound, &self.args()), Passing::Value);
                 }
             }
         }
@@ -254,19 +262,20 @@ impl Scope<'_> {
         if holds { Some(0) } else { bound.is_optional.then_some(cost::PROMOTION) }
     }
 
-    /// The type that two uses of one parameter agree on. Each comes with whether it is written to.
-    pub(crate) fn join(self, (left, left_is_place): (Ty, bool), (right, right_is_place): (Ty, bool)) -> Option<Ty> {
+    /// The type that two uses of one parameter agree on.
+    pub(crate) fn join(self, (left, left_passing): (Ty, Passing), (right, right_passing): (Ty, Passing)) -> Option<Ty> {
         if left.is_error() {
             return Some(right);
         }
         if self.same_type(left, right) {
             return Some(left);
         }
-        let price = |from: Ty, to: Ty, is_place: bool| {
-            self.conversion(from, to).map_or(u32::MAX, |it| it.cost + if is_place { cost::THROUGH_PLACE } else { 0 })
+        let price = |from: Ty, to: Ty, passing: Passing| {
+            self.conversion(from, to)
+                .map_or(u32::MAX, |it| it.cost + if passing == Passing::Place { cost::THROUGH_PLACE } else { 0 })
         };
         if left.as_scalar().is_some() && right.as_scalar().is_some() {
-            return Some(if price(right, left, right_is_place) > price(left, right, left_is_place) {
+            return Some(if price(right, left, right_passing) > price(left, right, left_passing) {
                 right
             } else {
                 left
@@ -280,14 +289,13 @@ impl Scope<'_> {
             _ => None,
         };
         if let Some(shape) = shape {
-            return Some(Ty::shaped(self.join((left_element, left_is_place), (right_element, right_is_place))?, shape));
+            return Some(Ty::shaped(self.join((left_element, left_passing), (right_element, right_passing))?, shape));
         }
         if let (TyKind::Pack(left), TyKind::Pack(right)) = (left.kind(), right.kind()) {
             if left.len() != right.len() {
                 return None;
             }
-            let parts =
-                left.iter().zip(right.iter()).map(|(a, b)| self.join((*a, left_is_place), (*b, right_is_place)));
+            let parts = left.iter().zip(right.iter()).map(|(a, b)| self.join((*a, left_passing), (*b, right_passing)));
             return parts.collect::<Option<Vec<_>>>().map(|parts| Ty::pack(&parts));
         }
         [(left, right), (right, left)]
@@ -299,14 +307,14 @@ impl Scope<'_> {
     /// The extension with its arguments, if it extends the type.
     pub(super) fn apply_extension(self, extension: Def, ty: Ty) -> Option<DefRef> {
         let target = self.written_type(extension);
-        if target.is_error() {
+        if target.is_error() || plainly_differ(target, ty) {
             return None;
         }
         if self.item(extension).generics.is_empty() {
             return self.same_type(target, ty).then(|| self.identity(extension));
         }
         let mut inference = Inference::new(self, extension, &self.outer_args(extension));
-        inference.unify(target, ty, false);
+        inference.unify(target, ty, Passing::Value);
         let fits = |args: &[Ty]| self.same_type(self.subst(target, args), ty);
         if !fits(&inference.args()) {
             return None;
@@ -315,4 +323,17 @@ impl Scope<'_> {
         let (args, _) = inference.finish().ok()?;
         fits(&args).then_some(DefRef { def: extension, args })
     }
+}
+
+/// Whether two instances of one generic type have different numbers or plain types for some argument. This rules out
+/// most of the many extensions of textures and vectors, with no inference.
+fn plainly_differ(left: Ty, right: Ty) -> bool {
+    let (Some(left), Some(right)) = (left.as_named(), right.as_named()) else { return false };
+    let is_plain = |ty: &Ty| match ty.kind() {
+        TyKind::Int(_) | TyKind::Scalar(_) => true,
+        TyKind::Named(named) => named.args.is_empty(),
+        _ => false,
+    };
+    let mut pairs = left.args.iter().zip(right.args.iter());
+    left.def == right.def && pairs.any(|(left, right)| left != right && is_plain(left) && is_plain(right))
 }

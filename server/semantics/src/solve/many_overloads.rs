@@ -46,7 +46,10 @@ fn is_plain(ty: Ty) -> bool {
 impl Scope<'_> {
     /// Whether there are very many, and each is a function that can be seen from here.
     pub(crate) fn are_many_visible_functions(self, candidates: &Candidates) -> bool {
-        self.overload_index(candidates).is_some_and(|index| index.is_uniform && self.is_visible(candidates[0].def))
+        candidates.len() > FEW_OVERLOADS
+            && self
+                .overload_index(candidates)
+                .is_some_and(|index| index.is_uniform && self.is_visible(candidates[0].def))
     }
 
     /// Where one of very many overloads takes the arguments as they are, the candidates that can cost as little.

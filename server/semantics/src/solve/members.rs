@@ -14,7 +14,7 @@ use crate::ty::{Ty, TyKind};
 impl<'db> Scope<'db> {
     /// A declaration's own members, with the cases of its unscoped enums.
     pub(super) fn member_table(self, owner: Def) -> &'db FxHashMap<Name, SmallVec<[Def; 1]>> {
-        self.facts(owner).members.get_or_init(|| {
+        self.rare_facts(owner).members.get_or_init(|| {
             let mut table: FxHashMap<Name, SmallVec<[Def; 1]>> = FxHashMap::default();
             for child in self.children(owner) {
                 let lifted = is_transparent(self.item(child)).then(|| self.children(child)).into_iter().flatten();
@@ -88,7 +88,7 @@ impl<'db> Scope<'db> {
     }
 
     /// Whether the type is a struct that declares a constructor.
-    pub(crate) fn declares_constructor(self, ty: Ty) -> bool {
+    pub fn declares_constructor(self, ty: Ty) -> bool {
         ty.as_named().is_some_and(|named| {
             self.kind(named.def) == ItemKind::Struct && self.member_table(named.def).contains_key(&name!("__init"))
         })

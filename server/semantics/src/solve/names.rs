@@ -45,7 +45,7 @@ impl OpenSpaces {
         }
         self.positions.insert(space, self.spaces.len());
         self.spaces.push(space);
-        let (library, root) = (builtins::library(), space.split("::").next().unwrap_or_default());
+        let (library, root) = (builtins::library(), space.split(':').next().unwrap_or_default());
         if root.is_empty() || !library.core.named(root).is_empty() || !library.glsl.named(root).is_empty() {
             self.of_library.push(space);
         }
@@ -137,7 +137,15 @@ impl<'db> Scope<'db> {
                 return gathered.found.map(Found::Defs);
             }
         }
-        gathered.add(self.in_namespace(Name::default(), name));
+        let top_level = self.in_namespace(Name::default(), name);
+        // Most names are found here alone, and mean one thing.
+        if let ([only], None) = (&*top_level, &gathered.found)
+            && Some(only.def) != declared
+            && (want == Want::Anything || is_type(self.kind(only.def)))
+        {
+            return Some(Found::Defs(top_level));
+        }
+        gathered.add(top_level);
         gathered.found.map(Found::Defs)
     }
 
@@ -170,31 +178,29 @@ impl<'db> Scope<'db> {
 
     /// Own declarations first, then imported ones, then built-ins.
     pub(crate) fn in_namespace(self, space: Name, name: Name) -> Candidates {
-        self.module.caches.names.get((space, name), || {
+        self.module.caches.names.get_plain((space, name), || {
             let unapplied = |def: Def| DefRef { def, args: List::default() };
-            let mut found: SmallVec<[Def; 2]> = SmallVec::new();
-            if self.module.id.is_builtin() {
-                found = self.module.named(space, name);
-            } else {
-                for space in self.spaces_that_may_declare(space, name) {
-                    found.extend(self.modules_that_may_declare(name).flat_map(|module| module.named(space, name)));
+            let (mut found, below) = match self.module.id {
+                ModuleId::CORE => (self.module.named(space, name), Candidates::default()),
+                ModuleId::GLSL => {
+                    let core = Scope::of_module(self.db, ModuleId::CORE);
+                    (self.module.named(space, name), core.in_namespace(space, name))
                 }
-            }
-            // An `extern` declaration gives way to the one that it stands for.
-            let is_extern = |def: &Def| self.item(*def).decorations.modifiers.contains(Modifiers::EXTERN);
-            if self.module.id != ModuleId::CORE {
-                found.sort_by_key(is_extern);
-            }
-            let below = match self.module.id {
-                ModuleId::CORE => Candidates::default(),
-                ModuleId::GLSL => Scope::of_module(self.db, ModuleId::CORE).in_namespace(space, name),
+                _ if space.is_empty() && self.module.usings.is_empty() => {
+                    (self.declared_by_user(&[space], name), self.library().in_namespace(space, name))
+                }
                 _ => {
-                    let spaces = self.with_used_namespaces(space);
-                    let levels = spaces.of_library.iter().map(|&space| self.library().in_namespace(space, name));
+                    let open = self.with_used_namespaces(space);
+                    let levels = open.of_library.iter().map(|&space| self.library().in_namespace(space, name));
                     let join = |all: Candidates, more: Candidates| all.iter().chain(more.iter()).copied().collect();
-                    levels.filter(|level| !level.is_empty()).reduce(join).unwrap_or_default()
+                    let below = levels.filter(|level| !level.is_empty()).reduce(join).unwrap_or_default();
+                    (self.declared_by_user(&self.spaces_that_may_declare(&open, name), name), below)
                 }
             };
+            // An `extern` declaration gives way to the one that it stands for.
+            if self.module.id != ModuleId::CORE {
+                found.sort_by_key(|def| self.item(*def).decorations.modifiers.contains(Modifiers::EXTERN));
+            }
             if found.is_empty() {
                 below
             } else {
@@ -203,10 +209,17 @@ impl<'db> Scope<'db> {
         })
     }
 
+    fn declared_by_user(self, spaces: &[Name], name: Name) -> SmallVec<[Def; 2]> {
+        let mut found = SmallVec::new();
+        for &space in spaces {
+            self.modules_that_may_declare(name).for_each(|module| found.extend(module.own_named(space, name)));
+        }
+        found
+    }
+
     /// With very many `using`s, asking each namespace for every name would take quadratic time.
-    fn spaces_that_may_declare(self, space: Name, name: Name) -> SmallVec<[Name; 4]> {
+    fn spaces_that_may_declare(self, open: &OpenSpaces, name: Name) -> SmallVec<[Name; 4]> {
         const FEW_USINGS: usize = 16;
-        let open = self.with_used_namespaces(space);
         if open.spaces.len() <= FEW_USINGS {
             return open.spaces.as_slice().into();
         }
@@ -216,7 +229,7 @@ impl<'db> Scope<'db> {
     }
 
     fn with_used_namespaces(self, space: Name) -> Arc<OpenSpaces> {
-        self.module.caches.used_namespaces.get(space, || Arc::new(self.follow_usings(space)))
+        self.module.caches.used_namespaces.get_plain(space, || Arc::new(self.follow_usings(space)))
     }
 
     fn follow_usings(self, space: Name) -> OpenSpaces {

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 use syntax::Name;
 use syntax::ast::{ExprKind, ItemKind, Keyword, Literal, Modifiers};
 
-use super::inference::Inference;
+use super::inference::{Inference, Passing};
 use super::{Bound, Candidates, Signature, cost};
 use crate::def::{Def, DefRef};
+use crate::module::is_callable;
 use crate::scope::Scope;
 use crate::ty::{List, Ty, TyKind};
 
@@ -107,6 +108,13 @@ pub(crate) enum Outcome {
     Failed(Arc<[(DefRef, Failure)]>),
 }
 
+pub(super) struct Trial {
+    /// The cheapest.
+    pub(super) best: Vec<Match>,
+    /// With no reason for those that were passed over.
+    failures: Vec<(DefRef, Option<Failure>)>,
+}
+
 /// Says whether the argument at an index, an initialiser list or an overloaded name, can have a type.
 pub(crate) type Undecided<'a> = dyn FnMut(usize, Ty) -> bool + 'a;
 
@@ -131,23 +139,47 @@ impl Scope<'_> {
     }
 
     pub(super) fn resolve_uncached(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Outcome {
-        let mut best: Vec<Match> = Vec::new();
-        let mut failures = Vec::new();
+        let Trial { best, failures } = self.try_candidates(call, undecided);
+        if !best.is_empty() {
+            return Outcome::Viable(best.into());
+        }
+        let with_reason = |(candidate, failure): (DefRef, Option<Failure>)| {
+            Some((candidate, failure.or_else(|| self.try_candidate(candidate, call, undecided).err())?))
+        };
+        let failures: Vec<_> = failures.into_iter().filter_map(with_reason).collect();
+        let furthest = failures.iter().map(|(_, failure)| failure.progress()).max();
+        Outcome::Failed(failures.into_iter().filter(|(_, failure)| Some(failure.progress()) == furthest).collect())
+    }
+
+    pub(super) fn try_candidates(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Trial {
+        let (mut best, mut failures) = (Vec::<Match>::new(), Vec::new());
         for &candidate in call.candidates.iter() {
+            if self.has_other_arity(candidate, call) {
+                failures.push((candidate, None));
+                continue;
+            }
             match self.try_candidate(candidate, call, undecided) {
                 Ok(found) => match best.first().map(|best| found.cost.cmp(&best.cost)) {
                     Some(Ordering::Greater) => {}
                     Some(Ordering::Less) => best = vec![found],
                     _ => best.push(found),
                 },
-                Err(failure) => failures.push((candidate, failure)),
+                Err(failure) => failures.push((candidate, Some(failure))),
             }
         }
-        if !best.is_empty() {
-            return Outcome::Viable(best.into());
+        Trial { best, failures }
+    }
+
+    /// Whether a built-in plainly takes another number of arguments, so that its types need not be resolved.
+    fn has_other_arity(self, candidate: DefRef, call: &Call<'_>) -> bool {
+        if !candidate.def.is_builtin() || !call.derivatives.is_empty() {
+            return false;
         }
-        let furthest = failures.iter().map(|(_, failure)| failure.progress()).max();
-        Outcome::Failed(failures.into_iter().filter(|(_, failure)| Some(failure.progress()) == furthest).collect())
+        let item = self.item(candidate.def);
+        let least = item.params.iter().filter(|param| param.default.is_none()).count();
+        let has_packs =
+            || item.generics.iter().any(|param| param.is_pack) || candidate.args.iter().any(|it| it.is_pack());
+        !(least..=item.params.len()).contains(&call.arguments.len()) && is_callable(item.kind) && !has_packs()
     }
 
     fn try_candidate(
@@ -222,7 +254,9 @@ impl Scope<'_> {
         let mut inference = Inference::new(self, candidate.def, &known);
         let patterns: SmallVec<[Ty; 8]> = signature.params.iter().map(|param| param.ty).collect();
         let actual: SmallVec<[Ty; 8]> = call.arguments.iter().map(|argument| argument.ty).collect();
-        inference.unify_lists(&patterns, &actual, &|index| signature.params[index].direction.writes());
+        let passing =
+            |index: usize| if signature.params[index].direction.writes() { Passing::Place } else { Passing::Value };
+        inference.unify_lists(&patterns, &actual, &passing);
         inference.finish()
     }
 

@@ -53,8 +53,9 @@ impl Ty {
 
 impl Scope<'_> {
     /// Parameters beyond the arguments given stay as they are.
+    #[inline]
     pub fn subst(self, ty: Ty, args: &[Ty]) -> Ty {
-        self.subst_element(ty, args, None)
+        if ty.has_params() { self.subst_element(ty, args, None) } else { ty }
     }
 
     pub fn subst_ref(self, target: DefRef, args: &[Ty]) -> DefRef {

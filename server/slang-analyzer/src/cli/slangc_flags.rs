@@ -121,7 +121,9 @@ impl Parser {
             value.with_context(|| format!("`-{name}` needs a value"))
         };
         let mut values = Vec::new();
-        let effect = match others::lookup(name) {
+        // A large project's command line is nearly all macros and search paths.
+        let other = if matches!(name, "I" | "D") { None } else { others::lookup(name) };
+        let effect = match other {
             Some((count, effect)) => {
                 values = (0..count).map(|_| value()).collect::<anyhow::Result<_>>()?;
                 Some(effect)

@@ -241,8 +241,8 @@ impl LanguageServer for Backend {
     }
 
     async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
-        let with_declaration = params.context.include_declaration;
-        let find = move |view: &View<'_>, offset| Some(handlers::references(view, offset, with_declaration));
+        let context = params.context;
+        let find = move |view: &View<'_>, offset| Some(handlers::references(view, offset, context));
         self.at(Policy::Workspace, params.text_document_position, find).await
     }
 

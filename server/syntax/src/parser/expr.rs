@@ -259,11 +259,11 @@ impl Parser<'_> {
                 self.speculate(|parser| Some(parser.generic_arguments()))
             }
             // A field that is declared further down may hide a function, so its follower is tested too.
-            _ => self.guess_generic_arguments(meaning.is_some()),
+            _ => self.guess_generic_arguments(meaning),
         }
     }
 
-    fn guess_generic_arguments(&mut self, is_known: bool) -> Option<Vec<ExprId>> {
+    fn guess_generic_arguments(&mut self, meaning: Option<Meaning>) -> Option<Vec<ExprId>> {
         use TokenKind::*;
         let follower = self.brackets.closer(self.position)? + 1;
         let can_follow = match self.kind_at(follower) {
@@ -283,7 +283,7 @@ impl Parser<'_> {
                 ExprKind::Binary { op, .. } => matches!(&*op.name, "&&" | "||" | "==" | "!="),
                 kind => matches!(kind, ExprKind::Conditional { .. }),
             };
-            (is_known || parser.in_angles || !args.iter().any(is_logic)).then_some(args)
+            (meaning.is_some() || parser.in_angles || !args.iter().any(is_logic)).then_some(args)
         })
     }
 }

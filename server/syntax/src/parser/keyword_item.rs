@@ -238,8 +238,13 @@ impl Parser<'_> {
             return;
         }
         let is_quoted = self.at(TokenKind::String);
-        let name =
-            if is_quoted { Name::new(literal::unquoted(&self.bump().name)) } else { self.dotted_name(is_module) };
+        let name = if is_quoted {
+            Name::new(literal::unquoted(&self.bump().name))
+        } else if is_module {
+            self.part_of_module_name()
+        } else {
+            self.dotted_name()
+        };
         if !name.is_empty() {
             draft.item.name = self.ident_at(name, start);
             let kind = if is_quoted { ExprKind::Literal(Literal::String(name)) } else { ExprKind::Name(name) };
@@ -247,19 +252,21 @@ impl Parser<'_> {
         }
     }
 
-    fn dotted_name(&mut self, is_single: bool) -> Name {
-        let mut text = String::new();
-        loop {
-            // What follows on a new line is the next declaration, unless it ends like an import.
-            let is_part =
-                !self.starts_line(self.position) || matches!(self.next_kind(), TokenKind::Dot | TokenKind::Semicolon);
-            let what = "the name of a module";
-            text += &if is_part { self.expect_name(what) } else { self.missing_name(what) }.name;
-            if is_single || !self.eat(TokenKind::Dot) {
-                return Name::new(&text);
-            }
+    fn dotted_name(&mut self) -> Name {
+        let mut text = self.part_of_module_name().to_string();
+        while self.eat(TokenKind::Dot) {
             text.push('.');
+            text += &self.part_of_module_name();
         }
+        Name::new(&text)
+    }
+
+    fn part_of_module_name(&mut self) -> Name {
+        // What follows on a new line is the next declaration, unless it ends like an import.
+        let is_part =
+            !self.starts_line(self.position) || matches!(self.next_kind(), TokenKind::Dot | TokenKind::Semicolon);
+        let what = "the name of a module";
+        if is_part { self.expect_name(what).name } else { self.missing_name(what).name }
     }
 
     /// `syntax name : Class = existing`.

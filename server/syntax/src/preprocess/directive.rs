@@ -3,7 +3,7 @@
 use text_size::TextRange;
 
 use super::expand::ListKind;
-use super::{Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
+use super::{Delimiters, Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
 use crate::source::Fault;
 use crate::{Location, Missing, Name, TokenKind, codes, literal};
 
@@ -193,7 +193,8 @@ impl Preprocessor<'_> {
         line.tokens.nth(length - 1);
         self.expect_end(directive, &line);
 
-        let found = self.includes.resolve(self.file.id, &path, angled);
+        let delimiters = if angled { Delimiters::Angles } else { Delimiters::Quotes };
+        let found = self.includes.resolve(self.file.id, &path, delimiters);
         if self.seen_includes.insert(location) {
             self.output.includes.push(Include {
                 location,

@@ -7,7 +7,7 @@ use syntax::{FileId, Includes, Lexed, Location, Name, ParseOptions, Preprocessed
 struct Files(Vec<(String, Arc<Lexed>)>);
 
 impl Includes for Files {
-    fn resolve(&self, _: FileId, path: &str, _: bool) -> Option<(FileId, Arc<Lexed>)> {
+    fn resolve(&self, _: FileId, path: &str, _: syntax::Delimiters) -> Option<(FileId, Arc<Lexed>)> {
         let index = self.0.iter().position(|(name, _)| name == path)?;
         Some((FileId(index as u32), self.0[index].1.clone()))
     }

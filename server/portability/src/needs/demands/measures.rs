@@ -135,7 +135,7 @@ impl<'a> Measures<'a> {
             for node in &ir.nodes {
                 if let NodeKind::Declare(local) = node.kind
                     && ir[local].modifiers.contains(Modifiers::GROUPSHARED)
-                    && Liveness::new(scope, ir).is_read(local)
+                    && Liveness::of(db, function.def, Part::Body).is_read(local)
                 {
                     let ty = scope.subst(ir[local].ty, &function.args);
                     let size = layout::type_layout(db, reach.root.module, ty, packing, &self.target).size;

@@ -1,12 +1,10 @@
 //! An entry point's parameters and result, taken apart into the values that pass between stages.
 
-use std::cell::LazyCell;
-
 use capabilities::Stage;
 use layout::has_semantics_throughout;
 use rustc_hash::FxHashSet;
 use semantics::binding::{Bindings, Interpolation, Semantic};
-use semantics::ir::{Ir, LocalId, NodeId, NodeKind};
+use semantics::ir::{LocalId, NodeId, NodeKind};
 use semantics::resource::{StageArray, TypeClass};
 use semantics::{Db, DefRef, Direction, Part, Scope, Site, Ty};
 use syntax::Name;
@@ -75,6 +73,8 @@ pub(crate) struct StageVariable {
     /// Every output is.
     pub(crate) is_used: bool,
     pub(crate) semantic: Option<Semantic>,
+    /// [`Semantic::system_value`], which many rules ask for.
+    pub(crate) system_value_name: Option<Name>,
     /// The semantic is that of an enclosing struct, and the compiler numbers the fields from its index on.
     pub(crate) is_inherited: bool,
     pub(crate) interpolation: Option<Interpolation>,
@@ -86,7 +86,7 @@ pub(crate) struct StageVariable {
 impl StageVariable {
     /// In lower case, without `sv_` and without its index.
     pub(crate) fn system_value(&self) -> Option<&'static str> {
-        self.semantic?.system_value()?.as_str().strip_prefix("sv_")
+        self.system_value_name?.as_str().strip_prefix("sv_")
     }
 
     /// Whether it has a place that the host or the next stage knows by number.
@@ -97,9 +97,8 @@ impl StageVariable {
 
 impl Signature {
     pub(super) fn new(db: &dyn Db, DefRef { def: function, args }: DefRef, stage: Stage) -> Signature {
-        let (scope, item, ir) = (Scope::of(db, function), function.item(db), function.body_ir(db));
-        let declared = scope.signature(function);
-        let liveness = LazyCell::new(|| Liveness::new(scope, ir));
+        let (scope, liveness) = (Scope::of(db, function), Liveness::of(db, function, Part::Body));
+        let (item, declared, ir) = (scope.item(function), scope.signature(function), liveness.ir());
         let linkage = Linkage::of(db, function.module, OpenConstants::Defaults);
         let given = |ty: Ty| linked_in(scope, linkage, scope.subst(ty, &args));
         let mut builder = Builder { scope, stage, linkage, signature: Signature::default() };
@@ -113,7 +112,7 @@ impl Signature {
                 role: builder.role(&written.decorations, bindings, given(param.ty)),
                 is_used: index < ir.locals.len() && liveness.is_read(local),
             };
-            let read = if parameter.is_used { fields_read(ir, &liveness, local) } else { Read::Nothing };
+            let read = if parameter.is_used { fields_read(scope, liveness, local) } else { Read::Nothing };
             builder.parameter(parameter, bindings, &read);
         }
         if !given(declared.result).is_void() {
@@ -155,15 +154,15 @@ enum Read {
     All,
 }
 
-fn fields_read(ir: &Ir, liveness: &Liveness<'_>, parameter: LocalId) -> Read {
-    let mut names = FxHashSet::default();
+fn fields_read(scope: Scope<'_>, liveness: Liveness<'_>, parameter: LocalId) -> Read {
+    let (ir, mut names) = (liveness.ir(), FxHashSet::default());
     let is_parameter = |&node: &NodeId| matches!(ir[node].kind, NodeKind::Local(local) if local == parameter);
     for user in ir.ids().filter(|&node| liveness.is_live(node)) {
         if !ir.operands(user).iter().any(is_parameter) {
             continue;
         }
         let NodeKind::Field(field) = ir[user].kind else { return Read::All };
-        names.insert(field.def.name(liveness.db()));
+        names.insert(scope.name(field.def));
     }
     if names.is_empty() { Read::Nothing } else { Read::Fields(names) }
 }
@@ -223,6 +222,7 @@ impl Builder<'_> {
                 is_output,
                 is_used: !matches!(read, Read::Nothing),
                 semantic: None,
+                system_value_name: None,
                 is_inherited: false,
                 interpolation: None,
                 location: None,
@@ -275,8 +275,10 @@ impl Builder<'_> {
 
 /// The semantic of an enclosing struct goes before the variable's own.
 fn declared_with(variable: StageVariable, bindings: Bindings<'_>) -> StageVariable {
+    let semantic = variable.semantic.or_else(|| Some(bindings.semantic()?.value));
     StageVariable {
-        semantic: variable.semantic.or_else(|| Some(bindings.semantic()?.value)),
+        semantic,
+        system_value_name: semantic.and_then(Semantic::system_value),
         interpolation: bindings.interpolation().map(|written| written.value),
         location: bindings.location().and_then(|written| written.value),
         blend_source: bindings.index().and_then(|written| written.value),

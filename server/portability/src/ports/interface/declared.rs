@@ -57,8 +57,8 @@ impl<'db> Declared<'db> {
     }
 
     pub(super) fn token(self, index: u32) -> Option<&'static str> {
-        let base = self.owner.place(self.db)?.whole.start;
-        let tokens = &self.owner.origin(self.db)?.0.preprocessed(self.db).tokens;
+        let (unit, base) = Site::new(self.owner, Part::Header, self.ident.span()).unit_and_base(self.db)?;
+        let tokens = &unit.preprocessed(self.db).tokens;
         Some(tokens.get(base.checked_add(index)? as usize)?.text.as_str())
     }
 
@@ -136,8 +136,8 @@ impl<'db> Declared<'db> {
 
     /// Puts an attribute, with its brackets, before all else.
     pub(super) fn with_attribute(self, attribute: &str) -> Option<Edit> {
-        let first = self.covering(Span::token(self.first)).filter(|_| self.is_alone())?;
-        Some(first.start().edit(format!("{attribute} ")))
+        let first = self.covering(Span::token(self.first))?;
+        self.is_alone().then(|| first.start().edit(format!("{attribute} ")))
     }
 
     /// The attribute whose name is at the site.
@@ -152,7 +152,8 @@ impl<'db> Declared<'db> {
         while self.token(span.start)? == "[" {
             span = Span { start: span.start + 1, end: span.end - 1 };
         }
-        Some(self.written(span).filter(|_| self.is_alone())?.edit(attribute))
+        let written = self.written(span)?;
+        self.is_alone().then(|| written.edit(attribute))
     }
 
     /// Takes away the attribute whose name is at the site, with the white space that follows. It must have its

@@ -1,5 +1,7 @@
 //! The varyings of a module's drawing stages at their Vulkan locations, and which of them meet between two stages.
 
+use std::sync::Arc;
+
 use capabilities::{Stage, Target};
 use itertools::Itertools;
 use layout::{Kind, LayoutTarget, Origin, Program, ProgramLayout, program_layout};
@@ -19,7 +21,7 @@ pub(super) struct Pipeline {
     /// In the order of the stages.
     pub(super) sides: Vec<Side>,
     /// Without the global parameters.
-    program: ProgramLayout,
+    program: Arc<ProgramLayout>,
     functions: Vec<(Def, Stage)>,
     target: LayoutTarget,
 }
@@ -87,10 +89,11 @@ impl Pipeline {
         let mut sides = Vec::new();
         for stage in STAGES {
             for (position, &(function, _)) in functions.iter().enumerate().filter(|(_, it)| it.1 == stage) {
-                for is_output in [false, true] {
+                for kind in [Kind::VaryingInput, Kind::VaryingOutput] {
+                    let is_output = kind == Kind::VaryingOutput;
                     let mut side = Side { stage, is_output, is_of_patch: false, varyings: Vec::new() };
                     let mut of_patch = Side { varyings: Vec::new(), is_of_patch: true, ..side };
-                    for (role, varying) in varyings(case, &program, function, stage, is_output) {
+                    for (role, varying) in varyings(case, &program, function, stage, kind) {
                         let is_constant = match stage {
                             Stage::Domain => !is_output && role == Role::Varying,
                             _ => is_output && position >= own,
@@ -191,15 +194,8 @@ fn counted_apart(mut side: Side) -> Side {
 }
 
 /// Each with the role of its parameter.
-fn varyings(
-    case: Case<'_>,
-    program: &ProgramLayout,
-    function: Def,
-    stage: Stage,
-    is_output: bool,
-) -> Vec<(Role, Varying)> {
+fn varyings(case: Case<'_>, program: &ProgramLayout, function: Def, stage: Stage, kind: Kind) -> Vec<(Role, Varying)> {
     let signature = signature(case.db, function, stage);
-    let kind = if is_output { Kind::VaryingOutput } else { Kind::VaryingInput };
     let varying = |index: usize| {
         let variable = &program.variables[index];
         let binding = variable.bindings.iter().find(|binding| binding.kind == kind)?;

@@ -37,10 +37,8 @@ pub(super) fn fix(case: Case<'_>) -> Option<Fix> {
     let site = bindings.push_constant()?.site;
     let mut edits = vec![match declared.replacing_attribute(site, &format!("vk::binding({index}, {set})")) {
         Some(edit) => edit,
-        None => {
-            let entry = declared.written(site.span).filter(|_| declared.token(site.span.end) != Some("]"))?;
-            entry.edit(format!("set = {set}, binding = {index}"))
-        }
+        None if declared.token(site.span.end) == Some("]") => return None,
+        None => declared.written(site.span)?.edit(format!("set = {set}, binding = {index}")),
     }];
     let scope = Scope::of(db, block);
     let is_glsl_block = declared.attribute_at(site)?.style == syntax::ast::AttributeStyle::Layout;

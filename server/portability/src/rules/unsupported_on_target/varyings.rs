@@ -27,10 +27,10 @@ impl<'a> Checker<'a> {
         declaration: Declaration,
         verdict: Option<Verdict>,
     ) -> Option<&mut Fault> {
-        let (db, verdict) = (self.db, verdict?);
+        let (db, scope, verdict) = (self.db, self.reach.scope(), verdict?);
         let (site, subject) = match declaration {
             Declaration::Parameter(function, index) => {
-                let name = function.item(db).params[index].name;
+                let name = scope.item(function).params[index].name;
                 (Site::new(function, Part::Header, name.span()), quoted(name.name))
             }
             Declaration::Result(function) if function == self.entry_point.def => {
@@ -39,7 +39,10 @@ impl<'a> Checker<'a> {
             Declaration::Result(function) => {
                 (function.name_site(db), format!("the result of `{}`", name_of(db, function)))
             }
-            Declaration::Field(def) | Declaration::Global(def) => (def.name_site(db), quoted(def.name(db))),
+            Declaration::Field(def) | Declaration::Global(def) => {
+                let name = scope.item(def).name;
+                (Site::new(def, Part::Header, name.span()), quoted(name.name))
+            }
         };
         self.judge_at(site, &subject, Some(verdict))
     }

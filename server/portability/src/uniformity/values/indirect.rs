@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use semantics::ir::{Callee, LocalId, NodeId, NodeKind};
-use semantics::{Known, Scope, TyKind};
+use semantics::{Known, Part, TyKind};
 use syntax::ast::Keyword;
 
 use super::calls::Role;
@@ -58,7 +58,7 @@ impl Values<'_> {
             return;
         }
         let ir = target.def.body_ir(db);
-        let liveness = Liveness::new(Scope::of(db, target.def), ir);
+        let liveness = Liveness::of(db, target.def, Part::Body);
         for statement in ir.ids().filter(|&node| ir[node].kind == NodeKind::Return) {
             let Some(&value) = ir.operands(statement).first() else { continue };
             let ty = ir[liveness.source(value)].ty;

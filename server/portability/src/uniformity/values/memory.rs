@@ -50,6 +50,13 @@ fn whole(ir: &Ir, mut place: NodeId) -> NodeId {
     place
 }
 
+/// Whether a store may also change what is remembered of other paths.
+#[derive(Clone, Copy, PartialEq)]
+enum Stored {
+    Scalar,
+    Composite,
+}
+
 impl Values<'_> {
     pub(super) fn find_variables_in_memory(&mut self) {
         let (scope, ir) = (self.scope, self.ir);
@@ -124,7 +131,7 @@ impl Values<'_> {
         stores.get(&self.path(node)).copied()
     }
 
-    fn remember(&mut self, variable: Variable, path: Vec<Selector>, value: VertexId, has_parts: bool) {
+    fn remember(&mut self, variable: Variable, path: Vec<Selector>, value: VertexId, stored: Stored) {
         let is_fixed = |selector: &Selector| match *selector {
             Selector::Field(_) => true,
             Selector::Element(index) => self.arena.integer(index).is_some(),
@@ -132,7 +139,7 @@ impl Values<'_> {
         };
         let is_fixed = path.iter().all(is_fixed);
         let stores = self.recent.values.entry(variable).or_default();
-        if !is_fixed || has_parts {
+        if !is_fixed || stored == Stored::Composite {
             stores.clear();
         }
         for start in 1..=path.len() {
@@ -186,7 +193,7 @@ impl Values<'_> {
     pub(super) fn write_slot(&mut self, slot: usize, value: VertexId, state: &mut State) {
         self.facts().written.push(slot);
         if self.is_in_memory[slot] {
-            self.remember(Variable::Slot(slot), Vec::new(), value, true);
+            self.remember(Variable::Slot(slot), Vec::new(), value, Stored::Composite);
             let stored = self.stored(&[value]);
             self.inherit_held(stored, &[value]);
             state.insert(slot, stored);
@@ -198,7 +205,7 @@ impl Values<'_> {
     /// The place has been evaluated, as if it were read.
     pub(super) fn assign(&mut self, place: NodeId, value: VertexId, state: &mut State) {
         let (root, path) = (whole(self.ir, place), self.path(place));
-        let has_parts = self.ir[place].ty.as_scalar().is_none();
+        let kind = if self.ir[place].ty.as_scalar().is_some() { Stored::Scalar } else { Stored::Composite };
         match self.variable(root) {
             Some(Variable::Slot(slot)) if path.is_empty() => self.write_slot(slot, value, state),
             Some(Variable::Slot(slot)) => {
@@ -208,11 +215,11 @@ impl Values<'_> {
                     _ => None,
                 }));
                 self.facts().written.push(slot);
-                self.remember(Variable::Slot(slot), path, value, has_parts);
+                self.remember(Variable::Slot(slot), path, value, kind);
                 state.insert(slot, self.stored(&operands));
             }
             Some(global) => {
-                self.remember(global, path, value, has_parts);
+                self.remember(global, path, value, kind);
                 self.write_outside(place, value);
             }
             None if path.is_empty() => self.write_through(root, value, state),

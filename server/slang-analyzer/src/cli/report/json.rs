@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use capabilities::Target;
 use itertools::Itertools;
 use portability::{Edit, Finding, FixKind};
-use serde::ser::SerializeSeq;
+use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 use syntax::{Location, Name};
@@ -32,7 +32,10 @@ impl Serialize for Diagnostics<'_> {
         let mut list = serializer.serialize_seq(Some(self.findings.len()))?;
         // One long fix often mends many findings in a row.
         for run in self.findings.chunk_by(|first, second| first.fixes == second.fixes) {
-            let fixes = fixes(self.sources, &run[0]);
+            let fixes = match (run.len(), fixes(self.sources, &run[0])) {
+                (1, fixes) => Fixes::Own(fixes),
+                (_, fixes) => Fixes::Shared(to_raw_value(&fixes).map_err(S::Error::custom)?),
+            };
             for finding in run {
                 list.serialize_element(&diagnostic(self.sources, finding, &fixes))?;
             }
@@ -52,10 +55,17 @@ struct Diagnostic<'a> {
     targets: Vec<&'static str>,
     target_names: Vec<&'static str>,
     related: Vec<Note<'a>>,
-    /// A list of [`Fix`].
-    fixes: &'a RawValue,
+    fixes: &'a Fixes<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     variants: Option<&'a portability::InVariants>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Fixes<'a> {
+    Own(Vec<Fix<'a>>),
+    /// The same, as text.
+    Shared(Box<RawValue>),
 }
 
 /// The keys are there either way.
@@ -106,7 +116,7 @@ pub(crate) fn json<'a>(
     writeln!(output)
 }
 
-fn fixes<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Box<RawValue> {
+fn fixes<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Vec<Fix<'a>> {
     let fix = |fix: &'a portability::Fix| {
         let edits: Option<_> = fix.edits.iter().map(|edit| file_edit(sources, edit)).collect();
         let drops_behaviour = fix.kind == FixKind::DropsBehaviour;
@@ -118,10 +128,10 @@ fn fixes<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Box<RawValue> {
             edits: edits?,
         })
     };
-    to_raw_value(&finding.fixes.iter().filter_map(fix).collect_vec()).expect("it has no maps")
+    finding.fixes.iter().filter_map(fix).collect()
 }
 
-fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding, fixes: &'a RawValue) -> Diagnostic<'a> {
+fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding, fixes: &'a Fixes<'a>) -> Diagnostic<'a> {
     let place = |location: Option<Location>| match location {
         Some(location) => MaybePlace::Place(sources.place(location)),
         None => MaybePlace::Nowhere { file: (), line: (), column: (), end_line: (), end_column: () },

@@ -36,9 +36,10 @@ pub(crate) fn implementations(view: &View<'_>, offset: TextSize) -> Option<GotoD
     Some(destinations(view, view.document().implementations(offset, &view.snapshot().roots())?))
 }
 
-pub(crate) fn references(view: &View<'_>, offset: TextSize, with_declaration: bool) -> Vec<Location> {
+pub(crate) fn references(view: &View<'_>, offset: TextSize, context: ReferenceContext) -> Vec<Location> {
     let occurrences = view.document().references(offset, &view.snapshot().roots());
-    let wanted = occurrences.iter().filter(|occurrence| with_declaration || occurrence.role != Role::Declaration);
+    let wanted =
+        occurrences.iter().filter(|occurrence| context.include_declaration || occurrence.role != Role::Declaration);
     wanted.filter_map(|occurrence| view.places.location(occurrence.location)).collect()
 }
 

@@ -3,7 +3,7 @@
 use capabilities::Stage;
 use syntax::ast::Scalar;
 
-use crate::needs::interface::{StageVariable, patch_function};
+use crate::needs::interface::StageVariable;
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::varyings::{is_matrix, scalar_of};
@@ -19,7 +19,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 /// A patch constant function loses its `return`, and a domain shader is given no primitive.
 fn tessellation(checker: &Checker<'_>) -> Option<Verdict> {
     let is_invalid = match checker.entry_point.stage {
-        Stage::Hull => patch_function(checker.db, checker.entry_point.def).is_some(),
+        Stage::Hull => checker.reach.patch_function.is_some(),
         Stage::Domain => !checker.entry_point.def.module.primary_unit()?.is_glsl(checker.db),
         _ => false,
     };

@@ -42,6 +42,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         scope,
         ir,
         cfg: &cfg,
+        liveness: Liveness::of(db, def, Part::Body),
         context: checker.reach.context,
         signature,
         // `-zero-initialize` rules that warning out.
@@ -91,6 +92,7 @@ struct Unset<'a> {
     scope: Scope<'a>,
     ir: &'a Ir,
     cfg: &'a Cfg,
+    liveness: Liveness<'a>,
     context: Context,
     signature: &'a Signature,
     zeroes_variables: bool,
@@ -224,7 +226,7 @@ impl Unset<'_> {
 
     /// Whether a value is plainly a part of a parameter, a resource or a shader parameter.
     fn reads_input(&self, node: NodeId) -> bool {
-        let (ir, liveness) = (self.ir, Liveness::new(self.scope, self.ir));
+        let (ir, liveness) = (self.ir, self.liveness);
         let mut part = node;
         loop {
             part = liveness.source(part);

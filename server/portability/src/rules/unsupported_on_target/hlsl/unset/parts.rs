@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use semantics::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
 use semantics::resource::StageArray;
 use semantics::{Def, Known, Scope, Shape, Ty};
+use smallvec::{SmallVec, smallvec};
 use syntax::ast::{ItemKind, Scalar};
 
 use crate::needs::interface::stage_array;
@@ -49,11 +50,17 @@ impl Marks {
     }
 }
 
+/// The fields that lead to a number.
+type Path = SmallVec<[Def; 2]>;
+
+/// Positions among the numbers of a value.
+type Bits = SmallVec<[u32; 16]>;
+
 /// Scalars, vectors and the user's structs are taken apart. Any other type has no bits.
 pub(super) struct Parts<'a> {
     scope: Scope<'a>,
     ir: &'a Ir,
-    numbers: RefCell<FxHashMap<Ty, Rc<[Vec<Def>]>>>,
+    numbers: RefCell<FxHashMap<Ty, Rc<[Path]>>>,
 }
 
 impl<'a> Parts<'a> {
@@ -61,17 +68,17 @@ impl<'a> Parts<'a> {
         Parts { scope, ir, numbers: RefCell::default() }
     }
 
-    /// For each number in order, the fields that lead to it.
-    fn numbers(&self, ty: Ty) -> Rc<[Vec<Def>]> {
+    /// In order.
+    fn numbers(&self, ty: Ty) -> Rc<[Path]> {
         self.numbers.borrow_mut().entry(ty).or_insert_with(|| self.find_numbers(ty, 0).into()).clone()
     }
 
-    fn find_numbers(&self, ty: Ty, depth: u32) -> Vec<Vec<Def>> {
+    fn find_numbers(&self, ty: Ty, depth: u32) -> Vec<Path> {
         match (ty.element_scalar(), ty.shape().1) {
             (Some(Scalar::Bool), _) | (Some(_), Shape::Matrix { .. }) => return Vec::new(),
-            (Some(_), Shape::Scalar) => return vec![Vec::new()],
+            (Some(_), Shape::Scalar) => return vec![Path::new()],
             (Some(_), Shape::Vector(count)) => {
-                return vec![Vec::new(); count.as_int().unwrap_or(0).clamp(0, 4) as usize];
+                return vec![Path::new(); count.as_int().unwrap_or(0).clamp(0, 4) as usize];
             }
             (None, _) => {}
         }
@@ -97,20 +104,22 @@ impl<'a> Parts<'a> {
 
     /// A variable that is declared with no value. A constructor or an initialiser may give a field one.
     pub(super) fn fresh(&self, ty: Ty) -> Marks {
-        let db = self.scope.db;
-        let is_constructed = |ty: Ty| {
-            let has_constructor = |def: Def| def.children(db).any(|member| member.kind(db) == ItemKind::Constructor);
-            self.is_users_struct(ty)
-                && (ty.as_named().is_some_and(|it| has_constructor(it.def))
-                    || self.scope.conforms(ty, Known::IDefaultInitializable.of(&[])))
-        };
+        let scope = self.scope;
+        let is_constructed =
+            |ty: Ty| self.is_users_struct(ty) && (scope.declares_constructor(ty) || scope.starts_zeroed(ty));
         let is_given = |field: &Def| {
-            field.item(db).value.is_some() || is_constructed(self.scope.type_of(self.scope.identity(*field)))
+            scope.item(*field).value.is_some() || is_constructed(self.scope.type_of(self.scope.identity(*field)))
         };
         let mut marks = Marks::SET;
         if !is_constructed(ty) {
-            for (position, path) in (0..).zip(self.numbers(ty).iter()) {
-                marks.unset |= if path.iter().any(is_given) { 0 } else { bit(position) };
+            let mut position = 0;
+            // The numbers of a vector share their path.
+            for run in self.numbers(ty).chunk_by(|one, other| one == other) {
+                let end = position + run.len() as u32;
+                if !run[0].iter().any(is_given) {
+                    (position..end).for_each(|number| marks.unset |= bit(number));
+                }
+                position = end;
             }
         }
         marks
@@ -124,7 +133,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The bits of its operand that a field, a swizzle or a constant index selects.
-    pub(super) fn selected(&self, node: NodeId) -> Option<Vec<u32>> {
+    pub(super) fn selected(&self, node: NodeId) -> Option<Bits> {
         let ir = self.ir;
         let whole = ir[*ir.operands(node).first()?].ty;
         match (ir[node].kind, ir.operands(node)) {
@@ -137,7 +146,7 @@ impl<'a> Parts<'a> {
             (NodeKind::Swizzle(letters), _) => {
                 letters.chars().map(|letter| Some("xyzw".find(letter).or("rgba".find(letter))? as u32)).collect()
             }
-            (NodeKind::Index, &[_, index]) => Some(vec![self.scope.fold(ir, index)?.as_int()?.try_into().ok()?]),
+            (NodeKind::Index, &[_, index]) => Some(smallvec![self.scope.fold(ir, index)?.as_int()?.try_into().ok()?]),
             _ => None,
         }
     }
@@ -149,7 +158,7 @@ impl<'a> Parts<'a> {
     }
 
     /// The variable and its bits that an expression names. All the vertices of a mesh share theirs.
-    pub(super) fn place(&self, node: NodeId) -> Option<(LocalId, Vec<u32>)> {
+    pub(super) fn place(&self, node: NodeId) -> Option<(LocalId, Bits)> {
         let ir = self.ir;
         if let NodeKind::Local(local) = ir[node].kind {
             let ty = if self.is_vertices(local) { ir[local].ty.element() } else { ir[local].ty };
