@@ -29,6 +29,7 @@ mod loops;
 mod lost_gradient;
 mod modifiers;
 mod nesting;
+mod no_diff_results;
 mod qualifiers;
 mod redeclaration;
 mod statements;
@@ -155,6 +156,7 @@ fn check_body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
     expressions::check(&mut checker);
     qualifiers::check(&mut checker);
     assembly::check(&mut checker);
+    no_diff_results::check(&mut checker);
 
     // As in the compiler, values are followed only through code that is otherwise sound.
     let mut earlier = ir.diagnostics.iter().chain(&checker.found.diagnostics);

@@ -25,15 +25,18 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
     let scope = Scope::of_module(db, module);
     let mut first: FxHashMap<(Container, Name), Def> = FxHashMap::default();
     let mut overloads: FxHashMap<(Container, Name, List), SmallVec<[Def; 1]>> = FxHashMap::default();
+    let mut buffers: FxHashMap<(Container, Name), Def> = FxHashMap::default();
     for def in module.defs(db) {
         let item = scope.item(def);
         let name = item.name.name;
-        if item.has_errors || !declares_name(item.kind) || name.is_empty() {
+        // GLSL's blocks may share a name, as an input and an output do.
+        let is_buffer = item.kind == ItemKind::Buffer && !scope.module.sees_glsl;
+        if item.has_errors || !(declares_name(item.kind) || is_buffer) || name.is_empty() {
             continue;
         }
         found.extend(repeated(def, item.params.iter().map(|param| param.name)));
         found.extend(repeated(def, item.generics.iter().map(|param| param.name)));
-        let unit = def.origin(db).map(|(unit, _)| unit);
+        let unit = scope.origin(def).map(|(unit, _)| unit);
         let container = match scope.parent(def) {
             None => Container::Namespace(unit, Name::default()),
             Some(parent) if scope.kind(parent) == ItemKind::Namespace => {
@@ -43,6 +46,10 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
             Some(parent) if is_callable(scope.kind(parent)) || scope.kind(parent) == ItemKind::Accessor => continue,
             Some(parent) => Container::Declaration(parent),
         };
+        if is_buffer {
+            found.extend(buffers.insert((container, name), def).map(|earlier| repeated_buffer(db, earlier, def)));
+            continue;
+        }
         let earlier = *first.entry((container, name)).or_insert(def);
         let is_repeatable = |kind| is_callable(kind) || matches!(kind, ItemKind::Namespace | ItemKind::Property);
         if earlier != def && !(is_repeatable(item.kind) && item.kind == scope.kind(earlier)) {
@@ -61,6 +68,12 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
             alike.push(def);
         }
     }
+}
+
+/// The compiler declares a struct for each, and first fails where the earlier one uses its own.
+fn repeated_buffer(db: &dyn Db, earlier: Def, later: Def) -> Diagnostic {
+    let message = format!("there are two buffers called `{}`; rename one", earlier.name(db));
+    Diagnostic::error(codes::GENERAL_ERROR, earlier.name_site(db), message).with_note(later.name_site(db), "the other")
 }
 
 fn repeated(def: Def, names: impl Iterator<Item = Ident>) -> Option<Diagnostic> {
