@@ -11,8 +11,8 @@ use semantics::{Database, Db};
 use crate::parallel::Progress;
 use crate::{Batch, Project, Task};
 
-/// The text of one portion. Its analysis takes about thirty times as much memory.
-pub const PORTION_BYTES: usize = 8 << 20;
+/// The text of one portion. Its analysis takes forty to fifty times as much memory, by the number of targets.
+pub const PORTION_BYTES: usize = 6 << 20;
 
 /// As [`Batch::check`] with no `-entry`. The findings are only to be shown: what they say of declarations may be lost.
 pub fn check(
