@@ -17,6 +17,9 @@ fn build(command: &mut Command) {
     static TURN: Mutex<()> = Mutex::new(());
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("installing");
+    // Cargo takes a git checkout to be unchanged, and would reuse our crates as another source or commit had them.
+    let mut clean = Command::new(env!("CARGO"));
+    succeed(clean.current_dir(repository()).args(["clean", "--workspace"]).env("CARGO_TARGET_DIR", &target));
     succeed(command.args(UNOPTIMISED).env("CARGO_TARGET_DIR", target).env("CARGO_INCREMENTAL", "0"));
 }
 
