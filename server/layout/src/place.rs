@@ -57,8 +57,8 @@ struct Place {
     block: Option<usize>,
     offset: Count,
     starts: Starts,
-    /// The starts of the innermost variables that take each kind. A parameter block in one of them should count from
-    /// zero, but in the generated code its resources count from there (`slang-ir-legalize-types.cpp`).
+    /// For each kind that is in a space, the start of the innermost variable that takes it. A parameter block in one
+    /// should count from zero, but in the generated code its resources count from there (`slang-ir-legalize-types.cpp`).
     outer_starts: Starts,
     /// The space of the kinds that `starts` lacks, and whether it was asked for.
     space: Count,

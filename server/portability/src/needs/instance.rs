@@ -263,7 +263,7 @@ struct Run<'db> {
     place: Place,
     is_certain: bool,
     depth: u32,
-    /// A body mostly calls one function, or reads one variable, several times in a row.
+    /// A body often calls one function, or reads one variable, several times in a row.
     last_callee: Option<(Instance, Key)>,
 }
 
