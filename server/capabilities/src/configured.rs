@@ -47,10 +47,13 @@ impl TargetCapabilities {
         let mut profile_set = profile.map_or(CapabilitySet::EMPTY, Profile::set);
         let mut set = target.set();
         if target == Target::Spirv {
-            profile_set = profile.map_or(profile_set, |_| profile_set.join(spirv("1_0")));
+            profile_set = profile.map_or(profile_set, |_| profile_set.join(named("spirv_1_0")));
             let atoms = profile_set.groups().iter().fold(AtomSet::EMPTY, |all, group| all | group.atoms);
-            set =
-                if atoms.is_empty() { spirv("1_5") } else { CapabilitySet::all_of(atoms.iter().map(Atom::capability)) };
+            set = if atoms.is_empty() {
+                named("spirv_1_5")
+            } else {
+                CapabilitySet::all_of(atoms.iter().map(Atom::capability))
+            };
         }
         if profile_set.implies_somewhere(set) {
             set = set.join(profile_set);
@@ -154,7 +157,7 @@ impl Capability {
         // brings the extensions that became part of it.
         let atoms = set.groups_on(Target::Spirv).fold(AtomSet::EMPTY, |all, group| all | group.atoms);
         let version = atoms.iter().filter_map(Atom::spirv_version).max();
-        let is_version = version.is_some_and(|(major, minor)| spirv(&format!("{major}_{minor}")) == set);
+        let is_version = version.is_some_and(|(major, minor)| named(&format!("spirv_{major}_{minor}")) == set);
         if is_version || !atoms.iter().any(Atom::is_spirv_feature) {
             RequestFit::Applies
         } else {
@@ -182,8 +185,8 @@ impl Profile {
     }
 }
 
-fn spirv(version: &str) -> CapabilitySet {
-    Capability::named(&format!("spirv_{version}")).map_or(CapabilitySet::EMPTY, Capability::set)
+fn named(capability: &str) -> CapabilitySet {
+    Capability::named(capability).map_or(CapabilitySet::EMPTY, Capability::set)
 }
 
 fn join_if_compatible(set: CapabilitySet, other: CapabilitySet) -> CapabilitySet {

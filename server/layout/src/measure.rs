@@ -4,6 +4,7 @@ mod resources;
 mod structs;
 mod varyings;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use capabilities::Target;
@@ -29,9 +30,17 @@ const MAX_DEPTH: usize = 128;
 /// Such a struct can also hold two of them, and so more types than there is time for.
 const MAX_TYPES: usize = 1 << 16;
 /// Those of a small shader, for which the table then never grows.
-const USUAL_TYPES: usize = 28;
+const USUAL_TYPES: usize = 14;
 /// No vector or matrix that a target accepts comes near it.
 const MAX_COMPONENTS: u64 = 1 << 16;
+
+/// A type and its rules, whether the target is HLSL, and its order of matrices.
+type NumberKey = (Ty, Rules, bool, MatrixOrder);
+
+thread_local! {
+    /// Most fields are of a few such types, which lie alike in every program.
+    static PLAIN_NUMBERS: RefCell<FxHashMap<NumberKey, Arc<TypeLayout>>> = RefCell::default();
+}
 
 /// How a type lies under a packing, with `extern` declarations as `module`'s program defines them.
 pub fn type_layout(db: &dyn Db, module: ModuleId, ty: Ty, packing: Packing, target: &LayoutTarget) -> Arc<TypeLayout> {
@@ -122,6 +131,11 @@ impl<'a> Measurer<'a> {
     }
 
     pub(crate) fn measure(&mut self, ty: Ty, rules: Rules) -> Arc<TypeLayout> {
+        if self.depth < MAX_DEPTH && is_plain_number(ty) {
+            let key = (ty, rules, self.target.target == Target::Hlsl, self.target.matrix_order());
+            let measure = || Arc::new(self.numeric(ty, rules).expect("it is a number"));
+            return PLAIN_NUMBERS.with_borrow_mut(|known| known.entry(key).or_insert_with(measure).clone());
+        }
         match self.layouts.get(&(ty, rules)) {
             Some(Some(layout)) => return layout.clone(),
             Some(None) => return Arc::new(unknown_type(ty, Dependency::Error)),
@@ -130,10 +144,7 @@ impl<'a> Measurer<'a> {
             }
             None => {}
         }
-        // Numbers have no parts, so they cannot lead back to themselves.
-        if ty.element_scalar().is_none() {
-            self.layouts.insert((ty, rules), None);
-        }
+        self.layouts.insert((ty, rules), None);
         self.depth += 1;
         let layout = Arc::new(self.measure_anew(ty, rules));
         self.depth -= 1;
@@ -368,6 +379,18 @@ impl<'a> Measurer<'a> {
         let elements = ty.args_of(Known::Tuple)?.first()?.pack_elements();
         Some(elements.iter().enumerate().map(|(index, ty)| (Name::new(&format!("_{index}")), *ty)).collect())
     }
+}
+
+/// A scalar, or a vector or matrix of them, with sizes that no program can change.
+fn is_plain_number(ty: Ty) -> bool {
+    let is_small = |size: Ty| matches!(size.as_int(), Some(1..=4));
+    let (element, shape) = ty.shape();
+    element.as_scalar().is_some()
+        && match shape {
+            Shape::Scalar => true,
+            Shape::Vector(length) => is_small(length),
+            Shape::Matrix { rows, columns, .. } => is_small(rows) && is_small(columns),
+        }
 }
 
 fn assuming(layout: TypeLayout, assumption: Option<Assumption>) -> TypeLayout {

@@ -202,7 +202,7 @@ impl Placer<'_, '_> {
 
     fn parameter(&mut self, path: String, origin: Origin, field: &Field, top: &Place) -> Option<usize> {
         self.pointees.clear();
-        self.variable(path, field.name, origin, &field.layout, top.at_field(field))
+        self.variable(path, field.name, origin, &field.layout, &mut top.at_field(field))
     }
 
     fn is_full(&mut self) -> bool {
@@ -240,23 +240,23 @@ impl Placer<'_, '_> {
         name: Name,
         origin: Origin,
         layout: &Arc<TypeLayout>,
-        mut place: Place,
+        place: &mut Place,
     ) -> Option<usize> {
         if self.is_full() {
             return None;
         }
-        let index = self.push(path, name, origin, layout, &place);
+        let index = self.push(path, name, origin, layout, place);
         place.parent = Some(index);
         match &layout.form {
-            Form::Struct(fields) => self.fields(index, fields, &place),
+            Form::Struct(fields) => self.fields(index, fields, place),
             Form::Array { element, length, .. } => {
-                let inside = Place { repeats: place.repeats * *length, ..place.clone() };
+                let inside = &mut Place { repeats: place.repeats * *length, ..place.clone() };
                 if !matches!(element.form, Form::Struct(_) | Form::Array { .. }) {
                     self.leaf(index, element, inside);
                     return Some(index);
                 }
                 if layout.ty.stage_array().is_some() {
-                    self.program.variables[index].reflected_only = self.bindings(&layout.usage, &place).into_vec();
+                    self.program.variables[index].reflected_only = self.bindings(&layout.usage, place).into_vec();
                 }
                 self.element(index, element, inside);
             }
@@ -283,25 +283,25 @@ impl Placer<'_, '_> {
                 field.name,
                 field.def.map_or(Origin::Implicit, Origin::Declaration),
                 &field.layout,
-                inside,
+                &mut inside,
             );
         }
     }
 
-    fn element(&mut self, parent: usize, layout: &Arc<TypeLayout>, place: Place) {
+    fn element(&mut self, parent: usize, layout: &Arc<TypeLayout>, place: &mut Place) {
         let path = joined(&self.program.variables[parent].path, "", "[]");
         self.variable(path, name!("[]"), Origin::Implicit, layout, place);
     }
 
     /// A variable that is no struct. If it is an array, `layout` is that of its elements.
-    fn leaf(&mut self, index: usize, layout: &TypeLayout, mut place: Place) {
+    fn leaf(&mut self, index: usize, layout: &TypeLayout, place: &mut Place) {
         self.program.variables[index].varying = self.program.variables[index].layout.varying;
         match &layout.form {
             Form::Buffer(buffer) => self.buffer(index, buffer, place),
             &Form::Pointer { pointee, packing } => {
                 if place.pointer_depth < MAX_POINTER_DEPTH && self.pointees.insert((pointee, packing)) {
                     let layout = self.measurer.measure(pointee, self.measurer.rules(packing));
-                    place = Place { pointer_depth: place.pointer_depth + 1, ..place.in_data() };
+                    *place = Place { pointer_depth: place.pointer_depth + 1, ..place.in_data() };
                     place.block =
                         layout.has_bytes().then(|| self.push_block(BlockKind::Pointee, packing, index, &layout));
                     self.element(index, &layout, place);
@@ -311,7 +311,7 @@ impl Placer<'_, '_> {
                 // Only registers and attachments are counted again for each array around.
                 let is_repeated = layout.usage.iter().any(|(kind, _)| kind.is_in_a_space());
                 let whole = &self.program.variables[index].layout;
-                let mut bindings = self.bindings(if is_repeated { &layout.usage } else { &whole.usage }, &place);
+                let mut bindings = self.bindings(if is_repeated { &layout.usage } else { &whole.usage }, place);
                 let target = self.measurer.target.target;
                 let is_combined =
                     layout.varying.is_none() && layout.ty.as_texture().is_some_and(|texture| texture.is_combined);
@@ -332,15 +332,15 @@ impl Placer<'_, '_> {
         }
     }
 
-    fn buffer(&mut self, index: usize, buffer: &Buffer, mut place: Place) {
+    fn buffer(&mut self, index: usize, buffer: &Buffer, place: &mut Place) {
         if buffer.has_space {
             let Start { index: space, is_explicit, .. } = place.start(Kind::Space);
-            let mut starts = Starts::default();
-            starts.set(Start::at(Kind::Space, space + Count::ONE));
-            let (is_space_explicit, is_in_block_space) = (is_explicit, true);
-            place = Place { starts, space, is_space_explicit, is_in_block_space, repeats: Count::ONE, ..place };
+            place.starts = Starts::default();
+            place.starts.set(Start::at(Kind::Space, space + Count::ONE));
+            (place.space, place.is_space_explicit) = (space, is_explicit);
+            (place.is_in_block_space, place.repeats) = (true, Count::ONE);
         }
-        self.program.variables[index].bindings = self.bindings(&buffer.own, &place);
+        self.program.variables[index].bindings = self.bindings(&buffer.own, place);
         if buffer.has_space {
             for outer in place.outer_starts.clone().iter().filter(|outer| outer.kind.is_in_a_space()) {
                 let start = place.start(outer.kind);
@@ -353,13 +353,13 @@ impl Placer<'_, '_> {
             place.starts.set(Start { index: start.index + count, ..start });
         }
         if matches!(buffer.kind, BlockKind::Structured | BlockKind::Storage) {
-            place = place.in_data();
+            *place = place.in_data();
         }
         let contents = &buffer.element;
         place.block = contents.has_bytes().then(|| self.push_block(buffer.kind, buffer.packing, index, contents));
         place.offset = Count::ZERO;
         match &contents.form {
-            Form::Struct(fields) if buffer.kind != BlockKind::Structured => self.fields(index, fields, &place),
+            Form::Struct(fields) if buffer.kind != BlockKind::Structured => self.fields(index, fields, place),
             _ => self.element(index, contents, place),
         }
     }

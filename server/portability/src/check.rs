@@ -123,6 +123,7 @@ impl Report<'_> {
         }
         findings.sort_by_key(|finding| finding.location.map(|location| (location.file, location.range.start())));
         findings.dedup();
+        syntax::compact(&mut findings);
         findings
     }
 

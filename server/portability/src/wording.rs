@@ -5,6 +5,7 @@ use std::fmt::{Display, Write};
 use capabilities::{Atom, AtomSet, CapabilitySet, StageSet, Target};
 use itertools::Itertools;
 use semantics::{Db, Def};
+use smallvec::SmallVec;
 use syntax::ast::ItemKind;
 
 pub(crate) fn quoted(text: impl Display) -> String {
@@ -36,7 +37,7 @@ pub(crate) fn all(items: impl IntoIterator<Item = impl Display>) -> String {
 }
 
 fn list(items: impl IntoIterator<Item = impl Display>, conjunction: &str) -> String {
-    match items.into_iter().collect_vec().as_slice() {
+    match items.into_iter().collect::<SmallVec<[_; 4]>>().as_slice() {
         [] => String::new(),
         [only] => only.to_string(),
         [most @ .., last] => format!("{} {conjunction} {last}", most.iter().format(", ")),
@@ -61,6 +62,9 @@ pub fn name_of(db: &dyn Db, def: Def) -> String {
 
 /// With the namespaces and types around it, as in `fast::run`.
 pub fn qualified_name(db: &dyn Db, def: Def) -> String {
+    if def.parent(db).is_none() {
+        return name_of(db, def);
+    }
     let names = def.ancestors(db).map(|def| name_of(db, def)).collect_vec();
     names.iter().rev().join("::")
 }

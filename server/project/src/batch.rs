@@ -262,7 +262,8 @@ impl Batch<'_> {
         let db = self.db.upcast();
         // Comparing paths is slow, and there are far fewer files than findings.
         let files = findings.iter().filter_map(|finding| Some(finding.location?.file)).dedup().unique();
-        let ranks: FxHashMap<_, usize> = files.sorted_by_cached_key(|&file| db.path(file)).zip(0..).collect();
+        let ranks: FxHashMap<_, usize> =
+            files.sorted_by_cached_key(|&file| db.path(file).components().collect_vec()).zip(0..).collect();
         let place = |location: Location| (ranks[&location.file], location.range.start(), location.range.end());
         findings.sort_by_cached_key(|finding| (finding.location.map(place), finding.severity, finding.code));
     }

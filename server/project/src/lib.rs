@@ -169,7 +169,7 @@ impl Project {
     }
 
     /// They hold options, which do not outlast [`semantics::Database::forget_results`].
-    fn forget_configurations(&self) {
+    pub fn forget_configurations(&self) {
         self.configurations.clear();
         self.shared_configurations.lock().expect("nothing panics while it is held").clear();
     }

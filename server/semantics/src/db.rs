@@ -1,7 +1,6 @@
 //! The database, and the files that are its only inputs.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
@@ -9,6 +8,7 @@ use rustc_hash::FxBuildHasher;
 use salsa::{Durability, Setter};
 use syntax::FileId;
 
+use crate::frozen::FrozenModules;
 use crate::sharing::Sharing;
 
 /// What the host knows of a path.
@@ -58,8 +58,8 @@ pub struct Files {
     /// Under the canonical path, and under every other spelling that was asked for. Text hashes faster than a path.
     ids: DashMap<String, FileId, FxBuildHasher>,
     inputs: std::sync::RwLock<Vec<SourceFile>>,
-    /// See [`Database::freeze`].
-    is_frozen: AtomicBool,
+    /// Set by [`Database::freeze`].
+    pub(crate) frozen: OnceLock<FrozenModules>,
 }
 
 #[salsa::db]
@@ -92,7 +92,7 @@ impl dyn Db + '_ {
     fn add_file(&self, path: Utf8PathBuf, contents: Contents, durability: Durability) -> FileId {
         let exists = contents != Contents::Missing;
         let builder = SourceFile::builder(path, contents, exists);
-        let input = if self.files().is_frozen.load(Ordering::Relaxed) {
+        let input = if self.files().frozen.get().is_some() {
             builder.durability(Durability::NEVER_CHANGE).new(self)
         } else {
             builder.durability(Durability::HIGH).contents_durability(durability).new(self)
@@ -186,8 +186,8 @@ impl Database {
     }
 
     fn empty(system: Arc<dyn FileSystem>, log: Option<Arc<EventLog>>) -> Database {
-        let (ids, inputs, is_frozen) = Default::default();
-        let files = Arc::new(Files { system, ids, inputs, is_frozen });
+        let (ids, inputs, frozen) = Default::default();
+        let files = Arc::new(Files { system, ids, inputs, frozen });
         let callback = log.clone().map(|log| Box::new(move |event| log(event)) as Box<EventLog>);
         let storage = salsa::Storage::new(callback);
         let db = Database { storage, files, sharing: Arc::default(), log, copies_in_use: None };
@@ -215,10 +215,24 @@ impl Database {
 
     /// Drops every result. Files and their ids stay. Every `Options`, `Unit` and `Def` from before is then invalid.
     pub fn forget_results(&mut self) {
+        let is_frozen = self.files.frozen.get().is_some();
+        self.start_afresh(is_frozen.then(FrozenModules::new));
+    }
+
+    /// Promises that no file will change, so that salsa need not record what each result rests on. A later change
+    /// panics. The results so far are dropped, as by [`Database::forget_results`].
+    pub fn freeze(&mut self) {
+        self.start_afresh(Some(FrozenModules::new()));
+    }
+
+    fn start_afresh(&mut self, frozen: Option<FrozenModules>) {
         salsa::Database::trigger_cancellation(self);
         let mut fresh = Database::empty(self.files.system.clone(), self.log.clone());
-        if self.files.is_frozen.load(Ordering::Relaxed) {
-            fresh.freeze();
+        if let Some(frozen) = frozen {
+            fresh.files.frozen.get_or_init(|| frozen);
+            let tree = FileTree::get(&fresh);
+            let changes = tree.changes(&fresh);
+            tree.set_changes(&mut fresh).with_durability(Durability::NEVER_CHANGE).to(changes);
         }
         for input in self.files.inputs.read().expect("no writer panics").iter() {
             fresh.upcast().add_file(input.path(self).clone(), input.contents(self).clone(), Durability::MEDIUM);
@@ -227,24 +241,6 @@ impl Database {
             fresh.files.ids.insert(entry.key().clone(), *entry.value());
         }
         *self = fresh;
-    }
-
-    /// Promises that no file will change, so that salsa need not record what each result rests on. A later change panics.
-    pub fn freeze(&mut self) {
-        if self.files.is_frozen.swap(true, Ordering::Relaxed) {
-            return;
-        }
-        let never = Durability::NEVER_CHANGE;
-        let inputs = self.files.inputs.read().expect("no writer panics").clone();
-        for input in inputs {
-            let (path, contents, exists) = (input.path(self).clone(), input.contents(self).clone(), input.exists(self));
-            input.set_path(self).with_durability(never).to(path);
-            input.set_contents(self).with_durability(never).to(contents);
-            input.set_exists(self).with_durability(never).to(exists);
-        }
-        let tree = FileTree::get(self);
-        let changes = tree.changes(self);
-        tree.set_changes(self).with_durability(never).to(changes);
     }
 
     pub fn tree_changed(&mut self) {

@@ -246,7 +246,7 @@ impl Def {
 
 /// A [`Def`] as the key of a query.
 // SAFETY: with `revisions = usize::MAX` salsa frees no key while its database lives, and none is kept longer.
-#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug)]
+#[salsa::interned(unsafe(no_lifetime), revisions = usize::MAX, debug, constructor = intern)]
 pub struct DefKey {
     #[returns(copy)]
     pub def: Def,
@@ -254,6 +254,14 @@ pub struct DefKey {
 
 /// The same queries as on [`Def`], for whoever has the key already.
 impl DefKey {
+    pub fn new(db: &dyn Db, def: Def) -> DefKey {
+        let at_hand = || db.files().frozen.get()?.get(def.module.primary_unit()?)?.keys.get(def.index as usize);
+        match at_hand() {
+            Some(key) => *key.get_or_init(|| DefKey::intern(db, def)),
+            None => DefKey::intern(db, def),
+        }
+    }
+
     /// Of one of the user's declarations that has braces.
     pub(crate) fn body(self, db: &dyn Db) -> Option<&Arc<Body>> {
         body(db, self).as_ref()

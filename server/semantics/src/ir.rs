@@ -303,7 +303,7 @@ pub struct CallSite {
     /// From the opening parenthesis to the end of the call.
     pub span: Span,
     /// With the arguments of their parents only.
-    pub candidates: std::sync::Arc<[DefRef]>,
+    pub candidates: crate::Candidates,
     pub chosen: Option<DefRef>,
     /// The type that is being constructed, if any; it may have only a synthesised constructor.
     pub constructs: Option<Ty>,

@@ -14,6 +14,7 @@
 
 mod stack;
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, Hash};
 use std::sync::{OnceLock, RwLock};
 
@@ -71,6 +72,15 @@ impl<T: Clone + 'static> Lazy<T> {
     /// None if the answer depends on itself.
     pub(crate) fn get(&self, answer: impl FnOnce() -> T) -> Option<T> {
         self.find(answer, |_| false)
+    }
+
+    /// As [`Lazy::get`], but it lends an answer that it has. Threads that share an `Arc` take turns to count its users.
+    #[inline]
+    pub(crate) fn lend(&self, answer: impl FnOnce() -> T) -> Option<Cow<'_, T>> {
+        match self.0.get() {
+            Some(entry) if stack::try_reuse(&entry.grounds) => Some(Cow::Borrowed(&entry.value)),
+            _ => self.work_out(answer, |_| false).map(Cow::Owned),
+        }
     }
 
     /// `fallback` if the answer depends on itself. A long cycle takes linear time if each answer in it is its fallback.

@@ -23,6 +23,7 @@ use crate::solve::{Caches, Facts};
 use crate::unit::Unit;
 
 const LEGACY: u32 = 2018;
+const FACTS_PER_RUN: usize = 4;
 /// After an `#include` that was not found, an `#error`, which mostly says that a macro is missing, or a macro that
 /// could not be expanded, declarations may be missing too.
 const MISSING_TEXT: [Code; 3] = [codes::MISSING_HEADER, codes::ERROR_DIRECTIVE, codes::MACRO_ARGUMENT_COUNT];
@@ -64,7 +65,9 @@ pub(crate) struct Module {
     pub(crate) usings: FxHashMap<Name, Vec<Def>>,
     /// The paths of the namespaces that declare each name.
     spaces_by_name: OnceLock<FxHashMap<Name, Vec<Name>>>,
-    facts: Box<[OnceLock<Box<Facts>>]>,
+    item_count: u32,
+    /// In runs, since neighbours are asked about together, and most built-ins never.
+    facts: Box<[OnceLock<Box<[Facts; FACTS_PER_RUN]>>]>,
     pub(crate) caches: Caches,
 }
 
@@ -84,7 +87,13 @@ impl ModuleId {
 /// Keeps salsa's long lookup out of the callers, most of which ask for a built-in module.
 #[inline(never)]
 fn source_module(db: &dyn Db, primary: Unit) -> &Module {
-    module(db, primary)
+    let Some(frozen) = db.files().frozen.get() else { return module(db, primary) };
+    if let Some(entry) = frozen.get(primary) {
+        return &entry.module;
+    }
+    let module = module(db, primary);
+    frozen.insert(primary, module);
+    module
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
@@ -100,7 +109,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
         module.parts.push(ModulePart { unit, tree, first });
         module.exports_incomplete |= lacks_text(db, unit);
     }
-    module.facts = (0..count).map(|_| OnceLock::new()).collect();
+    module.set_item_count(count);
     module.is_glsl = primary.is_glsl(db);
     module.sees_glsl = module.is_glsl;
     let options = primary.options(db).get(db);
@@ -174,6 +183,7 @@ impl Module {
             extensions: Vec::new(),
             usings: FxHashMap::default(),
             spaces_by_name: OnceLock::new(),
+            item_count: 0,
             facts: Box::default(),
             caches: Caches::default(),
         }
@@ -182,14 +192,20 @@ impl Module {
     fn of_builtins(id: ModuleId) -> Module {
         let builtin = id.builtin().expect("only built-in modules come here");
         let is_glsl = id == ModuleId::GLSL;
-        Module {
+        let mut module = Module {
             builtin: Some(builtin),
             language_version: 2025,
             default_visibility: if is_glsl { Visibility::Internal } else { Visibility::Public },
             sees_glsl: is_glsl,
-            facts: (0..builtin.item_count()).map(|_| OnceLock::new()).collect(),
             ..Module::empty(id)
-        }
+        };
+        module.set_item_count(builtin.item_count() as u32);
+        module
+    }
+
+    fn set_item_count(&mut self, count: u32) {
+        self.item_count = count;
+        self.facts = (0..(count as usize).div_ceil(FACTS_PER_RUN)).map(|_| OnceLock::new()).collect();
     }
 
     /// A module stops being legacy by saying so, or by using `module`, `__include` or a visibility.
@@ -210,7 +226,7 @@ impl Module {
 
     fn index_names(&mut self, options: &CompileOptions) {
         // The namespace in which each declaration's children are found, if any.
-        let mut spaces: Vec<Option<Name>> = Vec::with_capacity(self.facts.len());
+        let mut spaces: Vec<Option<Name>> = Vec::with_capacity(self.item_count as usize);
         for index in 0..self.item_count() {
             let def = Def { module: self.id, index };
             let item = self.item(index);
@@ -258,7 +274,7 @@ impl Module {
     }
 
     pub(crate) fn item_count(&self) -> u32 {
-        self.facts.len() as u32
+        self.item_count
     }
 
     pub(crate) fn origin(&self, def: Def) -> Option<(Unit, ItemId)> {
@@ -304,7 +320,8 @@ impl Module {
     }
 
     pub(crate) fn facts(&self, def: Def) -> &Facts {
-        self.facts[def.index as usize].get_or_init(Box::default)
+        let index = def.index as usize;
+        &self.facts[index / FACTS_PER_RUN].get_or_init(Box::default)[index % FACTS_PER_RUN]
     }
 
     /// The module's own declarations of a name in a namespace.

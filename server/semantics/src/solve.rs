@@ -1,5 +1,6 @@
 //! Questions about declarations and types, answered from a [`Scope`].
 
+mod candidates;
 mod constant;
 mod convert;
 mod differential;
@@ -23,8 +24,9 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::Name;
-use syntax::ast::Item;
+use syntax::ast::{Item, ItemKind};
 
+pub use self::candidates::Candidates;
 pub(crate) use self::constant::Moment;
 pub use self::constant::fold_integers;
 pub(crate) use self::convert::{Conversion, cost};
@@ -41,9 +43,6 @@ use crate::def::{Def, DefRef, ModuleId};
 use crate::memo::{self, Cache, Lazy};
 use crate::scope::Scope;
 use crate::ty::Ty;
-
-/// The declarations that a name may mean.
-pub(crate) type Candidates = Arc<[DefRef]>;
 
 /// What is known of one declaration, in terms of the generic parameters in its scope.
 #[derive(Default)]
@@ -102,6 +101,7 @@ pub(crate) struct Caches {
     natural_layouts: Cache<(Ty, Environment), Option<(i64, i64)>>,
     spellings: Lazy<Arc<spelling::Spellings>>,
     names: Cache<(Name, Name), Candidates>,
+    syntax: Cache<(Name, ItemKind), Option<Def>>,
     facets: Cache<(Ty, Environment), Arc<[Facet]>>,
     members: Cache<(Ty, Name, Environment), Candidates>,
     constructors: Cache<(Ty, Environment), Candidates>,

@@ -1,6 +1,6 @@
-//! Splits text into tokens that cover every byte of it.
+//! Splits text into tokens: all of them, which cover every byte, or only those that the preprocessor reads.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use text_size::{TextRange, TextSize};
@@ -14,16 +14,37 @@ const BYTE_ORDER_MARK: &str = "\u{feff}";
 /// Few files spell more distinct names, so the table of them seldom grows.
 const USUAL_NAMES: usize = 200;
 
-#[derive(Debug, PartialEq, Eq)]
+/// A file's text, which is split when its tokens are first asked for.
+#[derive(Debug)]
 pub struct Lexed {
     text: Arc<str>,
-    tokens: Vec<RawToken>,
-    /// The indices of each `#` that starts a line, by which skipped code is crossed.
-    pub(crate) directives: Vec<u32>,
+    all: OnceLock<Vec<RawToken>>,
+    /// Nearly half of all tokens are blanks and comments, which a check never reads.
+    significant: OnceLock<Scan>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Scan {
+    pub(crate) tokens: Vec<RawToken>,
+    /// Skipped code is crossed by these.
+    pub(crate) directives: Vec<Directive>,
     /// Of its names and short literals.
     pub(crate) distinct_spellings: usize,
     /// By the start of the token, in order.
     faults: Vec<(TextSize, Fault)>,
+}
+
+/// A `#` that starts a line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Directive {
+    pub(crate) token: usize,
+    pub(crate) line_start: TextSize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trivia {
+    Kept,
+    Skipped,
 }
 
 impl Lexed {
@@ -31,32 +52,56 @@ impl Lexed {
         &self.text
     }
 
+    /// With the blanks and comments.
     pub fn tokens(&self) -> &[RawToken] {
-        &self.tokens
+        self.all.get_or_init(|| scan(&self.text, Trivia::Kept).tokens)
+    }
+
+    /// With no blanks or comments, and only those line ends that close a directive.
+    pub(crate) fn significant(&self) -> &Scan {
+        self.significant.get_or_init(|| scan(&self.text, Trivia::Skipped))
     }
 
     pub(crate) fn fault_at(&self, start: TextSize) -> Option<&Fault> {
-        let index = self.faults.binary_search_by_key(&start, |(start, _)| *start).ok()?;
-        Some(&self.faults[index].1)
+        let faults = &self.significant().faults;
+        let index = faults.binary_search_by_key(&start, |(start, _)| *start).ok()?;
+        Some(&faults[index].1)
     }
 }
 
+impl PartialEq for Lexed {
+    fn eq(&self, other: &Lexed) -> bool {
+        self.text == other.text
+    }
+}
+
+impl Eq for Lexed {}
+
 pub fn lex(text: Arc<str>) -> Lexed {
-    let mut lexer = Lexer { text: &text, position: 0, continuation_end: 0, fault: None };
+    Lexed { text, all: OnceLock::new(), significant: OnceLock::new() }
+}
+
+fn scan(text: &str, trivia: Trivia) -> Scan {
+    let mut lexer = Lexer { text, position: 0, continuation_end: 0, fault: None };
     let usual_names = USUAL_NAMES.min(text.len() / 8);
     let mut names = FxHashMap::<&[u8], (Name, Word)>::with_capacity_and_hasher(usual_names, FxBuildHasher);
     let (punctuation, empty) = (PUNCTUATION_NAMES.as_slice(), Name::default());
-    let mut tokens = Vec::with_capacity(text.len() / 2);
+    let mut tokens = Vec::with_capacity(text.len() / if trivia == Trivia::Kept { 2 } else { 3 });
     let (mut directives, mut faults) = (Vec::new(), Vec::new());
     let mut flags = Flags::STARTS_LINE | Flags::AFTER_SPACE;
-    let mut indent = 0;
+    let (mut indent, mut line_start, mut is_in_directive) = (0, TextSize::new(0), false);
     while let Some(&first) = text.as_bytes().get(lexer.position) {
         let start = lexer.position;
         let kind = lexer.token(first);
         let range = TextRange::at(TextSize::new(start as u32), TextSize::new((lexer.position - start) as u32));
         let mut token = RawToken { kind, range, text: empty, word: Word::Plain, flags, indent };
         match kind {
-            TokenKind::Newline => (flags, indent) = (Flags::STARTS_LINE | Flags::AFTER_SPACE, 0),
+            TokenKind::Newline => {
+                (flags, indent, line_start) = (Flags::STARTS_LINE | Flags::AFTER_SPACE, 0, range.end());
+                if !std::mem::take(&mut is_in_directive) && trivia == Trivia::Skipped {
+                    continue;
+                }
+            }
             TokenKind::Space | TokenKind::LineComment | TokenKind::BlockComment => {
                 if kind == TokenKind::Space && flags.contains(Flags::STARTS_LINE) {
                     indent = indent.saturating_add(columns(&text.as_bytes()[start..lexer.position]));
@@ -64,13 +109,17 @@ pub fn lex(text: Arc<str>) -> Lexed {
                 if first != b'\\' {
                     flags |= Flags::AFTER_SPACE;
                 }
+                if trivia == Trivia::Skipped {
+                    continue;
+                }
             }
             _ if (kind as usize) < punctuation.len() => {
                 token.text = punctuation[kind as usize];
                 if kind == TokenKind::Greater && matches!(lexer.peek(), b'>' | b'=') {
                     token.flags |= Flags::JOINT;
                 } else if kind == TokenKind::Hash && flags.contains(Flags::STARTS_LINE) {
-                    directives.push(tokens.len() as u32);
+                    directives.push(Directive { token: tokens.len(), line_start });
+                    is_in_directive = true;
                 }
                 flags = Flags::empty();
             }
@@ -94,17 +143,14 @@ pub fn lex(text: Arc<str>) -> Lexed {
         tokens.push(token);
     }
     crate::compact(&mut tokens);
-    let distinct_spellings = names.len();
-    drop(names);
-    Lexed { text, tokens, directives, distinct_spellings, faults }
+    Scan { tokens, directives, distinct_spellings: names.len(), faults }
 }
 
 fn columns(blanks: &[u8]) -> u8 {
     if blanks == BYTE_ORDER_MARK.as_bytes() {
         return 0;
     }
-    let tabs = blanks.iter().filter(|byte| **byte == b'\t').count();
-    u8::try_from(blanks.len() + 3 * tabs).unwrap_or(u8::MAX)
+    blanks.iter().fold(0, |columns: u8, byte| columns.saturating_add(if *byte == b'\t' { 4 } else { 1 }))
 }
 
 fn intern(text: &str) -> (Name, Word) {

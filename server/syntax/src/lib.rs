@@ -10,6 +10,7 @@ mod literal;
 mod name;
 mod parser;
 mod preprocess;
+mod recent;
 mod source;
 mod token;
 mod word;
@@ -22,6 +23,7 @@ pub use preprocess::{
     Delimiters, Dialect, Expansion, ExpansionId, Include, Includes, Level, MacroDefinition, MacroId, MacroUse,
     Preprocessed, Token, preprocess,
 };
+pub use recent::Recent;
 pub use source::{FileId, Location, Missing, Problem, Severity, Span, line_ending};
 pub use text_size::{TextRange, TextSize};
 pub use token::{RawToken, TokenKind};
@@ -31,7 +33,9 @@ pub use word::{DIRECTIVES, is_keyword};
 pub fn compact<T>(list: &mut Vec<T>) {
     // A long list would be there twice while it is copied, and the pages that it leaves untouched cost nothing.
     const LONG_LIST_BYTES: usize = 1 << 20;
-    if list.len() < list.capacity() && size_of_val(list.as_slice()) < LONG_LIST_BYTES {
+    // An allocator rounds sizes up by as much.
+    let is_nearly_full = list.capacity() - list.len() <= list.len() / 8;
+    if !is_nearly_full && size_of_val(list.as_slice()) < LONG_LIST_BYTES {
         let mut exact = Vec::with_capacity(list.len());
         exact.append(list);
         *list = exact;

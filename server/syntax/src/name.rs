@@ -2,21 +2,35 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Deref;
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::Recent;
+
 /// A string that is one word wide, and compares and hashes by address. It is never freed.
 #[derive(Clone, Copy)]
 pub struct Name(&'static &'static str);
 
-static NAMES: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> = LazyLock::new(DashMap::default);
+/// Those of a small program with its built-ins. To grow, the table must read every name again.
+const USUAL_NAMES: usize = 7_000;
+
+static NAMES: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> =
+    LazyLock::new(|| DashMap::with_capacity_and_hasher(USUAL_NAMES, FxBuildHasher));
+
+thread_local! {
+    static RECENT: Recent<Name> = const { Recent::new() };
+}
 
 impl Name {
     pub fn new(text: &str) -> Name {
+        RECENT.with(|recent| recent.get(FxBuildHasher.hash_one(text), |name| name == text, || Name::intern(text)))
+    }
+
+    fn intern(text: &str) -> Name {
         if let Some(known) = NAMES.get(text) {
             return *known;
         }

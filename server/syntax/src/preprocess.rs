@@ -189,7 +189,7 @@ pub fn preprocess(
         macros: Vec::new(),
         // The compiler keeps the first of two values for one name.
         host_macros: defines.iter().rev().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-        defined: FxHashMap::with_capacity_and_hasher(lexed.distinct_spellings, FxBuildHasher),
+        defined: FxHashMap::with_capacity_and_hasher(lexed.significant().distinct_spellings, FxBuildHasher),
         pending: Vec::new(),
         outermost: None,
         argument_depth: 0,
@@ -201,22 +201,23 @@ pub fn preprocess(
         included_once: FxHashSet::default(),
         inclusions: 0,
     };
-    preprocessor.output.tokens.reserve(lexed.tokens().len());
+    preprocessor.output.tokens.reserve(lexed.significant().tokens.len());
     preprocessor.output.files.push(root);
     preprocessor.output.sources.push(lexed.clone());
     preprocessor.predefine();
     preprocessor.run();
     crate::compact(&mut preprocessor.output.tokens);
+    crate::compact(&mut preprocessor.output.macros);
     preprocessor.output
 }
 
 struct OpenFile {
     id: FileId,
     lexed: Arc<Lexed>,
-    /// The index of the next raw token.
+    /// The index of the next significant token.
     next: usize,
     conditionals: Vec<Conditional>,
-    /// A raw token's index and its line, from which `__LINE__` counts on.
+    /// An offset and its line, from which `__LINE__` counts on.
     known_line: (usize, u64),
 }
 
@@ -225,21 +226,29 @@ impl OpenFile {
         OpenFile { id, lexed: lexed.clone(), next: 0, conditionals: Vec::new(), known_line: (0, 1) }
     }
 
-    fn peek(&mut self) -> Option<&RawToken> {
-        let tokens = self.lexed.tokens();
-        while tokens.get(self.next)?.kind.is_trivia() {
-            self.next += 1;
-        }
-        tokens.get(self.next)
+    fn tokens(&self) -> &[RawToken] {
+        &self.lexed.significant().tokens
     }
 
-    /// Where the next raw token starts.
+    fn peek(&self) -> Option<&RawToken> {
+        self.tokens().get(self.next)
+    }
+
+    fn end(&self) -> TextSize {
+        TextSize::of(&**self.lexed.text())
+    }
+
+    /// The end of what has been read.
     fn offset(&self) -> TextSize {
-        self.lexed.tokens().get(self.next).map_or(TextSize::of(&**self.lexed.text()), |token| token.range.start())
+        match self.tokens()[..self.next].last() {
+            Some(last) if last.kind == TokenKind::Newline || self.peek().is_some() => last.range.end(),
+            Some(_) => self.end(),
+            None => TextSize::new(0),
+        }
     }
 
-    fn here(&self) -> Location {
-        Location { file: self.id, range: TextRange::empty(self.offset()) }
+    fn at(&self, offset: TextSize) -> Location {
+        Location { file: self.id, range: TextRange::empty(offset) }
     }
 }
 
@@ -292,20 +301,15 @@ impl Preprocessor<'_> {
         if !self.pending.is_empty() || self.output.warnings.is_suppressing() {
             return;
         }
-        for raw in &self.file.lexed.tokens()[self.file.next..] {
-            let is_plain = match raw.kind {
-                TokenKind::Identifier => self.defined.get(&raw.text) == Some(&None),
-                TokenKind::Hash | TokenKind::Invalid => false,
-                _ => !raw.flags.contains(Flags::FAULTY),
-            };
-            if !is_plain {
-                return;
-            }
-            if !raw.kind.is_trivia() {
-                self.output.tokens.push(Token::new(raw, self.file.id));
-            }
-            self.file.next += 1;
-        }
+        let is_plain = |raw: &&RawToken| match raw.kind {
+            TokenKind::Identifier => self.defined.get(&raw.text) == Some(&None),
+            TokenKind::Hash | TokenKind::Invalid => false,
+            _ => !raw.flags.contains(Flags::FAULTY),
+        };
+        let rest = &self.file.tokens()[self.file.next..];
+        let count = rest.iter().take_while(is_plain).count();
+        self.output.tokens.extend(rest[..count].iter().map(|raw| Token::new(raw, self.file.id)));
+        self.file.next += count;
     }
 
     /// The next token of the current file, once the directives before it have been obeyed.

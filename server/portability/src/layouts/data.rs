@@ -136,7 +136,11 @@ impl<'a> Gathered<'a> {
             }
             match &layout.form {
                 Form::Array { element, length, .. } => pending.push((element, is_repeated || *length != Count::ONE)),
-                _ => pending.extend(layout.fields().iter().rev().map(|field| (&field.layout, false))),
+                _ => {
+                    let parts = layout.fields().iter().rev().map(|field| &field.layout);
+                    let may_hold = |part: &&Arc<TypeLayout>| matches!(part.form, Form::Struct(_) | Form::Array { .. });
+                    pending.extend(parts.filter(may_hold).map(|part| (part, false)));
+                }
             }
             let is_whole = Arc::ptr_eq(layout, &block.layout);
             let holder = match (&layout.form, origin) {

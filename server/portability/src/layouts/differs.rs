@@ -54,8 +54,9 @@ fn is_comparable(placement: &Placement, target: Target) -> bool {
         if is_foreign {
             return false;
         }
-        if seen.insert(layout.ty) {
-            pending.extend(layout.without_arrays().fields().iter().map(|field| &*field.layout));
+        let fields = layout.without_arrays().fields();
+        if !fields.is_empty() && seen.insert(layout.ty) {
+            pending.extend(fields.iter().map(|field| &*field.layout));
         }
     }
     placement.kind != BlockKind::GroupShared

@@ -20,6 +20,7 @@ use crate::requires::deeper;
 
 /// Tests call one another only a few levels deep.
 const DEEPEST_TEST: u32 = 8;
+const RECENT_CALLEES: usize = 12;
 
 /// What code is generated for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -263,15 +264,32 @@ struct Run<'db> {
     place: Place,
     is_certain: bool,
     depth: u32,
-    /// A body often calls one function, or reads one variable, several times in a row.
-    last_callee: Option<(Instance, Key)>,
+    /// A body often calls one function, or reads one variable, many times. The latest is last.
+    recent_callees: SmallVec<[Callee<'db>; RECENT_CALLEES]>,
+}
+
+#[derive(Clone, Copy)]
+struct Callee<'db> {
+    instance: Instance,
+    key: Key,
+    /// That of a built-in, once it has been folded in.
+    body: Option<&'db Body>,
 }
 
 impl<'db> Run<'db> {
     fn new(db: &'db dyn Db, instance: Instance, context: Context) -> Self {
         let (scope, def) = (Scope::of_module(db, instance.viewer), instance.target.def);
         let place = Place { site: Site::new(def, Part::Header, scope.item(def).name.span()), node: None };
-        Run { scope, instance, context, body: Body::default(), place, is_certain: true, depth: 0, last_callee: None }
+        Run {
+            scope,
+            instance,
+            context,
+            body: Body::default(),
+            place,
+            is_certain: true,
+            depth: 0,
+            recent_callees: SmallVec::new(),
+        }
     }
 
     fn subst(&self, ty: Ty) -> Ty {
@@ -567,18 +585,27 @@ impl<'db> Run<'db> {
         self.context
     }
 
-    fn enter(&mut self, callee: Instance, named: DefRef) {
-        let (db, place, is_certain) = (self.scope.db, self.place, self.is_certain);
-        let key = match self.last_callee {
-            Some((last, key)) if last == callee => key,
-            _ => Key::new(db, callee, self.context_for(callee.target)),
-        };
-        self.last_callee = Some((callee, key));
-        let is_in_builtin = self.place.site.def.is_builtin();
-        if is_in_builtin || !callee.target.def.is_builtin() {
-            return self.body.calls.push(Call { callee: key, place, is_certain });
+    /// Its index among the recent callees.
+    fn recall(&mut self, instance: Instance) -> usize {
+        if let Some(index) = self.recent_callees.iter().rposition(|callee| callee.instance == instance) {
+            return index;
         }
-        let inner = body(db, key);
+        if self.recent_callees.len() == RECENT_CALLEES {
+            self.recent_callees.remove(0);
+        }
+        let key = Key::new(self.scope.db, instance, self.context_for(instance.target));
+        self.recent_callees.push(Callee { instance, key, body: None });
+        self.recent_callees.len() - 1
+    }
+
+    fn enter(&mut self, instance: Instance, named: DefRef) {
+        let (db, place, is_certain) = (self.scope.db, self.place, self.is_certain);
+        let index = self.recall(instance);
+        let callee = &mut self.recent_callees[index];
+        if place.site.def.is_builtin() || !instance.target.def.is_builtin() {
+            return self.body.calls.push(Call { callee: callee.key, place, is_certain });
+        }
+        let inner = *callee.body.get_or_insert_with(|| body(db, callee.key));
         let uses = inner.uses.iter().map(|it| Use {
             place,
             builtin: Some(named),

@@ -95,7 +95,7 @@ pub(crate) fn steps(scope: Scope<'_>, def: Def) -> Option<Vec<Step>> {
             def.name(scope.db) == "ref" && scope.self_type(def).is_some_and(|ty| ty.is(semantics::Known::Texture));
         return Some(is_texel.then_some(Step::Has(Effect::Operation(Operation::TexelPointer))).into_iter().collect());
     };
-    let Signature { params, result } = &*scope.signature(def);
+    let Signature { params, result } = &**scope.signature(def);
     let param = |index: usize| params.get(index).map_or(Ty::error(), |param| param.ty);
     Some(vec![match primitive {
         Primitive::Atomic(operation) => {

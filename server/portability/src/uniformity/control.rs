@@ -56,6 +56,7 @@ pub(super) fn complete<'a>(cfg: &'a Cfg, solution: &'a Solution<State>, values: 
     }
     builder.gather_facts();
     builder.connect_users();
+    syntax::compact(&mut builder.values.arena.vertices);
     Graph { vertices: builder.values.arena.vertices, ..builder.graph }
 }
 
@@ -108,7 +109,7 @@ impl<'a> Builder<'a> {
             return;
         }
         let control = self.control(block);
-        self.values.arena.vertices[control.index()].operands = operands;
+        self.values.arena.vertices[control.index()].operands = operands.into();
 
         match (self.cfg[block].terminator, self.values.blocks[block.index()].condition) {
             (Terminator::Jump(node), _) => {
@@ -203,13 +204,13 @@ impl<'a> Builder<'a> {
         let mut pending = graph.calls.iter().flat_map(|call| [call.vertex, call.control]).collect_vec();
         pending.extend(graph.outputs.iter().map(|(_, value)| value).chain(&graph.effects).chain(&graph.branches));
         let mut is_seen = vec![false; self.values.arena.vertices.len()];
-        self.graph.users = vec![Vec::new(); is_seen.len()];
+        self.graph.users = vec![Default::default(); is_seen.len()];
         while let Some(vertex) = pending.pop() {
             if std::mem::replace(&mut is_seen[vertex.index()], true) {
                 continue;
             }
             if let Kind::Phi(block, slot) = self.values.arena[vertex].kind {
-                self.values.arena.vertices[vertex.index()].operands = self.phi_operands(block, slot);
+                self.values.arena.vertices[vertex.index()].operands = self.phi_operands(block, slot).into();
             }
             for &operand in &self.values.arena[vertex].operands {
                 self.graph.users[operand.index()].push(vertex);

@@ -7,6 +7,7 @@ use semantics::cfg::{BlockId, Cfg};
 use semantics::dataflow::solve;
 use semantics::ir::NodeId;
 use semantics::{Db, Def, DefRef, Scope, Ty};
+use smallvec::SmallVec;
 use syntax::Name;
 
 use super::values::Values;
@@ -53,10 +54,13 @@ pub(super) const RECEIVER: usize = 0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct VertexId(u32);
 
+/// Most have a few, which then need no allocation.
+pub(super) type Vertices = SmallVec<[VertexId; 4]>;
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Vertex {
     pub(super) kind: Kind,
-    pub(super) operands: Vec<VertexId>,
+    pub(super) operands: Vertices,
     /// The first expression that gave it.
     pub(super) node: Option<NodeId>,
     /// The compiler can compute it, though we may not.
@@ -148,7 +152,7 @@ pub(super) struct CallSite {
 pub(super) struct Graph {
     pub(super) vertices: Vec<Vertex>,
     /// By vertex. Only the users that matter to a call, an output, an effect or a branch.
-    pub(super) users: Vec<Vec<VertexId>>,
+    pub(super) users: Vec<Vertices>,
     pub(super) calls: Vec<CallSite>,
     pub(super) outputs: Vec<(Output, VertexId)>,
     /// What is written outside the function, and the control there.
@@ -213,7 +217,7 @@ impl std::ops::Index<VertexId> for Graph {
 /// Gives equal computations one vertex.
 pub(super) struct Arena {
     pub(super) vertices: Vec<Vertex>,
-    known: FxHashMap<(Kind, Vec<VertexId>), VertexId>,
+    known: FxHashMap<(Kind, Vertices), VertexId>,
     /// The expression that is being evaluated.
     pub(super) node: Option<NodeId>,
 }
@@ -226,7 +230,7 @@ impl Arena {
     }
 
     pub(super) fn add(&mut self, kind: Kind, operands: &[VertexId]) -> VertexId {
-        let entry = match self.known.entry((kind, operands.to_vec())) {
+        let entry = match self.known.entry((kind, Vertices::from_slice(operands))) {
             Entry::Occupied(entry) => return *entry.get(),
             Entry::Vacant(entry) => entry,
         };
@@ -237,7 +241,7 @@ impl Arena {
             }
             _ => false,
         };
-        self.vertices.push(Vertex { kind, operands: operands.to_vec(), node: self.node, is_constant });
+        self.vertices.push(Vertex { kind, operands: Vertices::from_slice(operands), node: self.node, is_constant });
         *entry.insert(VertexId(self.vertices.len() as u32 - 1))
     }
 

@@ -16,13 +16,10 @@ use crate::ty::{Ty, TyKind};
 pub(super) fn check(checker: &mut Checker<'_>) {
     let ir = checker.ir;
     for reference in &ir.references {
-        match reference.symbol {
-            Symbol::Def(target)
-                if checker.scope.kind(target.def) != ItemKind::Constructor && !reference.ty.is_error() =>
-            {
-                check_retired(checker, target.def, Span::token(reference.token));
-            }
-            _ => {}
+        let Symbol::Def(target) = reference.symbol else { continue };
+        let item = checker.scope.item(target.def);
+        if !item.decorations.attributes.is_empty() && item.kind != ItemKind::Constructor && !reference.ty.is_error() {
+            check_retired(checker, target.def, Span::token(reference.token));
         }
     }
     for node in ir.ids().filter(|node| !ir[*node].ty.has_errors()) {

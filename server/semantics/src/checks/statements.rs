@@ -120,10 +120,13 @@ impl Walk<'_, '_> {
                 [codes::THROW_LEAVES_DEFER, codes::THROW_NOT_HANDLED, codes::THROW_ERROR_MISMATCH],
             ),
             NodeKind::Block => operands.iter().for_each(|statement| self.check_discarded(*statement)),
-            _ => self.check_jump(node, context),
+            NodeKind::Break(_) | NodeKind::Continue | NodeKind::Return | NodeKind::Case => {
+                self.check_jump(node, context)
+            }
+            _ => {}
         }
-        for operand in operands {
-            with_stack(|| self.visit(*operand, context));
+        if !operands.is_empty() {
+            with_stack(|| operands.iter().for_each(|operand| self.visit(*operand, context)));
         }
         self.labels.truncate(labels);
         self.handlers.truncate(handlers);

@@ -216,6 +216,16 @@ impl Lowerer<'_> {
     }
 }
 
+fn component_index(letter: char) -> Option<usize> {
+    match letter {
+        'x' | 'r' => Some(0),
+        'y' | 'g' => Some(1),
+        'z' | 'b' => Some(2),
+        'w' | 'a' => Some(3),
+        _ => None,
+    }
+}
+
 /// The type of a swizzle, and whether it names no element twice.
 fn swizzle(ty: Ty, name: &str) -> Option<(Ty, bool)> {
     let within = |index: usize, count: Ty| count.as_int().is_none_or(|count| (index as i64) < count);
@@ -243,8 +253,7 @@ fn swizzle(ty: Ty, name: &str) -> Option<(Ty, bool)> {
         (Shape::Scalar, _) if ty.as_scalar().is_none_or(|scalar| scalar == Scalar::Void) => return None,
         _ => {
             let count = if let Shape::Vector(count) = shape { count } else { Ty::int(1) };
-            let component =
-                |letter: char| "xyzw".find(letter).or("rgba".find(letter)).filter(|index| within(*index, count));
+            let component = |letter: char| component_index(letter).filter(|index| within(*index, count));
             name.chars().map(component).collect::<Option<_>>()?
         }
     };

@@ -31,7 +31,7 @@ impl Lowerer<'_> {
             }
             Some(Binding::Item(def)) => {
                 let target = DefRef { def, args: self.scope.outer_args(def) };
-                return self.declarations([target].into(), Base::Bare, Ident { name, token: span.start }, span);
+                return self.declarations([target][..].into(), Base::Bare, Ident { name, token: span.start }, span);
             }
             None => {}
         }

@@ -1,5 +1,6 @@
 //! All that a type is: its declaration, extensions, bases and interfaces.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -54,6 +55,8 @@ pub(crate) struct Extensions {
     /// By the declaration that they extend; under `None` those of a generic parameter.
     by_target: FxHashMap<Option<Def>, Vec<Def>>,
     pub(super) reach_builtins: bool,
+    /// One of them declares an implicit conversion, which may be free.
+    pub(super) add_conversions: bool,
     /// The modules that extend a built-in type, a generic parameter or an interface. Each may change a built-in type.
     extenders: Vec<ModuleId>,
     /// An import with the same `extenders`. Questions about built-ins go to its caches, which its importers share.
@@ -347,7 +350,8 @@ impl<'db> Scope<'db> {
 
     fn extensions_of(self, target: Option<Def>) -> Vec<Def> {
         let mut found = Vec::new();
-        let mut add = |table: Arc<Extensions>| found.extend(table.by_target.get(&target).into_iter().flatten());
+        let mut add =
+            |table: Cow<'_, Arc<Extensions>>| found.extend(table.by_target.get(&target).into_iter().flatten());
         if target.is_none_or(Def::is_builtin) {
             add(Scope::of_module(self.db, ModuleId::CORE).own_extensions());
             if self.module.sees_glsl {
@@ -358,8 +362,8 @@ impl<'db> Scope<'db> {
         found
     }
 
-    fn own_extensions(self) -> Arc<Extensions> {
-        let table = self.module.caches.own_extensions.get(|| {
+    fn own_extensions(self) -> Cow<'db, Arc<Extensions>> {
+        let table = self.module.caches.own_extensions.lend(|| {
             let mut table = Extensions::default();
             for extension in self.module.extensions() {
                 if let Some(target) = self.inside(extension).extended_declaration() {
@@ -372,13 +376,16 @@ impl<'db> Scope<'db> {
     }
 
     /// The user's extensions that this module sees.
-    pub(super) fn visible_extensions(self) -> Arc<Extensions> {
-        let table = self.module.caches.visible_extensions.get(|| {
+    pub(super) fn visible_extensions(self) -> Cow<'db, Arc<Extensions>> {
+        let table = self.module.caches.visible_extensions.lend(|| {
             let mut table = Extensions::default();
             for id in [self.module.id].iter().chain(&self.module.visible).filter(|id| !id.is_builtin()) {
                 for (target, extensions) in &Scope::of_module(self.db, *id).own_extensions().by_target {
                     table.by_target.entry(*target).or_default().extend(extensions);
                     table.reach_builtins |= target.is_none_or(Def::is_builtin);
+                    let converts =
+                        |member: Def| self.item(member).decorations.attribute("__implicit_conversion").is_some();
+                    table.add_conversions |= extensions.iter().flat_map(|it| self.children(*it)).any(converts);
                     let is_interface = target.is_some_and(|def| self.kind(def) == ItemKind::Interface);
                     if (is_interface || target.is_none_or(Def::is_builtin)) && !table.extenders.contains(id) {
                         table.extenders.push(*id);

@@ -1,5 +1,6 @@
 //! What declarations say of themselves: parameters, types, bases and constraints.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -159,9 +160,10 @@ impl<'db> Scope<'db> {
 
     /// What `This` means in a type or extension, or in any declaration inside one.
     pub fn self_type(self, def: Def) -> Option<Ty> {
-        let def = self.inside(def).enclosing().find(|def| has_this(self.kind(*def)))?;
-        let identity = self.identity(def);
-        Some(match self.kind(def) {
+        let inside = self.inside(def);
+        let def = inside.enclosing().find(|def| has_this(inside.kind(*def)))?;
+        let identity = inside.identity(def);
+        Some(match inside.kind(def) {
             ItemKind::Interface => *identity.args.last()?,
             _ => self.type_of(identity),
         })
@@ -170,10 +172,11 @@ impl<'db> Scope<'db> {
     /// The type of a variable, property or enum case; the type that a type, alias or extension stands for.
     pub fn type_of(self, target: DefRef) -> Ty {
         let DefRef { def, args } = target;
-        match self.kind(def) {
+        let item = self.item(def);
+        match item.kind {
             ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::GlobalTypeParam => {
                 let scalar = || ast::Scalar::ALL.into_iter().find(|scalar| crate::scalar_def(*scalar) == Some(def));
-                let is_scalar = def.is_builtin() && self.item(def).decorations.attribute("__builtin_type").is_some();
+                let is_scalar = def.is_builtin() && item.decorations.attribute("__builtin_type").is_some();
                 is_scalar.then(scalar).flatten().map_or_else(|| Ty::new(TyKind::Named(target)), Ty::scalar)
             }
             ItemKind::Interface => {
@@ -194,15 +197,19 @@ impl<'db> Scope<'db> {
     }
 
     /// In terms of the generic parameters in its scope. A struct's is that of its synthesised constructor.
-    pub fn signature(self, def: Def) -> Arc<Signature> {
-        let signature = self.facts(def).signature.get(|| Arc::new(self.inside(def).resolve_signature(def)));
-        signature.unwrap_or_else(|| Arc::new(Signature { params: Box::default(), result: Ty::error() }))
+    pub fn signature(self, def: Def) -> Cow<'db, Arc<Signature>> {
+        let signature = self.facts(def).signature.lend(|| Arc::new(self.inside(def).resolve_signature(def)));
+        signature.unwrap_or_else(|| Cow::Owned(Arc::new(Signature { params: Box::default(), result: Ty::error() })))
     }
 
     /// With its arguments put in, and a parameter for each element of a pack.
     pub fn signature_of(self, target: DefRef) -> Arc<Signature> {
         let signature = self.signature(target.def);
-        if target.args.is_empty() { signature } else { Arc::new(self.subst_signature(&signature, &target.args)) }
+        if target.args.is_empty() {
+            signature.into_owned()
+        } else {
+            Arc::new(self.subst_signature(&signature, &target.args))
+        }
     }
 
     fn resolve_signature(self, def: Def) -> Signature {
@@ -334,9 +341,10 @@ impl<'db> Scope<'db> {
         }
         let mut fields = Vec::new();
         for named in self.with_base_structs(ty).into_iter().rev() {
-            let own = self.instance_variables(named.def).iter().map(|&def| DefRef { def, ..named });
+            let inside = self.inside(named.def);
+            let own = inside.instance_variables(named.def).iter().map(|&def| DefRef { def, ..named });
             fields.reserve_exact(own.len());
-            fields.extend(own.map(|field| (field, self.subst(self.written_type(field.def), &field.args))));
+            fields.extend(own.map(|field| (field, self.subst(inside.written_type(field.def), &field.args))));
         }
         fields
     }

@@ -20,7 +20,7 @@ pub(super) struct ByAddress(Candidates);
 
 impl PartialEq for ByAddress {
     fn eq(&self, other: &ByAddress) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        std::ptr::eq(&*self.0, &*other.0)
     }
 }
 
@@ -75,7 +75,7 @@ impl Scope<'_> {
                 && pairs().all(|(param, argument)| param.ty == argument.ty);
             rivals.push(candidate);
         }
-        has_exact_match.then(|| rivals.into())
+        has_exact_match.then(|| rivals.as_slice().into())
     }
 
     fn overload_index(self, candidates: &Candidates) -> Option<Arc<OverloadIndex>> {

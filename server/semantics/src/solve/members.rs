@@ -34,14 +34,14 @@ impl<'db> Scope<'db> {
     pub fn members_named(self, ty: Ty, name: Name) -> Candidates {
         let scope = self.widened([ty]);
         scope.module.caches.members.get((ty, name, scope.owner), || {
-            let mut found = Vec::new();
+            let mut found = SmallVec::<[DefRef; 2]>::new();
             for facet in scope.facets(ty).iter() {
                 let defs = scope.member_table(facet.owner.def).get(&name).into_iter().flatten();
                 found.extend(defs.map(|def| DefRef { def: *def, args: facet.owner.args }));
             }
             // What a type declares goes before the requirement that it meets.
             found.sort_by_key(|member| scope.is_requirement(member.def));
-            if found.is_empty() { Candidates::default() } else { found.into() }
+            found.as_slice().into()
         })
     }
 
@@ -75,7 +75,7 @@ impl<'db> Scope<'db> {
                 found.extend(defs.map(|def| DefRef { def: *def, args: facet.owner.args }));
             }
             found.extend(ty.as_named().filter(|named| scope.has_synthesised_constructor(named.def)));
-            found.into()
+            found.as_slice().into()
         })
     }
 

@@ -204,7 +204,7 @@ impl<'db> Scope<'db> {
             if found.is_empty() {
                 below
             } else {
-                found.into_iter().map(unapplied).chain(below.iter().copied()).collect::<Arc<[_]>>()
+                found.into_iter().map(unapplied).chain(below.iter().copied()).collect()
             }
         })
     }
@@ -306,8 +306,10 @@ impl<'db> Scope<'db> {
 
     /// The `attribute_syntax` or `semantic` declarations of a name.
     pub fn builtin_syntax(self, name: &str, kind: ItemKind) -> Option<Def> {
-        let ids = builtins::library().core.named(name).into_iter();
-        ids.map(|id| Def { module: ModuleId::CORE, index: id.0 }).find(|def| self.kind(*def) == kind)
+        ModuleId::CORE.data(self.db).caches.syntax.get_plain((Name::new(name), kind), || {
+            let ids = builtins::library().core.named(name).into_iter();
+            ids.map(|id| Def { module: ModuleId::CORE, index: id.0 }).find(|def| self.kind(*def) == kind)
+        })
     }
 }
 

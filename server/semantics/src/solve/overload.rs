@@ -1,18 +1,23 @@
 //! Choosing among the declarations that a call may mean.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 use syntax::Name;
-use syntax::ast::{ExprKind, ItemKind, Keyword, Literal, Modifiers};
+use syntax::ast::{Code, ExprId, ExprKind, ItemKind, Keyword, Literal, Modifiers, Param, Scalar};
 
 use super::inference::{Inference, Passing};
 use super::{Bound, Candidates, Signature, cost};
 use crate::def::{Def, DefRef};
+use crate::known::Known;
 use crate::module::is_callable;
 use crate::scope::Scope;
 use crate::ty::{List, Ty, TyKind};
+
+/// As many as a vector has constructors. An operator has more.
+const MANY_BUILTINS: usize = 16;
 
 /// All of an argument that bears on the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -139,6 +144,9 @@ impl Scope<'_> {
     }
 
     pub(super) fn resolve_uncached(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Outcome {
+        if let Some(free) = self.free_matches(call, undecided) {
+            return Outcome::Viable(free.into());
+        }
         let Trial { best, failures } = self.try_candidates(call, undecided);
         if !best.is_empty() {
             return Outcome::Viable(best.into());
@@ -151,10 +159,28 @@ impl Scope<'_> {
         Outcome::Failed(failures.into_iter().filter(|(_, failure)| Some(failure.progress()) == furthest).collect())
     }
 
+    /// Those of many candidates that cost nothing, if there are any. Most of the others need not be resolved then.
+    fn free_matches(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Option<Vec<Match>> {
+        if call.candidates.len() < MANY_BUILTINS || self.visible_extensions().add_conversions {
+            return None;
+        }
+        let is_hopeful = |candidate: &DefRef| !self.plainly_takes_other_types(*candidate, call);
+        let hopeful = Call { candidates: call.candidates.iter().copied().filter(is_hopeful).collect(), ..*call };
+        let best = self.try_candidates(&hopeful, undecided).best;
+        if best.first()?.cost > 0 {
+            return None;
+        }
+        debug_assert!(
+            self.try_candidates(call, undecided).best.iter().map(|it| it.target).eq(best.iter().map(|it| it.target))
+        );
+        Some(best)
+    }
+
     pub(super) fn try_candidates(self, call: &Call<'_>, undecided: &mut Undecided<'_>) -> Trial {
         let (mut best, mut failures) = (Vec::<Match>::new(), Vec::new());
         for &candidate in call.candidates.iter() {
-            if self.has_other_arity(candidate, call) {
+            if self.has_other_arity(candidate, call) || call.is_exact && self.plainly_takes_other_types(candidate, call)
+            {
                 failures.push((candidate, None));
                 continue;
             }
@@ -182,6 +208,20 @@ impl Scope<'_> {
         !(least..=item.params.len()).contains(&call.arguments.len()) && is_callable(item.kind) && !has_packs()
     }
 
+    /// Whether a built-in's header spells out a number, a vector or a matrix where the argument is something else.
+    fn plainly_takes_other_types(self, candidate: DefRef, call: &Call<'_>) -> bool {
+        if !candidate.def.is_builtin() || !call.derivatives.is_empty() {
+            return false;
+        }
+        let item = self.item(candidate.def);
+        let differs = |(param, argument): (&Param, &Argument)| {
+            param.ty.is_some_and(|written| is_plainly_another_type(&item.code, written, argument.ty))
+        };
+        item.params.iter().zip(call.arguments).any(differs)
+            && !item.generics.iter().any(|param| param.is_pack)
+            && !candidate.args.iter().any(|it| it.is_pack())
+    }
+
     fn try_candidate(
         self,
         candidate: DefRef,
@@ -196,8 +236,10 @@ impl Scope<'_> {
         }
         let declared = match call.derivatives {
             [] => self.signature(def),
-            derivatives if call.passes_this => Arc::new(self.derivative_signature_with_this(def, derivatives)),
-            derivatives => Arc::new(self.derivative_signature(def, derivatives)),
+            derivatives if call.passes_this => {
+                Cow::Owned(Arc::new(self.derivative_signature_with_this(def, derivatives)))
+            }
+            derivatives => Cow::Owned(Arc::new(self.derivative_signature(def, derivatives))),
         };
         let count = call.arguments.len();
         let has_pack = declared.params.iter().any(|param| param.ty.is_pack());
@@ -215,7 +257,8 @@ impl Scope<'_> {
             true => self.infer_arguments(candidate, &declared, call)?,
             false => (candidate.args, 0),
         };
-        let signature = if args.is_empty() { declared } else { Arc::new(self.subst_signature(&declared, &args)) };
+        let signature =
+            if args.is_empty() { declared } else { Cow::Owned(Arc::new(self.subst_signature(&declared, &args))) };
         check_arity(&signature)?;
         match call.fixity {
             // Only `++` and `--` have two forms to tell apart.
@@ -238,7 +281,11 @@ impl Scope<'_> {
             };
             total += price.ok_or(Failure::Mismatch { index, expected: param.ty })?;
         }
-        Ok(Match { target: DefRef { def, args }, signature, cost: total + if has_pack { cost::PACK } else { 0 } })
+        Ok(Match {
+            target: DefRef { def, args },
+            signature: signature.into_owned(),
+            cost: total + if has_pack { cost::PACK } else { 0 },
+        })
     }
 
     fn infer_arguments(
@@ -398,5 +445,24 @@ impl Scope<'_> {
             ExprKind::Literal(Literal::Int(value, _)) => sign * i64::from(value as i32),
             _ => 0,
         }
+    }
+}
+
+fn is_plainly_another_type(code: &Code, written: ExprId, ty: Ty) -> bool {
+    let is_of_user = ty.as_named().is_some_and(|named| !named.def.is_builtin());
+    if !is_of_user && ty.element_scalar().is_none() {
+        return false;
+    }
+    match code[written].kind {
+        ExprKind::Name(name) => {
+            let named = Scalar::ALL.into_iter().find(|scalar| name == scalar.name());
+            named.is_some() && named != ty.as_scalar()
+        }
+        ExprKind::Generic { base, .. } => match code[base].kind {
+            ExprKind::Name(name) if name == "vector" => !ty.is(Known::Vector),
+            ExprKind::Name(name) if name == "matrix" => !ty.is(Known::Matrix),
+            _ => false,
+        },
+        _ => false,
     }
 }

@@ -1,10 +1,11 @@
 //! The tables that make equal types the same pointer.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
 use rustc_hash::FxBuildHasher;
+use syntax::Recent;
 use syntax::ast::Scalar;
 
 use super::TyKind;
@@ -47,8 +48,18 @@ impl Form {
 
 static TYPES: LazyLock<DashMap<TyKind, Ty, FxBuildHasher>> = LazyLock::new(DashMap::default);
 
+thread_local! {
+    static RECENT_TYPES: Recent<Ty> = const { Recent::new() };
+    static RECENT_LISTS: Recent<List> = const { Recent::new() };
+}
+
 impl Ty {
     pub fn new(kind: TyKind) -> Ty {
+        RECENT_TYPES
+            .with(|recent| recent.get(FxBuildHasher.hash_one(kind), |ty| ty.0.kind == kind, || Ty::intern(kind)))
+    }
+
+    fn intern(kind: TyKind) -> Ty {
         if let Some(known) = TYPES.get(&kind) {
             return *known;
         }
@@ -146,6 +157,11 @@ impl List {
         if items.is_empty() {
             return List::default();
         }
+        RECENT_LISTS
+            .with(|recent| recent.get(FxBuildHasher.hash_one(items), |list| *list == *items, || List::intern(items)))
+    }
+
+    fn intern(items: &[Ty]) -> List {
         if let Some(known) = LISTS.get(items) {
             return *known;
         }

@@ -21,6 +21,7 @@ pub(super) fn run(arguments: &CheckArguments, flags: SlangcFlags) -> anyhow::Res
     let mut session = Session::open(inputs, flags)?;
     if !arguments.fix && !arguments.diff {
         session.db.freeze();
+        session.project.forget_configurations();
     }
     session.check_variants()?;
     let stored = arguments.baseline.open(&session)?;

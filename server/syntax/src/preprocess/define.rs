@@ -78,11 +78,11 @@ impl Preprocessor<'_> {
     pub(super) fn generate(&self, text: &str) -> Vec<Token> {
         let lexed = lex(text.into());
         let generated = |raw: &RawToken| Token {
-            spelling: self.file.here(),
+            spelling: self.file.at(self.file.offset()),
             flags: (raw.flags & (Flags::JOINT | Flags::AFTER_SPACE)) | Flags::GENERATED,
             ..Token::new(raw, self.file.id)
         };
-        lexed.tokens().iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
+        lexed.significant().tokens.iter().filter(|raw| !raw.kind.is_trivia()).map(generated).collect()
     }
 
     fn add_macro(&mut self, definition: MacroDefinition, pieces: Rc<[Piece]>) -> MacroId {

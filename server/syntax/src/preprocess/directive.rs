@@ -1,9 +1,10 @@
 //! Directives: conditionals, includes and the choice of language.
 
-use text_size::TextRange;
+use text_size::{TextRange, TextSize};
 
 use super::expand::ListKind;
 use super::{Delimiters, Dialect, Include, Line, OpenFile, Preprocessor, Token, cover, spell};
+use crate::lexer::Scan;
 use crate::source::Fault;
 use crate::{Location, Missing, Name, TokenKind, codes, literal};
 
@@ -76,13 +77,11 @@ impl Preprocessor<'_> {
 
     /// Reads up to the start of the next line.
     fn read_line(&mut self) -> Line {
-        let rest = &self.file.lexed.tokens()[self.file.next..];
+        let rest = &self.file.tokens()[self.file.next..];
         let length = rest.iter().take_while(|raw| raw.kind != TokenKind::Newline).count();
-        let significant = rest[..length].iter().filter(|raw| !raw.kind.is_trivia());
-        let tokens: Vec<_> = significant.map(|raw| Token::new(raw, self.file.id)).collect();
-        self.file.next += length;
-        let end = self.file.here();
-        self.file.next += usize::from(length < rest.len());
+        let tokens: Vec<_> = rest[..length].iter().map(|raw| Token::new(raw, self.file.id)).collect();
+        let end = self.file.at(rest.get(length).map_or(self.file.end(), |newline| newline.range.start()));
+        self.file.next += rest.len().min(length + 1);
         Line { tokens: tokens.into_iter(), end }
     }
 
@@ -137,26 +136,21 @@ impl Preprocessor<'_> {
             return;
         }
         let start = self.file.offset();
-        self.skip_branch();
-        let tokens = &self.file.lexed.tokens()[..self.file.next];
-        let end = match tokens.iter().rfind(|raw| raw.kind == TokenKind::Newline) {
-            Some(newline) if self.file.next < self.file.lexed.tokens().len() => newline.range.end(),
-            _ => self.file.offset(),
-        };
+        let end = self.skip_branch();
         if start < end {
             let skipped = Location { file: self.file.id, range: TextRange::new(start, end) };
             self.branches.entry(directive.spelling).or_insert(Some(skipped));
         }
     }
 
-    /// Moves to the `#` of the directive that ends the current branch, or to the end of the file.
-    fn skip_branch(&mut self) {
-        let (tokens, directives) = (self.file.lexed.tokens(), &self.file.lexed.directives);
-        let first = directives.partition_point(|&index| (index as usize) < self.file.next);
+    /// Moves to the `#` of the directive that ends the current branch, or to the end of the file. Returns where the
+    /// skipped lines end.
+    fn skip_branch(&mut self) -> TextSize {
+        let Scan { tokens, directives, .. } = self.file.lexed.significant();
+        let first = directives.partition_point(|directive| directive.token < self.file.next);
         let mut depth = 0;
-        let end = directives[first..].iter().map(|&index| index as usize).find(|&index| {
-            let name = tokens[index + 1..].iter().find(|raw| raw.kind == TokenKind::Newline || !raw.kind.is_trivia());
-            match name.map_or("", |raw| raw.text.as_str()) {
+        let end = directives[first..].iter().find(|directive| {
+            match tokens.get(directive.token + 1).map_or("", |name| name.text.as_str()) {
                 "if" | "ifdef" | "ifndef" => depth += 1,
                 "elif" | "else" | "endif" if depth == 0 => return true,
                 "endif" => depth -= 1,
@@ -164,14 +158,15 @@ impl Preprocessor<'_> {
             }
             false
         });
-        self.file.next = end.unwrap_or(tokens.len());
+        self.file.next = end.map_or(tokens.len(), |directive| directive.token);
+        end.map_or(self.file.end(), |directive| directive.line_start)
     }
 
     pub(super) fn close_conditionals(&mut self) {
         if let Some(Conditional { directive, .. }) = self.file.conditionals.pop() {
             let before = &self.file.lexed.text()[..directive.spelling.range.start().into()];
             let message = format!("the #{} on line {} has no #endif", directive.text, before.lines().count());
-            self.error(self.file.here(), codes::UNCLOSED_IF, message);
+            self.error(self.file.at(self.file.end()), codes::UNCLOSED_IF, message);
         }
     }
 
@@ -235,7 +230,7 @@ impl Preprocessor<'_> {
         let mut line = self.expanded_line(line, ListKind::Plain);
         match line.next() {
             Some(number) if number.kind == TokenKind::Integer => {
-                self.file.known_line = (self.file.next, literal::digits(&number.text).value.unwrap_or(0));
+                self.file.known_line = (self.file.offset().into(), literal::digits(&number.text).value.unwrap_or(0));
                 line.eat(TokenKind::String).or_else(|| line.eat(TokenKind::Integer));
                 self.expect_end(directive, &line);
             }

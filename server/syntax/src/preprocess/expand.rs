@@ -281,10 +281,10 @@ impl Preprocessor<'_> {
     /// The line on which the outermost invocation starts.
     fn current_line(&mut self) -> u64 {
         let start = self.outermost.map_or(self.file.offset(), |id| self.output.expansion(id).invocation.range.start());
-        let (index, line) = &mut self.file.known_line;
-        while let Some(token) = self.file.lexed.tokens().get(*index).filter(|token| token.range.end() <= start) {
-            *line = line.saturating_add(self.file.lexed.text()[token.range].matches('\n').count() as u64);
-            *index += 1;
+        let (known, line) = &mut self.file.known_line;
+        if let Some(passed) = self.file.lexed.text().get(*known..start.into()) {
+            *line = line.saturating_add(passed.matches('\n').count() as u64);
+            *known = start.into();
         }
         *line
     }

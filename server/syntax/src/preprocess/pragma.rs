@@ -113,7 +113,8 @@ impl Preprocessor<'_> {
                 "error" => Some(Level::Error),
                 "once" => Some(Level::Once),
                 "suppress" => {
-                    let mut rest = self.file.lexed.tokens()[self.file.next..].iter();
+                    let (all, start) = (self.file.lexed.tokens(), self.file.offset());
+                    let mut rest = all[all.partition_point(|raw| raw.range.start() < start)..].iter();
                     let newline = rest.clone().find(|raw| raw.kind == TokenKind::Newline).or(rest.next_back());
                     let range = newline.map_or(line.end.range, |raw| raw.range);
                     warnings.suppression.get_or_insert((Location { range, ..line.end }, warnings.history.len()));

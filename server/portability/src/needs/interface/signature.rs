@@ -126,6 +126,7 @@ impl Signature {
             };
             builder.parameter(result, scope.bindings(function), &Read::All);
         }
+        syntax::compact(&mut builder.signature.variables);
         builder.signature
     }
 

@@ -54,8 +54,9 @@ pub(super) fn uses(case: Case<'_>, holder: Def) -> Option<Vec<(Body<'_>, Vec<Nod
     };
     let units = case.module.with_dependencies(db).into_iter().flat_map(|module| module.units(db));
     for region in units.flat_map(|unit| &unit.preprocessed(db).inactive) {
-        let mut words = db.text(region.file)[region.range].split(|it: char| !it.is_alphanumeric() && it != '_');
-        if words.any(|word| name == word) {
+        let text = &db.text(region.file)[region.range];
+        let mut words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        if text.contains(name.as_str()) && words.any(|word| name == word) {
             return None;
         }
     }

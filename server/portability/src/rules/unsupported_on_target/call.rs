@@ -66,6 +66,7 @@ pub(crate) fn is_watched(name: Name, operands: &[Ty]) -> bool {
         ("dot" | "faceforward" | "normalize" | "reflect" | "refract", [first, ..]) => first.as_scalar().is_some(),
         ("-", [value]) => value.as_scalar() == Some(Scalar::UInt),
         ("<<" | ">>", [value, count]) => value.as_scalar().is_some() && count.as_scalar().is_none(),
+        (name, _) if name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => false,
         (name, _) => ALWAYS_WATCHED.iter().any(|beginning| name.starts_with(beginning)),
     }
 }
