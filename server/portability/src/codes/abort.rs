@@ -20,4 +20,21 @@ declare_codes! {
             abort("bad cell %u", cell);
         }
     "#).flags("-target spirv");
+
+    /// `bwd_diff` cannot be taken of a function that calls `abort` itself. Move the call into a function that is not
+    /// differentiable.
+    ABORT_IN_BACKWARD_DERIVATIVE = Compiler(55212), Error, Example::new(r#"
+        RWStructuredBuffer<float> results;
+
+        [Differentiable]
+        float root(float x) { if (x < 0) abort("negative"); return sqrt(x); }
+
+        [shader("compute")] [numthreads(1, 1, 1)]
+        void run()
+        {
+            var x = diffPair(results[0]);
+            bwd_diff(root)(x, 1);
+            results[0] = x.d;
+        }
+    "#).flags("-target spirv");
 }

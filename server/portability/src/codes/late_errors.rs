@@ -12,6 +12,12 @@ declare_codes! {
         void run(uint3 id : SV_DispatchThreadID) { results[0] = uint2(int64_t2(id.xy) * int64_t2(id.yx)); }
     "#).flags("-target wgsl");
 
+    /// On spirv, a vector of `bool` or a matrix that is not of floats cannot pass into or out of a graphics stage.
+    VARYING_TYPE_NOT_ON_TARGET = Compiler(38051), Error, Example::new(r#"
+        [shader("fragment")]
+        float4 shade(bool2 sides : SIDES) : SV_Target { return sides.x ? 1 : 0; }
+    "#).flags("-target spirv");
+
     /// A structured buffer holds plain data, so its elements cannot hold a resource. Hold an index into an array of
     /// resources, or a `DescriptorHandle`.
     RESOURCE_IN_BUFFER = Compiler(38204), Error, Example::new(r#"

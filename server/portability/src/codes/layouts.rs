@@ -157,7 +157,16 @@ declare_codes! {
         float4 shade(Corner corner) : SV_Target { return corner.tint; }
     "#).flags("-target spirv");
 
-    /// A struct that passes between stages cannot hold a texture, a sampler or a constant buffer.
+    /// A class has no layout in memory, so the host cannot give a shader one. Make it a `struct`.
+    CLASS_IN_PARAMETER = Compiler(39031), Error, Example::new(r#"
+        class Light { float4 colour; }
+        uniform Light light;
+
+        [shader("fragment")]
+        float4 shade() : SV_Target { return 1; }
+    "#).flags("-target spirv");
+
+    /// What passes between stages cannot hold a texture, a sampler, a constant buffer or a value of an interface.
     RESOURCE_IN_VARYING = Compiler(39028), Error, Example::new(r#"
         struct Surface { float2 uv : UV; Texture2D albedo; };
 

@@ -6,7 +6,7 @@ use layout::{Binding, Count, Kind, Origin, ProgramLayout, Variable};
 use semantics::resource::ResourceKind;
 use semantics::{Def, Direction, Scope};
 use syntax::Name;
-use syntax::ast::Modifiers;
+use syntax::ast::{ItemKind, Modifiers};
 
 use super::difference::{by_target, differing};
 use super::{Fault, Mending, TargetLayout, origin_bindings, origin_site};
@@ -17,7 +17,7 @@ use crate::wording::quoted;
 /// The conditions are those of `slang-parameter-binding.cpp`. Any target's program serves.
 pub(super) fn on_any_target(scope: Scope<'_>, entry_points: &[EntryPoint], program: &ProgramLayout) -> Vec<Fault> {
     use Stage::*;
-    let mut faults = Vec::new();
+    let mut faults = classes(scope, program);
     for &EntryPoint { def, stage } in entry_points {
         let own = match stage {
             RayGeneration | Intersection | Miss | Callable => ray_parameters(scope, def, stage),
@@ -25,6 +25,32 @@ pub(super) fn on_any_target(scope: Scope<'_>, entry_points: &[EntryPoint], progr
             _ => Vec::new(),
         };
         faults.extend(own.into_iter().map(|fault| Fault { entry_point: Some(def), ..fault }));
+    }
+    faults
+}
+
+/// The compiler blames the global or the field, or else the class itself.
+fn classes(scope: Scope<'_>, program: &ProgramLayout) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for variable in &program.variables {
+        let Some(class) = variable.layout.ty.without_arrays().as_named() else { continue };
+        if class.def.is_builtin() || scope.kind(class.def) != ItemKind::Class {
+            continue;
+        }
+        let culprit = match variable.origin {
+            Origin::Declaration(def) => def,
+            Origin::Implicit
+                if variable.parent.is_some_and(|it| program.variables[it].layout.ty.as_array().is_some()) =>
+            {
+                continue;
+            }
+            _ => class.def,
+        };
+        let message = format!(
+            "{} is a class, so a shader parameter cannot hold it; make it a `struct`",
+            quoted(scope.name(class.def))
+        );
+        faults.push(Fault::error(codes::CLASS_IN_PARAMETER, culprit.name_site(scope.db), message));
     }
     faults
 }
@@ -83,22 +109,24 @@ fn resources_in_varyings(scope: Scope<'_>, function: Def, program: &ProgramLayou
     use ResourceKind::*;
     let (db, mut faults) = (scope.db, Vec::new());
     for (index, variable) in variables_of(program, function) {
-        let Origin::Declaration(field) = variable.origin else { continue };
-        if !matches!(variable.layout.ty.resource_kind(), Some(Texture | Sampler | ConstantBuffer)) {
-            continue;
-        }
-        let Some(root) = program.ancestors(index).last() else { continue };
+        let what = match (variable.origin, variable.layout.ty.resource_kind()) {
+            (Origin::Declaration(_), Some(Texture | Sampler | ConstantBuffer)) => "a resource",
+            _ if scope.is_interface(variable.layout.ty) => "an interface",
+            _ => continue,
+        };
+        let Some(site) = origin_site(db, variable.origin) else { continue };
+        let root = program.ancestors(index).last().unwrap_or(variable);
         let Origin::Parameter(_, position) = root.origin else { continue };
         let is_uniform = function.item(db).params[position].decorations.modifiers.contains(Modifiers::UNIFORM)
             || root.layout.ty.is_resource()
             || root.layout.ty.without_arrays().as_pointer().is_some();
         if !is_uniform {
             let message = format!(
-                "{} is a resource, so it cannot pass between stages; make {} `uniform`",
+                "{} is {what}, so it cannot pass between stages; make {} `uniform`",
                 quoted(variable.name),
                 quoted(root.name)
             );
-            faults.push(Fault::error(codes::RESOURCE_IN_VARYING, field.name_site(db), message));
+            faults.push(Fault::error(codes::RESOURCE_IN_VARYING, site, message));
         }
     }
     faults

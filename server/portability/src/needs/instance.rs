@@ -37,7 +37,7 @@ pub(crate) struct Instance {
     pub(crate) target: DefRef,
     /// The module in which the arguments were chosen, and whose extensions therefore apply to them.
     viewer: ModuleId,
-    derivative: Option<Direction>,
+    pub(super) derivative: Option<Direction>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -11,7 +11,8 @@ use syntax::ast::ItemKind;
 use super::instance::{Body, Call, Context, Dispatch, Instance, Key, Use, body, dispatched};
 use super::linkage::{Linkage, OpenConstants};
 use super::recursion::{Edge, closing_call};
-use super::step::{Effect, Operation, Place};
+use super::step::{Direction, Effect, Operation, Place};
+use super::summary::is_inlined;
 use super::{Limit, MOST_INSTANCES, Trace, interface, types};
 use crate::link::{self, Specialised};
 use crate::request::TargetRequest;
@@ -175,6 +176,20 @@ impl<'db> Reach<'db> {
 
     pub(crate) fn function(&self, visit: usize) -> DefRef {
         self.visits[visit].key.instance(self.db).target
+    }
+
+    /// How the compiler differentiates a visit's own code. It leaves alone what a plain function calls.
+    pub(crate) fn differentiation(&self, mut visit: usize) -> Option<Direction> {
+        let direction = self.visits[visit].key.instance(self.db).derivative?;
+        while self.visits[visit].key.instance(self.db).derivative.is_some() {
+            let item = self.scope.item(self.function(visit).def);
+            let marks = ["Differentiable", "ForwardDifferentiable", "BackwardDifferentiable"];
+            if !is_inlined(item) && marks.iter().all(|mark| item.decorations.attribute(mark).is_none()) {
+                return None;
+            }
+            (visit, _) = self.visits[visit].caller?;
+        }
+        Some(direction)
     }
 
     /// The global and static variables that are certain to be used, with their types.

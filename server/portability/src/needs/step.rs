@@ -6,7 +6,7 @@ use capabilities::vulkan::StorageClass;
 use semantics::binding::Bindings;
 use semantics::ir::NodeId;
 use semantics::resource::{ImageFormat, Norm, Texture};
-use semantics::{DefRef, Site, Ty};
+use semantics::{DefRef, List, Site, Ty, TyKind};
 use serde::{Deserialize, Serialize};
 use syntax::Name;
 use syntax::ast::Scalar;
@@ -172,6 +172,10 @@ pub(crate) enum Check {
     Alignment,
     /// `[ForceUnroll]` on a loop whose end is known only at run time.
     RunTimeUnrolling,
+    /// [first, limit, step, 1 if the limit is included, the most turns]: `[ForceUnroll]` on a loop that counts.
+    Turns,
+    /// An array whose length rests on a specialisation constant is kept in memory.
+    SpecialisedLength,
     RunTimeAssertion,
     /// `.value` is read of what is always `none`.
     ValueOfNone,
@@ -287,6 +291,10 @@ pub(crate) enum Operation {
     DxcInstruction,
     AddressOfLocal,
     MatrixDivision,
+    /// A matrix is compared with a scalar.
+    MatrixScalarComparison,
+    /// A variable or a constant holds what is computed from a specialisation constant.
+    DerivedConstant,
     PointerComparison,
     /// What a pointer points to is assigned, and not just a field of it.
     PointerStore,
@@ -314,7 +322,7 @@ pub(crate) enum Operation {
     MeshOutputParameter,
     /// Some channels of a texel are assigned.
     TexelPart,
-    /// Some channels of a texel are read and written back, as by `+=`.
+    /// Some channels of a texel are read and written back, as by `+=`, or by an index that is no constant.
     TexelPartUpdate,
     HalfVectorOperator,
     /// A function that is not inlined takes a `String`.
@@ -328,6 +336,12 @@ pub(crate) enum Operation {
     MissingExport,
     /// Ordinary data among the global parameters is read, which brings in all of it.
     GlobalUniforms,
+}
+
+impl Effect {
+    pub(super) fn checked(check: Check, operands: &[Ty]) -> Effect {
+        Effect::Checked(check, Ty::new(TyKind::Pack(List::new(operands))))
+    }
 }
 
 impl ResourceDeclaration {

@@ -10,6 +10,8 @@ mod expression;
 mod forms;
 mod indexing;
 mod pointers;
+mod specialised;
+mod unrolling;
 
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};
@@ -34,21 +36,9 @@ fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
     {
         return steps;
     }
-    let part = if scope.kind(def) == ItemKind::Variable { Part::Header } else { Part::Body };
-    let liveness = Liveness::of(db, def, part);
-    let ir = liveness.ir();
-    let mut builder = Builder {
-        scope,
-        def,
-        part,
-        ir,
-        liveness,
-        block: Block::default(),
-        is_for_spirv: false,
-        known_types: FxHashSet::default(),
-    };
+    let mut builder = Builder::new(scope, def);
     builder.declaration();
-    if let Some(root) = ir.root {
+    if let Some(root) = builder.ir.root {
         builder.statement(root);
         builder.missing_return();
         builder.packed_results();
@@ -77,7 +67,22 @@ struct Block {
     types: FxHashSet<Ty>,
 }
 
-impl Builder<'_> {
+impl<'db> Builder<'db> {
+    fn new(scope: Scope<'db>, def: Def) -> Self {
+        let part = if scope.kind(def) == ItemKind::Variable { Part::Header } else { Part::Body };
+        let liveness = Liveness::of(scope.db, def, part);
+        Builder {
+            scope,
+            def,
+            part,
+            ir: liveness.ir(),
+            liveness,
+            block: Block::default(),
+            is_for_spirv: false,
+            known_types: FxHashSet::default(),
+        }
+    }
+
     fn place(&self, node: NodeId) -> Place {
         Place { site: self.ir[node].site(self.def, self.part), node: Some(node) }
     }

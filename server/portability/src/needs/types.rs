@@ -6,7 +6,7 @@ use semantics::resource::{ResourceKind, TypeClass};
 use semantics::{Db, Known, ModuleId, Scope, Shape, Ty, TyKind};
 use syntax::ast::{ItemKind, Scalar};
 
-use super::step::{Effect, ResourceDeclaration};
+use super::step::{Check, Effect, ResourceDeclaration};
 use super::{LARGEST_TYPE, MOST_PARTS};
 
 /// Whether the values behind a pointer count as parts of it.
@@ -78,6 +78,29 @@ pub(crate) fn has_odd_shape(ty: Ty) -> bool {
     }
 }
 
+/// Whether a value rests on a specialisation constant.
+fn is_specialised(scope: Scope<'_>, value: Ty) -> bool {
+    let is_constant = |part: Ty| match part.kind() {
+        TyKind::Constant(constant) => scope.bindings(constant.def).specialization_constant().is_some(),
+        _ => false,
+    };
+    value.as_int().is_none() && value.walk().any(is_constant)
+}
+
+pub(super) fn has_specialised_length(scope: Scope<'_>, array: Ty) -> bool {
+    array.as_array().is_some_and(|(_, length)| is_specialised(scope, length))
+}
+
+/// Whether a value of this type comes from a specialisation constant by an operator or a conversion.
+pub(super) fn is_derived_constant(scope: Scope<'_>, value: Ty, ty: Ty) -> bool {
+    is_specialised(scope, value)
+        && match *value.kind() {
+            TyKind::Constant(constant) => scope.type_of(constant) != ty,
+            TyKind::Operation(operator, _) => operator.starts_with(|first: char| "+-*/%<>=!&|^~".contains(first)),
+            _ => false,
+        }
+}
+
 /// The types in a value that not every target and device has.
 pub(super) fn notable_parts<'db>(scope: Scope<'db>, ty: Ty) -> &'db [Ty] {
     if ty.element_scalar().is_some_and(|scalar| !is_unusual(scalar)) && !has_odd_shape(ty) {
@@ -117,12 +140,22 @@ fn notable(db: &dyn Db, key: TypeKey) -> Notable {
     Notable { parts: all.into_iter().filter(|part| is_notable(*part) || has_odd_shape(*part)).collect(), is_cut }
 }
 
-/// The scalars in a value whose storage not every target and device has.
-#[salsa::tracked(returns(deref))]
-fn narrow_scalars(db: &dyn Db, key: TypeKey) -> Vec<Scalar> {
-    let ty = key.ty(db);
-    let scalars = parts(home(db, ty), ty, Pointees::Excluded).into_iter().filter_map(Ty::as_scalar);
-    scalars.filter(|scalar| matches!(scalar.bits(), 8 | 16) || *scalar == Scalar::Bool).collect()
+#[derive(PartialEq)]
+struct Storable {
+    /// Those whose storage not every target and device has.
+    narrow_scalars: Vec<Scalar>,
+    has_specialised_length: bool,
+}
+
+#[salsa::tracked(returns(ref))]
+fn storable(db: &dyn Db, key: TypeKey) -> Storable {
+    let (ty, scope) = (key.ty(db), home(db, key.ty(db)));
+    let parts = parts(scope, ty, Pointees::Excluded);
+    let scalars = parts.iter().filter_map(|part| part.as_scalar());
+    Storable {
+        narrow_scalars: scalars.filter(|scalar| matches!(scalar.bits(), 8 | 16) || *scalar == Scalar::Bool).collect(),
+        has_specialised_length: parts.iter().any(|part| has_specialised_length(scope, *part)),
+    }
 }
 
 /// A module from which the type's fields can be seen.
@@ -134,8 +167,10 @@ fn home(db: &dyn Db, ty: Ty) -> Scope<'_> {
 /// What keeping a value in a storage class comes to.
 pub(super) fn stored(scope: Scope<'_>, ty: Ty, storage: StorageClass) -> Vec<Effect> {
     let types = notable_parts(scope, ty).iter().copied().map(Effect::Type);
-    let narrow = narrow_scalars(scope.db, TypeKey::new(scope.db, ty));
-    types.chain(narrow.iter().map(|scalar| Effect::Stored(*scalar, storage))).collect()
+    let storable = storable(scope.db, TypeKey::new(scope.db, ty));
+    let scalars = storable.narrow_scalars.iter().map(|scalar| Effect::Stored(*scalar, storage));
+    let length = storable.has_specialised_length.then(|| Effect::checked(Check::SpecialisedLength, &[]));
+    types.chain(scalars).chain(length).collect()
 }
 
 /// What loading a value from a byte buffer, or storing it there, comes to.

@@ -70,7 +70,7 @@ pub const GROUPS: &[Group] = &[
     Group {
         reason: "The fault is reported under another code",
         rows: &[row(
-            "30024 39020 39030 41303 56103 56106",
+            "30024 39020 39030 41303 50000 50001 56103 56106 57002",
             "What a target cannot express: see `unsupported-on-target`",
         )],
     },
@@ -106,7 +106,7 @@ pub const GROUPS: &[Group] = &[
     Group {
         reason: "It depends on the code that is left after the compiler has inlined and simplified it",
         rows: &[
-            row("30118 38035 41901 55212", "What a generated derivative cannot hold"),
+            row("30118 38035 41901", "What a generated derivative cannot hold"),
             row("40030 52000 55214", "Control flow that a target cannot be given"),
             row("41023 55210", "A string that does not end up as a literal"),
             row("41028 41029 41032 56003", "A resource that is never given a value"),
@@ -117,13 +117,10 @@ pub const GROUPS: &[Group] = &[
     Group {
         reason: "The check is not written",
         rows: &[
-            row("38051 39031 55200 57002", "A type or a parameter that one target has no form for"),
+            row("55200", "A type that one target has no form for"),
             row("41404", "A write to a multisampled texture"),
             row("42001 55101 55102 56001", "The types of a PyTorch binding"),
-            row(
-                "50000-50002 51701 55208 55209",
-                "The elements, shapes and captures of a cooperative matrix on one target",
-            ),
+            row("50002 51701 55208 55209", "The products, scopes and captures of a cooperative matrix on one target"),
         ],
     },
     Group {

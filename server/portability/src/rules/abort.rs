@@ -6,7 +6,7 @@ use semantics::Shape;
 use super::Checker;
 use crate::codes;
 use crate::needs::reach::Reached;
-use crate::needs::step::{Effect, Operation};
+use crate::needs::step::{Direction, Effect, Operation};
 use crate::wording::quoted;
 
 /// What a user of `abort(format, …)` should know, in Markdown.
@@ -16,6 +16,12 @@ pub const ABORT_NOTE: &str =
 pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     let is_abort = || reached.found.builtin.is_some_and(|builtin| builtin.def.name(checker.db) == "abort");
     match (reached.found.effect, checker.target) {
+        (Effect::Abort(_), Target::Spirv | Target::Glsl)
+            if checker.reach.differentiation(reached.visit) == Some(Direction::Backward) =>
+        {
+            let reason = "`bwd_diff` cannot pass through `abort`: call it in a function that is not differentiable";
+            checker.error(codes::ABORT_IN_BACKWARD_DERIVATIVE, reached, reason.into());
+        }
         (Effect::Abort(arguments), Target::Spirv | Target::Glsl) => {
             let is_printable =
                 |ty: &&semantics::Ty| ty.element_scalar().is_some() && !matches!(ty.shape().1, Shape::Matrix { .. });

@@ -70,6 +70,11 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
             codes::LOOP_CANNOT_BE_UNROLLED,
             "`[ForceUnroll]` needs a loop whose end is known at compile time".to_owned(),
         ),
+        (Check::Turns, _) => too_many_turns(operands)?,
+        (Check::SpecialisedLength, _) if checker.target != Target::Spirv => (
+            codes::UNSUPPORTED_ON_TARGET,
+            "only on spirv can a specialisation constant give an array its length: use a `static const`".to_owned(),
+        ),
         (Check::RunTimeAssertion, _) => {
             (codes::ASSERTION_NOT_CONSTANT, "the condition of a `static_assert` is known only at run time".to_owned())
         }
@@ -97,6 +102,15 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
         (Check::SubpassGlobal | Check::SubpassArgument, _) if checker.target == Target::Metal => stray_subpass_input(),
         _ => return None,
     })
+}
+
+fn too_many_turns(operands: &[Ty]) -> Option<Fault> {
+    let numbers: Vec<i128> = operands.iter().map(|it| it.as_int().map(i128::from)).collect::<Option<_>>()?;
+    let &[first, limit, step, includes_limit, most] = numbers.as_slice() else { return None };
+    let distance = (limit - first) * step.signum() + includes_limit;
+    let turns = (distance + step.abs() - 1) / step.abs();
+    let reason = || format!("the loop has {turns} turns, and its `[ForceUnroll]` allows {most}");
+    (turns > most).then(|| (codes::LOOP_CANNOT_BE_UNROLLED, reason()))
 }
 
 fn is_subpass_input(ty: Ty) -> bool {

@@ -13,7 +13,7 @@ use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{attribute_numbers, is_ray_tracing, numthreads};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
-use crate::needs::step::{AtomicOperation, Effect, Operation, Passing, ResourceDeclaration, Varying};
+use crate::needs::step::{AtomicOperation, Effect, Operation, Passing, Place, ResourceDeclaration, Varying};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -44,6 +44,7 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
             checker.target == Target::Spirv
                 && reached.found.builtin.is_none_or(|it| is_inlined(it.def.item(checker.db)))
         }
+        codes::RESOURCE_CHOSEN_AT_RUN_TIME => !is_return(checker, reached.found.place),
         codes::ARRAY_OF_BUFFERS => reached.found.place.node.is_none(),
         _ => true,
     };
@@ -57,6 +58,10 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         Effect::Type(ty) => Some(Obstacle::Type(ty)),
         _ => None,
     };
+}
+
+fn is_return(checker: &Checker<'_>, place: Place) -> bool {
+    place.node.is_some_and(|node| place.site.def.ir(checker.db, place.site.part)[node].kind == NodeKind::Return)
 }
 
 fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
@@ -100,7 +105,13 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
             derivative_group(checker, reached)?
         }
         (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
-            if matches!(ty.resource_kind(), Some(ResourceKind::Texture | ResourceKind::Sampler)) =>
+            if matches!(
+                ty.resource_kind()?,
+                ResourceKind::Texture
+                    | ResourceKind::Sampler
+                    | ResourceKind::SubpassInput
+                    | ResourceKind::AccelerationStructure
+            ) =>
         {
             (
                 codes::RESOURCE_CHOSEN_AT_RUN_TIME,
@@ -114,6 +125,9 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
         (Effect::Atomic(..), _) => match destination(checker.db, reached.found.place) {
             Destination::Private => {
                 (codes::ATOMIC_ON_PRIVATE, format!("{} works only on buffers, textures and `groupshared`", culprit()))
+            }
+            Destination::Constant => {
+                (codes::ATOMIC_ON_PRIVATE, format!("{} needs memory that the shader can write", culprit()))
             }
             Destination::Image(Some(texture)) if checker.target == Metal && texture.channels()?.1 > 1 => {
                 (codes::OPERATION_NOT_ON_TARGET, format!("{} needs a texture of one channel there", culprit()))

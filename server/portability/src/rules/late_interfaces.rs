@@ -1,13 +1,17 @@
 //! Attributes and signatures of an entry point that the compiler refuses only when it generates code.
 
 use capabilities::{Stage, Target};
-use semantics::{Db, Def, Scope, Site, TyKind};
-use syntax::ast::{AttributeStyle, ItemKind};
+use semantics::resource::StageArray;
+use semantics::{Db, Def, Scope, Shape, Site, TyKind};
+use syntax::Severity;
+use syntax::ast::{AttributeStyle, ItemKind, Scalar};
 
 use super::Checker;
 use crate::codes;
-use crate::needs::interface::{attribute_text, group_layout, numthreads, signature};
+use crate::needs::Trace;
+use crate::needs::interface::{Role, attribute_text, group_layout, numthreads, signature};
 use crate::needs::step::{Effect, Passing};
+use crate::refusal::Obstacle;
 use crate::requires::declared::attribute_site;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -20,7 +24,35 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         Stage::Compute => check_group_layout(checker),
         _ => {}
     }
+    check_varying_types(checker);
     check_global_outputs(checker);
+}
+
+fn check_varying_types(checker: &mut Checker<'_>) {
+    use Stage::*;
+    let stage = checker.entry_point.stage;
+    if checker.target != Target::Spirv || !matches!(stage, Vertex | Hull | Domain | Geometry | Fragment | Mesh) {
+        return;
+    }
+    let signature = checker.reach.signature(stage);
+    let mut reported = None;
+    for variable in &signature.variables {
+        let (ty, parameter) = (variable.ty.without_arrays(), signature.parameter_of(variable));
+        let (advice, obstacle) = match (ty.shape().1, ty.element_scalar()) {
+            (Shape::Vector(_), Some(Scalar::Bool)) => ("use `uint`", Obstacle::VaryingType(variable.declaration)),
+            (Shape::Matrix { .. }, Some(scalar)) if !scalar.is_float() => {
+                ("pass its rows", Obstacle::CompositeVarying(variable.declaration))
+            }
+            _ => continue,
+        };
+        // The compiler does not look into patches.
+        let is_patch = matches!(parameter.role, Role::Array(array) if !array.is_output());
+        if !is_patch && reported.replace(variable.parameter) != Some(variable.parameter) {
+            let reason = format!("a `{}` cannot pass between stages there: {advice}", ty.display(checker.db));
+            let trace = Trace::at(parameter.site);
+            checker.fault(codes::VARYING_TYPE_NOT_ON_TARGET, Severity::Error, trace, reason).obstacle = Some(obstacle);
+        }
+    }
 }
 
 /// An attribute's first argument in lower case, and its site.
@@ -54,6 +86,7 @@ fn check_tessellation(checker: &mut Checker<'_>) {
         checker.error_at(codes::UNKNOWN_PARTITIONING, site, format!("it has no partitioning `{mode}`"));
     }
     let Some(function) = checker.reach.patch_function else { return };
+    check_patch_parameters(checker, function);
     for variable in &signature(checker.db, function, checker.entry_point.stage).variables {
         let (name, most) = match variable.system_value_name.as_deref() {
             Some("sv_tessfactor") => ("SV_TessFactor", 4),
@@ -67,6 +100,24 @@ fn check_tessellation(checker: &mut Checker<'_>) {
                 format!("`{name}` has at most {most} elements"),
             );
         }
+    }
+}
+
+/// The compiler has only the entry point's patches to call the function with.
+fn check_patch_parameters(checker: &mut Checker<'_>, function: Def) {
+    let stage = checker.entry_point.stage;
+    let input_patch = Role::Array(StageArray::InputPatch);
+    let has_input_patch = checker.reach.signature(stage).parameters.iter().any(|it| it.role == input_patch);
+    for parameter in &signature(checker.db, function, stage).parameters {
+        let reason = match parameter.role {
+            Role::Result | Role::Array(StageArray::OutputPatch) => continue,
+            _ if parameter.ty.has_errors() || parameter.role == input_patch && has_input_patch => continue,
+            Role::Array(StageArray::InputPatch) => {
+                "it must take the `InputPatch` that its patch constant function takes"
+            }
+            _ => "a patch constant function can take only an `InputPatch` and an `OutputPatch` there",
+        };
+        checker.error_at(codes::UNSUPPORTED_ON_TARGET, parameter.site, reason.to_owned());
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod call;
 mod cpp;
+mod crashes;
 mod cuda;
 mod glsl;
 mod hlsl;
@@ -91,7 +92,9 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         Target::Cuda => cuda::verdict,
         Target::Cpp => cpp::verdict,
     };
-    let verdict = of_target(checker, reached).or_else(|| missing_code(checker, reached));
+    let verdict = of_target(checker, reached)
+        .or_else(|| missing_code(checker, reached))
+        .or_else(|| crashes::verdict(checker, reached));
     checker.judge(reached, verdict);
 }
 

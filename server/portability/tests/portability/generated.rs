@@ -23,6 +23,9 @@ pub(crate) const PAGES: &[&str] = &[
     include_str!("markdown/generated/hlsl.md"),
     include_str!("markdown/generated/vulkan.md"),
     include_str!("markdown/generated/cuda.md"),
+    include_str!("markdown/generated/choices.md"),
+    include_str!("markdown/generated/unrolling.md"),
+    include_str!("markdown/generated/specialisation_constants.md"),
 ];
 
 struct Trial {

@@ -9,6 +9,7 @@ use super::contents::own_fields;
 use super::{Checker, any_attribute, is_global, word};
 use crate::binding::RegisterFault;
 use crate::codes;
+use crate::def::Def;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::resource::{RegisterClass, ResourceKind};
@@ -222,7 +223,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
         && is_constant
         && !checker.ir.is_partial
         && checker.scope.fold(checker.ir, value).is_none()
-        && needs_running(checker, value)
+        && (needs_running(checker, value) || reads_specialisation_constant(checker, value))
     {
         let message = format!("the value of the constant `{name}` is not known at compile time");
         checker.error(codes::CONSTANT_NOT_KNOWN, def, message);
@@ -234,6 +235,18 @@ pub(super) fn is_not_constant(checker: &Checker<'_>, value: NodeId) -> bool {
         Some(_) => checker.scope.takes_extreme(checker.ir, value),
         None => needs_running(checker, value),
     }
+}
+
+/// The compiler computes only integers and `bool`s from one.
+fn reads_specialisation_constant(checker: &Checker<'_>, value: NodeId) -> bool {
+    let (scope, ir) = (checker.scope, checker.ir);
+    let is_specialised = |def: Def| scope.bindings(def).specialization_constant().is_some();
+    let reads_one = |node: NodeId| match ir[node].kind {
+        NodeKind::Variable(it) => is_specialised(it.def) && !it.def.has(scope.db, Modifiers::STATIC),
+        _ => false,
+    };
+    let is_measured = |node: NodeId| matches!(ir[node].kind, NodeKind::Measure(..));
+    !is_specialised(checker.def) && ir.descendants(value).any(reads_one) && !ir.descendants(value).any(is_measured)
 }
 
 /// It reads a variable or calls a function of the user's.

@@ -82,6 +82,10 @@ impl Lowerer<'_> {
         };
         let ty = self.ty(callee);
         let operands = |args: &[NodeId]| [&[callee], args].concat();
+        if matches!(ty.kind(), TyKind::Function { .. }) && self.is_stored(callee) {
+            let message = "a function can be called through a parameter, but not through a variable or a field";
+            self.error(codes::NOT_A_FUNCTION, self.at(callee), message);
+        }
         if let TyKind::Function { params, result } | TyKind::Lambda { params, result } = *ty.kind() {
             // A lambda's type does not say which of its parameters have defaults.
             let has_defaults = |expr: &Expr| matches!(&expr.kind, ExprKind::Lambda { params, .. } if params.iter().any(|param| param.default.is_some()));
@@ -101,6 +105,13 @@ impl Lowerer<'_> {
             self.error(codes::NOT_CALLABLE, at, format!("a value of type `{}` cannot be called", self.show(ty)));
         }
         self.error_node(at, &operands(args))
+    }
+
+    fn is_stored(&self, value: NodeId) -> bool {
+        match self.ir[value].kind {
+            NodeKind::Local(local) => self.ir.nodes.iter().any(|node| node.kind == NodeKind::Declare(local)),
+            kind => matches!(kind, NodeKind::Field(_) | NodeKind::Variable(_)),
+        }
     }
 
     pub(super) fn resolve_call(&mut self, functions: &Functions, args: &[NodeId], fixity: Fixity) -> Outcome {

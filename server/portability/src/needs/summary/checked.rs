@@ -4,12 +4,15 @@ use itertools::Itertools;
 use semantics::binding::Storage;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
 use semantics::resource::ResourceKind;
-use semantics::{Def, Known, List, Ty, TyKind, UNSIZED};
+use semantics::{Def, Known, Ty, UNSIZED};
 use syntax::ast::{ItemKind, Literal, Modifiers};
 
 use super::{Builder, is_inlined};
 use crate::needs::liveness::root;
 use crate::needs::step::{Check, Effect, Place, Step, Value};
+
+/// Operands are followed this far, since variables can make a short text a large expression.
+const DEEPEST_OPERAND: u32 = 6;
 
 impl Builder<'_> {
     /// For a GLSL block, or the instance of one.
@@ -20,7 +23,7 @@ impl Builder<'_> {
         let members = holder.children(scope.db).filter(|member| scope.item(*member).kind == ItemKind::Variable);
         if members.skip(1).any(|member| scope.type_of(scope.identity(member)).is_unsized_array()) {
             let place = Place { site: def.name_site(scope.db), node: None };
-            self.push_at(place, Step::Has(checked(Check::MixedBlock, &[])));
+            self.push_at(place, Step::Has(Effect::checked(Check::MixedBlock, &[])));
         }
     }
 
@@ -40,7 +43,7 @@ impl Builder<'_> {
             }
             (NodeKind::Variable(input), _) if is_subpass_input(ir[node].ty) && !self.may_be_inlined() => {
                 let place = Place { site: input.def.name_site(self.scope.db), node: None };
-                self.push_at(place, Step::Has(checked(Check::SubpassGlobal, &[])));
+                self.push_at(place, Step::Has(Effect::checked(Check::SubpassGlobal, &[])));
             }
             (NodeKind::Property(property), &[base])
                 if ir[base].ty.is(Known::Optional) && self.scope.name(property.def) == "value" =>
@@ -58,7 +61,7 @@ impl Builder<'_> {
 
     pub(super) fn check(&mut self, node: NodeId, check: Check, operands: &[Ty]) {
         if !self.may_be_removed(node) {
-            self.effect(node, checked(check, operands));
+            self.effect(node, Effect::checked(check, operands));
         }
     }
 
@@ -132,6 +135,41 @@ impl Builder<'_> {
         }
     }
 
+    /// It is run-time data, or is computed from such in a way that the compiler does not see through.
+    pub(super) fn varies_at_run_time(&self, value: NodeId) -> bool {
+        self.varies_within(value, DEEPEST_OPERAND)
+    }
+
+    fn varies_within(&self, value: NodeId, depth: u32) -> bool {
+        let (ir, node) = (self.ir, self.liveness.source(value));
+        let varies = |operand: NodeId| depth > 0 && self.varies_within(operand, depth - 1);
+        let is_nonzero = |operand: NodeId| self.scope.fold(ir, operand).and_then(Ty::as_int).is_some_and(|it| it != 0);
+        match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Convert { .. }, &[operand]) => ir[operand].ty.as_scalar().is_some() && varies(operand),
+            (NodeKind::Operator(operator), &[left, right]) => match operator.as_str() {
+                "+" => varies(left) || varies(right),
+                "&&" | "||" | "," => false,
+                ">" | "==" | "!=" if self.liveness.is_constant(right) => varies(left),
+                _ if is_nonzero(left) => varies(right),
+                _ => is_nonzero(right) && varies(left),
+            },
+            (NodeKind::Call(callee), operands) if callee.target.def.is_builtin() => {
+                let name = self.scope.name(callee.target.def);
+                match (name.as_str(), operands) {
+                    ("__subscript" | "Load", [resource, ..]) => ir[*resource].ty.is_resource(),
+                    ("__init" | "abs" | "clamp" | "max" | "min", _) => operands.iter().copied().any(varies),
+                    _ => matches!(name.as_str(), "WaveGetLaneCount" | "WaveGetLaneIndex"),
+                }
+            }
+            (NodeKind::Variable(variable), _)
+                if self.scope.storage(variable.def) == Storage::SpecializationConstant =>
+            {
+                true
+            }
+            _ => self.is_run_time(node),
+        }
+    }
+
     fn constant_index(&mut self, node: NodeId, base: NodeId, index: NodeId) {
         let Some((_, length)) = self.ir[base].ty.as_array() else { return };
         let Some(index) = self.scope.fold(self.ir, index) else { return };
@@ -201,30 +239,6 @@ impl Builder<'_> {
         }
     }
 
-    /// For a loop.
-    pub(super) fn unrolling(&mut self, node: NodeId) {
-        let ir = self.ir;
-        let (&[_, condition, _, body], Some(written)) = (ir.operands(node), self.def.body(self.scope.db)) else {
-            return;
-        };
-        // Statements are stored in the order in which they end.
-        let statements = &written.code.stmts;
-        let first = statements.partition_point(|statement| statement.span.end < ir[node].span.end);
-        let mut ending_here = statements[first..].iter().take_while(|it| it.span.end == ir[node].span.end);
-        let Some(statement) = ending_here.find(|it| it.span == ir[node].span) else { return };
-        if statement.attributes.iter().all(|attribute| attribute.name != "ForceUnroll") {
-            return;
-        }
-        let leaves = |inner: NodeId| matches!(ir[inner].kind, NodeKind::Break(_) | NodeKind::Return);
-        if let (NodeKind::Operator(comparison), &[_, limit]) = (ir[condition].kind, ir.operands(condition))
-            && comparison.starts_with(['<', '>', '!'])
-            && self.is_run_time(limit)
-            && !ir.descendants(body).any(leaves)
-        {
-            self.check(node, Check::RunTimeUnrolling, &[]);
-        }
-    }
-
     /// A function that returns one of several types as an interface packs each into bytes.
     pub(super) fn packed_results(&mut self) {
         let (ir, scope) = (self.ir, self.scope);
@@ -251,15 +265,11 @@ impl Builder<'_> {
         for ty in structs {
             let Some(named) = ty.as_named() else { continue };
             steps.push(Step::At(Place { site: named.def.name_site(scope.db), node: None }));
-            steps.push(Step::Has(checked(Check::Packed, &[ty, interface])));
+            steps.push(Step::Has(Effect::checked(Check::Packed, &[ty, interface])));
         }
         // The steps after a `return` are not run.
         self.block.steps.splice(0..0, steps);
     }
-}
-
-fn checked(check: Check, operands: &[Ty]) -> Effect {
-    Effect::Checked(check, Ty::new(TyKind::Pack(List::new(operands))))
 }
 
 fn is_subpass_input(ty: Ty) -> bool {

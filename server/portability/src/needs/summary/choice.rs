@@ -1,18 +1,91 @@
 //! Resources that are chosen at run time, which most targets cannot hold in a variable.
 
-use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
-use semantics::{DefRef, Ty};
+use semantics::binding::Storage;
+use semantics::ir::{Callee, LocalId, LocalKind, NodeId, NodeKind};
+use semantics::{Db, DefKey, DefRef, Scope, Ty};
+use smallvec::SmallVec;
 
 use super::Builder;
+use super::declaration::may_be_inlined;
 use crate::fixes::source::ancestors;
-use crate::needs::step::{Check, Effect, Value};
+use crate::needs::step::{Check, Effect, Place, Step, Value};
+
+/// A value is one of two resources that are known to differ.
+struct Choice {
+    ty: Ty,
+    /// The condition or the selector.
+    decider: NodeId,
+}
+
+/// A choice in a function that is inlined, which a constant argument or an unused result removes.
+#[derive(PartialEq)]
+struct InlinedChoice {
+    /// That of a `return`. The compiler blames the caller for any other choice.
+    place: Option<Place>,
+    ty: Ty,
+    /// Those that decide it, by their positions.
+    parameters: Vec<usize>,
+}
+
+/// One step on the way from a shader parameter to a resource in it.
+#[derive(Clone, Copy, PartialEq)]
+enum Segment {
+    Member(DefRef),
+    Element(i64),
+    RunTimeElement,
+    /// It may be any element, a constant one too.
+    UnknownElement,
+}
+
+/// The query shields callers from other edits to the body.
+#[salsa::tracked(returns(deref))]
+fn inlined_choices(db: &dyn Db, key: DefKey) -> Vec<InlinedChoice> {
+    let builder = Builder::new(Scope::of(db, key.def(db)), key.def(db));
+    let mut choices = Vec::new();
+    for node in builder.ir.ids().filter(|&node| builder.liveness.is_live(node)) {
+        let Some(Choice { ty, decider }) = builder.choice(node) else { continue };
+        let parameters = builder.deciding_parameters(decider);
+        let place = (builder.ir[node].kind == NodeKind::Return).then(|| builder.place(node));
+        if !parameters.is_empty() || place.is_some() {
+            choices.push(InlinedChoice { place, ty, parameters });
+        }
+    }
+    choices
+}
 
 impl Builder<'_> {
-    pub(super) fn chosen_by_select(&mut self, node: NodeId, [condition, then, otherwise]: [NodeId; 3]) {
-        let ty = self.ir[node].ty;
-        if self.is_users_resource(ty) && self.is_open(condition) && self.differ(then, otherwise) {
+    /// For a `?:` or an assignment.
+    pub(super) fn chosen(&mut self, node: NodeId) {
+        if let Some(Choice { ty, decider }) = self.choice(node)
+            && (!self.may_be_inlined() || self.deciding_parameters(decider).is_empty())
+        {
             self.effect(node, Effect::Chosen(ty));
-        } else if !self.def.is_builtin()
+        }
+    }
+
+    /// For a call of the user's function.
+    pub(super) fn chosen_by_callee(&mut self, call: NodeId, callee: Callee) {
+        let (db, ir, def) = (self.scope.db, self.ir, callee.target.def);
+        if !may_be_inlined(self.scope, def) {
+            return;
+        }
+        for choice in inlined_choices(db, DefKey::new(db, def)) {
+            let is_open =
+                |&position: &usize| ir.arguments(call).get(position).is_some_and(|&it| self.varies_at_run_time(it));
+            let is_used = |&user: &NodeId| self.liveness.is_live(user) && ir[user].kind != NodeKind::Block;
+            if choice.parameters.iter().all(is_open)
+                && (ir[call].ty.is_void() || ancestors(ir, call).get(1).is_some_and(is_used))
+            {
+                let chosen = Effect::Chosen(self.scope.subst(choice.ty, &callee.target.args));
+                self.push_at(choice.place.unwrap_or(self.place(call)), Step::Has(chosen));
+            }
+        }
+    }
+
+    /// For a `?:`.
+    pub(super) fn chosen_struct(&mut self, node: NodeId, [condition, then, otherwise]: [NodeId; 3]) {
+        let ty = self.ir[node].ty;
+        if !self.def.is_builtin()
             && !ty.is_builtin()
             && self.is_open(condition)
             && self.hold_other_resources(then, otherwise)
@@ -21,29 +94,52 @@ impl Builder<'_> {
         }
     }
 
+    fn choice(&self, node: NodeId) -> Option<Choice> {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        let ty = ir[*operands.last()?].ty;
+        if !self.is_users_resource(ty) {
+            return None;
+        }
+        let decider = match (ir[node].kind, operands) {
+            (NodeKind::Select, &[condition, then, otherwise]) if self.differ(then, otherwise) => condition,
+            (NodeKind::Assign, &[target, value]) => self.decider_of_assignment(node, [target, value])?,
+            (NodeKind::Return, &[value]) => self.decider_of_result(node, value)?,
+            _ => return None,
+        };
+        self.is_open(decider).then_some(Choice { ty, decider })
+    }
+
     /// A variable gets one resource in a branch and another elsewhere, and is read after the branch.
-    pub(super) fn chosen_by_assignment(&mut self, node: NodeId, [target, value]: [NodeId; 2]) {
-        let (ir, ty) = (self.ir, self.ir[target].ty);
-        let NodeKind::Local(local) = ir[target].kind else { return };
-        if !self.is_users_resource(ty) || ir[local].kind != LocalKind::Variable {
-            return;
-        }
-        let chain = ancestors(ir, node);
-        let Some(depth) = chain.iter().position(|&outer| ir[outer].kind == NodeKind::If) else { return };
-        let (branch, arm) = (chain[depth], chain[depth - 1]);
-        let next_use = ir.ids().find(|&it| it > branch && ir[it].kind == NodeKind::Local(local));
-        let is_read = next_use.is_some_and(|it| {
-            self.liveness.is_live(it) && !self.stores(local).any(|store| ir.operands(store).first() == Some(&it))
-        });
-        let rivals = || self.stores(local).filter(|&it| it < branch).filter_map(|it| ir.operands(it).last());
-        if is_read
-            && self.is_open(ir.operands(branch)[0])
-            && !self.leaves(arm)
-            && rivals().any(|&rival| self.differ(value, rival))
-            && !self.depends_on_argument(ir.operands(branch)[0])
-        {
-            self.effect(node, Effect::Chosen(ty));
-        }
+    fn decider_of_assignment(&self, node: NodeId, [target, value]: [NodeId; 2]) -> Option<NodeId> {
+        let ir = self.ir;
+        let NodeKind::Local(local) = ir[target].kind else { return None };
+        let (branch, arm) = self.innermost_branch(node).filter(|_| ir[local].kind == LocalKind::Variable)?;
+        let next_use = ir.ids().find(|&it| it > branch && ir[it].kind == NodeKind::Local(local))?;
+        let is_read = self.liveness.is_live(next_use)
+            && !self.stores(local).any(|store| ir.operands(store).first() == Some(&next_use));
+        let leaves = match ir[branch].kind {
+            NodeKind::If => self.leaves(arm),
+            _ => ir.descendants(arm).any(|it| matches!(ir[it].kind, NodeKind::Return | NodeKind::Continue)),
+        };
+        let mut rivals = self.stores(local).filter(|&it| it < branch).filter_map(|it| ir.operands(it).last());
+        (is_read && !leaves && rivals.any(|&rival| self.differ(value, rival))).then(|| ir.operands(branch)[0])
+    }
+
+    /// The first `return` stands in the function's one branch, and a later one gives another resource.
+    fn decider_of_result(&self, node: NodeId, value: NodeId) -> Option<NodeId> {
+        let ir = self.ir;
+        let (branch, _) = self.innermost_branch(node)?;
+        let mut returns = ir.ids().filter(|&it| ir[it].kind == NodeKind::Return);
+        let is_first = returns.next() == Some(node) && self.innermost_branch(branch).is_none();
+        let rival = *ir.operands(returns.next()?).first()?;
+        (is_first && self.differ(value, rival)).then(|| ir.operands(branch)[0])
+    }
+
+    /// The `if` or `switch` around a node, and its arm or body.
+    fn innermost_branch(&self, node: NodeId) -> Option<(NodeId, NodeId)> {
+        let chain = ancestors(self.ir, node);
+        let pair = chain.windows(2).find(|pair| matches!(self.ir[pair[1]].kind, NodeKind::If | NodeKind::Switch))?;
+        Some((pair[1], pair[0]))
     }
 
     fn is_users_resource(&self, ty: Ty) -> bool {
@@ -54,11 +150,15 @@ impl Builder<'_> {
         self.condition(condition) == Value::Unknown && !self.liveness.is_constant(condition)
     }
 
-    /// In a function that is inlined, a constant argument may decide the condition.
-    fn depends_on_argument(&self, condition: NodeId) -> bool {
-        let is_param =
-            |node: NodeId| matches!(self.ir[node].kind, NodeKind::Local(it) if self.ir[it].kind != LocalKind::Variable);
-        self.may_be_inlined() && self.ir.descendants(self.liveness.source(condition)).any(is_param)
+    fn deciding_parameters(&self, decider: NodeId) -> Vec<usize> {
+        let ir = self.ir;
+        let position = |node: NodeId| match ir[self.liveness.source(node)].kind {
+            NodeKind::Local(local) if ir[local].kind != LocalKind::Variable => Some(local.0 as usize),
+            // The receiver has no position, so nothing is known of it.
+            NodeKind::This => Some(usize::MAX),
+            _ => None,
+        };
+        ir.descendants(self.liveness.source(decider)).filter_map(position).collect()
     }
 
     fn stores(&self, local: LocalId) -> impl Iterator<Item = NodeId> {
@@ -70,7 +170,9 @@ impl Builder<'_> {
     }
 
     fn differ(&self, first: NodeId, second: NodeId) -> bool {
-        matches!((self.named_resource(first), self.named_resource(second)), (Some(a), Some(b)) if a != b)
+        let (Some(first), Some(second)) = (self.path(first), self.path(second)) else { return false };
+        let is_known = |segment: &Segment| *segment != Segment::UnknownElement;
+        first.iter().zip(&second).any(|(first, second)| first != second && is_known(first) && is_known(second))
     }
 
     /// Two structs are made on the spot, and differ in each of their resources.
@@ -84,16 +186,27 @@ impl Builder<'_> {
         resources.peek().is_some() && resources.all(|(first, second)| self.differ(*first, *second))
     }
 
-    /// A global, and the constant index into it if there is one.
-    fn named_resource(&self, value: NodeId) -> Option<(DefRef, Option<i64>)> {
-        let (ir, node) = (self.ir, self.liveness.source(value));
-        match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::Variable(variable), _) => Some((variable, None)),
-            (NodeKind::Index, &[array, index]) => {
-                let NodeKind::Variable(variable) = ir[array].kind else { return None };
-                Some((variable, Some(self.scope.fold(ir, index)?.as_int()?)))
+    /// None unless the value is a shader parameter, or a part of one.
+    fn path(&self, value: NodeId) -> Option<SmallVec<[Segment; 4]>> {
+        let (ir, mut node, mut path) = (self.ir, value, SmallVec::new());
+        loop {
+            node = self.liveness.source(node);
+            match (ir[node].kind, ir.operands(node)) {
+                (NodeKind::Variable(variable), _) if self.scope.storage(variable.def) != Storage::Private => {
+                    path.push(Segment::Member(variable));
+                    path.reverse();
+                    return Some(path);
+                }
+                (NodeKind::Field(field), [_]) => path.push(Segment::Member(field)),
+                (NodeKind::Index, &[_, index]) => path.push(match self.scope.fold(ir, index).and_then(Ty::as_int) {
+                    Some(index) => Segment::Element(index),
+                    None if self.is_run_time(index) => Segment::RunTimeElement,
+                    None => Segment::UnknownElement,
+                }),
+                (NodeKind::Deref, &[block]) if ir[block].ty.is_resource() => {}
+                _ => return None,
             }
-            _ => None,
+            node = ir.operands(node)[0];
         }
     }
 }

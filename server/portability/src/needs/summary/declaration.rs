@@ -2,9 +2,9 @@
 
 use capabilities::Target;
 use capabilities::vulkan::{SpirvUse, StorageClass};
-use semantics::Ty;
 use semantics::binding::Storage;
 use semantics::resource::{StageArray, TypeClass};
+use semantics::{Def, Scope, Ty};
 use syntax::Name;
 use syntax::ast::{Attribute, Code, ExprKind, Item, ItemKind, Literal, Modifiers};
 
@@ -84,11 +84,8 @@ impl Builder<'_> {
         }
     }
 
-    /// The compiler also inlines a function that hands out a resource.
     pub(super) fn may_be_inlined(&self) -> bool {
-        let (scope, signature) = (self.scope, self.scope.signature(self.def));
-        let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);
-        is_inlined(scope.item(self.def)) || written.chain([signature.result]).any(Ty::is_resource)
+        may_be_inlined(self.scope, self.def)
     }
 
     fn declares(&mut self, step: Step) {
@@ -204,6 +201,13 @@ impl Builder<'_> {
         };
         effect.into_iter().for_each(|effect| self.declares(Step::Has(effect)));
     }
+}
+
+/// The compiler also inlines a function that hands out a resource.
+pub(super) fn may_be_inlined(scope: Scope<'_>, function: Def) -> bool {
+    let signature = scope.signature(function);
+    let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);
+    is_inlined(scope.item(function)) || written.chain([signature.result]).any(Ty::is_resource)
 }
 
 pub(crate) fn is_inlined(item: &Item) -> bool {

@@ -18,7 +18,11 @@ impl Builder<'_> {
     pub(super) fn expression(&mut self, node: NodeId, access: Access) {
         let is_folded = self.liveness.is_constant(node) && self.ir[node].ty.as_scalar().is_some();
         match self.ir[node].kind {
-            _ if is_folded => self.folded_constant(node),
+            NodeKind::Literal(_) if is_folded => self.folded_constant(node),
+            _ if is_folded => {
+                self.folded_constant(node);
+                self.derived_constants(node);
+            }
             NodeKind::Lambda => self.statement(node),
             _ if self.liveness.is_live(node) => deeper(|| self.live_expression(node, access)),
             _ => deeper(|| self.operands(node)),
@@ -41,6 +45,7 @@ impl Builder<'_> {
                         self.effect(node, Effect::Operation(Operation::PreciseVariable));
                     }
                 }
+                self.derived_variable(node, local);
                 if values.is_empty() {
                     self.field_initialisers(node, ir[local].ty, 0);
                 }
@@ -67,6 +72,9 @@ impl Builder<'_> {
                 self.expression(base, of_whole);
                 self.expression(index, Access::Get);
                 self.texel_part(node, base, access);
+                if access != Access::Set {
+                    self.specialised_length(node, [base, index]);
+                }
                 self.indexed(node, index);
                 self.array_element(node, node);
             }
@@ -77,7 +85,7 @@ impl Builder<'_> {
             (NodeKind::Assign, &[target, value]) => {
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
-                self.chosen_by_assignment(node, [target, value]);
+                self.chosen(node);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
             (NodeKind::Call(callee), _) => self.invocation(node, callee, access),
@@ -161,6 +169,7 @@ impl Builder<'_> {
         } else {
             self.aliased_arguments(node, callee);
             self.shared_arguments(node, callee);
+            self.chosen_by_callee(node, callee);
         }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
@@ -229,7 +238,8 @@ impl Builder<'_> {
             |this| this.expression(then, Access::Get),
             |this| this.expression(otherwise, Access::Get),
         );
-        self.chosen_by_select(node, [condition, then, otherwise]);
+        self.chosen(node);
+        self.chosen_struct(node, [condition, then, otherwise]);
     }
 
     /// Using a `DescriptorHandle` as its resource calls a built-in that fetches it.

@@ -21,9 +21,14 @@ impl Builder<'_> {
         }
         let Some(&last) = operands.last() else { return };
         let is_half_vector = |ty: Ty| ty.is(Known::Vector) && ty.element_scalar() == Some(Scalar::Half);
+        let is_matrix = |operand: NodeId| matches!(ir[operand].ty.shape().1, Shape::Matrix { .. });
+        let is_written_as_scalar = |operand: &NodeId| ir[ir.written(*operand)].ty.as_scalar().is_some();
         let operation = match operator {
-            "/" | "/=" if matches!(ir[ir.written(last)].ty.shape().1, Shape::Matrix { .. }) => {
-                Operation::MatrixDivision
+            "/" | "/=" if is_matrix(ir.written(last)) => Operation::MatrixDivision,
+            "==" | "!=" | "<" | "<=" | ">" | ">="
+                if operands.iter().copied().any(is_matrix) && operands.iter().any(is_written_as_scalar) =>
+            {
+                Operation::MatrixScalarComparison
             }
             "==" | "!=" | "<" | "<=" | ">" | ">=" if ir[last].ty.is(Known::Ptr) => Operation::PointerComparison,
             _ if operator.starts_with(['+', '-', '*', '/', '<', '>'])
@@ -39,6 +44,9 @@ impl Builder<'_> {
 
     pub(super) fn texel_part(&mut self, node: NodeId, whole: NodeId, access: Access) {
         let operation = match access {
+            Access::Set if self.ir.operands(node).get(1).is_some_and(|&index| self.varies_at_run_time(index)) => {
+                Operation::TexelPartUpdate
+            }
             Access::Set => Operation::TexelPart,
             Access::Update => Operation::TexelPartUpdate,
             Access::Get | Access::Ref => return,

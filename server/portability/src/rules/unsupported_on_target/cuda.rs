@@ -1,7 +1,7 @@
 //! What CUDA lacks, and what the compiler gets wrong there.
 
 use semantics::Ty;
-use semantics::resource::{Dimension, ResourceKind, SamplerKind, Texture};
+use semantics::resource::{Dimension, ResourceKind, SamplerKind, Texture, TypeClass};
 use syntax::ast::Scalar;
 
 use super::{Call, Checker, Verdict, lacking, miscompiled};
@@ -13,6 +13,7 @@ use crate::refusal::Obstacle;
 pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
     match reached.found.effect {
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
+        Effect::Type(ty) if ty.class() == Some(TypeClass::CooperativeMatrix) => cooperative_matrix(ty),
         Effect::Resource(declaration) => declared(declaration.ty),
         Effect::Intrinsic(..) => call(Call::of(reached.found.effect)?),
         Effect::Operation(Operation::TexelPart | Operation::TexelPartUpdate) => {
@@ -23,6 +24,21 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         }
         _ => None,
     }
+}
+
+fn cooperative_matrix(ty: Ty) -> Option<Verdict> {
+    const ACCUMULATOR: i64 = 2;
+    let &[element, _, rows, columns, role] = ty.as_named()?.args.as_slice() else { return None };
+    if rows.as_int()? != 16 || columns.as_int()? != 16 {
+        return lacking(Obstacle::Type(ty), "uses a cooperative matrix that is not 16×16, the only size there");
+    }
+    let predicate = match (role.as_int()?, element.as_scalar()?) {
+        (ACCUMULATOR, Scalar::Half | Scalar::Float | Scalar::Int) => return None,
+        (ACCUMULATOR, _) => "uses a cooperative accumulator, which must be of `half`, `float` or `int` there",
+        (_, Scalar::Half | Scalar::Int8 | Scalar::UInt8) => return None,
+        _ => "uses a cooperative matrix as a factor, which must be of `half`, `BFloat16` or 8 bits there",
+    };
+    lacking(Obstacle::Type(ty), predicate)
 }
 
 fn declared(ty: Ty) -> Option<Verdict> {

@@ -12,6 +12,7 @@ use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration};
+use crate::needs::types;
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -29,7 +30,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         }
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
         Effect::Resource(declaration) => declared(declaration),
-        Effect::Chosen(ty) if ty.resource_kind().is_some_and(ResourceKind::is_storage_buffer) => {
+        Effect::Chosen(ty) if types::is_buffer(ty) || ty.resource_kind() == Some(ResourceKind::ParameterBlock) => {
             lacking(Obstacle::Resource(ty), "chooses between buffers at run time, which is not possible there")
         }
         Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?, reached.found.place),
@@ -64,7 +65,7 @@ fn has_non_uniform_extension(checker: &Checker<'_>) -> bool {
     checker.reach.uses.iter().any(|reached| match reached.found.effect {
         Effect::Operation(operation) => operation == Operation::NonUniformIndex,
         Effect::Resource(declaration) => {
-            declaration.ty.is_unsized_array() && !crate::needs::types::is_buffer(declaration.ty.without_arrays())
+            declaration.ty.is_unsized_array() && !types::is_buffer(declaration.ty.without_arrays())
         }
         _ => false,
     })

@@ -7,7 +7,7 @@ use semantics::binding::Interpolation;
 use semantics::resource::{ResourceKind, Texture};
 use syntax::ast::Scalar;
 
-use super::varyings::is_matrix;
+use super::varyings::{is_matrix, scalar_of};
 use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, textures, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
@@ -36,6 +36,15 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             _ => None,
         },
         Effect::Resource(declaration) => declared(declaration.ty, reached.found.place),
+        Effect::Chosen(ty) if ty.resource_kind() == Some(ResourceKind::ParameterBlock) => {
+            lacking(Obstacle::Resource(ty), "chooses between parameter blocks at run time, which is not possible there")
+        }
+        Effect::Type(ty)
+            if matches!(ty.as_scalar(), Some(Scalar::IntPtr | Scalar::UIntPtr)) && reached.found.builtin.is_none() =>
+        {
+            let predicate = format!("uses `{}`, which has no code there: use 64 bits", ty.display(checker.db));
+            miscompiled(Obstacle::Type(ty), predicate)
+        }
         Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
         _ => None,
     };
@@ -96,7 +105,7 @@ fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
             miscompiled(Obstacle::VaryingType(declaration), "is an `SV_CullDistance`, which must be an array there")
         }
         // The compiler wraps it in a struct with the offsets of a buffer.
-        None | Some("target") if is_matrix(variable) => miscompiled(
+        None | Some("target") if is_matrix(variable) && scalar_of(checker, variable)?.is_float() => miscompiled(
             Obstacle::CompositeVarying(declaration),
             "passes a matrix between stages, which becomes invalid code there: pass its rows",
         ),

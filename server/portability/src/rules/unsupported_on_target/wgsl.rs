@@ -55,6 +55,11 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
         Operation::PreciseVariable => {
             miscompiled(Construct, "has a `precise` variable, which becomes invalid code there")
         }
+        Operation::DerivedConstant => miscompiled(
+            Construct,
+            "keeps a value that is computed from a specialisation constant, which crashes the compiler there: \
+             use a local `let`",
+        ),
         Operation::BoolSwitch => miscompiled(Construct, "switches on a `bool`, where only integers can be cases"),
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
         Operation::AliasedArguments => {

@@ -3,7 +3,7 @@
 use capabilities::Stage;
 use syntax::ast::Scalar;
 
-use crate::needs::interface::StageVariable;
+use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::varyings::{is_matrix, scalar_of};
@@ -36,6 +36,10 @@ fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
         if is_wide || is_matrix(variable) {
             return lacking(Obstacle::VaryingType(declaration), "has a type that no render target holds there");
         }
+    }
+    if is_matrix(variable) && !is_ray_tracing(stage) && !scalar_of(checker, variable)?.is_float() {
+        let predicate = "passes a matrix between stages, which must be of floats there: pass its rows";
+        return lacking(Obstacle::CompositeVarying(declaration), predicate);
     }
     let is_invalid = match variable.system_value()? {
         "instanceid" => variable.is_used && (variable.is_output || stage != Stage::Vertex),

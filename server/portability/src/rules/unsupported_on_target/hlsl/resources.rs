@@ -29,6 +29,10 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
 /// DXIL must know the declaration behind each access. The elements of one array share theirs.
 pub(super) fn chosen(checker: &Checker<'_>, ty: Ty, place: Place) -> Option<Verdict> {
     let (ir, node) = (place.site.def.ir(checker.db, place.site.part), place.node?);
+    // DXC sees further through calls than we do.
+    if !matches!(ir[node].kind, NodeKind::Select | NodeKind::Assign) {
+        return None;
+    }
     let value = ir.written(*ir.operands(node).last()?);
     if !matches!(ir[value].kind, NodeKind::Variable(_)) {
         return None;

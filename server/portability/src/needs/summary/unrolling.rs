@@ -1,0 +1,148 @@
+//! Loops that `[ForceUnroll]` cannot unroll.
+
+use semantics::Ty;
+use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
+use smallvec::SmallVec;
+use syntax::ast::Modifiers;
+
+use super::{Builder, accesses, integer_argument};
+use crate::fixes::source::ancestors;
+use crate::needs::liveness::root;
+use crate::needs::step::{Access, Check};
+
+/// The compiler gives up after these, whatever the attribute allows.
+const MOST_TURNS: u32 = 4095;
+
+/// The variable that a `for` declares and compares, and that only its step changes.
+struct Counter {
+    first: NodeId,
+    /// None unless each turn adds one constant.
+    step: Option<i64>,
+}
+
+impl Builder<'_> {
+    /// For a loop.
+    pub(super) fn unrolling(&mut self, node: NodeId) {
+        let ir = self.ir;
+        let Some(most_turns) = self.most_turns(node) else { return };
+        let (condition, body) = match (ir[node].kind, ir.operands(node)) {
+            (NodeKind::Loop, &[_, condition, _, body]) | (NodeKind::DoWhile, &[body, condition]) => (condition, body),
+            _ => return,
+        };
+        let (NodeKind::Operator(comparison), &[left, limit]) = (ir[condition].kind, ir.operands(condition)) else {
+            return;
+        };
+        let leaves = |inner: NodeId| matches!(ir[inner].kind, NodeKind::Break(_) | NodeKind::Return);
+        if !matches!(comparison.as_str(), "<" | "<=" | ">" | ">=" | "!=")
+            || ir.descendants(body).any(leaves)
+            || !self.has_lasting_effect(node)
+        {
+            return;
+        }
+        let counter = self.counter(node, left);
+        let start = counter.as_ref().map_or(left, |counter| counter.first);
+        let is_open = |bound: NodeId| self.varies_at_run_time(bound) || self.follows_outer_loop(node, bound);
+        let stride = counter.as_ref().and_then(|_| ir.operands(ir.operands(node)[2]).get(1));
+        if is_open(start) || is_open(limit) || stride.is_some_and(|&stride| self.varies_at_run_time(stride)) {
+            return self.check(node, Check::RunTimeUnrolling, &[]);
+        }
+        if let Some(Counter { first, step: Some(step) }) = counter
+            && comparison.starts_with(if step > 0 { '<' } else { '>' })
+            && let (Some(first), Some(limit)) = (self.scope.fold(ir, first), self.scope.fold(ir, limit))
+        {
+            let [step, includes_limit, most_turns] =
+                [step, i64::from(comparison.ends_with('=')), i64::from(most_turns)].map(Ty::int);
+            self.check(node, Check::Turns, &[first, limit, step, includes_limit, most_turns]);
+        }
+    }
+
+    /// None for a loop without `[ForceUnroll]`.
+    fn most_turns(&self, node: NodeId) -> Option<u32> {
+        let (span, code) = (self.ir[node].span, &self.def.body(self.scope.db)?.code);
+        // Statements are stored in the order in which they end.
+        let first = code.stmts.partition_point(|statement| statement.span.end < span.end);
+        let mut ending_here = code.stmts[first..].iter().take_while(|it| it.span.end == span.end);
+        let statement = ending_here.find(|it| it.span == span)?;
+        let attribute = statement.attributes.iter().find(|attribute| attribute.name == "ForceUnroll")?;
+        match integer_argument(code, attribute) {
+            None | Some(0) => Some(MOST_TURNS),
+            Some(turns) => Some(turns.min(MOST_TURNS)),
+        }
+    }
+
+    fn counter(&self, node: NodeId, compared: NodeId) -> Option<Counter> {
+        let ir = self.ir;
+        let (&[start, _, step, body], NodeKind::Local(local)) = (ir.operands(node), ir[ir.written(compared)].kind)
+        else {
+            return None;
+        };
+        let changes_it =
+            |part: NodeId| self.changed_by(part).iter().any(|&place| ir[place].kind == NodeKind::Local(local));
+        let NodeKind::Call(operator) = ir[step].kind else { return None };
+        if ir[start].kind != NodeKind::Declare(local) || !changes_it(step) || ir.descendants(body).any(changes_it) {
+            return None;
+        }
+        let amount = || self.scope.fold(ir, *ir.operands(step).last()?)?.as_int();
+        let step = match self.scope.name(operator.target.def).as_str() {
+            "++" => Some(1),
+            "--" => Some(-1),
+            "+=" => amount(),
+            "-=" => amount().and_then(i64::checked_neg),
+            _ => None,
+        };
+        Some(Counter { first: *ir.operands(start).first()?, step: step.filter(|step| *step != 0) })
+    }
+
+    /// The compiler unrolls an inner loop first, when the counters of the loops around it are still unknown.
+    fn follows_outer_loop(&self, node: NodeId, bound: NodeId) -> bool {
+        let (ir, bound) = (self.ir, self.liveness.source(bound));
+        let value = match (ir[bound].kind, ir.operands(bound)) {
+            (NodeKind::Operator(operator), &[value, offset])
+                if matches!(operator.as_str(), "+" | "-") && self.liveness.is_constant(offset) =>
+            {
+                value
+            }
+            _ => bound,
+        };
+        let mut outer = ancestors(ir, node).into_iter().skip(1);
+        outer.any(|outer| ir[outer].kind == NodeKind::Loop && self.counter(outer, value).is_some())
+    }
+
+    /// The compiler removes a loop that has none before it unrolls.
+    fn has_lasting_effect(&self, node: NodeId) -> bool {
+        let ir = self.ir;
+        let lasts = |place: &NodeId| match ir[*place].kind {
+            NodeKind::Local(local) => self.outlasts(local, node),
+            _ => true,
+        };
+        ir.descendants(node).filter(|&part| self.liveness.is_live(part)).any(|part| {
+            let changed = self.changed_by(part);
+            let is_command = matches!(ir[part].kind, NodeKind::Call(_)) && ir[part].ty.is_void() && changed.is_empty();
+            is_command || ir[part].kind == NodeKind::Discard || changed.iter().any(lasts)
+        })
+    }
+
+    /// Whether the caller sees the variable, or it is used after the loop.
+    fn outlasts(&self, local: LocalId, node: NodeId) -> bool {
+        let ir = self.ir;
+        let is_output = match ir[local].kind {
+            LocalKind::Param(def, index) => self.scope.signature(def).params[index as usize].direction.writes(),
+            _ => ir[local].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED),
+        };
+        let mut later = ir.ids().skip(node.0 as usize);
+        is_output || later.any(|user| ir[user].kind == NodeKind::Local(local) && self.liveness.is_live(user))
+    }
+
+    /// The whole values of which an assignment or a call changes a part.
+    fn changed_by(&self, node: NodeId) -> SmallVec<[NodeId; 2]> {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        match ir[node].kind {
+            NodeKind::Assign => operands.iter().take(1).map(|&target| root(ir, target)).collect(),
+            NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee) => {
+                let written = operands.iter().zip(accesses(self.scope, callee)).filter(|it| it.1 != Access::Get);
+                written.map(|(&operand, _)| root(ir, operand)).collect()
+            }
+            _ => SmallVec::new(),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! What makes the compiler fail with no message of use, on several targets alike.
+
+use capabilities::Target::{Cpp, Cuda, Glsl, Hlsl, Metal, Spirv, Wgsl};
+use semantics::Ty;
+use semantics::binding::Storage;
+use semantics::ir::{LocalKind, NodeKind};
+use semantics::resource::ResourceKind;
+
+use super::{Call, Checker, Verdict, lacking, miscompiled};
+use crate::needs::liveness::{Liveness, root};
+use crate::needs::reach::Reached;
+use crate::needs::step::{Effect, Operation, Place};
+use crate::needs::summary::is_inlined;
+use crate::needs::types::{self, Pointees};
+use crate::refusal::Obstacle;
+
+pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
+    match (reached.found.effect, checker.target) {
+        (Effect::Operation(Operation::MatrixScalarComparison), Spirv | Glsl | Metal | Wgsl) => {
+            miscompiled(Obstacle::Construct, "compares a matrix with a scalar there: compare row by row")
+        }
+        (Effect::Operation(Operation::Discard), _) if checker.reach.differentiation(reached.visit).is_some() => {
+            lacking(Obstacle::Construct, "has a `discard`, so it has no derivative: discard in a plain function")
+        }
+        (Effect::Type(ty), Glsl | Metal) if ty.as_pointer().is_some() => {
+            circular_pointer(checker, ty, reached.found.place)
+        }
+        (Effect::Resource(_), Cuda | Cpp) => None,
+        (Effect::Resource(declaration), _) => array_of_blocks(checker, declaration.ty),
+        (Effect::Intrinsic(name, _), Hlsl | Glsl | Spirv) if name.starts_with("EvaluateAttribute") => {
+            evaluated_attribute(checker, Call::of(reached.found.effect)?, reached.found.place)
+        }
+        _ => None,
+    }
+}
+
+/// Only where the pointer itself is a value: a struct that holds one may lose it.
+fn circular_pointer(checker: &Checker<'_>, pointer: Ty, place: Place) -> Option<Verdict> {
+    let is_value = place.site.def.ir(checker.db, place.site.part)[place.node?].ty == pointer;
+    if !is_value || !types::parts(checker.reach.scope(), pointer.element(), Pointees::Included).contains(&pointer) {
+        return None;
+    }
+    miscompiled(Obstacle::Construct, "uses a pointer to a struct that points to its own type: link by an index there")
+}
+
+fn array_of_blocks(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
+    let block = ty.as_array()?.0.without_arrays();
+    if block.resource_kind() != Some(ResourceKind::ConstantBuffer) {
+        return None;
+    }
+    types::parts(checker.reach.scope(), block.element(), Pointees::Excluded).iter().find(|part| part.is_resource())?;
+    miscompiled(Obstacle::Resource(ty), "is an array of constant buffers that hold resources: declare those apart")
+}
+
+/// The compiler must be able to name the input in the generated code.
+fn evaluated_attribute(checker: &Checker<'_>, call: Call, place: Place) -> Option<Verdict> {
+    let (db, function) = (checker.db, place.site.def);
+    let liveness = Liveness::of(db, function, place.site.part);
+    let ir = liveness.ir();
+    let value = liveness.source(*ir.arguments(place.node?).first()?);
+    let is_shuffled = matches!(ir[value].kind, NodeKind::Swizzle(_)) && ir[value].ty.as_scalar().is_none();
+    let is_input = match ir[root(ir, value)].kind {
+        NodeKind::Operator(_) => false,
+        NodeKind::Variable(variable) => checker.reach.scope().storage(variable.def) != Storage::Uniform,
+        NodeKind::Local(local) if matches!(ir[local].kind, LocalKind::Param(..)) => {
+            function == checker.entry_point.def || is_inlined(function.item(db))
+        }
+        _ => true,
+    };
+    if is_input && !is_shuffled {
+        return None;
+    }
+    call.lacking("takes a whole input or one component of it, in the entry point or a `[ForceInline]` function")
+}
