@@ -1,12 +1,13 @@
 //! Resources that are chosen at run time, which most targets cannot hold in a variable.
 
+use rustc_hash::FxHashSet;
 use semantics::binding::Storage;
 use semantics::ir::{Callee, LocalId, LocalKind, NodeId, NodeKind};
 use semantics::{Db, DefKey, DefRef, Scope, Ty};
 use smallvec::SmallVec;
 
-use super::Builder;
 use super::declaration::may_be_inlined;
+use super::{Builder, is_inlined};
 use crate::fixes::source::ancestors;
 use crate::needs::step::{Check, Effect, Place, Step, Value};
 
@@ -106,7 +107,8 @@ impl Builder<'_> {
             (NodeKind::Return, &[value]) => self.decider_of_result(node, value)?,
             _ => return None,
         };
-        self.is_open(decider).then_some(Choice { ty, decider })
+        let may_be_removed = self.may_be_inlined() && self.follows_other_branch(node, decider);
+        (self.is_open(decider) && !may_be_removed).then_some(Choice { ty, decider })
     }
 
     /// A variable gets one resource in a branch and another elsewhere, and is read after the branch.
@@ -125,12 +127,12 @@ impl Builder<'_> {
         (is_read && !leaves && rivals.any(|&rival| self.differ(value, rival))).then(|| ir.operands(branch)[0])
     }
 
-    /// The first `return` stands in the function's one branch, and a later one gives another resource.
+    /// The first `return` stands in a branch, and a later one gives another resource.
     fn decider_of_result(&self, node: NodeId, value: NodeId) -> Option<NodeId> {
         let ir = self.ir;
         let (branch, _) = self.innermost_branch(node)?;
         let mut returns = ir.ids().filter(|&it| ir[it].kind == NodeKind::Return);
-        let is_first = returns.next() == Some(node) && self.innermost_branch(branch).is_none();
+        let is_first = returns.next() == Some(node);
         let rival = *ir.operands(returns.next()?).first()?;
         (is_first && self.differ(value, rival)).then(|| ir.operands(branch)[0])
     }
@@ -147,7 +149,58 @@ impl Builder<'_> {
     }
 
     fn is_open(&self, condition: NodeId) -> bool {
-        self.condition(condition) == Value::Unknown && !self.liveness.is_constant(condition)
+        self.condition(condition) == Value::Unknown
+            && !self.liveness.is_constant(condition)
+            && !self.may_fold(condition)
+    }
+
+    /// Whether inlining, unrolling or following the assignments may make a part of the condition a constant.
+    fn may_fold(&self, condition: NodeId) -> bool {
+        let ir = self.ir;
+        let (mut pending, mut seen) = (vec![condition], FxHashSet::default());
+        while let Some(node) = pending.pop() {
+            match ir[node].kind {
+                NodeKind::Call(Callee { target, .. })
+                    if !target.def.is_builtin() && is_inlined(self.scope.item(target.def)) =>
+                {
+                    return true;
+                }
+                NodeKind::Local(local) if ir[local].kind == LocalKind::Variable && seen.insert(local) => {
+                    match self.liveness.only_value(local) {
+                        Some(value) => pending.push(value),
+                        None if self.changes_at_run_time(node, local) => {}
+                        None => return true,
+                    }
+                }
+                _ => {}
+            }
+            pending.extend(ir.operands(node));
+        }
+        false
+    }
+
+    /// For a use of a variable that has several values.
+    fn changes_at_run_time(&self, node: NodeId, local: LocalId) -> bool {
+        let ir = self.ir;
+        let varies = |store: NodeId| {
+            let is_conditional = ir[store].kind == NodeKind::Assign
+                && self
+                    .innermost_branch(store)
+                    .is_some_and(|(branch, _)| self.varies_at_run_time(ir.operands(branch)[0]));
+            is_conditional || ir.operands(store).last().is_some_and(|&value| self.varies_at_run_time(value))
+        };
+        self.loop_counted_by(node, node).is_some_and(|it| self.most_turns(it).is_none())
+            || self.stores(local).any(varies)
+    }
+
+    /// Whether another branch comes first, which inlining may decide against the choice.
+    fn follows_other_branch(&self, node: NodeId, decider: NodeId) -> bool {
+        let ir = self.ir;
+        ir.ids().any(|other| {
+            matches!(ir[other].kind, NodeKind::If | NodeKind::Switch | NodeKind::Select)
+                && ir[other].span.start < ir[node].span.start
+                && ir.operands(other)[0] != decider
+        })
     }
 
     fn deciding_parameters(&self, decider: NodeId) -> Vec<usize> {

@@ -41,7 +41,7 @@ impl Builder<'_> {
         }
         let counter = self.counter(node, left);
         let start = counter.as_ref().map_or(left, |counter| counter.first);
-        let is_open = |bound: NodeId| self.varies_at_run_time(bound) || self.follows_outer_loop(node, bound);
+        let is_open = |bound: NodeId| self.varies_at_run_time(bound) || self.is_known_too_late(node, bound);
         let stride = counter.as_ref().and_then(|_| ir.operands(ir.operands(node)[2]).get(1));
         if is_open(start) || is_open(limit) || stride.is_some_and(|&stride| self.varies_at_run_time(stride)) {
             return self.check(node, Check::RunTimeUnrolling, &[]);
@@ -57,7 +57,7 @@ impl Builder<'_> {
     }
 
     /// None for a loop without `[ForceUnroll]`.
-    fn most_turns(&self, node: NodeId) -> Option<u32> {
+    pub(super) fn most_turns(&self, node: NodeId) -> Option<u32> {
         let (span, code) = (self.ir[node].span, &self.def.body(self.scope.db)?.code);
         // Statements are stored in the order in which they end.
         let first = code.stmts.partition_point(|statement| statement.span.end < span.end);
@@ -76,8 +76,7 @@ impl Builder<'_> {
         else {
             return None;
         };
-        let changes_it =
-            |part: NodeId| self.changed_by(part).iter().any(|&place| ir[place].kind == NodeKind::Local(local));
+        let changes_it = |part: NodeId| self.changes(part, local);
         let NodeKind::Call(operator) = ir[step].kind else { return None };
         if ir[start].kind != NodeKind::Declare(local) || !changes_it(step) || ir.descendants(body).any(changes_it) {
             return None;
@@ -93,8 +92,8 @@ impl Builder<'_> {
         Some(Counter { first: *ir.operands(start).first()?, step: step.filter(|step| *step != 0) })
     }
 
-    /// The compiler unrolls an inner loop first, when the counters of the loops around it are still unknown.
-    fn follows_outer_loop(&self, node: NodeId, bound: NodeId) -> bool {
+    /// The compiler unrolls a loop before it inlines the function, and before it unrolls the loops around it.
+    fn is_known_too_late(&self, node: NodeId, bound: NodeId) -> bool {
         let (ir, bound) = (self.ir, self.liveness.source(bound));
         let value = match (ir[bound].kind, ir.operands(bound)) {
             (NodeKind::Operator(operator), &[value, offset])
@@ -104,8 +103,20 @@ impl Builder<'_> {
             }
             _ => bound,
         };
-        let mut outer = ancestors(ir, node).into_iter().skip(1);
-        outer.any(|outer| ir[outer].kind == NodeKind::Loop && self.counter(outer, value).is_some())
+        if let NodeKind::Local(local) = ir[ir.written(value)].kind
+            && matches!(ir[local].kind, LocalKind::Param(..))
+        {
+            let is_inlined_first =
+                self.scope.item(self.def).decorations.attribute("__unsafeForceInlineEarly").is_some();
+            return !is_inlined_first && !ir.ids().any(|other| self.changes(other, local));
+        }
+        self.loop_counted_by(node, value).is_some()
+    }
+
+    /// The loop around `node` whose counter `value` is.
+    pub(super) fn loop_counted_by(&self, node: NodeId, value: NodeId) -> Option<NodeId> {
+        let mut outer = ancestors(self.ir, node).into_iter().skip(1);
+        outer.find(|&outer| self.ir[outer].kind == NodeKind::Loop && self.counter(outer, value).is_some())
     }
 
     /// The compiler removes a loop that has none before it unrolls.
@@ -131,6 +142,10 @@ impl Builder<'_> {
         };
         let mut later = ir.ids().skip(node.0 as usize);
         is_output || later.any(|user| ir[user].kind == NodeKind::Local(local) && self.liveness.is_live(user))
+    }
+
+    fn changes(&self, node: NodeId, local: LocalId) -> bool {
+        self.changed_by(node).iter().any(|&place| self.ir[place].kind == NodeKind::Local(local))
     }
 
     /// The whole values of which an assignment or a call changes a part.
