@@ -92,18 +92,11 @@ impl Builder<'_> {
     /// The compiler may find that the loop's first test fails.
     fn may_never_run(&self, node: NodeId) -> bool {
         let ir = self.ir;
-        let (NodeKind::Loop, &[start, condition, _, _]) = (ir[node].kind, ir.operands(node)) else { return true };
-        let number = |value: &NodeId| self.scope.fold(ir, *value)?.as_int();
-        let (NodeKind::Operator(comparison), [counter, limit]) = (ir[condition].kind, ir.operands(condition)) else {
-            return true;
-        };
-        let starts_counter =
-            matches!(ir[start].kind, NodeKind::Declare(it) if ir[ir.written(*counter)].kind == NodeKind::Local(it));
-        match (ir.operands(start).first().and_then(number), number(limit)) {
-            (Some(first), Some(limit)) if starts_counter => {
-                semantics::fold_integers(&comparison, &[first, limit], syntax::ast::Scalar::Bool) != Some(1)
-            }
-            _ => !self.is_run_time(*limit),
+        let (NodeKind::Loop, &[_, condition, _, _]) = (ir[node].kind, ir.operands(node)) else { return true };
+        match (self.first_test(node), ir[condition].kind, ir.operands(condition)) {
+            (Some(enters), ..) => !enters,
+            (None, NodeKind::Operator(_), &[_, limit]) => !self.is_run_time(limit),
+            _ => true,
         }
     }
 

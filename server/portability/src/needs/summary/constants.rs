@@ -1,7 +1,8 @@
-//! Constant operands that a target's compiler refuses, since it computes with them before the shader runs.
+//! Constants that are computed before the shader runs: the operands that a target refuses, and decided comparisons.
 
-use semantics::Scope;
+use semantics::binding::Storage;
 use semantics::ir::{Ir, LocalId, Node, NodeId, NodeKind};
+use semantics::{Scope, Shape, Ty};
 use syntax::Name;
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
@@ -12,6 +13,8 @@ use crate::needs::step::{Access, ConstantFault, Effect};
 const DEEPEST_CONSTANT: u32 = 8;
 /// The least magnitude that rounds to infinity as a `half`.
 const HALF_OVERFLOW: f64 = 65520.0;
+/// Floats that differ by less than this share may be equal to the compiler.
+const ROUNDING_MARGIN: f64 = 1e-5;
 /// The offsets that every Direct3D, Vulkan and WebGPU device has.
 const TEXEL_OFFSETS: std::ops::RangeInclusive<f64> = -8.0..=7.0;
 
@@ -45,7 +48,7 @@ impl Builder<'_> {
         }
     }
 
-    /// Constants are often guarded by a test of themselves, which the compiler decides. We fold only integers.
+    /// Constants are often guarded by a test of themselves, which the compiler decides, and we may not.
     fn constant_fault(&mut self, node: NodeId, name: Name, fault: ConstantFault) {
         let ir = self.ir;
         let is_decided_branch = |outer: NodeId| {
@@ -94,6 +97,41 @@ impl Builder<'_> {
         holds.then_some(fault)
     }
 
+    /// The result of comparing constants that are no integers, or are parts of vectors.
+    pub(super) fn constant_comparison(&self, node: NodeId, operator: &str) -> Option<bool> {
+        let &[left, right] = self.ir.operands(node) else { return None };
+        let (left, right) = (self.single_value(left)?, self.single_value(right)?);
+        // The compiler rounds at other steps than we do.
+        if left != right && (left - right).abs() < left.abs() * ROUNDING_MARGIN {
+            return None;
+        }
+        Some(match operator {
+            "<" => left < right,
+            "<=" => left <= right,
+            ">" => left > right,
+            ">=" => left >= right,
+            "==" => left == right,
+            "!=" => left != right,
+            _ => return None,
+        })
+    }
+
+    fn single_value(&self, node: NodeId) -> Option<f64> {
+        let ir = self.ir;
+        if !matches!(ir[node].ty.as_scalar()?, Scalar::Float | Scalar::Int | Scalar::UInt) {
+            return None;
+        }
+        let (NodeKind::Swizzle(name), &[vector]) = (ir[node].kind, ir.operands(node)) else {
+            return self.components(node)?.first().copied();
+        };
+        match self.components(vector)?.as_slice() {
+            &[all] => Some(all),
+            // A part that stands for several components is listed once.
+            values if ir[vector].ty.shape().1 != Shape::Vector(Ty::int(values.len() as i64)) => None,
+            values => values.get("xyzw".find(name.as_str()).or("rgba".find(name.as_str()))?).copied(),
+        }
+    }
+
     fn has_component(&self, node: NodeId, test: impl Fn(f64) -> bool) -> bool {
         self.components(node).is_some_and(|values| values.into_iter().any(test))
     }
@@ -138,6 +176,9 @@ impl Folder<'_> {
         let values = match ir[node].kind {
             NodeKind::Literal(Literal::Float(value, _)) => vec![value],
             NodeKind::Local(local) => self.components((self.only_value)(local)?, depth + 1)?,
+            NodeKind::Variable(variable) if self.scope.storage(variable.def) == Storage::SpecializationConstant => {
+                return None;
+            }
             NodeKind::Variable(variable) if !variable.def.has(self.scope.db, Modifiers::EXTERN) => {
                 let ir = variable.def.header_ir(self.scope.db);
                 Folder { scope: self.scope, ir, only_value: &|_| None }.components(ir.root?, depth + 1)?

@@ -2,11 +2,11 @@
 
 use capabilities::{Capability, SwitchKind, Target};
 use semantics::ir::{NodeId, NodeKind};
-use semantics::{Ty, TyKind};
-use syntax::ast::Modifiers;
+use semantics::{Db, DefKey, DefRef, Scope, Ty, TyKind};
+use syntax::ast::{Modifiers, Scalar};
 use syntax::{Name, name};
 
-use super::Builder;
+use super::{Builder, is_inlined};
 use crate::needs::primitive;
 use crate::needs::step::{Access, Case, Effect, Operation, Step, Value};
 use crate::requires::deeper;
@@ -33,6 +33,9 @@ impl Builder<'_> {
             }
             (NodeKind::If | NodeKind::IfLet(_), &[condition, then, otherwise]) => {
                 self.branch(condition, |this| this.statement(then), |this| this.statement(otherwise));
+            }
+            (NodeKind::Loop, &[start, ..]) if !self.def.is_builtin() && self.first_test(node) == Some(false) => {
+                self.statement(start);
             }
             (NodeKind::Loop | NodeKind::DoWhile | NodeKind::ForEach(_), _) => {
                 if !self.def.is_builtin() {
@@ -134,8 +137,44 @@ impl Builder<'_> {
                 (None, NodeKind::Call(callee)) if self.is_type_test(node, callee.target.def) => {
                     Value::Result(callee.target)
                 }
-                _ => Value::Unknown,
+                _ if self.def.is_builtin() => Value::Unknown,
+                (None, NodeKind::Call(callee)) if ir.operands(node).is_empty() => self.inlined_result(callee.target),
+                _ => match self.constant_comparison(node, &operator) {
+                    Some(holds) => Value::Constant(Ty::int(i64::from(holds))),
+                    None => Value::Unknown,
+                },
             },
+        }
+    }
+
+    /// Whether a `for` or a `while` enters its body, if constants decide that.
+    pub(super) fn first_test(&self, node: NodeId) -> Option<bool> {
+        let ir = self.ir;
+        let (NodeKind::Loop, &[start, condition, _, _]) = (ir[node].kind, ir.operands(node)) else { return None };
+        let number = |value: NodeId| self.scope.fold(ir, value)?.as_int();
+        let result = match (ir[start].kind, ir[condition].kind, ir.operands(condition)) {
+            (NodeKind::Declare(local), NodeKind::Operator(comparison), &[counter, limit])
+                if ir[ir.written(counter)].kind == NodeKind::Local(local) =>
+            {
+                // A negative start may be compared as unsigned.
+                let first = number(*ir.operands(start).first()?)
+                    .filter(|first| *first >= 0 || ir[counter].ty == ir[local].ty)?;
+                let operands = [first, number(limit)?];
+                semantics::fold_integers(&comparison, &operands, Scalar::Bool)?
+            }
+            _ => number(condition)?,
+        };
+        Some(result != 0)
+    }
+
+    fn inlined_result(&self, function: DefRef) -> Value {
+        let db = self.scope.db;
+        if function.def.is_builtin() || !is_inlined(self.scope.item(function.def)) {
+            return Value::Unknown;
+        }
+        match only_result(db, DefKey::new(db, function.def)) {
+            Some(value) => Value::Constant(self.scope.subst(value, &function.args)),
+            None => Value::Unknown,
         }
     }
 
@@ -239,6 +278,16 @@ impl Builder<'_> {
         self.is_for_spirv = outer;
         self.push(node, if kind == SwitchKind::Stage { Step::Stages(cases) } else { Step::Targets(cases) });
     }
+}
+
+/// The constant of a function that only returns one. The query shields callers from other edits to its body.
+#[salsa::tracked(returns(copy))]
+fn only_result(db: &dyn Db, key: DefKey) -> Option<Ty> {
+    let builder = Builder::new(Scope::of(db, key.def(db)), key.def(db));
+    let ir = builder.ir;
+    let &[statement] = ir.operands(ir.root?) else { return None };
+    let (NodeKind::Return, &[value]) = (ir[statement].kind, ir.operands(statement)) else { return None };
+    builder.constant(value)
 }
 
 /// Target code that stands for "there is none".
