@@ -63,7 +63,7 @@ declare_codes! {
     "#).flags("-target spirv");
 
     /// An atomic operation works on memory that threads share: a buffer, a texture or `groupshared`. On a variable of
-    /// one thread, use a plain operation.
+    /// one thread, use a plain operation. An `Atomic` in a constant buffer or a read-only buffer cannot even be loaded.
     ATOMIC_ON_PRIVATE = Compiler(41403), Error, Example::new(r#"
         RWStructuredBuffer<uint> results;
         static uint total;
@@ -208,7 +208,8 @@ declare_codes! {
     "#).flags("-target spirv");
 
     /// `[ForceUnroll]` copies a loop's body once for each turn, so the number of turns must be known at compile time.
-    /// Make the limit a constant or a generic value, or write `[unroll]`, which is only a hint.
+    /// Make the limit a constant or a generic value, or write `[unroll]`, which is only a hint. A parameter will not do,
+    /// nor will the counter of an outer loop. `[ForceUnroll(n)]` allows `n` turns, and no loop may have over 4,095.
     LOOP_CANNOT_BE_UNROLLED = Compiler(40020), Error, Example::new(r#"
         RWStructuredBuffer<uint> results;
         uniform uint count;

@@ -11,6 +11,12 @@ declare_codes! {
     /// | Target | Subject | Not supported |
     /// |---|---|---|
     /// | All | Code | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
+    /// | | Derivatives | `discard` in a function that is differentiated |
+    /// | All but spirv | Arrays | A length that rests on a specialisation constant |
+    /// | All but cuda and cpp | Resources | An array of constant buffers that hold resources |
+    /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
+    /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
+    /// | glsl, metal | Types | A pointer to a struct that points to its own type |
     /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
     /// | wgsl | Stages | All but vertex, fragment and compute |
@@ -19,7 +25,7 @@ declare_codes! {
     /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
     /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
     /// | | Code | Negating a `uint` or a matrix; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader |
-    /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; a texel offset beyond -8 to 7 |
+    /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; a texel offset beyond -8 to 7; a variable or `static const` that is computed from a specialisation constant |
     /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written. See also `missing-semantic` |
     /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, or factors that do not fit the domain; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
     /// | | Types | Pointers; 8-bit integers; subpass inputs; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
@@ -29,11 +35,11 @@ declare_codes! {
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
     /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel |
     /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers |
-    /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double` |
-    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef` |
+    /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; choosing a parameter block at run time; a parameter of a patch constant function that is no patch |
+    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; choosing a buffer at run time |
     /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
     /// | cuda, cpp | Kernels | System values other than the thread and group ids; a struct of nothing but system values; a result; mesh outputs, and on cuda streams and patches |
-    /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise` |
+    /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise`; cooperative matrices other than 16×16, or of elements that their use does not take |
     /// | cpp | | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half` |
     ///
     /// It is only a warning where some tools take the output:

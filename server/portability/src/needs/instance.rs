@@ -12,7 +12,7 @@ use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
 use super::linkage::{Definition, Linkage, linked_in};
-use super::step::{Access, Case, Class, Direction, Effect, Operation, Place, ResourceDeclaration, Step, Value};
+use super::step::{Access, Case, Class, Direction, Effect, Flags, Operation, Place, ResourceDeclaration, Step, Value};
 use super::summary::summary;
 use super::types;
 use super::{Limit, MOST_INSTANCES, index, paths};
@@ -38,6 +38,7 @@ pub(crate) struct Instance {
     /// The module in which the arguments were chosen, and whose extensions therefore apply to them.
     viewer: ModuleId,
     pub(super) derivative: Option<Direction>,
+    flags: Flags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -163,7 +164,12 @@ impl Instance {
         let is_shared =
             target.args.is_empty() || target.def.is_builtin() && target.args.iter().all(|it| it.is_builtin());
         let derivative = if target.def.is_builtin() { None } else { derivative };
-        Instance { target, viewer: if is_shared { target.def.module } else { viewer }, derivative }
+        Instance {
+            target,
+            viewer: if is_shared { target.def.module } else { viewer },
+            derivative,
+            flags: Flags::default(),
+        }
     }
 }
 
@@ -210,7 +216,7 @@ pub(super) fn dispatched(db: &dyn Db, viewer: ModuleId, context: Context, call: 
     let Dispatch { requirement, interface, access, derivative } = call.callee;
     let args =
         requirement.args.iter().map(|&argument| if argument == interface { concrete } else { argument }).collect();
-    let mut run = Run::new(db, Instance { target: requirement, viewer, derivative }, context);
+    let mut run = Run::new(db, Instance { target: requirement, viewer, derivative, flags: Flags::default() }, context);
     (run.place, run.is_certain) = (call.place, call.is_certain);
     run.call(DefRef { args, ..requirement }, access, derivative);
     run.body
@@ -328,6 +334,7 @@ impl<'db> Run<'db> {
                 self.is_certain = was_certain;
             }
             Step::Call(target, access) => self.call(self.subst_ref(target), access, self.instance.derivative),
+            Step::Inlined(target, flags) => self.call_inlined(self.subst_ref(target), flags),
             Step::Derivative(target, direction) => self.call(self.subst_ref(target), Access::Get, Some(direction)),
             Step::If(ref condition, ref then, ref otherwise) => return self.branch(condition, then, otherwise),
             Step::Targets(ref cases) => return self.target_switch(cases),
@@ -456,6 +463,7 @@ impl<'db> Run<'db> {
                 }
             }
             Value::Result(_) => Truth::Unknown,
+            Value::Flag(position) => self.instance.flags.get(position).map_or(Truth::Either, Truth::Known),
             Value::Not(ref inner) => match deeper(|| self.truth(inner)) {
                 Truth::Known(is_true) => Truth::Known(!is_true),
                 other => other,
@@ -542,6 +550,18 @@ impl<'db> Run<'db> {
         };
         for def in runs.into_iter().filter(|def| !index::is_inert(*def)) {
             self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, derivative), target);
+        }
+    }
+
+    fn call_inlined(&mut self, target: DefRef, flags: Flags) {
+        let (db, earlier) = (self.scope.db, self.body.calls.len());
+        self.call(target, Access::Get, self.instance.derivative);
+        for call in &mut self.body.calls[earlier..] {
+            let instance = call.callee.instance(db);
+            // A derivative or an implementation may run in its place.
+            if instance.target.def == target.def {
+                call.callee = Key::new(db, Instance { flags, ..instance }, call.callee.context(db));
+            }
         }
     }
 

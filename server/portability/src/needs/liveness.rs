@@ -74,6 +74,11 @@ impl<'db> Liveness<'db> {
         self.found.locals[local.0 as usize].is_read
     }
 
+    /// It is assigned, or given to a parameter that is written.
+    pub(crate) fn is_changed(&self, local: LocalId) -> bool {
+        self.found.locals[local.0 as usize].is_changed
+    }
+
     /// The value that a node names, through the locals that are given one value only.
     pub(crate) fn source(&self, mut node: NodeId) -> NodeId {
         loop {
@@ -270,4 +275,9 @@ pub(crate) fn root(ir: &Ir, mut node: NodeId) -> NodeId {
         node = *base;
     }
     node
+}
+
+/// The position that a swizzle's letter names.
+pub(crate) fn component(letter: char) -> Option<usize> {
+    "xyzw".find(letter).or_else(|| "rgba".find(letter))
 }

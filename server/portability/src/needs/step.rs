@@ -36,6 +36,9 @@ pub(crate) enum Step {
     At(Place),
     #[serde(skip)]
     Derivative(DefRef, Direction),
+    /// A call of a function that is inlined, with some constants for its `bool` parameters.
+    #[serde(skip)]
+    Inlined(DefRef, Flags),
     /// The compiler may yet optimise it away.
     #[serde(skip)]
     MayHave(Effect),
@@ -68,6 +71,27 @@ pub(crate) enum Direction {
     Backward,
 }
 
+/// The `bool` arguments that are constant, by the positions of their parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Flags {
+    known: u16,
+    values: u16,
+}
+
+impl Flags {
+    /// Positions beyond the last bit stay unknown.
+    pub(super) fn set(&mut self, position: u32, value: bool) {
+        let bit = 1u16.checked_shl(position).unwrap_or(0);
+        self.known |= bit;
+        self.values |= if value { bit } else { 0 };
+    }
+
+    pub(super) fn get(self, position: u32) -> Option<bool> {
+        let bit = 1u16.checked_shl(position)?;
+        (self.known & bit != 0).then_some(self.values & bit != 0)
+    }
+}
+
 /// A condition, which specialisation may decide.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -77,6 +101,9 @@ pub(crate) enum Value {
     Is(#[serde(with = "term")] Ty, #[serde(with = "term")] Ty),
     InClass(#[serde(with = "term")] Ty, Class),
     Result(#[serde(with = "term::reference")] DefRef),
+    /// The `bool` parameter at this position of a function that is inlined.
+    #[serde(skip)]
+    Flag(u32),
     Not(Box<Value>),
     All(Vec<Value>),
     Any(Vec<Value>),

@@ -9,6 +9,7 @@ mod declaration;
 mod expression;
 mod forms;
 mod indexing;
+mod inlining;
 mod pointers;
 mod specialised;
 mod unrolling;

@@ -14,10 +14,10 @@ use syntax::ast::Scalar;
 
 use super::graph::{Function, Graph, Kind, Selector, VertexId, graph};
 use super::spread::Spread;
-use super::values::component;
 use super::{Divergence, Link, LinkKind, Origin, OriginKind, builtins, site_of};
 use crate::needs::Trace;
 use crate::needs::interface::group_size;
+use crate::needs::liveness::component;
 use crate::needs::reach::Reach;
 use crate::requires::deeper;
 

@@ -18,7 +18,6 @@ use semantics::ir::{Ir, LocalKind, NodeId, NodeKind};
 use semantics::{Db, Scope, Ty};
 use syntax::ast::{ItemKind, Keyword, Literal, Modifiers};
 
-pub(super) use self::folding::component;
 use self::memory::RecentStores;
 use super::graph::{Arena, Function, Held, Kind, Output, RECEIVER, Selector, VertexId};
 use crate::needs::instance::{Context, Key, body};

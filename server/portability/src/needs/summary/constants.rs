@@ -7,6 +7,7 @@ use syntax::Name;
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
 use super::Builder;
+use crate::needs::liveness::component;
 use crate::needs::step::{Access, ConstantFault, Effect};
 
 /// Constants that are made of other constants are followed this far.
@@ -128,7 +129,7 @@ impl Builder<'_> {
             &[all] => Some(all),
             // A part that stands for several components is listed once.
             values if ir[vector].ty.shape().1 != Shape::Vector(Ty::int(values.len() as i64)) => None,
-            values => values.get("xyzw".find(name.as_str()).or("rgba".find(name.as_str()))?).copied(),
+            values => values.get(component(name.chars().next()?)?).copied(),
         }
     }
 

@@ -2,11 +2,11 @@
 
 use capabilities::{Capability, SwitchKind, Target};
 use semantics::ir::{NodeId, NodeKind};
-use semantics::{Db, DefKey, DefRef, Scope, Ty, TyKind};
+use semantics::{Ty, TyKind};
 use syntax::ast::{Modifiers, Scalar};
 use syntax::{Name, name};
 
-use super::{Builder, is_inlined};
+use super::Builder;
 use crate::needs::primitive;
 use crate::needs::step::{Access, Case, Effect, Operation, Step, Value};
 use crate::requires::deeper;
@@ -78,7 +78,11 @@ impl Builder<'_> {
     fn is_run_time_if(&self, node: NodeId) -> bool {
         self.ir[node].kind == NodeKind::If
             && !self.def.is_builtin()
-            && self.ir.operands(node).first().is_some_and(|condition| self.condition(*condition) == Value::Unknown)
+            && self
+                .ir
+                .operands(node)
+                .first()
+                .is_some_and(|&condition| self.condition(condition) == Value::Unknown && self.flag(condition).is_none())
     }
 
     /// Whether the declaration's result can depend only on its generic arguments, as that of a type test does.
@@ -92,7 +96,7 @@ impl Builder<'_> {
         then: impl FnOnce(&mut Self),
         otherwise: impl FnOnce(&mut Self),
     ) {
-        let value = self.condition(condition);
+        let value = self.flag(condition).unwrap_or_else(|| self.condition(condition));
         if value == Value::Unknown || matches!(value, Value::All(_) | Value::Any(_)) {
             self.expression(condition, Access::Get);
         }
@@ -167,17 +171,6 @@ impl Builder<'_> {
         Some(result != 0)
     }
 
-    fn inlined_result(&self, function: DefRef) -> Value {
-        let db = self.scope.db;
-        if function.def.is_builtin() || !is_inlined(self.scope.item(function.def)) {
-            return Value::Unknown;
-        }
-        match only_result(db, DefKey::new(db, function.def)) {
-            Some(value) => Value::Constant(self.scope.subst(value, &function.args)),
-            None => Value::Unknown,
-        }
-    }
-
     fn is_type_test(&self, call: NodeId, function: semantics::Def) -> bool {
         let name = self.scope.item(function).name.name;
         function.is_builtin()
@@ -188,7 +181,7 @@ impl Builder<'_> {
     }
 
     /// A specialisation constant is not one: the code for each of its values is generated.
-    fn constant(&self, node: NodeId) -> Option<Ty> {
+    pub(super) fn constant(&self, node: NodeId) -> Option<Ty> {
         let is_set_by_host =
             |part: Ty| matches!(part.kind(), TyKind::Constant(it) if !it.def.has(self.scope.db, Modifiers::EXTERN));
         self.scope.fold(self.ir, node).filter(|value| !value.walk().any(is_set_by_host))
@@ -278,16 +271,6 @@ impl Builder<'_> {
         self.is_for_spirv = outer;
         self.push(node, if kind == SwitchKind::Stage { Step::Stages(cases) } else { Step::Targets(cases) });
     }
-}
-
-/// The constant of a function that only returns one. The query shields callers from other edits to its body.
-#[salsa::tracked(returns(copy))]
-fn only_result(db: &dyn Db, key: DefKey) -> Option<Ty> {
-    let builder = Builder::new(Scope::of(db, key.def(db)), key.def(db));
-    let ir = builder.ir;
-    let &[statement] = ir.operands(ir.root?) else { return None };
-    let (NodeKind::Return, &[value]) = (ir[statement].kind, ir.operands(statement)) else { return None };
-    builder.constant(value)
 }
 
 /// Target code that stands for "there is none".

@@ -163,7 +163,10 @@ impl Builder<'_> {
                 self.ty(operand, ir[operand].ty);
             }
         }
-        self.call(node, callee.target, if is_subscript { access } else { Access::Get });
+        match self.flag_arguments(node, callee) {
+            Some(flags) => self.push(node, Step::Inlined(callee.target, flags)),
+            None => self.call(node, callee.target, if is_subscript { access } else { Access::Get }),
+        }
         if def.is_builtin() {
             self.intrinsic(node, item.name.name, operands);
         } else {

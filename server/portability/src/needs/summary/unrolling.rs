@@ -108,7 +108,7 @@ impl Builder<'_> {
         {
             let is_inlined_first =
                 self.scope.item(self.def).decorations.attribute("__unsafeForceInlineEarly").is_some();
-            return !is_inlined_first && !ir.ids().any(|other| self.changes(other, local));
+            return !is_inlined_first && !self.liveness.is_changed(local);
         }
         self.loop_counted_by(node, value).is_some()
     }

@@ -6,6 +6,7 @@ use syntax::Name;
 use syntax::ast::Scalar;
 
 use super::Values;
+use crate::needs::liveness::component;
 use crate::uniformity::graph::{Kind, Selector, VertexId};
 
 impl Values<'_> {
@@ -140,9 +141,4 @@ impl Values<'_> {
             _ => Some(self.arena.add(Kind::Composite(ty), &parts)),
         }
     }
-}
-
-/// The position that a swizzle's letter names.
-pub(in crate::uniformity) fn component(letter: char) -> Option<usize> {
-    "xyzw".find(letter).or_else(|| "rgba".find(letter))
 }
