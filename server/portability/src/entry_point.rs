@@ -1,7 +1,7 @@
 //! Finding a module's entry points.
 
 use capabilities::{Stage, Target};
-use semantics::{Db, Def, ModuleId};
+use semantics::{Db, Def, ModuleId, Scope};
 use syntax::ast::{Item, ItemKind};
 use syntax::{Location, Span};
 
@@ -27,6 +27,15 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
     let is_explicit = !build.entry_points.is_empty();
     for named in if is_explicit { &build.entry_points } else { &build.extra_entry_points } {
         match function_named(db, module, &named.name) {
+            Some(def)
+                if is_explicit && !named.name.contains('<') && Scope::of_module(db, module).shares_its_name(def) =>
+            {
+                let message = format!(
+                    "slangc finds no entry point by the name `{}`, which has other declarations: rename it",
+                    named.name
+                );
+                findings.push(Finding::error(codes::ENTRY_POINT_NOT_FOUND, message).at(start_of(db, module)));
+            }
             Some(def) => found.extend(with_stage(db, def, named, build, findings)),
             None if is_explicit && !module.is_incomplete(db) => {
                 let message = format!("there is no function `{}` to be an entry point", named.name);

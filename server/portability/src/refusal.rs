@@ -56,6 +56,8 @@ pub enum Obstacle {
     VaryingType(Declaration),
     /// Values of this type cannot exist, or cannot be kept where they are.
     Type(Ty),
+    /// A struct with semantics or modes of interpolation is kept as an ordinary value.
+    StageStruct(Ty),
     /// A resource of this type cannot be declared, or cannot be chosen at run time.
     Resource(Ty),
     /// With its arrays.

@@ -400,7 +400,7 @@ impl<'a> Checker<'a> {
                 let item = self.scope.item(target.def);
                 item.kind == ItemKind::Variable
                     && item.value.is_none()
-                    && !decorations.modifiers.intersects(Modifiers::STATIC | Modifiers::CONST)
+                    && !decorations.modifiers.intersects(Modifiers::STATIC | Modifiers::CONSTANT)
                     && self.scope.bindings(target.def).specialization_constant().is_none()
             }
             _ => false,

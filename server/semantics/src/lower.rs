@@ -133,6 +133,8 @@ struct Lowerer<'db> {
     bindings: FxHashMap<Name, (Binding, usize)>,
     /// What each binding of the open blocks hid.
     hidden: Vec<(Name, Option<(Binding, usize)>)>,
+    /// The variables of loops that outlive them.
+    leaked: Vec<LocalId>,
     /// The end of each open block.
     blocks: Vec<u32>,
     /// What `return` must give; in a lambda, none until its first `return`.
@@ -166,6 +168,7 @@ impl<'db> Lowerer<'db> {
             is_resolving: false,
             bindings: FxHashMap::default(),
             hidden: Vec::new(),
+            leaked: Vec::new(),
             blocks: Vec::new(),
             result: None,
             switched: Ty::error(),

@@ -10,7 +10,8 @@ declare_codes! {
         void run() {}
     "#).flags("-target spirv -profile spirv_1_3 -capability spirv_1_6");
 
-    /// No function has the name that `-entry` gives. One in a namespace is named with its path, as in `passes::blur`.
+    /// No function has the name that `-entry` gives, or another declaration has it too, as the built-in `step` does. A
+    /// function in a namespace is named with its path, as in `passes::blur`.
     ENTRY_POINT_NOT_FOUND = Compiler(38000), Error, Example::new(r"
         void sharpen() {}
     ").flags("-entry blur -stage compute");

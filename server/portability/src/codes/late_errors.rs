@@ -153,7 +153,7 @@ declare_codes! {
     "#).flags("-target cpp");
 
     /// On spirv, glsl and wgsl, a variable cannot hold one texture or sampler on one path and another on the next. Use
-    /// each in its own branch, or index an array of them.
+    /// each in its own branch, or index an array of them. The finding stands at the choice; slangc may name a call instead.
     RESOURCE_CHOSEN_AT_RUN_TIME = Compiler(56004), Error, Example::new(r#"
         Texture2D<uint> near, far;
         RWStructuredBuffer<uint> results;

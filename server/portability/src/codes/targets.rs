@@ -12,31 +12,37 @@ declare_codes! {
     /// |---|---|---|
     /// | All | Code | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
     /// | | Derivatives | `discard` in a function that is differentiated |
+    /// | All but spirv and glsl | Names | An entry point whose name is a reserved word there, such as `filter` on wgsl or `vertex` on metal |
     /// | All but spirv | Arrays | A length that rests on a specialisation constant |
     /// | All but cuda and cpp | Resources | An array of constant buffers that hold resources |
     /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
+    /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls |
     /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
+    /// | | Varyings | A struct with a base struct; on metal and wgsl, only as an input |
+    /// | metal, wgsl | Varyings | Some outputs with no semantic, in or after a nested struct: see `missing-semantic` |
+    /// | spirv, glsl, wgsl | Resources | A local array of them that is indexed at run time |
     /// | glsl, metal | Types | A pointer to a struct that points to its own type |
-    /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a cube; comparing a 3D texture; the mip levels of a writable texture |
+    /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a read-only cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
     /// | wgsl | Stages | All but vertex, fragment and compute |
     /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
+    /// | | Structs | Passing whole, or changing, an input that has `nointerpolation`, `linear` or `noperspective` fields; such fields, or several semantics, in a struct or `cbuffer` that passes between no stages; copying one that holds an `Atomic`, or keeping it in a read-only buffer |
     /// | | Resources | Push constants; arrays of textures or samplers; a combined sampler that is not itself a global; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
     /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
     /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
-    /// | | Code | Negating a `uint` or a matrix; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader |
-    /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; a texel offset beyond -8 to 7; a variable or `static const` that is computed from a specialisation constant |
-    /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written. See also `missing-semantic` |
-    /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, or factors that do not fit the domain; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
-    /// | | Types | Pointers; 8-bit integers; subpass inputs; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
-    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; storing a number that is never set, or computing a result from one |
+    /// | | Code | Negating a `uint` or a matrix; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader; `select` on matrices or arrays; indexing a variable of over 64 KiB |
+    /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; dividing a vector by zero; a texel offset beyond -8 to 7; a variable or `static const` that is computed from a specialisation constant |
+    /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written; taking the position beside a conservative depth. See also `missing-semantic` |
+    /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, an unknown domain, or factors that do not fit it; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
+    /// | | Types | Pointers; 8-bit integers; subpass inputs; writable cubes; a number of samples on a plain texture; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
+    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop whose end is known only at run time; storing a number that is never set, or computing a result from one |
     /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
     /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on part of a texel |
     /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers |
     /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; choosing a parameter block at run time; a parameter of a patch constant function that is no patch |
-    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; choosing a buffer at run time |
+    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses and `nullptr`; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; `%` on matrices; `InterlockedAddF32` on a texture; `[]` on a read-only texture in a derivative; choosing a buffer at run time |
     /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on part of a texel |
     /// | cuda, cpp | Kernels | System values other than the thread and group ids; a struct of nothing but system values; a result; mesh outputs, and on cuda streams and patches |
     /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise`; cooperative matrices other than 16×16, or of elements that their use does not take |
@@ -48,6 +54,7 @@ declare_codes! {
     /// - a storage format that the compiler replaces with `rgba32float` in WGSL;
     /// - a resource that the compiler gives no binding on hlsl and metal, where it then lands in another slot than
     ///   `layout` and reflection say: a combined sampler that is not itself a global, or on metal an array;
+    /// - a fragment shader's depth that is returned outside a struct, which becomes a colour on metal and wgsl;
     /// - a payload without `[raypayload]`, if the file also has a shader that generates rays;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.
@@ -65,7 +72,8 @@ declare_codes! {
 
     /// Direct3D matches the inputs and outputs of its stages by semantic, so DXC demands one on each. Vulkan and WebGPU
     /// go by location, and the compiler lets a missing semantic through to HLSL. A semantic on a struct covers all of
-    /// its fields. `[[vk::location]]` is no semantic.
+    /// its fields. `[[vk::location]]` is no semantic. On metal and wgsl, the compiler crashes on some outputs without one
+    /// if the result has a nested struct.
     ///
     /// Give a vertex shader's output and the fragment shader's input the same one, such as `TEXCOORD0`. A fragment
     /// shader's colour is `SV_Target`.

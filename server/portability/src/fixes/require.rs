@@ -2,10 +2,9 @@
 
 use capabilities::{CapabilitySet, RequireAttribute};
 use itertools::Itertools;
-use semantics::{Db, Def, Part, Scope, Site};
-use syntax::Span;
+use semantics::{Db, Def, Scope};
 
-use super::source::Written;
+use super::source::{Written, attributes_before};
 use crate::finding::{Edit, Fix, FixKind};
 use crate::requires::declared::{
     attribute_site, declared, declared_with, own_require, require_attributes, shader_stage,
@@ -38,22 +37,14 @@ pub(crate) fn declare_requirements(db: &dyn Db, def: Def) -> Option<Fix> {
 }
 
 fn edits(db: &dyn Db, def: Def, attributes: &[RequireAttribute]) -> Option<Vec<Edit>> {
-    let separator = |place: Written<'_>| match place.before().trim() {
-        "" => format!("{}{}", place.line_end(), place.indentation()),
-        _ => " ".to_owned(),
-    };
     let old = require_attributes(def.item(db)).map(|attribute| Written::at(db, attribute_site(def, attribute)));
     let old: Vec<Written<'_>> = old.collect::<Option<_>>()?;
     let Some((&first, others)) = old.split_first() else {
-        let start = Written::at(db, Site::new(def, Part::Header, Span::token(0)))?;
-        let text: String = attributes.iter().map(|attribute| format!("{attribute}{}", separator(start))).collect();
-        let location =
-            syntax::Location { range: syntax::TextRange::empty(start.location.range.start()), ..start.location };
-        return Some(vec![Edit { location, text }]);
+        return Some(vec![attributes_before(db, def, attributes)?]);
     };
     let has_own_brackets = |attribute: &Written<'_>| attribute.text().starts_with('[');
     let text = if has_own_brackets(&first) {
-        attributes.iter().join(&separator(first))
+        attributes.iter().join(&first.separator())
     } else {
         attributes.iter().map(|attribute| format!("require({})", attribute.0.iter().format(", "))).join(", ")
     };

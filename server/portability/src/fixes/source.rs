@@ -1,5 +1,7 @@
 //! The text around a node, and new text laid out to match it.
 
+use std::fmt::Display;
+
 use itertools::Itertools;
 use semantics::ir::{Ir, NodeId, NodeKind};
 use semantics::{Db, Def, Part, Site};
@@ -73,6 +75,14 @@ impl<'db> Written<'db> {
         syntax::line_ending(self.file_text)
     }
 
+    /// What parts it from an attribute before it: a line of its own, if it starts one.
+    pub(crate) fn separator(self) -> String {
+        match self.before().trim() {
+            "" => format!("{}{}", self.line_end(), self.indentation()),
+            _ => " ".to_owned(),
+        }
+    }
+
     /// One level of the file's indentation.
     pub(crate) fn indent(self) -> &'db str {
         let mut indented = self.file_text.lines().filter(|line| line.starts_with([' ', '\t']));
@@ -131,6 +141,13 @@ impl<'db> Written<'db> {
         lines.push(format!("{outer}}}"));
         lines.iter().join(self.line_end())
     }
+}
+
+/// Puts attributes, each with its brackets, before a declaration.
+pub(crate) fn attributes_before(db: &dyn Db, def: Def, attributes: &[impl Display]) -> Option<Edit> {
+    let first = Written::at(db, Site::new(def, Part::Header, Span::token(0)))?;
+    let text: String = attributes.iter().map(|attribute| format!("{attribute}{}", first.separator())).collect();
+    Some(first.start().edit(text))
 }
 
 fn unit_of(db: &dyn Db, def: Def) -> Option<&Preprocessed> {

@@ -513,7 +513,6 @@ impl<'db> Run<'db> {
             Effect::NonUniform(ty) => self.add(Effect::NonUniform(self.subst(ty))),
             Effect::Indexed(ty) => self.add(Effect::Indexed(self.subst(ty))),
             Effect::Erased(ty) => self.add(Effect::Erased(self.subst(ty))),
-            Effect::Chosen(ty) => self.add(Effect::Chosen(self.subst(ty))),
             // The path to the end may lie in another target's case.
             Effect::Operation(Operation::MissingReturn)
                 if !paths::reaches_end(scope.db, self.instance.target.def, self.context) => {}

@@ -149,6 +149,7 @@ fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
 fn effects_of(scope: Scope<'_>, stage: Stage, parameter: &Parameter, variable: &StageVariable) -> Vec<Effect> {
     let passing = match variable.declaration {
         Declaration::Parameter(..) if parameter.direction.writes() => Passing::OutParameter(variable.declaration),
+        Declaration::Result(_) => Passing::Result,
         _ => Passing::Signature,
     };
     let StageVariable { system_value_name: system_value, is_output, is_used, ty, .. } = *variable;

@@ -137,12 +137,7 @@ impl<'db> Analysis<'db> {
                 self.stores[local.0 as usize].push(node);
                 return;
             }
-            NodeKind::Assign => {
-                if let Some(local) = self.assigned_variable(node) {
-                    self.stores[local.0 as usize].push(node);
-                }
-                operands.iter().copied().take(1).collect()
-            }
+            NodeKind::Assign => operands.iter().copied().take(1).collect(),
             NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee) => {
                 let accesses = super::summary::accesses(self.scope, callee);
                 operands.iter().zip(accesses).filter(|it| it.1 != super::step::Access::Get).map(|it| *it.0).collect()
@@ -150,20 +145,16 @@ impl<'db> Analysis<'db> {
             NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => operands.into(),
             _ => return,
         };
+        if !changed.is_empty()
+            && let Some(local) = assigned_variable(self.scope, ir, node)
+        {
+            self.stores[local.0 as usize].push(node);
+        }
         for target in changed {
             if let NodeKind::Local(local) = ir[root(ir, target)].kind {
                 self.locals[local.0 as usize].is_changed = true;
             }
         }
-    }
-
-    /// The variable of the body that an assignment changes, if it changes nothing else.
-    fn assigned_variable(&self, assignment: NodeId) -> Option<LocalId> {
-        let NodeKind::Local(local) = self.ir[root(self.ir, *self.ir.operands(assignment).first()?)].kind else {
-            return None;
-        };
-        let is_shared = self.ir[local].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
-        (self.ir[local].kind == LocalKind::Variable && !is_shared).then_some(local)
     }
 
     /// Operands precede their users, so theirs is known.
@@ -175,7 +166,8 @@ impl<'db> Analysis<'db> {
             NodeKind::Local(local) => self.locals[local.0 as usize].only_value().is_some_and(is_constant),
             NodeKind::Variable(variable) => {
                 let item = self.scope.item(variable.def);
-                let is_constant = item.decorations.modifiers.contains(Modifiers::CONST | Modifiers::STATIC);
+                let modifiers = item.decorations.modifiers;
+                let is_constant = modifiers.intersects(Modifiers::CONSTANT) && modifiers.contains(Modifiers::STATIC);
                 item.kind == ItemKind::EnumCase || is_constant
             }
             NodeKind::Operator(_) | NodeKind::Select | NodeKind::Aggregate | NodeKind::Convert { via: None, .. } => {
@@ -197,7 +189,7 @@ impl<'db> Analysis<'db> {
         let mut pending = Vec::with_capacity(ir.nodes.len().min(64));
         pending.push((root, Demand::Value));
         while let Some((node, demand)) = pending.pop() {
-            let is_live = demand == Demand::Value || !self.is_removable(node);
+            let is_live = demand == Demand::Value || !is_removable(self.scope, ir, node);
             let life = &mut self.nodes[node.0 as usize];
             if life.is_live || life.is_visited && !is_live {
                 continue;
@@ -218,53 +210,70 @@ impl<'db> Analysis<'db> {
             }
         }
     }
+}
 
-    fn is_removable(&self, node: NodeId) -> bool {
-        use NodeKind::*;
-        match self.ir[node].kind {
-            Assign => self.assigned_variable(node).is_some(),
-            Call(callee) if !callee.target.def.is_builtin() => {
-                has_no_effect(self.scope.db, DefKey::new(self.scope.db, callee.target.def))
-            }
-            Call(callee) => {
-                let item = self.scope.item(callee.target.def);
-                let is_marked =
-                    ["__readNone", "__NoSideEffect"].iter().any(|it| item.decorations.attribute(it).is_some());
-                let only_reads = || {
-                    item.params.iter().all(|param| {
-                        !param.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT | Modifiers::REF)
-                    })
-                };
-                let is_pure = is_marked
-                    || is_pure_operation(item)
-                    || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
-                is_pure && !self.ir[node].ty.is_void() && only_reads()
-            }
-            Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),
-            Declare(_) | Literal(_) | GenericValue(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_)
-            | Index | Deref | Operator(_) | Select | Construct | Aggregate | Is(_) | As(_) | Measure(..) => true,
-            _ => false,
+/// The variable of the body that an assignment changes, if it changes nothing else.
+fn assigned_variable(scope: Scope<'_>, ir: &Ir, assignment: NodeId) -> Option<LocalId> {
+    let target = *ir.operands(assignment).first()?;
+    let whole = root(ir, target);
+    let NodeKind::Local(local) = ir[whole].kind else { return None };
+    let is_assignment = match ir[assignment].kind {
+        NodeKind::Assign => true,
+        // The compiler keeps an array or a struct in memory, where `+=` counts as a read.
+        NodeKind::Call(Callee { target, .. }) if target.def.is_builtin() && ir[whole].ty.element_scalar().is_some() => {
+            matches!(
+                scope.name(target.def).as_str(),
+                "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>="
+            )
         }
+        _ => false,
+    };
+    let is_shared = ir[local].modifiers.intersects(Modifiers::STATIC | Modifiers::GROUPSHARED);
+    (is_assignment && ir[local].kind == LocalKind::Variable && !is_shared).then_some(local)
+}
+
+/// Whether the compiler drops a node whose value nothing needs.
+fn is_removable(scope: Scope<'_>, ir: &Ir, node: NodeId) -> bool {
+    use NodeKind::*;
+    match ir[node].kind {
+        Assign => assigned_variable(scope, ir, node).is_some(),
+        Call(callee) if !callee.target.def.is_builtin() => {
+            has_no_effect(scope.db, DefKey::new(scope.db, callee.target.def))
+        }
+        Call(_) if assigned_variable(scope, ir, node).is_some() => true,
+        Call(callee) => {
+            let item = scope.item(callee.target.def);
+            let is_marked = ["__readNone", "__NoSideEffect"].iter().any(|it| item.decorations.attribute(it).is_some());
+            let only_reads = || {
+                item.params.iter().all(|param| {
+                    !param.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT | Modifiers::REF)
+                })
+            };
+            let is_pure = is_marked
+                || is_pure_operation(item)
+                || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
+            is_pure && !ir[node].ty.is_void() && only_reads()
+        }
+        Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),
+        Declare(_) | Literal(_) | GenericValue(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_) | Index
+        | Deref | Operator(_) | Select | Construct | Aggregate | Is(_) | As(_) | Measure(..) => true,
+        _ => false,
     }
 }
 
 /// Whether a function at most computes its result, as a logging function does when a macro turns it off. The query
-/// shields callers from other edits to its body.
+/// shields callers from other edits to its body. It does not follow calls, whose chains may be too long for salsa.
 #[salsa::tracked(returns(copy))]
 fn has_no_effect(db: &dyn Db, key: DefKey) -> bool {
-    use NodeKind::*;
     let (def, ir) = (key.def(db), key.def(db).body_ir(db));
+    let scope = Scope::of(db, def);
     let is_requirement = def.parent(db).is_some_and(|parent| parent.kind(db) == ItemKind::Interface);
-    let only_computes = |kind| {
-        matches!(
-            kind,
-            Block | Return | Literal(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_) | Operator(_)
-        )
+    let only_computes = |node: NodeId| match ir[node].kind {
+        NodeKind::Block | NodeKind::Return | NodeKind::If | NodeKind::Absent => true,
+        NodeKind::Call(callee) if !callee.target.def.is_builtin() => false,
+        _ => is_removable(scope, ir, node),
     };
-    def.kind(db) == ItemKind::Function
-        && !is_requirement
-        && ir.root.is_some()
-        && ir.nodes.iter().all(|node| only_computes(node.kind))
+    def.kind(db) == ItemKind::Function && !is_requirement && ir.root.is_some() && ir.ids().all(only_computes)
 }
 
 /// The value that a node is a field, element or swizzle of.

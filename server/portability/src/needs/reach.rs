@@ -12,7 +12,7 @@ use super::instance::{Body, Call, Context, Dispatch, Instance, Key, Use, body, d
 use super::linkage::{Linkage, OpenConstants};
 use super::recursion::{Edge, closing_call};
 use super::step::{Direction, Effect, Operation, Place};
-use super::summary::is_inlined;
+use super::summary::{choices_of_entry_point, choices_of_function, is_inlined};
 use super::{Limit, MOST_INSTANCES, Trace, interface, types};
 use crate::link::{self, Specialised};
 use crate::request::TargetRequest;
@@ -20,6 +20,8 @@ use crate::verdict::CallPlace;
 
 /// Those of a small shader, for which the lists then never grow.
 const USUAL_VISITS: usize = 14;
+/// Beside the entry point, resources are followed from these functions above a choice.
+const NEAREST_CALLERS: usize = 4;
 
 pub(crate) struct Reach<'db> {
     pub(crate) db: &'db dyn Db,
@@ -123,6 +125,7 @@ impl<'db> Reach<'db> {
             walk.reach.preserve_parameters();
         }
         walk.reach.gather_uniforms();
+        walk.reach.settle_choices();
         walk.reach
     }
 
@@ -239,6 +242,25 @@ impl<'db> Reach<'db> {
                 if def.kind(db) == ItemKind::Variable && scope.storage(def).is_parameter() && !used.contains(&def) {
                     let key = Key::new(db, Instance::new(scope.identity(def), self.root.module, None), self.context);
                     self.uses.extend(body(db, key).uses.iter().map(|&found| Reached { found, visit: 0 }));
+                }
+            }
+        }
+    }
+
+    /// Finds out which of the places that may leave a choice to run time do.
+    fn settle_choices(&mut self) {
+        let db = self.db;
+        let candidates: Vec<Reached> = self.uses.extract_if(.., |it| it.found.effect == Effect::MayChoose).collect();
+        for Reached { found, visit } in candidates {
+            let key = |visit: usize| DefKey::new(db, self.function(visit).def);
+            // A call through an interface is not followed from the entry point, so each caller is a start too.
+            let callers = std::iter::successors(Some(visit), |&visit| Some(self.visits[visit].caller?.0));
+            let of_callers = callers.take(NEAREST_CALLERS).flat_map(|caller| choices_of_function(db, key(caller)));
+            let of_root = self.context.stage.into_iter().flat_map(|_| choices_of_entry_point(db, key(0)));
+            let choices: Vec<_> = of_root.chain(of_callers).filter(|choice| choice.place == found.place).collect();
+            for (index, choice) in choices.iter().enumerate() {
+                if !choices[..index].contains(choice) {
+                    self.uses.push(Reached { found: Use { effect: choice.effect, ..found }, visit });
                 }
             }
         }

@@ -11,7 +11,7 @@ use super::destination::destination;
 use super::interface::{group_layout, is_ray_tracing};
 use super::liveness::Liveness;
 use super::reach::{Reach, Reached};
-use super::step::{AtomicOperation, Effect, Operation, Place, ResourceDeclaration, Varying};
+use super::step::{AtomicOperation, Effect, Operation, Place, ResourceDeclaration, Selection, Varying};
 
 /// The compiler's default, where no profile names one.
 const USUAL_VERSION: Version = Version(1, 5);
@@ -139,7 +139,9 @@ impl Emitter<'_> {
             Effect::NonUniform(ty) => self.non_uniform(ty),
             // It is put together from two words.
             Effect::Raw(Scalar::Double) => self.capability("Int64"),
-            Effect::Chosen(ty) if ty.resource_kind().is_some_and(ResourceKind::is_storage_buffer) => {
+            Effect::Chosen(ty, Selection::Variable)
+                if ty.resource_kind().is_some_and(ResourceKind::is_storage_buffer) =>
+            {
                 self.capability("VariablePointersStorageBuffer");
                 self.extension("SPV_KHR_variable_pointers");
             }

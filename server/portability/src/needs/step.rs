@@ -168,9 +168,18 @@ pub(crate) enum Effect {
     /// A value of this type becomes a value of an interface.
     #[serde(skip)]
     Erased(Ty),
+    /// The callers decide whether a resource or a loop's end is left to run time here. A reach replaces it.
+    #[serde(skip)]
+    MayChoose,
     /// Which resource of this type a value holds is decided at run time.
     #[serde(skip)]
-    Chosen(Ty),
+    Chosen(Ty, Selection),
+    /// The generated code declares this struct, which has semantics or modes of interpolation, for a value.
+    #[serde(skip)]
+    StageStruct(Ty),
+    /// A variable of one thread takes at least so many bytes.
+    #[serde(skip)]
+    LargeVariable(u32),
     /// A `__target_switch` has no case for the target.
     #[serde(skip)]
     NoCase,
@@ -182,6 +191,17 @@ pub(crate) enum Effect {
     /// The compiler checks this of the user's code once it knows the pack of types and values.
     #[serde(skip)]
     Checked(Check, Ty),
+}
+
+/// What a choice between resources comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Selection {
+    /// slangc keeps the resource in a variable.
+    Variable,
+    /// slangc keeps an array of resources in a variable.
+    LocalArray,
+    /// Even with every function inlined and the loops unrolled, an access has no one declaration.
+    Declaration,
 }
 
 /// Each lists what its pack holds.
@@ -210,8 +230,6 @@ pub(crate) enum Check {
     GenericNone,
     /// [value]: `.value` is read of a call's result, untested.
     UntestedValue,
-    /// [struct]: which resources it holds is decided at run time.
-    ChosenStruct,
     /// [type, interface]: it is one of several that a function returns.
     Packed,
     /// A function that is not inlined names a global subpass input.
@@ -255,6 +273,8 @@ pub(crate) enum Passing {
     Global,
     /// The whole of an `out` or `inout` parameter.
     OutParameter(Declaration),
+    /// The whole of the result.
+    Result,
     /// Any other part of an entry point's signature.
     Signature,
 }
@@ -335,6 +355,14 @@ pub(crate) enum Operation {
     RunTimeBufferIndex,
     PreciseVariable,
     BoolSwitch,
+    /// A loop with `[unroll]` ends at a value that is known only at run time.
+    OpenUnrolling,
+    /// A struct with an `Atomic` in it is assigned, or passed by value.
+    AtomicCopy,
+    /// A variable lies in a `cbuffer` that has members with semantics.
+    BlockSemantics,
+    /// A function with `[noinline]` takes or returns a vector, a matrix or a texture.
+    OutlinedAggregate,
     /// Nothing leaves a loop.
     EndlessLoop,
     /// `groupshared` memory is given to a parameter that is written, of a function that must not be inlined.

@@ -10,6 +10,7 @@ mod expression;
 mod forms;
 mod indexing;
 mod inlining;
+mod memory;
 mod pointers;
 mod specialised;
 mod unrolling;
@@ -17,8 +18,10 @@ mod unrolling;
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};
 use semantics::{Db, Def, DefKey, Direction, Part, Scope, Ty};
+use smallvec::SmallVec;
 use syntax::ast::ItemKind;
 
+pub(crate) use self::choice::{choices_of_entry_point, choices_of_function};
 pub(crate) use self::declaration::{integer_argument, is_inlined};
 use super::liveness::Liveness;
 use super::step::{Access, Effect, Place, Step};
@@ -59,6 +62,8 @@ struct Builder<'db> {
     is_for_spirv: bool,
     /// Those that need no noting.
     known_types: FxHashSet<Ty>,
+    /// Those of the variables that were found to stay whole.
+    kept_types: SmallVec<[Ty; 2]>,
 }
 
 #[derive(Default)]
@@ -81,6 +86,7 @@ impl<'db> Builder<'db> {
             block: Block::default(),
             is_for_spirv: false,
             known_types: FxHashSet::default(),
+            kept_types: SmallVec::new(),
         }
     }
 

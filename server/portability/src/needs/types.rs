@@ -2,6 +2,7 @@
 
 use capabilities::vulkan::StorageClass;
 use rustc_hash::FxHashSet;
+use semantics::binding::Bindings;
 use semantics::resource::{ResourceKind, TypeClass};
 use semantics::{Db, Known, ModuleId, Scope, Shape, Ty, TyKind};
 use syntax::ast::{ItemKind, Scalar};
@@ -114,6 +115,34 @@ pub(super) fn has_too_many_parts(scope: Scope<'_>, ty: Ty) -> bool {
     !ty.is_builtin() && notable(scope.db, TypeKey::new(scope.db, ty)).is_cut
 }
 
+/// None unless it is a type of the user's, or an array of them.
+fn of_users_type<'db>(scope: Scope<'db>, ty: Ty) -> Option<&'db Notable> {
+    let ty = ty.without_arrays();
+    ty.as_named().filter(|named| !named.def.is_builtin())?;
+    Some(notable(scope.db, TypeKey::new(scope.db, ty)))
+}
+
+/// Whether a value is a resource, or has one among its fields and elements.
+pub(super) fn holds_resource(scope: Scope<'_>, ty: Ty) -> bool {
+    of_users_type(scope, ty).map_or_else(|| ty.is_resource(), |notable| notable.has_resource)
+}
+
+pub(crate) fn holds_atomic(scope: Scope<'_>, ty: Ty) -> bool {
+    let parts = notable_parts(scope, ty);
+    // What a pointer leads to is among the parts, but is not held.
+    parts.iter().any(|part| part.class() == Some(TypeClass::Atomic)) && parts.iter().all(|part| !part.is(Known::Ptr))
+}
+
+/// The structs in a value that have fields with semantics or modes of interpolation.
+pub(super) fn stage_structs<'db>(scope: Scope<'db>, ty: Ty) -> &'db [Ty] {
+    of_users_type(scope, ty).map_or(&[], |notable| &notable.stage_structs)
+}
+
+/// The outermost struct in a value that has a base struct.
+pub(crate) fn derived_struct(scope: Scope<'_>, ty: Ty) -> Option<Ty> {
+    of_users_type(scope, ty)?.derived_struct
+}
+
 /// A built-in's generic arguments have been seen by its caller, and its pointers mostly stand for references.
 pub(super) fn is_notable_in_builtin(ty: Ty) -> bool {
     !ty.is(Known::Ptr) && !ty.is(Known::DescriptorHandle) && is_notable(ty)
@@ -130,14 +159,29 @@ struct TypeKey {
 struct Notable {
     parts: Vec<Ty>,
     is_cut: bool,
+    has_resource: bool,
+    stage_structs: Vec<Ty>,
+    derived_struct: Option<Ty>,
 }
 
 #[salsa::tracked(returns(ref))]
 fn notable(db: &dyn Db, key: TypeKey) -> Notable {
     let ty = key.ty(db);
-    let all = parts(home(db, ty), ty, Pointees::Included);
+    let scope = home(db, ty);
+    let all = parts(scope, ty, Pointees::Included);
     let is_cut = all.len() > MOST_PARTS || !all.iter().all(|part| is_bounded(*part));
-    Notable { parts: all.into_iter().filter(|part| is_notable(*part) || has_odd_shape(*part)).collect(), is_cut }
+    let has_resource = all.iter().any(|part| part.resource_kind().is_some());
+    let stage_structs = all.iter().copied().filter(|part| is_stage_struct(scope, *part)).collect();
+    let derived_struct =
+        all.iter().copied().find(|part| !part.is_builtin() && scope.with_base_structs(*part).len() > 1);
+    let parts = all.into_iter().filter(|part| is_notable(*part) || has_odd_shape(*part)).collect();
+    Notable { parts, is_cut, has_resource, stage_structs, derived_struct }
+}
+
+fn is_stage_struct(scope: Scope<'_>, ty: Ty) -> bool {
+    let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin()) else { return false };
+    let is_marked = |bindings: Bindings<'_>| bindings.semantic().is_some() || bindings.interpolation().is_some();
+    scope.instance_variables(named.def).iter().any(|&field| is_marked(scope.bindings(field)))
 }
 
 #[derive(PartialEq)]
@@ -180,7 +224,7 @@ pub(super) fn buffered(scope: Scope<'_>, ty: Ty) -> Vec<Effect> {
 }
 
 /// The value that a buffer or a push constant holds, and where.
-pub(super) fn contents(declaration: ResourceDeclaration) -> Option<(Ty, StorageClass)> {
+pub(crate) fn contents(declaration: ResourceDeclaration) -> Option<(Ty, StorageClass)> {
     use ResourceKind::*;
     let ty = declaration.ty.without_arrays();
     match ty.resource_kind() {
@@ -200,6 +244,7 @@ pub(super) fn declared(scope: Scope<'_>, declaration: ResourceDeclaration) -> Ve
     let mut effects = vec![Effect::Resource(declaration)];
     if let Some((ty, storage)) = contents(declaration) {
         effects.extend(stored(scope, ty, storage));
+        effects.extend(stage_structs(scope, ty).iter().copied().map(Effect::StageStruct));
     }
     effects
 }

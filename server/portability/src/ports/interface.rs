@@ -6,6 +6,7 @@ mod flat;
 mod free_bindings;
 mod function;
 mod group;
+mod inlined;
 mod pipeline;
 mod push_constants;
 mod returned;
@@ -67,6 +68,7 @@ impl Interface {
             Obstacle::VaryingType(declaration) if case.targets.contains(&Target::Hlsl) => {
                 unsigned::fix(case, declaration)
             }
+            Obstacle::StageStruct(ty) => inlined::fix(case, ty),
             Obstacle::OutParameter(_) => returned::fix(case),
             Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline(), declaration),
             Obstacle::FactorCount(declaration, count) => factors::fix(case, declaration, count),

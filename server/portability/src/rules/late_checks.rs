@@ -1,7 +1,6 @@
 //! Values and types that the compiler refuses once it has specialised the code.
 
 use capabilities::Target;
-use semantics::ir::NodeKind;
 use semantics::resource::ResourceKind;
 use semantics::{Known, Scope, Shape, Ty};
 use syntax::ast::Scalar;
@@ -10,7 +9,7 @@ use syntax::{Code, Severity};
 use super::Checker;
 use crate::codes;
 use crate::needs::reach::Reached;
-use crate::needs::step::{Check, Effect, Operation};
+use crate::needs::step::{Check, Effect, Operation, Selection};
 use crate::needs::types::{self, Pointees};
 use crate::wording::quoted;
 
@@ -23,7 +22,9 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         }
         Effect::Type(ty) if types::has_odd_shape(ty) => shape(checker, reached, ty),
         Effect::Resource(resource) => contents(checker, reached, resource.ty.without_arrays()),
-        Effect::Chosen(ty) if checker.target == Target::Metal && is_subpass_input(ty) => Some(stray_subpass_input()),
+        Effect::Chosen(ty, Selection::Variable) if checker.target == Target::Metal && is_subpass_input(ty) => {
+            Some(stray_subpass_input())
+        }
         Effect::Operation(Operation::MissingExport) => return missing_export(checker, reached),
         _ => None,
     };
@@ -86,11 +87,6 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
             checker.reach.uses.iter().find(|other| other.found.is_certain && is_read(other.found.effect))?;
             (codes::RESOURCE_CHOSEN_AT_RUN_TIME, format!("`none` needs a {} that is bound to nothing", show(handle)))
         }
-        (Check::ChosenStruct, &[ty]) if holds_handles_badly => {
-            let handle = held_handle(scope, ty)?;
-            let reason = format!("{} holds a {}, so it cannot be chosen at run time", show(ty), show(handle));
-            return reads_handle_of(checker, ty).then_some((codes::RESOURCE_CHOSEN_AT_RUN_TIME, reason));
-        }
         (Check::Packed, &[ty, interface]) => packing(checker, ty, interface)?,
         (Check::MixedBlock, _) if !matches!(checker.target, Target::Spirv | Target::Glsl) => (
             codes::MIXED_STORAGE_BLOCK,
@@ -132,18 +128,6 @@ fn is_handle(ty: Ty) -> bool {
 
 fn held_handle(scope: Scope<'_>, ty: Ty) -> Option<Ty> {
     types::parts(scope, ty, Pointees::Excluded).into_iter().find(|part| is_handle(*part))
-}
-
-/// The compiler splits a struct up, and drops the choice between resources that nothing reads.
-fn reads_handle_of(checker: &Checker<'_>, holder: Ty) -> bool {
-    checker.reach.uses.iter().any(|reached| {
-        let (Effect::Resource(resource), Some(node)) = (reached.found.effect, reached.found.place.node) else {
-            return false;
-        };
-        let site = reached.found.place.site;
-        let ir = site.def.ir(checker.db, site.part);
-        is_handle(resource.ty) && matches!(ir[node].kind, NodeKind::Field(_)) && ir[ir.operands(node)[0]].ty == holder
-    })
 }
 
 /// The one scalar width of all that a value holds, so that no padding is in question.

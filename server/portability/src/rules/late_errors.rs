@@ -13,7 +13,7 @@ use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{attribute_numbers, is_ray_tracing, numthreads};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_linear_derivatives;
-use crate::needs::step::{AtomicOperation, Effect, Operation, Passing, Place, ResourceDeclaration, Varying};
+use crate::needs::step::{AtomicOperation, Effect, Operation, Passing, Place, ResourceDeclaration, Selection, Varying};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -104,7 +104,7 @@ fn fault(checker: &Checker<'_>, reached: Reached) -> Option<(Code, String)> {
         (Effect::Operation(Operation::Derivatives), Spirv | Glsl) if checker.entry_point.stage == Stage::Compute => {
             derivative_group(checker, reached)?
         }
-        (Effect::Chosen(ty), Spirv | Glsl | Wgsl)
+        (Effect::Chosen(ty, Selection::Variable), Spirv | Glsl | Wgsl)
             if matches!(
                 ty.resource_kind()?,
                 ResourceKind::Texture
@@ -229,6 +229,8 @@ fn system_value(checker: &Checker<'_>, varying: Varying) -> Option<(Code, String
         Target::Wgsl if name == "sv_target" && !varying.is_output && varying.passing == Passing::Signature => {
             codes::SYSTEM_VALUE_NOT_ON_TARGET
         }
+        // The compiler drops its semantic.
+        _ if varying.passing == Passing::Result && checker.entry_point.stage == Stage::Fragment => return None,
         _ if is_in(COMMON_VALUES) => return None,
         Target::Metal if is_in(METAL_VALUES) || is_in("barycentrics quadlaneindex cullprimitive") => return None,
         _ if is_in(METAL_VALUES) || is_in("gsinstanceid") => codes::SYSTEM_VALUE_NOT_ON_TARGET,

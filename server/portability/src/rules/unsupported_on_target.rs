@@ -12,7 +12,9 @@ mod hlsl;
 mod kernels;
 mod linked_varyings;
 mod metal;
+mod names;
 mod spirv;
+mod struct_varyings;
 mod textures;
 mod varyings;
 mod vulkan;
@@ -99,7 +101,9 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
 }
 
 pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
+    names::check(checker);
     linked_varyings::check(checker);
+    struct_varyings::check(checker);
     match checker.target {
         Target::Hlsl => hlsl::check(checker),
         Target::Glsl => glsl::check(checker),

@@ -357,3 +357,27 @@ void run(uint id : SV_GroupIndex) {
     "#]]
     .assert_eq(ported("-target hlsl -target spirv", text).strip_prefix("RWStructuredBuffer<uint> o;\n").unwrap());
 }
+
+#[test]
+fn the_helpers_that_take_a_flat_input_whole_are_inlined() {
+    let text = "struct Pixel { float4 at : SV_Position; uint kind : KIND; };
+float tint(Pixel pixel) { return pixel.kind; }
+float shade(Pixel pixel)
+{
+    return tint(pixel) * pixel.at.x;
+}
+[shader(\"fragment\")] float4 run(Pixel pixel) : SV_Target { return shade(pixel); }
+";
+    expect![[r#"
+        struct Pixel { float4 at : SV_Position; nointerpolation uint kind : KIND; };
+        [ForceInline]
+        float tint(Pixel pixel) { return pixel.kind; }
+        [ForceInline]
+        float shade(Pixel pixel)
+        {
+            return tint(pixel) * pixel.at.x;
+        }
+        [shader("fragment")] float4 run(Pixel pixel) : SV_Target { return shade(pixel); }
+    "#]]
+    .assert_eq(&ported(WEBGPU, text));
+}

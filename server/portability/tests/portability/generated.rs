@@ -67,10 +67,14 @@ fn trials(example: &Example) -> Vec<Trial> {
             let error =
                 error.unwrap_or_else(|| panic!("{}: line {line} has no error on {}", example.title, request.target));
             let is_compilers = error.code.to_string().starts_with('E');
-            // The compiler gives this one no place.
-            let place =
-                if error.code == codes::INDEX_OUT_OF_BOUNDS { "\t0".into() } else { format!("main.slang\t{line}") };
-            let diagnostic = is_compilers.then(|| format!("{}\terror\t{place}\t", error.code));
+            let place = match error.code {
+                // The compiler gives this one no place.
+                codes::INDEX_OUT_OF_BOUNDS => "\t0\t".to_owned(),
+                // It places this one at the choice, at a call or nowhere.
+                codes::RESOURCE_CHOSEN_AT_RUN_TIME => String::new(),
+                _ => format!("main.slang\t{line}\t"),
+            };
+            let diagnostic = is_compilers.then(|| format!("{}\terror\t{place}", error.code));
             add(keeping(Some(line)), Expected::Refusal { line, diagnostic });
         }
         if !has_faulty_declaration {

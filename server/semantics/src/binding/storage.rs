@@ -84,7 +84,7 @@ impl Scope<'_> {
             Storage::ShaderRecord
         } else if !item.decorations.attributes.is_empty() && RAY_DATA.iter().any(|name| has_keyword(name)) {
             Storage::RayData
-        } else if has(Modifiers::CONST) && item.value.is_some() {
+        } else if item.decorations.modifiers.intersects(Modifiers::CONSTANT) && item.value.is_some() {
             Storage::Private
         } else {
             Storage::Uniform

@@ -241,7 +241,7 @@ fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
 }
 
 fn stands_for_constant(scope: Scope<'_>, member: DefRef, requirement: DefRef) -> bool {
-    let (item, constant) = (scope.item(member.def), Modifiers::CONST | Modifiers::CONSTEXPR);
+    let (item, constant) = (scope.item(member.def), Modifiers::CONSTANT);
     item.kind == ItemKind::Variable
         && scope.module_of(member.def).is_static(member.def)
         && item.decorations.modifiers.intersects(constant)

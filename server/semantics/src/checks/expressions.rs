@@ -181,10 +181,16 @@ fn check_test(checker: &mut Checker<'_>, node: NodeId, wanted: Ty) {
 
 fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, operand: NodeId) {
     let (scope, ir) = (checker.scope, checker.ir);
-    let is_variable = matches!(
-        ir[operand].kind,
-        NodeKind::Local(_) | NodeKind::Variable(_) | NodeKind::Field(_) | NodeKind::Literal(_)
-    );
+    let is_no_call = match ir[operand].kind {
+        NodeKind::Local(_)
+        | NodeKind::Variable(_)
+        | NodeKind::Field(_)
+        | NodeKind::Swizzle(_)
+        | NodeKind::Literal(_) => true,
+        // To the compiler, these three are calls.
+        NodeKind::Operator(operator) => !matches!(operator.as_str(), "&&" | "||" | ","),
+        _ => false,
+    };
     let is_about_derivatives = |def: Def| {
         scope
             .item(def)
@@ -194,7 +200,7 @@ fn check_keyword(checker: &mut Checker<'_>, node: NodeId, keyword: Keyword, oper
             .any(|it| it.name.contains("Differentiable") || it.name.contains("Derivative"))
     };
     match keyword {
-        Keyword::NoDiff if is_variable => checker.error(
+        Keyword::NoDiff if is_no_call => checker.error(
             codes::NO_DIFF_WITHOUT_CALL,
             node,
             "`no_diff` applies to a call or a subscript; `detach` drops a value's derivative",

@@ -16,8 +16,6 @@ use crate::resource::{RegisterClass, ResourceKind};
 use crate::solve::Moment;
 use crate::ty::Ty;
 
-const CONSTANT: Modifiers = Modifiers::CONST.union(Modifiers::CONSTEXPR);
-
 pub(super) fn check_header(checker: &mut Checker<'_>) {
     match checker.item.kind {
         ItemKind::Variable => {
@@ -160,7 +158,7 @@ fn check_pointer(checker: &mut Checker<'_>, modifiers: Modifiers, ty: Option<Exp
 
 fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
     let (def, name) = (checker.def, checker.name());
-    let (is_static, is_const) = (checker.has(Modifiers::STATIC), checker.has(CONSTANT));
+    let (is_static, is_const) = (checker.has(Modifiers::STATIC), checker.has(Modifiers::CONSTANT));
     let contents = checker.contents(ty);
     match checker.parent_kind() {
         Some(ItemKind::Extension) if checker.has(Modifiers::EXTERN) && !is_static => {}
@@ -189,7 +187,11 @@ fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
         _ if is_static && contents.has_unsized && !checker.has(Modifiers::EXTERN) => {
             checker.error(codes::UNSIZED_VARIABLE, def, format!("the size of `{name}` is not known"));
         }
-        _ if is_static && contents.has_resource && checker.is_global() && !checker.has(CONSTANT | Modifiers::LET) => {
+        _ if is_static
+            && contents.has_resource
+            && checker.is_global()
+            && !checker.has(Modifiers::CONSTANT | Modifiers::LET) =>
+        {
             let message =
                 format!("`{name}` is or holds a resource, so it must be `static const` or a shader parameter");
             checker.error(codes::STATIC_RESOURCE, def, message);
@@ -200,7 +202,7 @@ fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
 
 fn check_initialiser(checker: &mut Checker<'_>) {
     let (def, name) = (checker.def, checker.name());
-    let is_constant = checker.has(Modifiers::STATIC) && checker.has(CONSTANT);
+    let is_constant = checker.has(Modifiers::STATIC) && checker.has(Modifiers::CONSTANT);
     let is_requirement = checker.scope.is_requirement(def);
     let Some(value) = checker.ir.root else {
         if is_constant && !is_requirement && !checker.has(Modifiers::EXTERN) {
@@ -208,7 +210,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
         }
         return;
     };
-    let is_parameter = checker.has(CONSTANT | Modifiers::UNIFORM)
+    let is_parameter = checker.has(Modifiers::CONSTANT | Modifiers::UNIFORM)
         && !checker.has(Modifiers::STATIC)
         && checker.bindings().specialization_constant().is_none();
     if is_requirement {
@@ -260,7 +262,7 @@ fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
                 let is_in_buffer =
                     scope.parent(target.def).is_some_and(|parent| scope.kind(parent) == ItemKind::Buffer);
                 if (is_global(scope, target.def) || is_in_buffer)
-                    && !decorations.modifiers.intersects(CONSTANT | Modifiers::LET)
+                    && !decorations.modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET)
                     && scope.bindings(target.def).specialization_constant().is_none()
                 {
                     return true;

@@ -263,7 +263,7 @@ impl Lowerer<'_> {
         if is_read_only(variable) || parent.is_some_and(is_read_only) {
             return false;
         }
-        if decorations.modifiers.intersects(Modifiers::CONST | Modifiers::LET) {
+        if decorations.modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET) {
             return false;
         }
         let is_storage = |decorations: &syntax::ast::Decorations| {

@@ -6,7 +6,8 @@ use syntax::ast::{self, ExprId, Ident, Modifiers, Scalar, StmtId, StmtKind, Targ
 use super::coerce::Advice;
 use super::{At, Binding, Lowerer, Term};
 use crate::codes;
-use crate::ir::{LocalKind, NodeId, NodeKind, Symbol};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{LocalId, LocalKind, NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::memo::with_stack;
 use crate::solve::{Moment, Want};
@@ -91,8 +92,9 @@ impl Lowerer<'_> {
             ),
             StmtKind::IfLet { name, value, then, otherwise } => self.if_let(*name, *value, *then, *otherwise, span),
             StmtKind::For { init, condition, step, body } => {
+                let leaks = self.leaks_loop_variables();
                 let parts = |this: &mut Self| {
-                    let start = init.map(|init| this.statement(init));
+                    let start = init.map(|init| if leaks { this.leaking_start(init) } else { this.statement(init) });
                     let condition = condition.map(|condition| this.condition(condition));
                     let step = step.map(|step| this.discarded(step));
                     let mut parts: Vec<NodeId> = [start, condition, step]
@@ -102,10 +104,7 @@ impl Lowerer<'_> {
                     parts.push(this.branch(Some(*body), span));
                     parts
                 };
-                (
-                    NodeKind::Loop,
-                    if self.leaks_loop_variables() { self.in_outer_block(parts) } else { self.in_block(span, parts) },
-                )
+                (NodeKind::Loop, if leaks { parts(self) } else { self.in_block(span, parts) })
             }
             StmtKind::While { condition, body } => (
                 NodeKind::Loop,
@@ -179,16 +178,45 @@ impl Lowerer<'_> {
         unit.is_some_and(|file| matches!(self.db().path(file).extension(), Some("hlsl" | "fx")))
     }
 
-    /// Declares in the current block, where a name may be declared again.
-    fn in_outer_block<T>(&mut self, inside: impl FnOnce(&mut Self) -> T) -> T {
-        let first = self.hidden.len();
+    /// The start of a loop whose variables belong to the block around it.
+    fn leaking_start(&mut self, start: StmtId) -> NodeId {
+        let (first, depth) = (self.hidden.len(), self.blocks.len());
         self.blocks.push(self.blocks.last().copied().unwrap_or(u32::MAX));
-        let result = inside(self);
+        let node = self.statement(start);
         self.blocks.pop();
-        for (name, _) in &self.hidden[first..] {
-            self.bindings.entry(*name).and_modify(|(_, depth)| *depth = usize::MAX);
+        for (name, hidden) in self.hidden[first..].to_vec() {
+            let Some(&(Binding::Local(local), _)) = self.bindings.get(&name) else { continue };
+            self.bindings.insert(name, (Binding::Local(local), depth));
+            self.leaked.push(local);
+            if let Some((Binding::Local(earlier), _)) = hidden.filter(|hidden| hidden.1 == depth) {
+                self.report_redeclared_counter(earlier, local);
+            }
         }
-        result
+        node
+    }
+
+    /// The compiler meets the uses of an earlier loop's variable first.
+    fn report_redeclared_counter(&mut self, earlier: LocalId, later: LocalId) {
+        let reason = "in an HLSL file a loop's variable outlives the loop: rename one, or put braces around the loop";
+        let (name, site) = (self.ir[later].name, |token| self.site(Span::token(token)));
+        let first_use = self
+            .ir
+            .references
+            .iter()
+            .find(|it| it.symbol == Symbol::Local(earlier) && it.token != self.ir[earlier].token);
+        let error = match first_use.filter(|_| self.leaked.contains(&earlier)) {
+            Some(used) => {
+                let message = format!("`{name}` could mean either of two variables, since {reason}");
+                Diagnostic::error(codes::GENERAL_ERROR, site(used.token), message)
+                    .with_note(site(self.ir[later].token), "the later declaration")
+            }
+            None => {
+                let message = format!("`{name}` is already declared in this block, since {reason}");
+                Diagnostic::error(codes::ALREADY_DECLARED, site(self.ir[later].token), message)
+                    .with_note(site(self.ir[earlier].token), "the earlier declaration")
+            }
+        };
+        self.report(error);
     }
 
     fn condition(&mut self, condition: ExprId) -> NodeId {

@@ -6,9 +6,9 @@ use syntax::ast::{ExprId, Ident, ItemKind, Modifiers};
 
 use super::{Lowerer, Term};
 use crate::codes;
-use crate::def::DefRef;
+use crate::def::{Def, DefRef};
 use crate::diagnostic::Diagnostic;
-use crate::module::{is_callable, is_type};
+use crate::module::{is_callable, is_transparent, is_type};
 use crate::solve::{Candidates, Want};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -77,16 +77,21 @@ impl Lowerer<'_> {
     pub(super) fn report_ambiguous_name(&mut self, found: &[DefRef], name: Ident) {
         let scope = self.scope;
         let [first, others @ ..] = found else { return };
+        let is_block = |parent: Def| is_transparent(scope.item(parent)) && scope.kind(parent) != ItemKind::Enum;
+        let block_of = |it: &DefRef| scope.parent(it.def).filter(|parent| is_block(*parent));
         let is_plain = |it: &DefRef| {
             let item = scope.item(it.def);
             !it.def.is_builtin()
                 && it.args.is_empty()
                 && item.generics.is_empty()
-                && scope.parent(it.def).is_none_or(|parent| scope.kind(parent) == ItemKind::Namespace)
+                && scope
+                    .parent(it.def)
+                    .is_none_or(|parent| scope.kind(parent) == ItemKind::Namespace || is_block(parent))
                 && !item.decorations.modifiers.intersects(Modifiers::EXTERN | Modifiers::EXPORT)
         };
         let rivals = |other: &&DefRef| {
             let is_elsewhere = other.def.module != first.def.module
+                || block_of(other) != block_of(first)
                 || scope.parent(other.def).map(|it| scope.namespace_path(it))
                     != scope.parent(first.def).map(|it| scope.namespace_path(it));
             is_elsewhere

@@ -175,7 +175,7 @@ impl Scope<'_> {
         if item.kind == ItemKind::Variable && self.is_requirement(def) {
             return Some(self.reduce_associated(target));
         }
-        let is_constant = modifiers.intersects(Modifiers::CONST | Modifiers::LET | Modifiers::CONSTEXPR);
+        let is_constant = modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET);
         if item.kind != ItemKind::EnumCase && !(item.kind == ItemKind::Variable && is_constant) {
             return None;
         }

@@ -349,14 +349,14 @@ impl<'db> Scope<'db> {
         fields
     }
 
-    fn instance_variables(self, def: Def) -> &'db [Def] {
+    pub fn instance_variables(self, def: Def) -> &'db [Def] {
         let module = self.module_of(def);
         let is_field = |def: &Def| module.item(def.index).kind == ItemKind::Variable && !module.is_static(*def);
         self.rare_facts(def).fields.get_or_init(|| module.children(def).filter(is_field).collect())
     }
 
     /// A struct, then those that it inherits from. A cycle, which is an error, is followed once.
-    fn with_base_structs(self, ty: Ty) -> SmallVec<[DefRef; 2]> {
+    pub fn with_base_structs(self, ty: Ty) -> SmallVec<[DefRef; 2]> {
         let mut chain = SmallVec::<[DefRef; 2]>::new();
         for ty in std::iter::successors(Some(ty), |ty| self.base_struct(*ty)) {
             match ty.as_named() {
@@ -374,7 +374,7 @@ impl<'db> Scope<'db> {
         let mut fields = self.fields(ty);
         fields.retain(|(field, _)| {
             let modifiers = self.item(field.def).decorations.modifiers;
-            visibility(field.def) >= least && !modifiers.intersects(Modifiers::CONST | Modifiers::LET)
+            visibility(field.def) >= least && !modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET)
         });
         fields
     }

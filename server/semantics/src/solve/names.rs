@@ -91,6 +91,18 @@ impl<'db> Scope<'db> {
         }
     }
 
+    /// Whether a function at the top level has an overload or a prototype in its module, or the name of a function or
+    /// a type of the core module.
+    pub fn shares_its_name(self, function: Def) -> bool {
+        let is_rival = |other: Def| match self.kind(other) {
+            _ if other == function => false,
+            ItemKind::Function => other.module == function.module || other.module == ModuleId::CORE,
+            ItemKind::Struct | ItemKind::Alias => other.module == ModuleId::CORE,
+            _ => false,
+        };
+        self.parent(function).is_none() && self.lookup(self.name(function)).iter().any(|other| is_rival(other.def))
+    }
+
     /// In a header, the owner's own members are out of reach: they depend on it. So is its `This`.
     pub(crate) fn resolve_name(self, name: Name, want: Want, part: Part) -> Option<Found> {
         let in_header = part == Part::Header;

@@ -140,6 +140,42 @@ fn an_entry_point_need_only_be_in_one_of_the_files() {
 }
 
 #[test]
+fn an_entry_point_is_not_found_by_a_name_that_another_declaration_has() {
+    let folder = Folder::new("[shader(\"compute\")] [numthreads(1, 1, 1)] void step() {}\n");
+    assert_eq!(folder.findings("-entry step"), ["main.slang:1 error E38000"]);
+    assert_eq!(folder.findings("-target spirv"), [""; 0]);
+}
+
+#[test]
+fn an_entry_points_name_can_be_a_reserved_word_of_one_target() {
+    let kernel = |name| Folder::new(&format!("[shader(\"compute\")] [numthreads(1, 1, 1)] void {name}() {{}}\n"));
+    for (name, refusing, taking) in
+        [("filter", "wgsl", "metal"), ("kernel", "metal", "wgsl"), ("union", "hlsl", "glsl")]
+    {
+        let folder = kernel(name);
+        assert_eq!(folder.findings(&format!("-target {refusing}")), ["main.slang:1 error unsupported-on-target"]);
+        assert_eq!(folder.findings(&format!("-target {taking}")), [""; 0]);
+    }
+}
+
+#[test]
+fn in_an_hlsl_file_a_loops_variable_outlives_the_loop() {
+    let text = "RWStructuredBuffer<int> o;
+void twice() { for (int i = 0; i < 2; i++) o[i] = 1;
+    for (int i = 0; i < 2; i++) o[i] = 2; }
+void braced() { for (int i = 0; i < 2; i++) o[i] = 1; { for (int i = 0; i < 2; i++) o[i] = 2; } }
+void after() { for (int i = 0; i < 2; i++) o[i] = 1; int i = 3; }
+void before() { int i = 3; for (int i = 0; i < 2; i++) o[i] = 1; }
+";
+    let folder = Folder::new("");
+    folder.write("loops.hlsl", text);
+    let expected = ["loops.hlsl:2 error E39999", "loops.hlsl:5 error E30200", "loops.hlsl:6 error E30200"];
+    assert_eq!(folder.findings("loops.hlsl"), expected);
+    folder.write("loops.slang", text);
+    assert_eq!(folder.findings("loops.slang"), [""; 0]);
+}
+
+#[test]
 fn files_as_people_save_them_give_the_same_findings() {
     let text = format!("// é\n{COUNTER}");
     let folder = Folder::new(&text);

@@ -182,12 +182,12 @@ float4 shade(
     return normal * 2;
 }
 
-struct Out { float4 position : SV_Position; float2 uv; };
+struct Out { float4 position : SV_Position; float2 uv : UV; };
 [shader("vertex")]
 void whole(uint id : SV_VertexID, out Out o) { o.position = id; o.uv = 0; }
 
 [shader("vertex")]
-Out nested(out float3 extra)
+Out nested(out float3 extra : EXTRA)
 {
     extra = 1;
     Out o = {};
@@ -233,13 +233,13 @@ Out nested(out float3 extra)
                 return output;
             }
 
-            struct Out { float4 position : SV_Position; float2 uv; };
+            struct Out { float4 position : SV_Position; float2 uv : UV; };
             [shader("vertex")]
             Out whole(uint id : SV_VertexID) { Out o; o.position = id; o.uv = 0; return o; }
 
             struct NestedOutput
             {
-                float3 extra;
+                float3 extra : EXTRA;
                 Out value;
             };
 

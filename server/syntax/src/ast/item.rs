@@ -163,6 +163,11 @@ modifiers! {
     DYN "dyn", PREFIX "__prefix", POSTFIX "__postfix", LET "let", VAR "var", CLASS "class",
 }
 
+impl Modifiers {
+    /// On a variable, `constexpr` means `const`.
+    pub const CONSTANT: Modifiers = Modifiers::CONST.union(Modifiers::CONSTEXPR);
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Param {
     pub name: Ident,

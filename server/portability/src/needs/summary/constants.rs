@@ -2,7 +2,7 @@
 
 use semantics::binding::Storage;
 use semantics::ir::{Ir, LocalId, Node, NodeId, NodeKind};
-use semantics::{Scope, Shape, Ty};
+use semantics::{Known, Scope, Shape, Ty};
 use syntax::Name;
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
@@ -80,6 +80,12 @@ impl Builder<'_> {
             ("pow", &[base, power]) => {
                 let is_undefined = |base: f64, power: f64| base == 0.0 && power == 0.0 || overflows(base.powf(power));
                 (OutOfDomain, self.has_pair(base, power, is_undefined))
+            }
+            // The compiler folds only scalars.
+            ("/" | "%", &[dividend, divisor]) if self.ir[divisor].ty.is(Known::Vector) => {
+                let is_decided =
+                    self.ir[divisor].ty.element_scalar()?.is_integer() || self.components(dividend).is_some();
+                (OutOfDomain, is_decided && self.has_component(divisor, |value| value == 0.0))
             }
             ("clamp", &[_, low, high]) => (ReversedBounds, self.has_pair(low, high, |low, high| low > high)),
             ("smoothstep", &[low, high, _]) => (EqualBounds, self.has_pair(low, high, |low, high| low == high)),

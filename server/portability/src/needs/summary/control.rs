@@ -56,6 +56,7 @@ impl Builder<'_> {
             (NodeKind::Break(_) | NodeKind::Continue, _) => self.block.steps.push(Step::Break),
             (NodeKind::Return | NodeKind::Throw, _) => {
                 self.operands(node);
+                self.possible_choice(node);
                 let is_test =
                     |value: &&NodeId| self.def.is_builtin() && ir[**value].ty == Ty::bool() && self.takes_only_types();
                 let value = operands.first().filter(is_test).map_or(Value::Unknown, |value| self.condition(*value));

@@ -4,7 +4,7 @@ use capabilities::Target;
 use capabilities::vulkan::{SpirvUse, StorageClass};
 use semantics::binding::Storage;
 use semantics::resource::{StageArray, TypeClass};
-use semantics::{Def, Scope, Ty};
+use semantics::{Def, Known, Scope, Ty};
 use syntax::Name;
 use syntax::ast::{Attribute, Code, ExprKind, Item, ItemKind, Literal, Modifiers};
 
@@ -29,6 +29,7 @@ impl Builder<'_> {
             ItemKind::Function if !def.is_builtin() => {
                 self.string_parameters(item);
                 self.stage_parameters(item);
+                self.outlined_parameters(item);
             }
             ItemKind::Constructor if !def.is_builtin() => {
                 self.string_parameters(item);
@@ -52,6 +53,17 @@ impl Builder<'_> {
         let is_string = |ty: Ty| ty.class() == Some(TypeClass::String);
         if self.scope.signature(self.def).params.iter().any(|param| is_string(param.ty)) && !is_inlined(item) {
             self.declares(Step::Has(Effect::Operation(Operation::StringParameter)));
+        }
+    }
+
+    fn outlined_parameters(&mut self, item: &Item) {
+        if item.decorations.attribute("noinline").is_none() {
+            return;
+        }
+        let signature = self.scope.signature(self.def);
+        let mut types = signature.params.iter().map(|param| param.ty).chain([signature.result]);
+        if types.any(|ty| ty.is(Known::Vector) || ty.is(Known::Matrix) || ty.is(Known::Texture)) {
+            self.declares(Step::Has(Effect::Operation(Operation::OutlinedAggregate)));
         }
     }
 
@@ -116,7 +128,12 @@ impl Builder<'_> {
                 let is_pushed = scope.storage(block) == Storage::PushConstant;
                 let storage = if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform };
                 for member in block.children(db).filter(|member| member.kind(db) == ItemKind::Variable) {
-                    effects.extend(types::stored(scope, scope.type_of(scope.identity(member)), storage));
+                    let ty = scope.type_of(scope.identity(member));
+                    effects.extend(types::stored(scope, ty, storage));
+                    effects.extend(types::stage_structs(scope, ty).iter().copied().map(Effect::StageStruct));
+                    if scope.bindings(member).semantic().is_some() {
+                        effects.push(Effect::Operation(Operation::BlockSemantics));
+                    }
                 }
                 self.mixed_block(block);
                 let is_push_constant = is_pushed && !ty.is_resource();

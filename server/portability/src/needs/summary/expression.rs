@@ -53,6 +53,7 @@ impl Builder<'_> {
             (NodeKind::Variable(variable), _) => self.call(node, variable, Access::Get),
             (NodeKind::Field(field), &[base]) => {
                 self.expression(base, of_whole);
+                self.changed_struct(node, access);
                 if !self.def.is_builtin() && (ty.has_params() || ty.is_resource()) {
                     let declaration =
                         ResourceDeclaration::new(self.scope.bindings(field.def), self.split_off(base, ty));
@@ -77,6 +78,8 @@ impl Builder<'_> {
                 }
                 self.indexed(node, index);
                 self.array_element(node, node);
+                self.possible_choice(node);
+                self.large_variable(node, [base, index]);
             }
             (NodeKind::Deref, &[base]) => {
                 self.expression(base, Access::Get);
@@ -85,7 +88,8 @@ impl Builder<'_> {
             (NodeKind::Assign, &[target, value]) => {
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
-                self.chosen(node);
+                self.assigned_struct(node, target);
+                self.possible_choice(node);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
             (NodeKind::Call(callee), _) => self.invocation(node, callee, access),
@@ -120,6 +124,9 @@ impl Builder<'_> {
             (NodeKind::Construct | NodeKind::Aggregate, given) => {
                 self.operands(node);
                 self.field_initialisers(node, ty, given.len());
+                if ir[node].kind == NodeKind::Construct && !given.is_empty() {
+                    self.constructed_struct(node);
+                }
             }
             (NodeKind::Operator(operator), operands) => {
                 self.operands(node);
@@ -172,7 +179,7 @@ impl Builder<'_> {
         } else {
             self.aliased_arguments(node, callee);
             self.shared_arguments(node, callee);
-            self.chosen_by_callee(node, callee);
+            self.passed_structs(node, callee);
         }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
@@ -241,8 +248,7 @@ impl Builder<'_> {
             |this| this.expression(then, Access::Get),
             |this| this.expression(otherwise, Access::Get),
         );
-        self.chosen(node);
-        self.chosen_struct(node, [condition, then, otherwise]);
+        self.possible_choice(node);
     }
 
     /// Using a `DescriptorHandle` as its resource calls a built-in that fetches it.

@@ -3,12 +3,12 @@
 use semantics::Ty;
 use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
 use smallvec::SmallVec;
-use syntax::ast::Modifiers;
+use syntax::ast::{Attribute, Code, Modifiers};
 
 use super::{Builder, accesses, integer_argument};
 use crate::fixes::source::ancestors;
 use crate::needs::liveness::root;
-use crate::needs::step::{Access, Check};
+use crate::needs::step::{Access, Check, Effect};
 
 /// The compiler gives up after these, whatever the attribute allows.
 const MOST_TURNS: u32 = 4095;
@@ -20,10 +20,19 @@ struct Counter {
     step: Option<i64>,
 }
 
+/// What a loop counts from, and what it compares its counter with.
+pub(super) struct Bounds {
+    pub(super) first: NodeId,
+    pub(super) limit: NodeId,
+}
+
 impl Builder<'_> {
     /// For a loop.
     pub(super) fn unrolling(&mut self, node: NodeId) {
         let ir = self.ir;
+        if self.open_bounds(node).is_some() {
+            self.effect(node, Effect::MayChoose);
+        }
         let Some(most_turns) = self.most_turns(node) else { return };
         let (condition, body) = match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Loop, &[_, condition, _, body]) | (NodeKind::DoWhile, &[body, condition]) => (condition, body),
@@ -56,18 +65,41 @@ impl Builder<'_> {
         }
     }
 
+    /// Those of a loop with `[unroll]` that counts and has an effect, unless both are constants.
+    pub(super) fn open_bounds(&self, node: NodeId) -> Option<Bounds> {
+        let ir = self.ir;
+        let (NodeKind::Loop, &[_, condition, _, body]) = (ir[node].kind, ir.operands(node)) else { return None };
+        let (NodeKind::Operator(comparison), &[counted, limit]) = (ir[condition].kind, ir.operands(condition)) else {
+            return None;
+        };
+        self.loop_attribute(node, "unroll")?;
+        let first = self.counter(node, counted)?.first;
+        // DXC lets a loop pass whose test itself reads a resource or calls a function.
+        let is_call = |part: NodeId| matches!(ir[part].kind, NodeKind::Call(it) if !matches!(self.scope.name(it.target.def).as_str(), "__init" | "min" | "max"));
+        let is_open = matches!(comparison.as_str(), "<" | "<=" | ">" | ">=" | "!=")
+            && !(self.liveness.is_constant(first) && self.liveness.is_constant(limit))
+            && !ir.descendants(limit).any(is_call)
+            && !self.leaves(body)
+            && self.has_lasting_effect(node);
+        is_open.then_some(Bounds { first, limit })
+    }
+
     /// None for a loop without `[ForceUnroll]`.
     pub(super) fn most_turns(&self, node: NodeId) -> Option<u32> {
+        let (code, attribute) = self.loop_attribute(node, "ForceUnroll")?;
+        match integer_argument(code, attribute) {
+            None | Some(0) => Some(MOST_TURNS),
+            Some(turns) => Some(turns.min(MOST_TURNS)),
+        }
+    }
+
+    fn loop_attribute(&self, node: NodeId, name: &str) -> Option<(&Code, &Attribute)> {
         let (span, code) = (self.ir[node].span, &self.def.body(self.scope.db)?.code);
         // Statements are stored in the order in which they end.
         let first = code.stmts.partition_point(|statement| statement.span.end < span.end);
         let mut ending_here = code.stmts[first..].iter().take_while(|it| it.span.end == span.end);
         let statement = ending_here.find(|it| it.span == span)?;
-        let attribute = statement.attributes.iter().find(|attribute| attribute.name == "ForceUnroll")?;
-        match integer_argument(code, attribute) {
-            None | Some(0) => Some(MOST_TURNS),
-            Some(turns) => Some(turns.min(MOST_TURNS)),
-        }
+        Some((code, statement.attributes.iter().find(|attribute| attribute.name == name)?))
     }
 
     fn counter(&self, node: NodeId, compared: NodeId) -> Option<Counter> {

@@ -62,6 +62,7 @@ pub(crate) fn is_watched(name: Name, operands: &[Ty]) -> bool {
         ("__init" | ",", _) => false,
         _ if operands.iter().any(is_unusual) => true,
         ("!", [value]) => value.as_scalar().is_none(),
+        ("select", [_, value, _]) => value.element_scalar().is_none(),
         ("cross" | "mad" | "sign", [first, ..]) => first.element_scalar() != Some(Scalar::Float),
         ("dot" | "faceforward" | "normalize" | "reflect" | "refract", [first, ..]) => first.as_scalar().is_some(),
         ("-", [value]) => value.as_scalar() == Some(Scalar::UInt),
@@ -137,6 +138,12 @@ impl Call {
 
     pub(super) fn has_matrix(self) -> bool {
         self.operands.iter().any(|ty| matches!(ty.shape().1, Shape::Matrix { .. }))
+    }
+
+    /// It is `select` for arrays or resources.
+    pub(super) fn selects_composite(self) -> bool {
+        let is_composite = |ty: &Ty| ty.as_array().is_some() || ty.is_resource();
+        self.name == "select" && self.operands.last().is_some_and(is_composite)
     }
 
     /// A product of an integer matrix with a vector or another matrix.

@@ -5,11 +5,12 @@ use semantics::Ty;
 use semantics::binding::Storage;
 use semantics::ir::{LocalKind, NodeKind};
 use semantics::resource::ResourceKind;
+use syntax::ast::ItemKind;
 
 use super::{Call, Checker, Verdict, lacking, miscompiled};
 use crate::needs::liveness::{Liveness, root};
 use crate::needs::reach::Reached;
-use crate::needs::step::{Effect, Operation, Place};
+use crate::needs::step::{Effect, Operation, Place, Selection};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -25,13 +26,38 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Type(ty), Glsl | Metal) if ty.as_pointer().is_some() => {
             circular_pointer(checker, ty, reached.found.place)
         }
+        (Effect::Chosen(ty, Selection::LocalArray), Spirv | Glsl | Wgsl) => lacking(
+            Obstacle::Resource(ty),
+            "indexes a local array of resources at run time, which is not possible there: \
+             use a `[ForceUnroll]` loop, or a branch for each resource",
+        ),
         (Effect::Resource(_), Cuda | Cpp) => None,
         (Effect::Resource(declaration), _) => array_of_blocks(checker, declaration.ty),
         (Effect::Intrinsic(name, _), Hlsl | Glsl | Spirv) if name.starts_with("EvaluateAttribute") => {
             evaluated_attribute(checker, Call::of(reached.found.effect)?, reached.found.place)
         }
+        (Effect::Intrinsic(..), Hlsl | Glsl | Spirv) => empty_payload(checker, Call::of(reached.found.effect)?),
         _ => None,
     }
+}
+
+/// The compiler drops an argument whose struct has no fields.
+fn empty_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
+    let (scope, payload) = (checker.reach.scope(), *call.operands.last()?);
+    let needs_it = match call.name {
+        "CallShader" => true,
+        "TraceRay" => checker.target != Spirv,
+        "ReportHit" => checker.target == Hlsl,
+        _ => false,
+    };
+    if !needs_it
+        || payload.is_builtin()
+        || scope.kind_of(payload)? != ItemKind::Struct
+        || !scope.fields(payload).is_empty()
+    {
+        return None;
+    }
+    call.miscompiled("cannot take an empty struct there: give it a field")
 }
 
 /// Only where the pointer itself is a value: a struct that holds one may lose it.

@@ -11,7 +11,7 @@ use syntax::ast::Scalar;
 use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
-use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration};
+use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration, Selection};
 use crate::needs::types;
 use crate::refusal::Obstacle;
 
@@ -30,10 +30,12 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         }
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
         Effect::Resource(declaration) => declared(declaration),
-        Effect::Chosen(ty) if types::is_buffer(ty) || ty.resource_kind() == Some(ResourceKind::ParameterBlock) => {
+        Effect::Chosen(ty, Selection::Variable)
+            if types::is_buffer(ty) || ty.resource_kind() == Some(ResourceKind::ParameterBlock) =>
+        {
             lacking(Obstacle::Resource(ty), "chooses between buffers at run time, which is not possible there")
         }
-        Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?, reached.found.place),
+        Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?, reached),
         Effect::Constant(name, ConstantFault::WideOffset) if !name.starts_with("Gather") => {
             lacking(Obstacle::Constant, format!("gives `{name}` an offset outside the range from -8 to 7"))
         }

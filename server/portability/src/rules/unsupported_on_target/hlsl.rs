@@ -13,7 +13,7 @@ use semantics::Def;
 
 use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
 use crate::needs::reach::Reached;
-use crate::needs::step::{ConstantFault, Effect, Operation};
+use crate::needs::step::{ConstantFault, Effect, Operation, Selection};
 use crate::refusal::{Obstacle, ShaderModel};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -31,7 +31,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Resource(declaration) => {
             resources::declared(checker, declaration).or_else(|| limits::buffer(checker, declaration.ty))
         }
-        Effect::Chosen(ty) => resources::chosen(checker, ty, reached.found.place),
+        Effect::Chosen(ty, Selection::Declaration) => resources::chosen(ty),
         Effect::Varying(varying) => varyings::of_global(checker, varying),
         Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),
         Effect::Constant(name, ConstantFault::WideOffset) if !name.starts_with("Gather") => {
@@ -49,6 +49,16 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
     match operation {
         Operation::MissingReturn => lacking(Construct, "must return a value on every path"),
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
+        Operation::OpenUnrolling => lacking(
+            Construct,
+            "has `[unroll]` on a loop whose end is known only at run time, which DXC refuses: use `[loop]`",
+        ),
+        // The stages of ray tracing are compiled as a library, whose functions may take anything.
+        Operation::OutlinedAggregate
+            if declaration != checker.entry_point.def && varyings::has_signature(checker.entry_point.stage) =>
+        {
+            lacking(Construct, "is `[noinline]`, so it can take and return only scalars there")
+        }
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
         Operation::MeshOutputParameter => {

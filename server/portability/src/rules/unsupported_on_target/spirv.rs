@@ -13,7 +13,7 @@ use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::spirv;
-use crate::needs::step::{AtomicOperation, Effect, Place};
+use crate::needs::step::{AtomicOperation, Effect, Place, Selection};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -36,7 +36,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             _ => None,
         },
         Effect::Resource(declaration) => declared(declaration.ty, reached.found.place),
-        Effect::Chosen(ty) if ty.resource_kind() == Some(ResourceKind::ParameterBlock) => {
+        Effect::Chosen(ty, Selection::Variable) if ty.resource_kind() == Some(ResourceKind::ParameterBlock) => {
             lacking(Obstacle::Resource(ty), "chooses between parameter blocks at run time, which is not possible there")
         }
         Effect::Type(ty)

@@ -6,7 +6,7 @@ use super::{Call, Verdict};
 
 pub(super) fn verdict(call: Call, texture: Texture) -> Option<Verdict> {
     let is_cube = texture.dimension == Dimension::Cube;
-    if is_cube && call.is_fetch() {
+    if is_cube && call.is_fetch() && !texture.is_storage() {
         call.lacking("fetches a texel of a cube, which can only be sampled")
     } else if is_cube && call.name == "SampleGrad" && call.offsets() > 0 {
         call.lacking("takes no offset for a cube")

@@ -2,6 +2,7 @@
 
 mod calls;
 mod resources;
+mod structs;
 mod values;
 mod varyings;
 
@@ -10,7 +11,7 @@ use semantics::Known;
 use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_varying_offset;
-use crate::needs::step::{Effect, Operation, Passing};
+use crate::needs::step::{Effect, Operation, Passing, Selection};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -28,7 +29,12 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Resource(_) if reached.found.builtin.is_some() && uses_handle(checker) => None,
         Effect::Resource(declaration) => resources::declared(checker, declaration, reached.found.place),
         Effect::Varying(varying) if varying.passing == Passing::Global => varyings::global(checker, varying, reached),
-        Effect::Chosen(ty) => resources::chosen(ty),
+        Effect::Chosen(ty, Selection::Variable) => resources::chosen(ty),
+        Effect::StageStruct(ty) => structs::kept(checker, ty),
+        Effect::LargeVariable(bytes) => lacking(
+            Obstacle::Limit,
+            format!("indexes a variable of {bytes} bytes, and Dawn allows 65536: keep the data in a buffer"),
+        ),
         Effect::Intrinsic(..) => calls::verdict(checker, Call::of(reached.found.effect)?),
         Effect::Operation(operation) => construct(checker, operation, reached),
         _ => None,
@@ -60,6 +66,10 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             "keeps a value that is computed from a specialisation constant, which crashes the compiler there: \
              use a local `let`",
         ),
+        Operation::AtomicCopy => {
+            lacking(Construct, "copies a struct that holds an `Atomic`, which is not allowed there: copy its fields")
+        }
+        Operation::BlockSemantics => structs::block_member(checker.reach.scope(), reached.found.place.site.def),
         Operation::BoolSwitch => miscompiled(Construct, "switches on a `bool`, where only integers can be cases"),
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
         Operation::AliasedArguments => {

@@ -5,14 +5,22 @@ use semantics::resource::Texture;
 use syntax::ast::Scalar;
 
 use crate::fixes::source::ancestors;
+use crate::needs::reach::Reached;
 use crate::needs::step::Place;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Call, Verdict, as_warning, textures};
 
-pub(super) fn verdict(checker: &Checker<'_>, call: Call, place: Place) -> Option<Verdict> {
+pub(super) fn verdict(checker: &Checker<'_>, call: Call, reached: Reached) -> Option<Verdict> {
     match call.texture() {
+        Some(texture)
+            if call.name == "__subscript"
+                && !texture.is_storage()
+                && checker.reach.differentiation(reached.visit).is_some() =>
+        {
+            call.miscompiled("indexes a texture in a derivative, which crashes the compiler there: use `Load`")
+        }
         Some(texture) => textures::verdict(call, texture).or_else(|| method(call, texture)),
-        None if call.name == "beginInvocationInterlock" => interlock(checker, call, place),
+        None if call.name == "beginInvocationInterlock" => interlock(checker, call, reached.found.place),
         None => forgotten_extension(checker, call).or_else(|| function(call)),
     }
 }
@@ -43,6 +51,7 @@ fn method(call: Call, texture: Texture) -> Option<Verdict> {
         "Load" if texture.is_multisampled && !texture.is_storage() && call.operands.len() == 4 => {
             call.lacking("takes no offset there for a multisampled texture")
         }
+        "InterlockedAddF32" => call.miscompiled("becomes invalid code there: use `InterlockedAdd` on the texel"),
         "GetDimensions" if texture.is_multisampled && texture.is_storage() => call.invalid_for_type(),
         _ => None,
     }
@@ -83,6 +92,7 @@ fn function(call: Call) -> Option<Verdict> {
     match (call.name, call.operands) {
         ("IsHelperLane" | "EvaluateAttributeAtSample" | "EvaluateAttributeSnapped" | "msad4", _) => call.invalid(),
         ("exp2" | "ldexp", operands) if operands.iter().all(is_double) => call.invalid_for_type(),
+        ("%", _) if call.has_matrix() && !call.has_integers() => call.invalid_for_type(),
         ("bitfieldExtract", _) if call.has_integers_of(&[64]) => call.invalid_for_type(),
         ("<<" | ">>", [value, count]) if value.as_scalar().is_some() && count.is(semantics::Known::Vector) => {
             call.miscompiled("cannot shift a scalar by a vector there")

@@ -2,10 +2,9 @@
 
 use capabilities::Stage;
 use semantics::Ty;
-use semantics::ir::{NodeId, NodeKind};
-use semantics::resource::{ResourceAccess, ResourceKind};
+use semantics::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
 
-use crate::needs::step::{Place, ResourceDeclaration};
+use crate::needs::step::ResourceDeclaration;
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Verdict, lacking, miscompiled};
@@ -17,6 +16,7 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
         return lacking(obstacle, "is rasterizer-ordered, which is only for the fragment stage there");
     }
     match resource.kind {
+        ResourceKind::Texture => texture(obstacle, declaration.texture()?),
         ResourceKind::SubpassInput => lacking(obstacle, "is a subpass input, which Direct3D lacks: use a texture"),
         // A single one becomes a `cbuffer`, which takes any type.
         ResourceKind::ConstantBuffer if ty.as_array().is_some() && resource.element?.element_scalar().is_some() => {
@@ -26,22 +26,17 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
     }
 }
 
+fn texture(obstacle: Obstacle, texture: Texture) -> Option<Verdict> {
+    if texture.is_storage() && texture.dimension == Dimension::Cube {
+        lacking(obstacle, "is a writable cube, which Direct3D lacks: use `RWTexture2DArray`")
+    } else if !texture.is_multisampled && texture.sample_count? != 0 {
+        lacking(obstacle, "has a second generic argument, the number of samples, which must be 0 there")
+    } else {
+        None
+    }
+}
+
 /// DXIL must know the declaration behind each access. The elements of one array share theirs.
-pub(super) fn chosen(checker: &Checker<'_>, ty: Ty, place: Place) -> Option<Verdict> {
-    let (ir, node) = (place.site.def.ir(checker.db, place.site.part), place.node?);
-    // DXC sees further through calls than we do.
-    if !matches!(ir[node].kind, NodeKind::Select | NodeKind::Assign) {
-        return None;
-    }
-    let value = ir.written(*ir.operands(node).last()?);
-    if !matches!(ir[value].kind, NodeKind::Variable(_)) {
-        return None;
-    }
-    // DXC inlines every function, and an argument may then decide the choice.
-    let condition = ir.operands(node)[0];
-    let is_local = |node: NodeId| matches!(ir[node].kind, NodeKind::Local(_));
-    if place.site.def != checker.entry_point.def && ir.descendants(condition).any(is_local) {
-        return None;
-    }
+pub(super) fn chosen(ty: Ty) -> Option<Verdict> {
     lacking(Obstacle::Resource(ty), "chooses between resources at run time: put them in an array, and index that")
 }

@@ -106,7 +106,14 @@ fn tessellation(checker: &mut Checker<'_>) {
         "isoline" => (2, 0),
         "tri" => (3, 1),
         "quad" => (4, 2),
-        _ => return,
+        "" => return,
+        other => {
+            let predicate = format!(
+                "has the domain {}, which must be `tri`, `quad` or `isoline` there",
+                crate::wording::quoted(other)
+            );
+            return checker.judge_entry_point(demands(predicate));
+        }
     };
     if let (true, Some(topology)) = (is_hull, attribute_text(db, def, "outputtopology"))
         && topology != "point"

@@ -53,7 +53,7 @@ fn first_model(system_value: &str) -> Option<u8> {
     })
 }
 
-fn has_signature(stage: Stage) -> bool {
+pub(super) fn has_signature(stage: Stage) -> bool {
     !is_ray_tracing(stage) && !matches!(stage, Stage::Node | Stage::Dispatch)
 }
 
@@ -66,7 +66,9 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             if signature.parameter_of(variable).role == Role::Array(StageArray::Indices) {
                 continue;
             }
-            let verdict = semantic(checker, variable).or_else(|| value(checker, variable));
+            let verdict = semantic(checker, variable)
+                .or_else(|| value(checker, variable))
+                .or_else(|| position_beside_conservative_depth(signature, variable));
             checker.judge_declaration(variable.declaration, verdict);
             overlap(checker, signature, index);
         }
@@ -108,6 +110,26 @@ fn semantic(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> 
         Some("position") if semantic.index > 0 => has("there is only one position"),
         Some(name) => system_value(checker, name, &semantic.text, invalid),
     }
+}
+
+/// It must then be interpolated at a sample, or as `noperspective centroid`, which Slang does not allow together.
+fn position_beside_conservative_depth(signature: &Signature, variable: &StageVariable) -> Option<Verdict> {
+    if variable.is_output || variable.system_value() != Some("position") {
+        return None;
+    }
+    let is_conservative =
+        |other: &StageVariable| matches!(other.system_value(), Some("depthgreaterequal" | "depthlessequal"));
+    let is_per_sample = |other: &StageVariable| {
+        other.system_value() == Some("sampleindex")
+            || other != variable && other.interpolation == Some(Interpolation::Sample)
+    };
+    if !signature.variables.iter().any(is_conservative) || signature.variables.iter().any(is_per_sample) {
+        return None;
+    }
+    lacking(
+        Obstacle::Signature,
+        "is an `SV_Position`, which cannot be taken beside a conservative depth there: use `SV_Depth`",
+    )
 }
 
 fn value(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {

@@ -60,6 +60,9 @@ fn arithmetic(call: Call) -> Option<Verdict> {
         "-" if call.operands.len() == 1 && call.has_matrix() && !call.has_integers() => {
             call.miscompiled("cannot negate a matrix there: multiply it by -1")
         }
+        "select" if call.operands[0].as_scalar().is_some() && (call.has_matrix() || call.selects_composite()) => {
+            call.miscompiled("takes only scalars and vectors there: use `?:`")
+        }
         "%" if call.has_matrix() && !call.has_integers() => call.invalid_for_type(),
         "dot" | "faceforward" | "normalize" | "reflect" | "refract" if call.has_scalar() && !call.has_integers() => {
             call.miscompiled("takes only vectors there")

@@ -37,6 +37,12 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration, 
             "is writable, but a vertex shader can use only read-only resources there",
         );
     }
+    if resource.access == ResourceAccess::Read
+        && types::contents(declaration)
+            .is_some_and(|(contents, _)| types::holds_atomic(checker.reach.scope(), contents))
+    {
+        return lacking(Obstacle::Resource(ty), "holds an `Atomic`, so it must be a writable buffer there");
+    }
     if resource.is_combined() && is_nested(checker, ty, place) {
         return miscompiled(
             Obstacle::Resource(ty),

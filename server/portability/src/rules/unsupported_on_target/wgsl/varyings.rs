@@ -8,6 +8,7 @@ use semantics::binding::Interpolation;
 use semantics::{Shape, Ty};
 use syntax::ast::Scalar;
 
+use super::structs::interpolate_keyword;
 use crate::entry_point::EntryPoint;
 use crate::needs::interface::{Role, Signature, StageVariable};
 use crate::needs::reach::Reached;
@@ -144,7 +145,13 @@ fn built_in(checker: &Checker<'_>, variable: &StageVariable, earlier: &[StageVar
         return lacking(Obstacle::DuplicateVarying(variable.declaration), predicate);
     }
     match name {
-        "position" => position(checker, variable),
+        "position" if variable.is_output && variable.interpolation.and_then(interpolate_keyword).is_some() => {
+            miscompiled(
+                Obstacle::NeedlessInterpolation(variable.declaration),
+                "is the position, which can have no mode of interpolation there",
+            )
+        }
+        "position" if variable.is_output => position(checker, variable),
         "instanceid" if variable.is_output || checker.entry_point.stage != Stage::Vertex => {
             lacking(invalid, format!("has `{written}`, which is only an input of a vertex shader there"))
         }
