@@ -375,9 +375,9 @@ pub(crate) enum Operation {
     StreamByValue,
     /// A function that is neither an entry point nor inlined takes a mesh's outputs.
     MeshOutputParameter,
-    /// Some channels of a texel are assigned.
+    /// Some channels of a texel are assigned, or several are read and written back.
     TexelPart,
-    /// Some channels of a texel are read and written back, as by `+=`, or by an index that is no constant.
+    /// One channel of a texel is read and written back, as by `+=`, or is set by an index that is no constant.
     TexelPartUpdate,
     HalfVectorOperator,
     /// A function that is not inlined takes a `String`.

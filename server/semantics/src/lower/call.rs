@@ -402,7 +402,8 @@ impl Lowerer<'_> {
             let node = self.initialize(ty, args, at);
             if args.len() == 1 && self.ir.diagnostics.len() > mark && !self.ty(args[0]).has_errors() {
                 self.ir.diagnostics.truncate(mark);
-                if matches!(&outcome, Outcome::Failed(failures) if matches!(failures[..], [(_, Failure::Arity { .. }), ..]))
+                if ty.as_array().is_none()
+                    && matches!(&outcome, Outcome::Failed(failures) if matches!(failures[..], [(_, Failure::Arity { .. }), ..]))
                 {
                     return self.complete_call(&functions, outcome, args, at, Some(ty));
                 }

@@ -184,7 +184,8 @@ impl Lowerer<'_> {
         self.blocks.push(self.blocks.last().copied().unwrap_or(u32::MAX));
         let node = self.statement(start);
         self.blocks.pop();
-        for (name, hidden) in self.hidden[first..].to_vec() {
+        for index in first..self.hidden.len() {
+            let (name, hidden) = self.hidden[index];
             let Some(&(Binding::Local(local), _)) = self.bindings.get(&name) else { continue };
             self.bindings.insert(name, (Binding::Local(local), depth));
             self.leaked.push(local);

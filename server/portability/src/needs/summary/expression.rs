@@ -2,6 +2,7 @@
 
 use semantics::ir::{CallStyle, Callee, NodeId, NodeKind};
 use semantics::{DefRef, Known, List, Ty};
+use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
 use super::{Builder, accesses};
@@ -128,6 +129,10 @@ impl Builder<'_> {
                     self.constructed_struct(node);
                 }
             }
+            (NodeKind::Operator(operator), &[left, right]) if self.may_be_cut_short(operator, left) => {
+                let evaluate = |this: &mut Self| this.expression(right, Access::Get);
+                if operator == "&&" { self.branch(left, evaluate, |_| ()) } else { self.branch(left, |_| (), evaluate) }
+            }
             (NodeKind::Operator(operator), operands) => {
                 self.operands(node);
                 self.operator(node, &operator, operands);
@@ -144,6 +149,14 @@ impl Builder<'_> {
             _ => self.operands(node),
         }
         self.typed(node, node, ty);
+    }
+
+    /// Whether specialisation may decide a `&&` or a `||` by its left operand.
+    fn may_be_cut_short(&self, operator: Name, left: NodeId) -> bool {
+        matches!(operator.as_str(), "&&" | "||")
+            && !self.def.is_builtin()
+            && self.ir[left].ty == Ty::bool()
+            && self.liveness.is_constant(left)
     }
 
     /// A setter changes its receiver, unless that is a resource or a pointer.

@@ -48,6 +48,8 @@ impl Builder<'_> {
                 Operation::TexelPartUpdate
             }
             Access::Set => Operation::TexelPart,
+            // Several channels go through a copy.
+            Access::Update if self.ir[node].ty.is(Known::Vector) => Operation::TexelPart,
             Access::Update => Operation::TexelPartUpdate,
             Access::Get | Access::Ref => return,
         };

@@ -77,7 +77,7 @@ impl Builder<'_> {
         // DXC lets a loop pass whose test itself reads a resource or calls a function.
         let is_call = |part: NodeId| matches!(ir[part].kind, NodeKind::Call(it) if !matches!(self.scope.name(it.target.def).as_str(), "__init" | "min" | "max"));
         let is_open = matches!(comparison.as_str(), "<" | "<=" | ">" | ">=" | "!=")
-            && !(self.liveness.is_constant(first) && self.liveness.is_constant(limit))
+            && [first, limit].iter().any(|&bound| !self.liveness.is_constant(bound))
             && !ir.descendants(limit).any(is_call)
             && !self.leaves(body)
             && self.has_lasting_effect(node);

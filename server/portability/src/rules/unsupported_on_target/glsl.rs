@@ -92,6 +92,15 @@ fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Plac
 }
 
 fn declared(declaration: ResourceDeclaration) -> Option<Verdict> {
+    let ty = declaration.ty;
+    if matches!(ty.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock))
+        && ty.element().as_array().is_some()
+    {
+        return miscompiled(
+            Obstacle::Resource(ty),
+            "holds a bare array, which becomes invalid code there: put it in a struct",
+        );
+    }
     let texture = declaration.texture()?;
     let (scalar, _) = texture.channels()?;
     let is_missing = scalar.bits() < 32 || scalar.bits() == 64 && !texture.is_storage();

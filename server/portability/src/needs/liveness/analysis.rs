@@ -1,0 +1,223 @@
+//! Marking what a body's effects need.
+
+use semantics::ir::{Callee, Ir, LocalId, NodeId, NodeKind};
+use semantics::{Db, Def, Scope};
+use smallvec::SmallVec;
+use syntax::ast::{ItemKind, Keyword, Modifiers};
+
+use super::control::{Control, Position};
+use super::removable::{assigned_variable, is_removable};
+use super::{Found, Life, Local, root};
+use crate::needs::step::Access;
+use crate::needs::summary::accesses;
+
+/// What a node's user needs of it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Demand {
+    Value,
+    Effects,
+}
+
+pub(super) struct Analysis<'db> {
+    scope: Scope<'db>,
+    ir: &'db Ir,
+    nodes: Vec<Life>,
+    locals: Vec<Local>,
+    /// By local: its initialiser and the assignments to it, which matter only once it is read.
+    stores: Vec<SmallVec<[NodeId; 4]>>,
+    /// By node. Empty for a built-in, whose branches the steps of its instance decide.
+    positions: Vec<Position>,
+}
+
+impl<'db> Analysis<'db> {
+    pub(super) fn run(db: &'db dyn Db, def: Def, ir: &'db Ir) -> Found {
+        let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
+        let (scope, stores) = (Scope::of(db, def), vec![SmallVec::new(); ir.locals.len()]);
+        let mut this = Analysis { scope, ir, nodes, locals, stores, positions: Vec::new() };
+        ir.ids().for_each(|node| this.note_stores(node));
+        for node in ir.ids() {
+            this.nodes[node.0 as usize].is_constant = this.folds(node);
+        }
+        if let Some(root) = ir.root {
+            if !def.is_builtin() && ir[root].kind == NodeKind::Block {
+                this.positions = Control::new(ir, |node| this.truth(node)).positions(root);
+                this.drop_overwritten_stores();
+            }
+            this.mark(root);
+        }
+        Found { nodes: this.nodes, locals: this.locals }
+    }
+
+    fn truth(&self, mut node: NodeId) -> Option<bool> {
+        if !self.nodes[node.0 as usize].is_constant {
+            return None;
+        }
+        while let NodeKind::Local(local) = self.ir[node].kind {
+            node = self.locals[local.0 as usize].only_value().filter(|value| *value < node)?;
+        }
+        Some(self.scope.fold(self.ir, node)?.as_int()? != 0)
+    }
+
+    /// Those that the same block replaces before any use or jump.
+    fn drop_overwritten_stores(&mut self) {
+        let ir = self.ir;
+        if self.stores.iter().all(|stores| stores.len() < 2) {
+            return;
+        }
+        let (mut unread, mut last_jump) = (vec![None::<NodeId>; ir.locals.len()], NodeId(0));
+        for node in ir.ids() {
+            let user = self.positions[node.0 as usize].user;
+            match ir[node].kind {
+                NodeKind::Local(local)
+                    if user.is_none_or(|user| self.replaced_by(user).is_none() || ir.operands(user)[0] != node) =>
+                {
+                    unread[local.0 as usize] = None;
+                }
+                NodeKind::Declare(local) => unread[local.0 as usize] = Some(node),
+                NodeKind::Break(_) | NodeKind::Continue | NodeKind::Return | NodeKind::Throw | NodeKind::Keyword(_) => {
+                    last_jump = node;
+                }
+                NodeKind::Assign => {
+                    let Some(local) = self.replaced_by(node) else { continue };
+                    if let Some(earlier) = unread[local.0 as usize].replace(node).filter(|earlier| *earlier > last_jump)
+                        && user.is_some_and(|user| ir[user].kind == NodeKind::Block)
+                        && self.positions[earlier.0 as usize].user == user
+                    {
+                        self.stores[local.0 as usize].retain(|store| *store != earlier);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The variable that an assignment gives a whole new value.
+    fn replaced_by(&self, node: NodeId) -> Option<LocalId> {
+        match (self.ir[node].kind, self.ir.operands(node)) {
+            (NodeKind::Assign, &[target, _]) if target == root(self.ir, target) => {
+                assigned_variable(self.scope, self.ir, node)
+            }
+            _ => None,
+        }
+    }
+
+    fn note_stores(&mut self, node: NodeId) {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        let changed: SmallVec<[NodeId; 2]> = match ir[node].kind {
+            NodeKind::Declare(local) => {
+                self.locals[local.0 as usize].initialiser = operands.first().copied();
+                self.stores[local.0 as usize].push(node);
+                return;
+            }
+            NodeKind::Assign => operands.iter().copied().take(1).collect(),
+            NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee) => {
+                let accesses = accesses(self.scope, callee);
+                operands.iter().zip(accesses).filter(|it| it.1 != Access::Get).map(|it| *it.0).collect()
+            }
+            NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => operands.into(),
+            _ => return,
+        };
+        if !changed.is_empty()
+            && let Some(local) = assigned_variable(self.scope, ir, node)
+        {
+            self.stores[local.0 as usize].push(node);
+        }
+        for target in changed {
+            if let NodeKind::Local(local) = ir[root(ir, target)].kind {
+                self.locals[local.0 as usize].is_changed = true;
+            }
+        }
+    }
+
+    /// Operands precede their users, so theirs is known.
+    fn folds(&self, node: NodeId) -> bool {
+        let is_constant = |node: NodeId| self.nodes[node.0 as usize].is_constant;
+        let all = || self.ir.operands(node).iter().copied().all(is_constant);
+        match self.ir[node].kind {
+            NodeKind::Literal(_) | NodeKind::GenericValue(_) | NodeKind::Measure(..) => true,
+            NodeKind::Local(local) => self.locals[local.0 as usize].only_value().is_some_and(is_constant),
+            NodeKind::Variable(variable) => {
+                let item = self.scope.item(variable.def);
+                let modifiers = item.decorations.modifiers;
+                let is_constant = modifiers.intersects(Modifiers::CONSTANT) && modifiers.contains(Modifiers::STATIC);
+                item.kind == ItemKind::EnumCase || is_constant
+            }
+            NodeKind::Operator(_) | NodeKind::Select | NodeKind::Aggregate | NodeKind::Convert { via: None, .. } => {
+                all()
+            }
+            NodeKind::Convert { via: Some(target), .. } | NodeKind::Call(Callee { target, .. }) => {
+                let (item, is_numeric) = (self.scope.item(target.def), self.ir[node].ty.element_scalar().is_some());
+                // A shift is a call where its operands differ in type.
+                let is_folded = item.kind == ItemKind::Constructor || matches!(item.name.name.as_str(), "<<" | ">>");
+                target.def.is_builtin() && is_numeric && is_folded && all()
+            }
+            _ => false,
+        }
+    }
+
+    /// The order of the visits does not matter: each node is visited at most once for each demand.
+    fn mark(&mut self, root: NodeId) {
+        let ir = self.ir;
+        let mut pending = Vec::with_capacity(ir.nodes.len().min(64));
+        pending.push((root, Demand::Value));
+        // Most results turn out to be needed, which spares a look into the function.
+        let mut calls = Vec::new();
+        loop {
+            while let Some((node, demand)) = pending.pop() {
+                let is_users_call = matches!(ir[node].kind, NodeKind::Call(callee) if !callee.target.def.is_builtin());
+                if demand == Demand::Effects && is_users_call {
+                    calls.push(node);
+                } else if node == root || self.can_run(node) {
+                    self.visit(node, demand, &mut pending);
+                }
+            }
+            let Some(call) = calls.pop() else { return };
+            if self.can_run(call) {
+                self.visit(call, Demand::Effects, &mut pending);
+            }
+        }
+    }
+
+    fn can_run(&self, node: NodeId) -> bool {
+        self.positions.get(node.0 as usize).is_none_or(|position| position.user.is_some())
+    }
+
+    fn visit(&mut self, node: NodeId, demand: Demand, pending: &mut Vec<(NodeId, Demand)>) {
+        let (ir, life) = (self.ir, self.nodes[node.0 as usize]);
+        if life.is_live || life.is_visited && demand == Demand::Effects {
+            return;
+        }
+        let is_live = demand == Demand::Value || !is_removable(self.scope, ir, node);
+        self.nodes[node.0 as usize] = Life { is_visited: true, is_live, ..life };
+        match ir[node].kind {
+            _ if !is_live => {}
+            NodeKind::Block | NodeKind::If | NodeKind::Absent => {}
+            NodeKind::Local(local) => {
+                self.locals[local.0 as usize].is_read = true;
+                pending.extend(self.stores[local.0 as usize].drain(..).map(|store| (store, Demand::Value)));
+                self.demand_guard(node, pending);
+            }
+            _ => self.demand_guard(node, pending),
+        }
+        for (position, &operand) in ir.operands(node).iter().enumerate() {
+            let is_statement = match ir[node].kind {
+                NodeKind::Block | NodeKind::Labelled(_) | NodeKind::Defer => true,
+                // The condition is needed once something in an arm is.
+                NodeKind::If => position > 0 || !self.positions.is_empty(),
+                NodeKind::IfLet(_) => position > 0,
+                NodeKind::Loop => position != 1,
+                _ => false,
+            };
+            pending.push((operand, if is_live && !is_statement { Demand::Value } else { Demand::Effects }));
+        }
+    }
+
+    fn demand_guard(&self, node: NodeId, pending: &mut Vec<(NodeId, Demand)>) {
+        if let Some(guard) = self.positions.get(node.0 as usize).and_then(|position| position.guard) {
+            let condition = self.ir.operands(guard)[0];
+            if !self.nodes[condition.0 as usize].is_live {
+                pending.push((condition, Demand::Value));
+            }
+        }
+    }
+}
