@@ -123,7 +123,7 @@ fn of_users_type<'db>(scope: Scope<'db>, ty: Ty) -> Option<&'db Notable> {
 }
 
 /// Whether a value is a resource, or has one among its fields and elements.
-pub(super) fn holds_resource(scope: Scope<'_>, ty: Ty) -> bool {
+pub(crate) fn holds_resource(scope: Scope<'_>, ty: Ty) -> bool {
     of_users_type(scope, ty).map_or_else(|| ty.is_resource(), |notable| notable.has_resource)
 }
 

@@ -62,7 +62,10 @@ impl Builder<'_> {
         }
         let signature = self.scope.signature(self.def);
         let mut types = signature.params.iter().map(|param| param.ty).chain([signature.result]);
-        if types.any(|ty| ty.is(Known::Vector) || ty.is(Known::Matrix) || ty.is(Known::Texture)) {
+        // With no parameter, its result may be a constant, which DXC takes out of it.
+        if !signature.params.is_empty()
+            && types.any(|ty| ty.is(Known::Vector) || ty.is(Known::Matrix) || ty.is(Known::Texture))
+        {
             self.declares(Step::Has(Effect::Operation(Operation::OutlinedAggregate)));
         }
     }

@@ -41,7 +41,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
     }
 }
 
-/// The compiler drops an argument whose struct has no fields.
+/// The compiler drops an argument whose struct has no fields, unless that is marked as a payload.
 fn empty_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     let (scope, payload) = (checker.reach.scope(), *call.operands.last()?);
     let needs_it = match call.name {
@@ -50,11 +50,9 @@ fn empty_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
         "ReportHit" => checker.target == Hlsl,
         _ => false,
     };
-    if !needs_it
-        || payload.is_builtin()
-        || scope.kind_of(payload)? != ItemKind::Struct
-        || !scope.fields(payload).is_empty()
-    {
+    let item = scope.item(payload.as_named().filter(|named| needs_it && !named.def.is_builtin())?.def);
+    let is_empty = item.kind == ItemKind::Struct && scope.fields(payload).is_empty();
+    if !is_empty || item.decorations.attribute("raypayload").is_some() {
         return None;
     }
     call.miscompiled("cannot take an empty struct there: give it a field")

@@ -29,7 +29,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             lacking(Obstacle::Type(Ty::bool()), "cannot pass a `bool` between stages there")
         }
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
-        Effect::Resource(declaration) => declared(declaration),
+        Effect::Resource(declaration) => declared(checker, declaration),
         Effect::Chosen(ty, Selection::Variable)
             if types::is_buffer(ty) || ty.resource_kind() == Some(ResourceKind::ParameterBlock) =>
         {
@@ -91,10 +91,11 @@ fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Plac
     }
 }
 
-fn declared(declaration: ResourceDeclaration) -> Option<Verdict> {
+fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) -> Option<Verdict> {
     let ty = declaration.ty;
     if matches!(ty.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock))
         && ty.element().as_array().is_some()
+        && !types::holds_resource(checker.reach.scope(), ty.element())
     {
         return miscompiled(
             Obstacle::Resource(ty),
