@@ -15,6 +15,8 @@ mod pointers;
 mod specialised;
 mod unrolling;
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 use semantics::ir::{CallStyle, Callee, Ir, NodeId};
 use semantics::{Db, Def, DefKey, Direction, Part, Scope, Ty};
@@ -64,6 +66,8 @@ struct Builder<'db> {
     known_types: FxHashSet<Ty>,
     /// Those of the variables that were found to stay whole.
     kept_types: SmallVec<[Ty; 2]>,
+    /// By node: the one that it is an operand of.
+    users: OnceCell<Vec<Option<NodeId>>>,
 }
 
 #[derive(Default)]
@@ -87,7 +91,20 @@ impl<'db> Builder<'db> {
             is_for_spirv: false,
             known_types: FxHashSet::default(),
             kept_types: SmallVec::new(),
+            users: OnceCell::new(),
         }
+    }
+
+    /// The nodes around one, from the inside out.
+    fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let users = self.users.get_or_init(|| {
+            let mut users = vec![None; self.ir.nodes.len()];
+            for user in self.ir.ids() {
+                self.ir.operands(user).iter().for_each(|operand| users[operand.0 as usize] = Some(user));
+            }
+            users
+        });
+        std::iter::successors(users[node.0 as usize], |inner| users[inner.0 as usize])
     }
 
     fn place(&self, node: NodeId) -> Place {

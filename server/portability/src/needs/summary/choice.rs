@@ -11,7 +11,6 @@ use semantics::ir::{NodeId, NodeKind};
 use semantics::{Db, Def, DefKey, Scope};
 
 use super::Builder;
-use crate::fixes::source::ancestors;
 use crate::needs::step::{Effect, Place};
 use crate::needs::types;
 
@@ -47,8 +46,8 @@ impl Builder<'_> {
         if self.def.is_builtin() || !types::holds_resource(self.scope, ty) {
             return;
         }
-        let is_branch = |outer: &NodeId| {
-            matches!(ir[*outer].kind, NodeKind::If | NodeKind::Switch | NodeKind::Loop | NodeKind::DoWhile)
+        let is_branch = |outer: NodeId| {
+            matches!(ir[outer].kind, NodeKind::If | NodeKind::Switch | NodeKind::Loop | NodeKind::DoWhile)
         };
         let may_choose = match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Select, _) => true,
@@ -56,7 +55,7 @@ impl Builder<'_> {
                 !matches!(ir[array].kind, NodeKind::Variable(_) | NodeKind::Field(_))
                     && !self.liveness.is_constant(index)
             }
-            _ => ancestors(ir, node).iter().any(is_branch),
+            _ => self.ancestors(node).any(is_branch),
         };
         if may_choose {
             self.effect(node, Effect::MayChoose);

@@ -4,7 +4,6 @@ use semantics::binding::Storage;
 use semantics::ir::{Callee, NodeId, NodeKind};
 
 use super::{Builder, accesses, is_inlined};
-use crate::fixes::source::ancestors;
 use crate::needs::liveness::root;
 use crate::needs::step::{Access, Effect, Operation};
 use crate::needs::types;
@@ -27,8 +26,8 @@ impl Builder<'_> {
             return;
         }
         // The compiler may find that the function has no effect.
-        let is_used = |&user: &NodeId| self.liveness.is_live(user) && ir[user].kind != NodeKind::Block;
-        if ir[call].ty.is_void() || ancestors(ir, call).get(1).is_some_and(is_used) {
+        let is_used = |user: NodeId| self.liveness.is_live(user) && ir[user].kind != NodeKind::Block;
+        if ir[call].ty.is_void() || self.ancestors(call).next().is_some_and(is_used) {
             effects.into_iter().for_each(|effect| self.effect(call, effect));
         }
     }

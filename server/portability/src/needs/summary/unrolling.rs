@@ -6,7 +6,6 @@ use smallvec::SmallVec;
 use syntax::ast::{Attribute, Code, Modifiers};
 
 use super::{Builder, accesses, integer_argument};
-use crate::fixes::source::ancestors;
 use crate::needs::liveness::root;
 use crate::needs::step::{Access, Check, Effect};
 
@@ -147,8 +146,8 @@ impl Builder<'_> {
 
     /// The loop around `node` whose counter `value` is.
     pub(super) fn loop_counted_by(&self, node: NodeId, value: NodeId) -> Option<NodeId> {
-        let mut outer = ancestors(self.ir, node).into_iter().skip(1);
-        outer.find(|&outer| self.ir[outer].kind == NodeKind::Loop && self.counter(outer, value).is_some())
+        self.ancestors(node)
+            .find(|&outer| self.ir[outer].kind == NodeKind::Loop && self.counter(outer, value).is_some())
     }
 
     /// The compiler removes a loop that has none before it unrolls.

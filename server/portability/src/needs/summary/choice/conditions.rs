@@ -7,13 +7,14 @@ use semantics::ir::{Callee, LocalId, LocalKind, NodeId, NodeKind};
 use syntax::ast::Modifiers;
 
 use super::held::Compilers;
-use crate::fixes::source::ancestors;
 use crate::needs::step::Value;
 use crate::needs::summary::unrolling::Bounds;
 use crate::needs::summary::{Builder, is_inlined};
 
 /// Only the first of a longer body are compared with a condition.
 const MOST_COMPARED_BRANCHES: usize = 64;
+/// Only the first of a variable are asked whether they vary.
+const MOST_STORES: usize = 4;
 
 /// For which compilers a function's receiver and each of its arguments is known only at run time.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -175,13 +176,11 @@ impl Builder<'_> {
             is_conditional || ir.operands(store).last().is_some_and(|&value| self.varies_at_run_time(value))
         };
         self.loop_counted_by(node, node).is_some_and(|it| self.most_turns(it).is_none())
-            || self.stores(local).any(varies)
+            || self.stores(local).take(MOST_STORES).any(varies)
     }
 
     fn innermost_branch(&self, node: NodeId) -> Option<NodeId> {
-        ancestors(self.ir, node)
-            .into_iter()
-            .find(|&outer| matches!(self.ir[outer].kind, NodeKind::If | NodeKind::Switch))
+        self.ancestors(node).find(|&outer| matches!(self.ir[outer].kind, NodeKind::If | NodeKind::Switch))
     }
 
     fn stores(&self, local: LocalId) -> impl Iterator<Item = NodeId> {

@@ -6,6 +6,9 @@ use semantics::Def;
 
 use crate::needs::step::Place;
 
+/// Nothing is known of a larger one. Structs that hold two of the last soon have more parts than there is time for.
+const LARGEST_VALUE: usize = 256;
+
 bitflags::bitflags! {
     /// The programs that must each know the declaration behind an access. DXC inlines and unrolls more than slangc.
     #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,6 +41,8 @@ pub(super) enum Held {
     Assembled {
         parts: Rc<[(Segment, Held)]>,
         rest: Rc<Held>,
+        /// How many values it is made of, at every depth.
+        size: usize,
     },
     Either(Fork),
 }
@@ -51,7 +56,13 @@ pub(super) struct Fork {
 
 impl Held {
     pub(super) fn assembled(parts: impl IntoIterator<Item = (Segment, Held)>) -> Held {
-        Held::Assembled { parts: parts.into_iter().collect(), rest: Rc::default() }
+        Held::over(Held::Unknown, parts.into_iter().collect())
+    }
+
+    fn over(rest: Held, parts: Rc<[(Segment, Held)]>) -> Held {
+        let size_of = |held: &Held| if let Held::Assembled { size, .. } = held { *size } else { 1 };
+        let size = parts.iter().map(|(_, part)| size_of(part)).sum();
+        if size > LARGEST_VALUE { Held::Unknown } else { Held::Assembled { parts, rest: Rc::new(rest), size } }
     }
 
     pub(super) fn part(&self, segment: Segment) -> Held {
@@ -59,7 +70,7 @@ impl Held {
             Held::Unknown | Held::Either(_) => self.clone(),
             Held::Bound(path) => Held::Bound(path.iter().copied().chain([segment]).collect()),
             Held::Assembled { .. } if segment.is_open_element() => Held::Unknown,
-            Held::Assembled { parts, rest } => match parts.iter().find(|(own, _)| *own == segment) {
+            Held::Assembled { parts, rest, .. } => match parts.iter().find(|(own, _)| *own == segment) {
                 Some((_, part)) => part.clone(),
                 None => rest.part(segment),
             },
@@ -75,7 +86,7 @@ impl Held {
         let (parts, rest) = self.split();
         let others = parts.iter().filter(|(own, _)| own != segment).cloned();
         let changed = (*segment, self.part(*segment).with(inner, value));
-        Held::Assembled { parts: others.chain([changed]).collect(), rest: Rc::new(rest.clone()) }
+        Held::over(rest.clone(), others.chain([changed]).collect())
     }
 
     /// A value that is this one on some paths, and `other` on the rest.
@@ -89,7 +100,7 @@ impl Held {
                 let joined =
                     |&(segment, _): &(Segment, Held)| (segment, self.part(segment).or(&other.part(segment), fork));
                 let parts = own.iter().chain(only_theirs).map(joined).collect();
-                Held::Assembled { parts, rest: Rc::new(own_rest.or(their_rest, fork)) }
+                Held::over(own_rest.or(their_rest, fork), parts)
             }
             (Held::Either(earlier), _) | (_, Held::Either(earlier)) => {
                 either(Fork { open_for: earlier.open_for & fork.open_for, ..*earlier })
@@ -102,9 +113,9 @@ impl Held {
     }
 
     /// The parts that were set one by one, and what holds the others.
-    pub(super) fn split(&self) -> (&[(Segment, Held)], &Held) {
+    fn split(&self) -> (&[(Segment, Held)], &Held) {
         match self {
-            Held::Assembled { parts, rest } => (parts, rest),
+            Held::Assembled { parts, rest, .. } => (parts, rest),
             _ => (&[], self),
         }
     }

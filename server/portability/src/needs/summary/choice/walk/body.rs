@@ -51,6 +51,8 @@ struct Body<'a, 'db> {
     breaks: Exits,
     continues: Exits,
     returns: Exits,
+    /// It assigns, selects or returns resources, so its conditions matter.
+    moves_resources: bool,
     /// On the first way through a loop, which only finds what its next turn starts with.
     is_trial: bool,
 }
@@ -71,8 +73,10 @@ pub(super) fn run(walk: &mut Walk<'_>, call: &Call) -> Outcome {
         breaks: Vec::new(),
         continues: Vec::new(),
         returns: Vec::new(),
+        moves_resources: false,
         is_trial: false,
     };
+    body.moves_resources = body.builder.ir.ids().any(|node| body.moves_resource(node));
     body.statement(root);
     let returns = std::mem::take(&mut body.returns);
     body.rejoin(returns);
@@ -180,6 +184,9 @@ impl Body<'_, '_> {
             Value::Unknown => self.builder.undecided_by_callers(condition, &self.call.inputs),
             _ => Compilers::empty(),
         };
+        if !self.moves_resources {
+            return Compilers::empty();
+        }
         let open_for = self.builder.open_for(condition, &self.call.inputs) & self.position.kept_by;
         self.position.open_for &= open_for;
         open_for

@@ -185,6 +185,12 @@ impl Body<'_, '_> {
         }
     }
 
+    pub(super) fn moves_resource(&self, node: NodeId) -> bool {
+        let ir = self.builder.ir;
+        matches!(ir[node].kind, NodeKind::Assign | NodeKind::Select | NodeKind::Return)
+            && ir.operands(node).last().is_some_and(|&value| self.holds_resource(value))
+    }
+
     fn holds_resource(&self, node: NodeId) -> bool {
         types::holds_resource(self.builder.scope, self.specialised(self.builder.ir[node].ty))
     }
