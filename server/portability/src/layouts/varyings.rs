@@ -29,7 +29,7 @@ pub(super) fn on_any_target(scope: Scope<'_>, entry_points: &[EntryPoint], progr
     faults
 }
 
-/// The compiler blames the global or the field, or else the class itself.
+/// The compiler blames the field, or else the class itself.
 fn classes(scope: Scope<'_>, program: &ProgramLayout) -> Vec<Fault> {
     let mut faults = Vec::new();
     for variable in &program.variables {
@@ -38,7 +38,7 @@ fn classes(scope: Scope<'_>, program: &ProgramLayout) -> Vec<Fault> {
             continue;
         }
         let culprit = match variable.origin {
-            Origin::Declaration(def) => def,
+            Origin::Declaration(field) if variable.parent.is_some() => field,
             Origin::Implicit
                 if variable.parent.is_some_and(|it| program.variables[it].layout.ty.as_array().is_some()) =>
             {

@@ -134,7 +134,7 @@ declare_codes! {
 
     /// `fwd_diff`, `bwd_diff` and their like take a function, and are then called: `fwd_diff(f)(x)`. A variable or a
     /// field of a `functype` cannot be called either: only a parameter can.
-    NOT_A_FUNCTION = Compiler(33070), Error, Example::new(r"
+    DISPATCH_OF_NON_FUNCTION = Compiler(33070), Error, Example::new(r"
         void slope(float scale) { fwd_diff(scale)(2); }
     ");
 

@@ -84,7 +84,7 @@ impl Lowerer<'_> {
         let operands = |args: &[NodeId]| [&[callee], args].concat();
         if matches!(ty.kind(), TyKind::Function { .. }) && self.is_stored(callee) {
             let message = "a function can be called through a parameter, but not through a variable or a field";
-            self.error(codes::NOT_A_FUNCTION, self.at(callee), message);
+            self.error(codes::DISPATCH_OF_NON_FUNCTION, self.at(callee), message);
         }
         if let TyKind::Function { params, result } | TyKind::Lambda { params, result } = *ty.kind() {
             // A lambda's type does not say which of its parameters have defaults.

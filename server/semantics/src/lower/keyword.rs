@@ -49,7 +49,7 @@ impl Lowerer<'_> {
                 Term::Value(value) if self.ty(value).as_named().is_some() || self.ty(value).as_scalar().is_some() => {
                     let message =
                         format!("`{}` needs a function, not a `{}`", keyword.text(), self.show(self.ty(value)));
-                    self.error(codes::NOT_A_FUNCTION, self.at(value), message);
+                    self.error(codes::DISPATCH_OF_NON_FUNCTION, self.at(value), message);
                     Term::error()
                 }
                 _ => Term::error(),
