@@ -64,7 +64,7 @@ impl Builder<'_> {
 }
 
 /// Whether the compiler inlines a function, as it does one that hands out a resource, alone or in a struct.
-fn is_dissolved(db: &dyn Db, function: Def) -> bool {
+fn is_inlined_by_slangc(db: &dyn Db, function: Def) -> bool {
     let scope = Scope::of(db, function);
     let signature = scope.signature(function);
     let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);

@@ -5,7 +5,7 @@ use capabilities::Target;
 use super::{Checker, lacking};
 use crate::refusal::Obstacle;
 
-/// The keywords and reserved words of the WGSL specification that are names in Slang.
+/// The keywords and reserved words of the WGSL specification.
 const WGSL: &str = "NULL Self _ abstract active alias alignas alignof as asm asm_fragment async attribute \
     auto await become cast catch class co_await co_return co_yield coherent column_major common compile \
     compile_fragment concept const_assert const_cast consteval constexpr constinit continuing crate debugger \

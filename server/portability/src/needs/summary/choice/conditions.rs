@@ -24,7 +24,7 @@ pub(super) struct Inputs {
 }
 
 impl Builder<'_> {
-    /// Those that cannot decide it.
+    /// The compilers that cannot decide a condition.
     pub(super) fn open_for(&self, condition: NodeId, inputs: &Inputs) -> Compilers {
         let is_open = self.condition(condition) == Value::Unknown
             && !self.liveness.is_constant(condition)
@@ -36,7 +36,7 @@ impl Builder<'_> {
         if self.is_tested_twice(condition) {
             open_for.remove(Compilers::DXC);
         }
-        open_for | Compilers::SLANGC & self.undecided_by_callers(condition, inputs)
+        open_for | (Compilers::SLANGC & self.undecided_by_callers(condition, inputs))
     }
 
     /// DXC carries the outcome of an `if` to the same test elsewhere.

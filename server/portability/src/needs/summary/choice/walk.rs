@@ -7,7 +7,7 @@ use semantics::{Db, Def, DefRef, ModuleId, Scope};
 
 use super::conditions::Inputs;
 use super::held::{Compilers, Held, Segment};
-use super::{Choice, is_dissolved};
+use super::{Choice, is_inlined_by_slangc};
 use crate::requires::deeper;
 
 /// A call below these is not followed, which also ends a recursion.
@@ -68,7 +68,7 @@ pub(super) fn choices(db: &dyn Db, function: Def, root: Root) -> Vec<Choice> {
 
 /// Those for which a function's parameters are open even if its arguments are constants.
 fn open_in(db: &dyn Db, function: Def) -> Compilers {
-    if is_dissolved(db, function) { Compilers::empty() } else { Compilers::SLANGC }
+    if is_inlined_by_slangc(db, function) { Compilers::empty() } else { Compilers::SLANGC }
 }
 
 impl Walk<'_> {
