@@ -9,6 +9,7 @@ mod bodies;
 mod call;
 mod debugging;
 mod emulation;
+mod formulas;
 mod helper;
 mod paired_half;
 mod placement;
@@ -89,7 +90,14 @@ fn is_about_a_declaration(finding: &Finding) -> bool {
 }
 
 fn fixes(call: &Call<'_>, context: FixContext<'_>) -> Vec<Fix> {
-    let families =
-        [atomics::fixes, typed_atomics::fixes, debugging::fixes, sampling::fixes, waves::fixes, arithmetic::fixes];
+    let families = [
+        atomics::fixes,
+        typed_atomics::fixes,
+        debugging::fixes,
+        sampling::fixes,
+        formulas::fixes,
+        waves::fixes,
+        arithmetic::fixes,
+    ];
     families.iter().flat_map(|family| family(call, context)).collect_vec()
 }

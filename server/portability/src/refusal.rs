@@ -62,12 +62,16 @@ pub enum Obstacle {
     Resource(Ty),
     /// With its arrays.
     ResourceArray(Ty),
+    /// A vertex shader uses a resource that can be written.
+    WritableInVertexStage,
     PushConstant,
     BindingClash(Clash),
     /// A storage texture cannot have its format, or not with its access.
     StorageFormat(Texture),
     /// The built-in or operator of this name does not work with these operands, or in this stage.
     Call(Name),
+    /// The call works only if the user's function is inlined.
+    OutlinedCall,
     Atomic,
     /// Not every invocation may reach the call. [`divergences`](crate::divergences) gives the branch and the input.
     Divergence(crate::Collective),

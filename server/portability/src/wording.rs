@@ -56,7 +56,19 @@ pub fn name_of(db: &dyn Db, def: Def) -> String {
         ItemKind::Function if name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => {
             format!("operator{name}")
         }
+        _ if def.is_builtin() => written_name(&name).to_owned(),
         _ => name.as_str().to_owned(),
+    }
+}
+
+/// What shaders write for a built-in that they reach only through another name.
+fn written_name(internal: &str) -> &str {
+    match internal {
+        "__ShapeBuffer" => "Buffer",
+        "__SubpassImpl" => "SubpassInput",
+        "__ResourceDescriptorHeapType" => "ResourceDescriptorHeap",
+        "__SamplerDescriptorHeapType" => "SamplerDescriptorHeap",
+        _ => internal,
     }
 }
 

@@ -142,5 +142,15 @@ fn other_overloads(db: &dyn Db, why: &Explanation, targets: &[Target], stage: St
         None => Scope::of(db, builtin).lookup(builtin.name(db)).iter().map(|it| it.def).collect(),
     };
     let exists = |def: &Def| targets.iter().all(|&target| requires(db, *def).stages(target).contains(stage));
-    overloads.iter().any(exists).then(|| ", of which only other overloads exist there".to_owned())
+    // A deprecated overload is no way out, and the unary form of an operator is not one of the binary.
+    let is_alternative = |def: &&Def| {
+        let (item, is_operator) = (def.item(db), name_of(db, **def).starts_with("operator"));
+        item.decorations.attribute("deprecated").is_none()
+            && (!is_operator || item.params.len() == builtin.item(db).params.len())
+    };
+    overloads
+        .iter()
+        .filter(is_alternative)
+        .any(exists)
+        .then(|| ", of which only other overloads exist there".to_owned())
 }

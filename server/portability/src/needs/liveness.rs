@@ -69,7 +69,7 @@ impl<'db> Liveness<'db> {
         self.found.locals[local.0 as usize].is_read
     }
 
-    /// It is assigned, or given to a parameter that is written.
+    /// Its reads may not all find the value that it starts with, or is first given.
     pub(crate) fn is_changed(&self, local: LocalId) -> bool {
         self.found.locals[local.0 as usize].is_changed
     }

@@ -300,7 +300,11 @@ fn uniforms(db: &dyn Db, module: DefKey) -> Vec<Use> {
             continue;
         }
         let place = Place { site: def.name_site(db), node: None };
-        let effects = types::stored(scope, scope.type_of(scope.identity(def)), StorageClass::Uniform);
+        let ty = scope.type_of(scope.identity(def));
+        let mut effects = types::stored(scope, ty, StorageClass::Uniform);
+        if scope.bindings(def).semantic().is_some() && !ty.is_resource() {
+            effects.push(Effect::Operation(Operation::BlockSemantics));
+        }
         uses.extend(effects.into_iter().map(|effect| Use { effect, place, builtin: None, is_certain: true }));
     }
     uses

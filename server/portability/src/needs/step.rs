@@ -177,6 +177,9 @@ pub(crate) enum Effect {
     /// The generated code declares this struct, which has semantics or modes of interpolation, for a value.
     #[serde(skip)]
     StageStruct(Ty),
+    /// A struct or an array of this type goes unchanged into a structured buffer, from a buffer of this kind.
+    #[serde(skip)]
+    UniformStore(Ty, UniformBuffer),
     /// A variable of one thread takes at least so many bytes.
     #[serde(skip)]
     LargeVariable(u32),
@@ -191,6 +194,13 @@ pub(crate) enum Effect {
     /// The compiler checks this of the user's code once it knows the pack of types and values.
     #[serde(skip)]
     Checked(Check, Ty),
+}
+
+/// Where uniform data lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum UniformBuffer {
+    Constant,
+    ParameterBlock,
 }
 
 /// What a choice between resources comes to.
@@ -349,17 +359,29 @@ pub(crate) enum Operation {
     NestedPointerAccess,
     /// An offset is added to the address of a buffer's element.
     ElementPointerOffset,
+    /// A pointer is cast to one of another type.
+    PointerCast,
+    /// The address of a struct in a variable is given to a function that is not inlined.
+    StructAddressArgument,
     /// `nullptr` is stored or returned.
     NullPointer,
     /// An unbounded array or a heap of buffers is indexed by a value that is not constant.
     RunTimeBufferIndex,
     PreciseVariable,
     BoolSwitch,
+    /// A `switch` on 64 bits.
+    WideSwitch,
+    /// A large value goes unchanged from a byte buffer to a function that is not inlined.
+    LargeLoadedArgument,
+    /// An array of scalars is copied whole out of a constant buffer.
+    PaddedArrayCopy,
+    /// A `cbuffer` has members with `packoffset`.
+    PackOffsets,
     /// A loop with `[unroll]` ends at a value that is known only at run time.
     OpenUnrolling,
     /// A struct with an `Atomic` in it is assigned, or passed by value.
     AtomicCopy,
-    /// A variable lies in a `cbuffer` that has members with semantics.
+    /// A `cbuffer`, or the buffer of the loose globals, has members with semantics.
     BlockSemantics,
     /// A function with `[noinline]` takes or returns a vector, a matrix or a texture.
     OutlinedAggregate,

@@ -5,6 +5,7 @@ mod checked;
 mod choice;
 mod constants;
 mod control;
+mod copies;
 mod declaration;
 mod expression;
 mod forms;

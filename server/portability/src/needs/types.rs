@@ -57,6 +57,11 @@ pub(crate) fn is_buffer(ty: Ty) -> bool {
     ty.resource_kind().is_some_and(|kind| kind.is_storage_buffer() || kind == ResourceKind::ConstantBuffer)
 }
 
+/// A `ConstantBuffer` or a `ParameterBlock`, which stands for its contents.
+pub(crate) fn is_block(ty: Ty) -> bool {
+    matches!(ty.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock))
+}
+
 fn is_unusual(scalar: Scalar) -> bool {
     !matches!(scalar.bits(), 0 | 32)
 }

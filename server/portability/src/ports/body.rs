@@ -8,6 +8,8 @@ use syntax::{Location, Preprocessed, Span, TextRange, TokenKind};
 
 use crate::finding::Edit;
 use crate::fixes::source::Written;
+use crate::needs::step::Access;
+use crate::needs::summary::accesses;
 
 pub(super) struct Body<'db> {
     pub(super) db: &'db dyn Db,
@@ -156,7 +158,7 @@ impl<'db> Body<'db> {
         let writes = match self.ir[user].kind {
             NodeKind::Assign => self.ir.operands(user)[0] == place,
             NodeKind::Call(callee) if self.ir.receiver(user) == Some(place) => {
-                callee.target.def.item(self.db).decorations.attribute("mutating").is_some()
+                accesses(self.scope, callee).next() != Some(Access::Get)
             }
             NodeKind::Call(callee) => {
                 let position = self.ir.arguments(user).iter().position(|&argument| argument == place)?;

@@ -7,7 +7,9 @@ mod agreement;
 mod arithmetic;
 mod atomics;
 mod barriers;
+mod buffers;
 mod clip;
+mod copies;
 mod derivatives;
 mod family;
 mod flags;
@@ -40,6 +42,7 @@ pub(super) fn fixes(case: Case<'_>) -> Vec<Fix> {
 fn only_fix(case: Case<'_>) -> Option<Fix> {
     match case.refusal.obstacle {
         Obstacle::StorageFormat(_) => textures::write_only(case),
+        Obstacle::WritableInVertexStage => buffers::read_only(case),
         Obstacle::Type(ty) if ty == Ty::bool() && case.refusal.node.is_none() => flags::fix(case),
         Obstacle::Divergence(Collective::Barrier) => {
             let (body, barrier) = culprit(case)?;

@@ -68,7 +68,8 @@ impl Interface {
             Obstacle::VaryingType(declaration) if case.targets.contains(&Target::Hlsl) => {
                 unsigned::fix(case, declaration)
             }
-            Obstacle::StageStruct(ty) => inlined::fix(case, ty),
+            Obstacle::StageStruct(ty) => inlined::fix_for_input(case, ty),
+            Obstacle::OutlinedCall => inlined::fix(case),
             Obstacle::OutParameter(_) => returned::fix(case),
             Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline(), declaration),
             Obstacle::FactorCount(declaration, count) => factors::fix(case, declaration, count),

@@ -13,6 +13,7 @@ mod kernels;
 mod linked_varyings;
 mod metal;
 mod names;
+mod pack_offsets;
 mod spirv;
 mod struct_varyings;
 mod textures;

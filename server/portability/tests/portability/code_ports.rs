@@ -381,3 +381,62 @@ float shade(Pixel pixel)
     "#]]
     .assert_eq(&ported(WEBGPU, text));
 }
+
+#[test]
+fn a_buffer_that_nothing_writes_becomes_read_only_for_a_vertex_shader() {
+    let shader = |declarations: &str| {
+        format!(
+            "RWStructuredBuffer<float4> corners;
+float4 first(RWStructuredBuffer<float4> all) {{ return all.Load(0); }}
+{declarations}
+[shader(\"vertex\")] float4 run(uint id : SV_VertexID) : SV_Position {{ return corners[id].wzyx + first(corners); }}"
+        )
+    };
+    assert_eq!(ported(WEBGPU, &shader("")), shader("").replace("RWStructuredBuffer", "StructuredBuffer"));
+
+    for writer in ["corners[0].x += 1;", "sincos(1.0, corners[0].x, corners[0].y);", "let own = corners; own[0] = 1;"] {
+        assert_eq!(inexact(&shader(&format!("void change() {{ {writer} }}"))), "");
+    }
+    // It would move from a `u` register to a `t` register.
+    assert!(errors(&format!("{WEBGPU} -target hlsl"), &shader(""))[0].fixes.is_empty());
+}
+
+#[test]
+fn a_struct_is_copied_out_of_a_constant_buffer_by_its_parts() {
+    let declarations = "struct Ray { float3 from; }; struct Spark { Ray ray; float ages[2]; };
+struct Sealed { private float secret; };
+cbuffer Start { Spark first; Sealed sealed; float weights[20]; }
+RWStructuredBuffer<Spark> sparks; RWStructuredBuffer<Sealed> seals; RWStructuredBuffer<uint> links;
+groupshared float cache[20];";
+    let body = "sparks[id] = first;\n    if (id == 0) sparks[64].ray = first.ray;";
+    expect![[r#"
+        sparks[id].ray.from = first.ray.from;
+        sparks[id].ages[0] = first.ages[0];
+        sparks[id].ages[1] = first.ages[1];
+        if (id == 0) { sparks[64].ray.from = first.ray.from; }
+    "#]]
+    .assert_eq(&body_of(&ported(WEBGPU, &kernel(declarations, body))));
+
+    for body in ["sparks[id++] = first;", "sparks[links[0]] = first;", "seals[id] = sealed;", "cache = weights;"] {
+        assert_eq!(inexact(&kernel(declarations, body)), "");
+    }
+}
+
+#[test]
+fn a_loop_that_dxc_cannot_unroll_loses_the_hint() {
+    let body = "[unroll(4)]\n    for (uint i = 0; i < id; i++) o[i] = 1;\n    [unroll] for (uint i = 0; i < 4; i++) o[i] += 1;";
+    expect![[r#"
+        for (uint i = 0; i < id; i++) o[i] = 1;
+        [unroll] for (uint i = 0; i < 4; i++) o[i] += 1;
+    "#]]
+    .assert_eq(&body_of(&ported("-target hlsl", &kernel("RWStructuredBuffer<uint> o;", body))));
+}
+
+#[test]
+fn a_function_that_takes_a_large_value_from_a_byte_buffer_is_inlined() {
+    let declarations = "struct Ramp { float steps[8]; };
+RWByteAddressBuffer bytes;
+float first(Ramp ramp) { return ramp.steps[0]; }";
+    let text = kernel(declarations, "bytes.Store(0, first(bytes.Load<Ramp>(id * 32)));");
+    assert_eq!(ported("-target spirv", &text), text.replace("float first", "[ForceInline]\nfloat first"));
+}

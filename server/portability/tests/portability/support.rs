@@ -69,7 +69,9 @@ pub(crate) fn slangc_in(folder: &Path, fixture: &Fixture, flags: &str) -> (bool,
     for &file in &fixture.files {
         std::fs::write(folder.join(name(file)), db.text(file)).unwrap();
     }
-    let mut command = Command::new(std::env::var("SLANGC").expect("SLANGC names the compiler"));
+    // Some examples send the compiler into a loop that takes all memory.
+    let mut command = Command::new("timeout");
+    command.arg("20").arg(std::env::var("SLANGC").expect("SLANGC names the compiler"));
     command.current_dir(folder).arg(name(fixture.files[0])).args(flags.split_whitespace());
     let output = command.arg("-enable-machine-readable-diagnostics").output().unwrap();
     (output.status.success(), String::from_utf8_lossy(&output.stderr).into_owned())

@@ -10,7 +10,7 @@ use crate::db::Db;
 use crate::def::DefRef;
 use crate::known::Known;
 use crate::module::has_this;
-use crate::resource::{Dimension, ResourceAccess, Texture};
+use crate::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
 use crate::scope::Scope;
 use crate::solve::{Direction, Signature};
 
@@ -79,6 +79,14 @@ fn short_form(db: &dyn Db, ty: Ty) -> Option<String> {
     }
     if ty.is(Known::None) || ty.is(Known::NullPtr) {
         return Some(if ty.is(Known::None) { "none" } else { "nullptr" }.to_owned());
+    }
+    if let Some(input) = ty.as_resource().filter(|resource| resource.kind == ResourceKind::SubpassInput) {
+        let is_multisampled = ty.as_named()?.args.get(1)?.as_int()? != 0;
+        return Some(format!(
+            "SubpassInput{}<{}>",
+            if is_multisampled { "MS" } else { "" },
+            input.element?.display(db)
+        ));
     }
     let small = |count: Ty| count.as_int().filter(|count| (1..=4).contains(count));
     match ty.shape() {

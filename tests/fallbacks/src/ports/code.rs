@@ -15,7 +15,7 @@ const IMAGE: &str = "[[vk::binding(6)]] [format(\"rgba32f\")] RWTexture2D<float4
 const SHARED: &str = "groupshared uint sums[64];";
 
 pub(super) fn all() -> Vec<Port> {
-    [fragments(), derivatives(), overloads(), atomics(), barriers(), arithmetic(), others()]
+    [fragments(), derivatives(), overloads(), atomics(), barriers(), arithmetic(), formulas(), others()]
         .into_iter()
         .flatten()
         .collect()
@@ -224,6 +224,12 @@ fn arithmetic() -> Vec<Port> {
             GRAPHICS,
             "mul(int2x3(a, b), a).y + mul(a.xy, int2x3(a, b)).z + mul(int2x2(a.xy, b.xy), int2x3(b, a))[1][2]",
         ),
+        on(
+            "matrix-select",
+            "`?:`",
+            GRAPHICS,
+            "9 + select(id % 3 == 0, float2x2(a.xy, b.xy), float2x2(b.xy, a.xy))[id % 2][1]",
+        ),
         on("packed-colour", "`D3DCOLORtoUBYTE4` out", GRAPHICS, "D3DCOLORtoUBYTE4(float4(a + 2, 1) / 7).z"),
         on("vector-shift", "Shift a vector", "spirv glsl hlsl", "(id << uint2(b.xy + 1)).y"),
         value(
@@ -241,6 +247,34 @@ fn arithmetic() -> Vec<Port> {
             reference: Some(fragment("", "return half(ddx(float(half(uv.x * uv.y))));")),
             ..port("half-derivative", "with `float`", "spirv hlsl wgsl", fragment("", "return ddx(half(uv.x * uv.y));"))
         },
+    ]
+}
+
+/// These fallbacks are taken on wgsl and not on SPIR-V, so it is Dawn's run that is compared with the built-in.
+fn formulas() -> Vec<Port> {
+    let formula = |name, text| value(name, "its formula", GRAPHICS, text, None);
+    let on_waves = |name, text| value(name, "its formula", "spirv hlsl metal wgsl", text, None);
+    vec![
+        formula(
+            "three-operands",
+            "1000 + max3(a.x, a.y, b.y) + 10 * min3(a, b, a.zxy).y + 100 * median3(a.x, b.y, a.z)",
+        ),
+        formula(
+            "float-extremes",
+            "1000 + fmax(a.x, b.y + 0.0) + 10 * fmin3(a.x, 0.5, b.x) + 100 * fmedian3(a.x, 1.5, b.y)",
+        ),
+        formula("fdim", "fdim(float3(a), float3(b)).x + 10 * fdim(float(b.y), 2.0)"),
+        formula("rint", "20 + rint(b.y * 0.5) + 100 * rint(a.x * 0.25 + 1.0)"),
+        formula("lit", "dot(lit(a.x, b.y > 3 ? 1.0 : 0.0, 3.0), float4(1, 10, 100, 1000))"),
+        value(
+            "dst",
+            "its formula",
+            GRAPHICS,
+            "500 + dot(dst(float4(a, 5), float4(b, 7)), 1)",
+            Some("508 + a.y * b.y + a.z"),
+        ),
+        on_waves("wave-counts", "WaveActiveCountBits(a.x > 0) + 100 * WavePrefixCountBits(b.y > 2)"),
+        on_waves("wave-equality", "int(WaveActiveAllEqual(id / 64)) + 2 * int(WaveActiveAllEqual(id / 64 % 2 * id))"),
     ]
 }
 
@@ -269,6 +303,12 @@ fn others() -> Vec<Port> {
             reference: Some(compute("", "results[id] = id % 3 == 1 ? 4 : id;")),
             ..port("bool-switch", "on an integer", KERNELS, compute("", switch))
         },
+        port(
+            "open-unrolling",
+            "`[unroll]`",
+            "spirv hlsl",
+            compute("", "[unroll] for (uint i = id - 1; i <= id + 1; i++) results[id] += i;"),
+        ),
         port("bool-in-a-buffer", "as `uint`", "spirv glsl hlsl wgsl", compute(flags, tests)),
     ]
 }

@@ -34,6 +34,13 @@ pub(super) fn all() -> Vec<Proof> {
             )
         },
         proof(
+            "fine-derivatives",
+            "the plain derivative",
+            "spirv glsl hlsl metal wgsl",
+            "[shader(\"fragment\")]\nfloat4 run(float2 uv : UV) : SV_Target { return $0ddx_fine(uv).xyxy + $0fwidth_coarse(uv.x); }\n"
+                .to_owned(),
+        ),
+        proof(
             "printf",
             "nothing",
             "wgsl cpp hlsl metal cuda",

@@ -25,6 +25,8 @@ pub(super) struct Analysis<'db> {
     locals: Vec<Local>,
     /// By local: its initialiser and the assignments to it, which matter only once it is read.
     stores: Vec<SmallVec<[NodeId; 4]>>,
+    /// By local: the last node that changes it.
+    last_changes: Vec<Option<NodeId>>,
     /// By node. Empty for a built-in, whose branches the steps of its instance decide.
     positions: Vec<Position>,
 }
@@ -33,8 +35,15 @@ impl<'db> Analysis<'db> {
     pub(super) fn run(db: &'db dyn Db, def: Def, ir: &'db Ir) -> Found {
         let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
         let (scope, stores) = (Scope::of(db, def), vec![SmallVec::new(); ir.locals.len()]);
-        let mut this = Analysis { scope, ir, nodes, locals, stores, positions: Vec::new() };
+        let last_changes = vec![None; ir.locals.len()];
+        let mut this = Analysis { scope, ir, nodes, locals, stores, last_changes, positions: Vec::new() };
         ir.ids().for_each(|node| this.note_stores(node));
+        if !def.is_builtin() {
+            this.settle_variables();
+        }
+        if !def.is_builtin() {
+            this.settle_variables();
+        }
         for node in ir.ids() {
             this.nodes[node.0 as usize].is_constant = this.folds(node);
         }
@@ -56,6 +65,49 @@ impl<'db> Analysis<'db> {
             node = self.locals[local.0 as usize].only_value().filter(|value| *value < node)?;
         }
         Some(self.scope.fold(self.ir, node)?.as_int()? != 0)
+    }
+
+    /// A variable has one value only if its own block gives it the last, before anything reads it.
+    fn settle_variables(&mut self) {
+        let ir = self.ir;
+        if self.stores.iter().all(|stores| stores.len() < 2) {
+            return;
+        }
+        // By local: how often it has been named so far, other than as the target of a finished assignment.
+        let mut uses = vec![0; ir.locals.len()];
+        // By local: an assignment that nothing read before, and that no other change follows.
+        let mut settled_by = vec![None; ir.locals.len()];
+        for node in ir.ids() {
+            match ir[node].kind {
+                NodeKind::Local(local) => uses[local.0 as usize] += 1,
+                NodeKind::Assign => {
+                    let Some(local) = self.replaced_by(node).map(|local| local.0 as usize) else { continue };
+                    uses[local] -= 1;
+                    if uses[local] == 0 && self.last_changes[local] == Some(node) {
+                        settled_by[local] = Some(node);
+                    }
+                }
+                NodeKind::Block => self.settle_in_block(ir.operands(node), &settled_by),
+                _ => {}
+            }
+        }
+    }
+
+    fn settle_in_block(&mut self, statements: &[NodeId], settled_by: &[Option<NodeId>]) {
+        let ir = self.ir;
+        // A later case may be entered past the assignment.
+        if statements.iter().any(|&statement| ir[statement].kind == NodeKind::Case) {
+            return;
+        }
+        for &statement in statements {
+            if let NodeKind::Declare(local) = ir[statement].kind
+                && let Some(assignment) = settled_by[local.0 as usize]
+                && statements.binary_search(&assignment).is_ok()
+            {
+                let initialiser = ir.operands(assignment).last().copied();
+                self.locals[local.0 as usize] = Local { initialiser, ..Local::default() };
+            }
+        }
     }
 
     /// Those that the same block replaces before any use or jump.
@@ -125,6 +177,7 @@ impl<'db> Analysis<'db> {
         for target in changed {
             if let NodeKind::Local(local) = ir[root(ir, target)].kind {
                 self.locals[local.0 as usize].is_changed = true;
+                self.last_changes[local.0 as usize] = Some(node);
             }
         }
     }

@@ -138,6 +138,10 @@ impl Builder<'_> {
                         effects.push(Effect::Operation(Operation::BlockSemantics));
                     }
                 }
+                if block.children(db).any(|member| scope.bindings(member).pack_offset().is_some()) {
+                    let place = Place { site: block.name_site(db), node: None };
+                    self.push_at(place, Step::Has(Effect::Operation(Operation::PackOffsets)));
+                }
                 self.mixed_block(block);
                 let is_push_constant = is_pushed && !ty.is_resource();
                 effects.push(Effect::Resource(ResourceDeclaration { is_push_constant, ..declaration() }));

@@ -47,6 +47,7 @@ impl Builder<'_> {
                     }
                 }
                 self.derived_variable(node, local);
+                self.copied_value(node);
                 if values.is_empty() {
                     self.field_initialisers(node, ir[local].ty, 0);
                 }
@@ -90,6 +91,7 @@ impl Builder<'_> {
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
                 self.assigned_struct(node, target);
+                self.copied_value(node);
                 self.possible_choice(node);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
@@ -127,6 +129,7 @@ impl Builder<'_> {
                 self.field_initialisers(node, ty, given.len());
                 if ir[node].kind == NodeKind::Construct && !given.is_empty() {
                     self.constructed_struct(node);
+                    self.passed_values(node, given.iter().copied());
                 }
             }
             (NodeKind::Operator(operator), &[left, right]) if self.may_be_cut_short(operator, left) => {
@@ -193,7 +196,9 @@ impl Builder<'_> {
             self.aliased_arguments(node, callee);
             self.shared_arguments(node, callee);
             self.passed_structs(node, callee);
+            self.passed_addresses(node, callee);
         }
+        self.copied_arguments(node, callee);
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
             [value] if def.is_builtin() && ir[node].ty.is_resource() => self.typed_resource(node, *value),

@@ -127,9 +127,11 @@ impl Builder<'_> {
             {
                 Operation::EndlessLoop
             }
-            (NodeKind::Switch, &[value, _]) if ir[value].ty == Ty::bool() && !self.liveness.is_constant(value) => {
-                Operation::BoolSwitch
-            }
+            (NodeKind::Switch, &[value, _]) if !self.liveness.is_constant(value) => match ir[value].ty.as_scalar() {
+                Some(Scalar::Bool) => Operation::BoolSwitch,
+                Some(Scalar::Int64 | Scalar::UInt64) => Operation::WideSwitch,
+                _ => return,
+            },
             _ => return,
         };
         self.effect(node, Effect::Operation(operation));

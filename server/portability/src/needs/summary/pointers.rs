@@ -1,12 +1,12 @@
-//! Accesses through a pointer to device memory, in the forms that some target treats apart.
+//! Uses of pointers, in the forms that some target treats apart.
 
-use semantics::ir::{LocalKind, NodeId, NodeKind};
+use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
 use semantics::resource::AddressSpace;
 use semantics::{Known, Ty};
-use syntax::ast::{Keyword, Literal};
+use syntax::ast::{ItemKind, Keyword, Literal};
 use syntax::name;
 
-use super::Builder;
+use super::{Builder, is_inlined};
 use crate::needs::step::{Access, Effect, Operation, Step};
 
 impl Builder<'_> {
@@ -29,6 +29,9 @@ impl Builder<'_> {
             {
                 Operation::PointerStore
             }
+            (NodeKind::Convert { .. } | NodeKind::Call(_), &[pointer]) if self.is_cast(node, pointer) => {
+                Operation::PointerCast
+            }
             // The compiler folds such a variable away.
             (NodeKind::Declare(local), _) if self.liveness.only_value(local).is_some() => return,
             (NodeKind::Field(_), &[base]) if self.is_inside_pointee(base) => Operation::NestedPointerAccess,
@@ -44,6 +47,29 @@ impl Builder<'_> {
             _ => return,
         };
         self.effect(node, Effect::Operation(operation));
+    }
+
+    /// For a call of the user's function.
+    pub(super) fn passed_addresses(&mut self, call: NodeId, callee: Callee) {
+        let (ir, scope) = (self.ir, self.scope);
+        let is_of_struct = |&argument: &NodeId| {
+            self.addressed(argument).is_some_and(|place| !ir[place].ty.is_resource())
+                && scope.kind_of(ir[argument].ty.element()) == Some(ItemKind::Struct)
+                && !ir[argument].ty.element().is_builtin()
+        };
+        if ir.arguments(call).iter().any(is_of_struct) && !is_inlined(scope.item(callee.target.def)) {
+            self.effect(call, Effect::Operation(Operation::StructAddressArgument));
+        }
+    }
+
+    fn is_cast(&self, node: NodeId, operand: NodeId) -> bool {
+        let ir = self.ir;
+        let (Some(to), Some(from)) = (ir[node].ty.as_pointer(), ir[operand].ty.as_pointer()) else { return false };
+        let is_conversion = match ir[node].kind {
+            NodeKind::Call(callee) => self.scope.kind(callee.target.def) == ItemKind::Constructor,
+            _ => true,
+        };
+        is_conversion && to.pointee != from.pointee && !to.pointee.has_params() && !from.pointee.has_params()
     }
 
     /// Notes the type of `value` at `node`.

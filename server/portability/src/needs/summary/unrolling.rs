@@ -19,10 +19,13 @@ struct Counter {
     step: Option<i64>,
 }
 
-/// What a loop counts from, and what it compares its counter with.
+/// What a loop counts from, what it compares its counter with, and what it counts by.
 pub(super) struct Bounds {
     pub(super) first: NodeId,
     pub(super) limit: NodeId,
+    pub(super) includes_limit: bool,
+    /// What `+=` or `-=` takes.
+    pub(super) stride: Option<NodeId>,
 }
 
 impl Builder<'_> {
@@ -64,23 +67,23 @@ impl Builder<'_> {
         }
     }
 
-    /// Those of a loop with `[unroll]` that counts and has an effect, unless both are constants.
+    /// Those of a loop with `[unroll]` that counts and has an effect, unless all are constants.
     pub(super) fn open_bounds(&self, node: NodeId) -> Option<Bounds> {
         let ir = self.ir;
-        let (NodeKind::Loop, &[_, condition, _, body]) = (ir[node].kind, ir.operands(node)) else { return None };
+        let (NodeKind::Loop, &[_, condition, step, body]) = (ir[node].kind, ir.operands(node)) else { return None };
         let (NodeKind::Operator(comparison), &[counted, limit]) = (ir[condition].kind, ir.operands(condition)) else {
             return None;
         };
         self.loop_attribute(node, "unroll")?;
-        let first = self.counter(node, counted)?.first;
+        let (first, stride) = (self.counter(node, counted)?.first, ir.operands(step).get(1).copied());
         // DXC lets a loop pass whose test itself reads a resource or calls a function.
         let is_call = |part: NodeId| matches!(ir[part].kind, NodeKind::Call(it) if !matches!(self.scope.name(it.target.def).as_str(), "__init" | "min" | "max"));
         let is_open = matches!(comparison.as_str(), "<" | "<=" | ">" | ">=" | "!=")
-            && [first, limit].iter().any(|&bound| !self.liveness.is_constant(bound))
+            && [first, limit].into_iter().chain(stride).any(|bound| !self.liveness.is_constant(bound))
             && !ir.descendants(limit).any(is_call)
             && !self.leaves(body)
             && self.has_lasting_effect(node);
-        is_open.then_some(Bounds { first, limit })
+        is_open.then_some(Bounds { first, limit, includes_limit: matches!(comparison.as_str(), "<=" | ">="), stride })
     }
 
     /// None for a loop without `[ForceUnroll]`.

@@ -59,7 +59,7 @@ impl Operation<'_> {
         self.operand(position, Precedence::Loose)
     }
 
-    /// For a spelling that repeats its operands.
+    /// For a spelling that repeats its operands, or may skip them.
     fn repeatable(&self, position: usize) -> Option<String> {
         let is_pure = self.body.has_no_effect(*self.operands.get(position)?);
         if is_pure { self.operand(position, Precedence::Postfix) } else { None }
@@ -132,6 +132,10 @@ impl Operation<'_> {
                 let [left, right, addend] =
                     [(0, Product), (1, Postfix), (2, Product)].map(|it| self.operand(it.0, it.1));
                 self.as_operation(&title, &format!("{} * {} + {}", left?, right?, addend?))
+            }
+            "select" if self.is_scalar() => {
+                let [condition, then, otherwise] = [0, 1, 2].map(|position| self.repeatable(position));
+                self.as_operation("Use `?:`", &format!("{} ? {} : {}", condition?, then?, otherwise?))
             }
             "cross" if is_integer => {
                 let (left, right) = (self.repeatable(0)?, self.repeatable(1)?);

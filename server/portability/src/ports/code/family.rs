@@ -1,4 +1,4 @@
-//! A texture, and every variable and parameter that it is passed between. Their types can only change together.
+//! A resource, and every variable and parameter that it is passed between. Their types can only change together.
 
 use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
 use semantics::{Def, Part, Site};
@@ -37,7 +37,7 @@ impl Member {
 }
 
 impl<'db> Family<'db> {
-    /// None if the texture may also be held by something else.
+    /// None if the resource may also be held by something else.
     pub(super) fn of(case: Case<'db>, first: Member) -> Option<Family<'db>> {
         let mut family = Family { members: vec![first], uses: Vec::new() };
         let mut next = 0;

@@ -30,6 +30,16 @@ pub(super) fn holder(body: &Body<'_>, node: NodeId) -> Option<Def> {
     (!holder.def.is_builtin()).then_some(holder.def)
 }
 
+/// The variable or field that the target refuses.
+pub(super) fn refused_variable(case: Case<'_>) -> Option<Def> {
+    let site = case.refusal.site;
+    match case.refusal.node {
+        Some(node) if site.part == Part::Body => holder(&Body::of(case.db, site.def)?, node),
+        Some(_) => None,
+        None => (site.def.kind(case.db) == ItemKind::Variable).then_some(site.def),
+    }
+}
+
 /// The innermost element that is taken from a node, or else the node.
 pub(super) fn element(body: &Body<'_>, mut node: NodeId) -> NodeId {
     while let Some(part) = body.parent(node).filter(|&part| container(body, part) == Some(node)) {

@@ -7,7 +7,7 @@ use syntax::ast::Literal;
 
 use super::body::Body;
 use super::style::separator;
-use super::{approximate, exact};
+use super::{approximate, copies, exact};
 use crate::finding::Fix;
 
 pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
@@ -20,6 +20,8 @@ pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
             let edits = vec![body.cover(keyword, next.start())?.edit("")];
             Some(approximate("Remove `precise`", "the compiler may reorder or fuse its arithmetic", edits))
         }
+        (NodeKind::Loop, _) => without_unrolling(body, node),
+        (NodeKind::Assign, &[target, value]) => copies::fix(body, node, [target, value]),
         (NodeKind::Swizzle(_) | NodeKind::Index, &[texel, ..]) if body.texture(texel).is_some() => {
             whole_texel(body, texel)
         }
@@ -44,6 +46,19 @@ fn integer_switch(body: &Body<'_>, switch: NodeId, value: NodeId) -> Option<Fix>
         }
     }
     Some(exact("Switch on an integer", edits))
+}
+
+/// `[unroll]` is a hint, so no result changes without it.
+fn without_unrolling(body: &Body<'_>, node: NodeId) -> Option<Fix> {
+    let keyword = body.ir[node].span.start;
+    let name = body.spellings("unroll").take_while(|&token| token < keyword).last()?;
+    let close = (name + 1..keyword).find(|&token| body.token(token) == "]")?;
+    let is_alone = body.token(name - 1) == "[" && close + 1 == keyword && (name..close).all(|it| body.token(it) != ",");
+    if !is_alone {
+        return None;
+    }
+    let attribute = body.cover(body.written(Span::token(name - 1))?, body.written(Span::token(keyword))?.start())?;
+    Some(exact("Remove `[unroll]`", vec![attribute.edit("")]))
 }
 
 /// `image[p].x = v;` as a read, that assignment, and a write. The compiler does the same where it gets it right.

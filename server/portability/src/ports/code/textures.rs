@@ -1,14 +1,13 @@
 //! Declaring a texture as what its uses show it to be. The host binds the same image.
 
 use capabilities::Target;
+use semantics::Scope;
 use semantics::ir::{NodeId, NodeKind};
 use semantics::resource::{Dimension, ResourceAccess};
-use semantics::{Def, Part, Scope};
-use syntax::ast::ItemKind;
 
 use super::body::Body;
 use super::family::{Family, Member};
-use super::holder::holder;
+use super::holder::refused_variable;
 use super::{Case, exact, joined};
 use crate::finding::{Edit, Fix};
 use crate::fixes::source::Written;
@@ -36,15 +35,6 @@ pub(super) fn write_only(case: Case<'_>) -> Option<Fix> {
     let mut edits: Vec<_> = names.into_iter().map(|name| name.edit(&name.text()[1..])).collect();
     edits.extend(joined(stores)?);
     Some(exact(format!("Declare `{}` as write-only, since nothing reads it", texture.name(db)), edits))
-}
-
-fn refused_variable(case: Case<'_>) -> Option<Def> {
-    let site = case.refusal.site;
-    match case.refusal.node {
-        Some(node) if site.part == Part::Body => holder(&Body::of(case.db, site.def)?, node),
-        Some(_) => None,
-        None => (site.def.kind(case.db) == ItemKind::Variable).then_some(site.def),
-    }
 }
 
 /// What a use becomes once the texture has no subscript. None if it may read.

@@ -4,9 +4,9 @@
 //! rules name them, and a summary notes each call that a rule may ask about.
 
 use semantics::resource::Texture;
-use semantics::{Known, Shape, Ty};
+use semantics::{Known, Scope, Shape, Ty};
 use syntax::Name;
-use syntax::ast::Scalar;
+use syntax::ast::{ItemKind, Scalar};
 
 use super::{Verdict, lacking, miscompiled};
 use crate::needs::step::Effect;
@@ -140,9 +140,10 @@ impl Call {
         self.operands.iter().any(|ty| matches!(ty.shape().1, Shape::Matrix { .. }))
     }
 
-    /// It is `select` for arrays or resources.
-    pub(super) fn selects_composite(self) -> bool {
-        let is_composite = |ty: &Ty| ty.as_array().is_some() || ty.is_resource();
+    /// It is `select` for arrays, resources or the user's structs.
+    pub(super) fn selects_composite(self, scope: Scope<'_>) -> bool {
+        let is_struct = |ty: Ty| !ty.is_builtin() && scope.kind_of(ty) == Some(ItemKind::Struct);
+        let is_composite = |ty: &Ty| ty.as_array().is_some() || ty.is_resource() || is_struct(*ty);
         self.name == "select" && self.operands.last().is_some_and(is_composite)
     }
 

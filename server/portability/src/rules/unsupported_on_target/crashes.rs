@@ -1,16 +1,16 @@
 //! What makes the compiler fail with no message of use, on several targets alike.
 
 use capabilities::Target::{Cpp, Cuda, Glsl, Hlsl, Metal, Spirv, Wgsl};
-use semantics::Ty;
 use semantics::binding::Storage;
 use semantics::ir::{LocalKind, NodeKind};
-use semantics::resource::ResourceKind;
+use semantics::resource::{MatrixOrder, ResourceKind};
+use semantics::{Known, Ty};
 use syntax::ast::ItemKind;
 
 use super::{Call, Checker, Verdict, lacking, miscompiled};
 use crate::needs::liveness::{Liveness, root};
 use crate::needs::reach::Reached;
-use crate::needs::step::{Effect, Operation, Place, Selection};
+use crate::needs::step::{Effect, Operation, Place, Selection, UniformBuffer};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -23,6 +23,18 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Operation(Operation::Discard), _) if checker.reach.differentiation(reached.visit).is_some() => {
             lacking(Obstacle::Construct, "has a `discard`, so it has no derivative: discard in a plain function")
         }
+        (Effect::Operation(Operation::LargeLoadedArgument), _) => miscompiled(
+            Obstacle::OutlinedCall,
+            "passes a large value straight from a byte buffer to a function, which crashes the compiler: \
+             mark that `[ForceInline]`, or load the value in a function of its own",
+        ),
+        (Effect::UniformStore(ty, buffer), _) if is_stored_in_two_forms(checker, ty, buffer) => miscompiled(
+            Obstacle::Construct,
+            format!(
+                "copies a whole `{}` from uniform data to a structured buffer, which crashes the compiler there: copy its parts",
+                ty.display(checker.db)
+            ),
+        ),
         (Effect::Type(ty), Glsl | Metal) if ty.as_pointer().is_some() => {
             circular_pointer(checker, ty, reached.found.place)
         }
@@ -39,6 +51,21 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Intrinsic(..), Hlsl | Glsl | Spirv) => empty_payload(checker, Call::of(reached.found.effect)?),
         _ => None,
     }
+}
+
+/// The compiler can convert between a type's forms for two kinds of buffer only on the Khronos targets. WGSL has such
+/// forms for every struct, and the others for those with a matrix that is not in their own order.
+fn is_stored_in_two_forms(checker: &Checker<'_>, ty: Ty, buffer: UniformBuffer) -> bool {
+    let default = checker.request.layout_target().matrix_order();
+    let native = match checker.target {
+        Spirv | Glsl => return false,
+        Wgsl => return true,
+        Metal if buffer == UniformBuffer::ParameterBlock => return false,
+        Hlsl => default,
+        Metal | Cuda | Cpp => MatrixOrder::RowMajor,
+    };
+    let parts = types::parts(checker.reach.scope(), ty, Pointees::Excluded);
+    parts.iter().any(|part| part.is(Known::Matrix) && part.matrix_order().unwrap_or(default) != native)
 }
 
 /// The compiler drops an argument whose struct has no fields, unless that is marked as a payload.

@@ -6,9 +6,9 @@ mod varyings;
 use capabilities::vulkan::StorageClass;
 use semantics::Ty;
 use semantics::resource::{ResourceKind, TypeClass};
-use syntax::ast::Scalar;
+use syntax::ast::{ItemKind, Scalar};
 
-use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, vulkan};
+use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, pack_offsets, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration, Selection};
@@ -25,6 +25,14 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Type(ty) if matches!(ty.class(), Some(TypeClass::BFloat16 | TypeClass::Float8)) => {
             missing_type(checker, ty)
         }
+        Effect::Type(ty) if ty.as_pointer().is_some_and(|pointer| is_empty(checker, pointer.pointee)) => {
+            let predicate = format!(
+                "uses `{}`, and a pointer to no data becomes invalid code there: use `uint64_t`",
+                ty.display(checker.db)
+            );
+            miscompiled(Obstacle::Type(ty), predicate)
+        }
+        Effect::Operation(Operation::PackOffsets) => pack_offsets::verdict(checker, reached.found.place.site.def),
         Effect::Stored(Scalar::Bool, StorageClass::InputOutput) => {
             lacking(Obstacle::Type(Ty::bool()), "cannot pass a `bool` between stages there")
         }
@@ -45,6 +53,14 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
     vulkan::verdict(checker, reached).or(own)
 }
 
+fn is_empty(checker: &Checker<'_>, ty: Ty) -> bool {
+    let scope = checker.reach.scope();
+    ty.is_void()
+        || scope.kind_of(ty) == Some(ItemKind::Struct)
+            && !ty.is_builtin()
+            && scope.natural_layout(ty).is_some_and(|(bytes, _)| bytes == 0)
+}
+
 fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
     let predicate = match operation {
         Operation::PointerStore => "assigns through a pointer, which works only for the fields of a struct there",
@@ -52,6 +68,10 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
             "reaches more than one field or element deep through a pointer, which becomes invalid code there: \
              copy the value first"
         }
+        Operation::PointerCast => {
+            "casts a pointer to another type, which crashes the compiler there: cast it to `uint64_t` first"
+        }
+        Operation::WideSwitch => "switches on 64 bits, where only 32 are allowed",
         Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",
         Operation::ConstantWithoutDefault => "is a specialisation constant, which needs a default value there",
         Operation::RunTimeBufferIndex if !has_non_uniform_extension(checker) => {
@@ -93,7 +113,7 @@ fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Plac
 
 fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) -> Option<Verdict> {
     let ty = declaration.ty;
-    if matches!(ty.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock))
+    if types::is_block(ty)
         && ty.element().as_array().is_some()
         && !types::holds_resource(checker.reach.scope(), ty.element())
     {

@@ -11,7 +11,7 @@ mod varyings;
 
 use semantics::Def;
 
-use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, pack_offsets};
 use crate::needs::reach::Reached;
 use crate::needs::step::{ConstantFault, Effect, Operation, Selection};
 use crate::refusal::{Obstacle, ShaderModel};
@@ -51,7 +51,7 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
         Operation::OpenUnrolling => lacking(
             Construct,
-            "has `[unroll]` on a loop whose end is known only at run time, which DXC refuses: use `[loop]`",
+            "has `[unroll]` on a loop with a bound that is known only at run time, which DXC refuses: use `[loop]`",
         ),
         // The stages of ray tracing are compiled as a library, whose functions may take anything.
         Operation::OutlinedAggregate
@@ -59,6 +59,7 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
         {
             lacking(Construct, "is `[noinline]`, so it can take and return only scalars there")
         }
+        Operation::PackOffsets => pack_offsets::verdict(checker, declaration),
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
         Operation::MeshOutputParameter => {

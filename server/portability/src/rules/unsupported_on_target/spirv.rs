@@ -8,12 +8,12 @@ use semantics::resource::{ResourceKind, Texture};
 use syntax::ast::Scalar;
 
 use super::varyings::{is_matrix, scalar_of};
-use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, textures, vulkan};
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, pack_offsets, textures, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::spirv;
-use crate::needs::step::{AtomicOperation, Effect, Place, Selection};
+use crate::needs::step::{AtomicOperation, Effect, Operation, Place, Selection};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -45,6 +45,11 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             let predicate = format!("uses `{}`, which has no code there: use 64 bits", ty.display(checker.db));
             miscompiled(Obstacle::Type(ty), predicate)
         }
+        Effect::Operation(Operation::StructAddressArgument) => miscompiled(
+            Obstacle::OutlinedCall,
+            "passes the address of a struct to a function, which becomes invalid code there: use an `inout` parameter",
+        ),
+        Effect::Operation(Operation::PackOffsets) => pack_offsets::verdict(checker, reached.found.place.site.def),
         Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
         _ => None,
     };

@@ -70,6 +70,10 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             lacking(Construct, "copies a struct that holds an `Atomic`, which is not allowed there: copy its fields")
         }
         Operation::BlockSemantics => structs::block_member(checker.reach.scope(), reached.found.place.site.def),
+        Operation::PaddedArrayCopy => miscompiled(
+            Construct,
+            "copies a whole array out of a constant buffer, which becomes invalid code there: copy its elements",
+        ),
         Operation::BoolSwitch => miscompiled(Construct, "switches on a `bool`, where only integers can be cases"),
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
         Operation::AliasedArguments => {

@@ -63,7 +63,7 @@ impl Builder<'_> {
 
     /// Whether a loop has `[unroll]`, and DXC can find no bound for its turns.
     pub(super) fn cannot_be_unrolled(&self, node: NodeId, inputs: &Inputs) -> bool {
-        let Some(Bounds { first, limit }) = self.open_bounds(node) else { return false };
+        let Some(Bounds { first, limit, includes_limit, stride }) = self.open_bounds(node) else { return false };
         // It finds one where an operator narrows the range.
         let is_open = |bound: NodeId| {
             let narrows = |part: NodeId| match self.ir[part].kind {
@@ -75,10 +75,17 @@ impl Builder<'_> {
         };
         let is_negation = matches!(self.ir[first].kind, NodeKind::Operator(_)) && self.ir.operands(first).len() == 1;
         match (self.liveness.is_constant(first), self.liveness.is_constant(limit)) {
-            (true, _) => is_open(limit),
-            (_, true) => is_open(first),
-            _ => is_negation && is_open(limit),
+            (true, true) => stride.is_some_and(is_open),
+            (true, false) => is_open(limit),
+            (false, true) => is_open(first),
+            // Of the loops over a fixed distance it counts only `i < start + 4` and its like, from a thread's id.
+            (false, false) => is_open(limit) && (is_negation || includes_limit || self.reads_global(limit)),
         }
+    }
+
+    fn reads_global(&self, value: NodeId) -> bool {
+        let is_global = |part: NodeId| matches!(self.ir[part].kind, NodeKind::Variable(_));
+        self.ingredients(value).into_iter().any(|part| is_global(part) && !self.liveness.is_constant(part))
     }
 
     /// Those for which no constant argument has a part in the value.

@@ -14,7 +14,7 @@ use crate::rules::unsupported_on_target::{Call, Verdict, has_group, textures};
 pub(super) fn verdict(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     let verdict = match call.texture() {
         Some(texture) => textures::verdict(call, texture).or_else(|| method(call, texture)),
-        None => of_stage(call, checker.entry_point.stage).or_else(|| function(call)),
+        None => of_stage(call, checker.entry_point.stage).or_else(|| function(checker, call)),
     };
     verdict.or_else(|| from_model(checker, first_model(call)?, ""))
 }
@@ -63,11 +63,14 @@ fn of_stage(call: Call, stage: Stage) -> Option<Verdict> {
     }
 }
 
-fn function(call: Call) -> Option<Verdict> {
+fn function(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     let is_number = |ty: &Ty| ty.without_arrays().element_scalar().is_some();
     match call.name {
         "abort" => call.lacking("does not exist in DXIL"),
         "EvaluateAttributeAtCentroid" => call.invalid(),
+        "select" if call.selects_composite(checker.reach.scope()) => {
+            call.miscompiled("takes only numbers there, and crashes the compiler for anything else: use `?:`")
+        }
         "fma" if !call.has(Scalar::Double) && !call.has_scalar() => {
             call.miscompiled("takes vectors and matrices only of `double` there: use `mad`")
         }

@@ -10,7 +10,7 @@ use crate::rules::unsupported_on_target::{Call, Verdict, textures};
 pub(super) fn verdict(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     match call.texture() {
         Some(texture) => textures::verdict(call, texture).or_else(|| method(call, texture)),
-        None => of_stage(call, checker.entry_point.stage).or_else(|| arithmetic(call)),
+        None => of_stage(call, checker.entry_point.stage).or_else(|| arithmetic(checker, call)),
     }
 }
 
@@ -51,7 +51,8 @@ fn of_stage(call: Call, stage: Stage) -> Option<Verdict> {
     }
 }
 
-fn arithmetic(call: Call) -> Option<Verdict> {
+fn arithmetic(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
+    let scope = checker.reach.scope();
     match call.name {
         "-" if call.operands.len() == 1 && call.operands[0].as_scalar() == Some(Scalar::UInt) => {
             call.miscompiled("cannot negate a `uint` there: subtract it from zero")
@@ -60,7 +61,7 @@ fn arithmetic(call: Call) -> Option<Verdict> {
         "-" if call.operands.len() == 1 && call.has_matrix() && !call.has_integers() => {
             call.miscompiled("cannot negate a matrix there: multiply it by -1")
         }
-        "select" if call.operands[0].as_scalar().is_some() && (call.has_matrix() || call.selects_composite()) => {
+        "select" if call.has_scalar() && (call.has_matrix() || call.selects_composite(scope)) => {
             call.miscompiled("takes only scalars and vectors there: use `?:`")
         }
         "%" if call.has_matrix() && !call.has_integers() => call.invalid_for_type(),

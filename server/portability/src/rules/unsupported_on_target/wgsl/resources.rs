@@ -33,7 +33,7 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration, 
     }
     if checker.entry_point.stage == Stage::Vertex && resource.access != ResourceAccess::Read {
         return lacking(
-            Obstacle::Resource(ty),
+            Obstacle::WritableInVertexStage,
             "is writable, but a vertex shader can use only read-only resources there",
         );
     }
@@ -62,9 +62,7 @@ fn is_nested(checker: &Checker<'_>, ty: Ty, place: Place) -> bool {
     let globals = checker.reach.variables().filter(|(def, _)| scope.storage(*def) == Storage::Uniform);
     let parameters = checker.signature().parameters.iter().map(|parameter| parameter.ty);
     globals.map(|(_, ty)| ty).chain(parameters).any(|whole| {
-        let is_block =
-            matches!(whole.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock));
-        let contents = if is_block { whole.element() } else { whole };
+        let contents = if types::is_block(whole) { whole.element() } else { whole };
         whole != ty && types::parts(scope, contents, Pointees::Excluded).contains(&ty)
     })
 }

@@ -55,17 +55,22 @@ pub(super) fn kept(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
     miscompiled(Obstacle::StageStruct(ty), format!("keeps a whole `{}`, {fault}: {advice}", ty.display(checker.db)))
 }
 
-/// For a member of a `cbuffer`.
+/// For a member of a `cbuffer`, or a loose global, which the compiler gathers with the others.
 pub(super) fn block_member(scope: Scope<'_>, variable: Def) -> Option<Verdict> {
-    let Storage::BlockMember(block) = scope.storage(variable) else { return None };
-    let members = block.children(scope.db).filter(|&member| scope.kind(member) == ItemKind::Variable);
+    let storage = scope.storage(variable);
+    let is_member = |def: &Def| scope.kind(*def) == ItemKind::Variable && scope.storage(*def) == storage;
+    let members = variable.module.defs(scope.db).filter(is_member);
     let members = members.filter(|&member| scope.bindings(member).semantic().is_some());
     let located =
         members.map(|member| (member, scope.type_of(scope.identity(member)))).filter(|(_, ty)| !ty.is_resource());
     if !have_invalid_locations(&located.collect_vec()) {
         return None;
     }
-    miscompiled(Obstacle::Construct, "lies in a block whose semantics become invalid locations there: remove them")
+    let predicate = match storage {
+        Storage::BlockMember(_) => "lies in a block whose semantics become invalid locations there: remove them",
+        _ => "has a semantic, which becomes an invalid location there: remove it",
+    };
+    miscompiled(Obstacle::Construct, predicate)
 }
 
 fn have_invalid_locations(fields: &[(Def, Ty)]) -> bool {

@@ -2,7 +2,6 @@
 
 use semantics::binding::Storage;
 use semantics::ir::{Callee, NodeId, NodeKind};
-use semantics::resource::ResourceKind;
 use semantics::{DefRef, List, Scope, Ty, TyKind};
 use syntax::ast::ItemKind;
 
@@ -34,7 +33,7 @@ impl Body<'_, '_> {
             }
             (NodeKind::Field(field), &[base]) => self.value(base).part(Segment::Member(field.def)),
             (NodeKind::Index, &[array, index]) => self.element(node, array, index),
-            (NodeKind::Deref | NodeKind::Convert { .. }, &[block]) if is_block(ir[block].ty) => {
+            (NodeKind::Deref | NodeKind::Convert { .. }, &[block]) if types::is_block(ir[block].ty) => {
                 let held = self.value(block);
                 self.use_resource(node, ir[block].ty, &held, Compilers::all());
                 held
@@ -215,8 +214,4 @@ impl Body<'_, '_> {
         target.def = scope.definition(target.def);
         (!target.def.is_builtin() && scope.item(target.def).has_body).then_some(target)
     }
-}
-
-fn is_block(ty: Ty) -> bool {
-    matches!(ty.resource_kind(), Some(ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock))
 }

@@ -1,0 +1,78 @@
+//! The members of a `cbuffer` that `packoffset` puts where a target cannot have them.
+
+use capabilities::Target;
+use itertools::Itertools;
+use layout::{Field, Form, Origin, TypeLayout};
+use semantics::Def;
+use semantics::resource::MatrixOrder;
+
+use super::{Checker, Verdict, lacking};
+use crate::refusal::Obstacle;
+
+const ROW_BYTES: u64 = 16;
+
+/// A member whose bytes are known.
+struct Member<'a> {
+    field: &'a Field,
+    start: u64,
+    end: u64,
+}
+
+pub(super) fn verdict(checker: &Checker<'_>, block: Def) -> Option<Verdict> {
+    let program = layout::program_layout(checker.db, block.module, &[], &checker.request.layout_target());
+    let is_own = |it: &&layout::Block| program.variables[it.variable].origin == Origin::Declaration(block);
+    let fields = program.blocks.iter().find(is_own)?.layout.fields();
+    let members = fields.iter().filter_map(Member::new).sorted_by_key(|member| member.start).collect_vec();
+    let predicate = match checker.target {
+        Target::Hlsl => overlap(&members).or_else(|| straddling(&members)),
+        Target::Spirv => overlap(&members),
+        _ => misaligned(&members),
+    };
+    lacking(Obstacle::Construct, predicate?)
+}
+
+impl Member<'_> {
+    fn new(field: &Field) -> Option<Member<'_>> {
+        let (start, size) = (field.offset.known()?, used_bytes(&field.layout)?);
+        (size > 0).then_some(Member { field, start, end: start.saturating_add(size) })
+    }
+}
+
+/// Its size without the padding at its end, in which the next member may lie.
+fn used_bytes(layout: &TypeLayout) -> Option<u64> {
+    let after_strides =
+        |count: u64, stride: u64, last: u64| count.checked_sub(1)?.checked_mul(stride)?.checked_add(last);
+    match &layout.form {
+        Form::Array { element, length, stride } => {
+            after_strides(length.known()?, stride.known()?, used_bytes(element)?)
+        }
+        &Form::Matrix { element, rows, columns, order, stride } => {
+            let (vectors, length) = if order == MatrixOrder::RowMajor { (rows, columns) } else { (columns, rows) };
+            after_strides(vectors, stride.known()?, length * element.bytes)
+        }
+        Form::Struct(fields) => fields.iter().filter_map(Member::new).map(|member| member.end).max(),
+        _ => layout.size.known(),
+    }
+}
+
+fn overlap(members: &[Member<'_>]) -> Option<String> {
+    let (first, second) = members.iter().tuple_windows().find(|(first, second)| second.start < first.end)?;
+    Some(format!("has `{}` and `{}` both at byte {} there", first.field.name, second.field.name, second.start))
+}
+
+fn straddling(members: &[Member<'_>]) -> Option<String> {
+    let straddles = |member: &&Member<'_>| {
+        matches!(member.field.layout.form, Form::Vector { .. })
+            && !member.start.is_multiple_of(ROW_BYTES)
+            && member.start / ROW_BYTES != (member.end - 1) / ROW_BYTES
+    };
+    let name = members.iter().find(straddles)?.field.name;
+    Some(format!("has `{name}` across two registers, which is not allowed there"))
+}
+
+fn misaligned(members: &[Member<'_>]) -> Option<String> {
+    members.iter().find_map(|Member { field, start, .. }| {
+        let alignment = field.layout.alignment.known().filter(|&alignment| !start.is_multiple_of(alignment))?;
+        Some(format!("has `{}` at byte {start}, which must be a multiple of {alignment} there", field.name))
+    })
+}
