@@ -180,6 +180,9 @@ pub(crate) enum Effect {
     /// A struct or an array of this type goes unchanged into a structured buffer, from a buffer of this kind.
     #[serde(skip)]
     UniformStore(Ty, UniformBuffer),
+    /// Several components of a row are written, in a matrix of this type that lies in device memory.
+    #[serde(skip)]
+    RowPartStore(Ty, DeviceMemory),
     /// A variable of one thread takes at least so many bytes.
     #[serde(skip)]
     LargeVariable(u32),
@@ -201,6 +204,12 @@ pub(crate) enum Effect {
 pub(crate) enum UniformBuffer {
     Constant,
     ParameterBlock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum DeviceMemory {
+    StructuredBuffer,
+    Pointee,
 }
 
 /// What a choice between resources comes to.
@@ -402,6 +411,10 @@ pub(crate) enum Operation {
     /// One channel of a texel is read and written back, as by `+=`, or is set by an index that is no constant.
     TexelPartUpdate,
     HalfVectorOperator,
+    /// Several components of a swizzle are written, as in `v.xyz.xy = w`.
+    NestedSwizzleStore,
+    /// `v > low && v < high`, or the same with `||`, on a vector that has a name in the generated code.
+    VectorRangeTest,
     /// A function that is not inlined takes a `String`.
     StringParameter,
     GroupShared,

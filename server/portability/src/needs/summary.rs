@@ -15,6 +15,7 @@ mod memory;
 mod pointers;
 mod specialised;
 mod unrolling;
+mod vectors;
 
 use std::cell::OnceCell;
 
@@ -106,6 +107,12 @@ impl<'db> Builder<'db> {
             users
         });
         std::iter::successors(users[node.0 as usize], |inner| users[inner.0 as usize])
+    }
+
+    /// As far as its attributes show.
+    fn is_entry_point(&self) -> bool {
+        let decorations = &self.scope.item(self.def).decorations;
+        ["shader", "numthreads"].iter().any(|name| decorations.attribute(name).is_some())
     }
 
     fn place(&self, node: NodeId) -> Place {

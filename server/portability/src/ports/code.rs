@@ -19,6 +19,7 @@ mod overloads;
 mod speculation;
 mod statements;
 mod textures;
+mod vectors;
 
 use semantics::ir::{NodeId, NodeKind};
 use semantics::{Part, Ty};

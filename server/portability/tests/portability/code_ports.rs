@@ -440,3 +440,20 @@ float first(Ramp ramp) { return ramp.steps[0]; }";
     let text = kernel(declarations, "bytes.Store(0, first(bytes.Load<Ramp>(id * 32)));");
     assert_eq!(ported("-target spirv", &text), text.replace("float first", "[ForceInline]\nfloat first"));
 }
+
+#[test]
+fn a_store_through_a_pointer_is_split_only_if_it_reads_nothing_that_it_writes() {
+    let declarations = "struct Link { uint next; uint previous; };\nuniform Link* links;";
+    let text = kernel(declarations, "Link link = { id, 2 };\n    links[id] = link;");
+    assert!(
+        ported("-target glsl", &text).contains("links[id].next = link.next;\n    links[id].previous = link.previous;")
+    );
+
+    for store in [
+        "links[id] = Link(links[id].previous, links[id].next);",
+        "links[links.next] = Link(1, 2);",
+        "Link link = {}; links[links.next] = link;",
+    ] {
+        assert_eq!(errors("-target glsl", &kernel(declarations, store))[0].fixes, []);
+    }
+}

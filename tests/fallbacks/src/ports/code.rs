@@ -230,6 +230,7 @@ fn arithmetic() -> Vec<Port> {
             GRAPHICS,
             "9 + select(id % 3 == 0, float2x2(a.xy, b.xy), float2x2(b.xy, a.xy))[id % 2][1]",
         ),
+        on("vector-range", "Swap", GRAPHICS, "int(all(a > -2 && a < 3)) + 2 * int(any(or((b >= 7), b < 0)))"),
         on("packed-colour", "`D3DCOLORtoUBYTE4` out", GRAPHICS, "D3DCOLORtoUBYTE4(float4(a + 2, 1) / 7).z"),
         on("vector-shift", "Shift a vector", "spirv glsl hlsl", "(id << uint2(b.xy + 1)).y"),
         value(
@@ -309,6 +310,27 @@ fn others() -> Vec<Port> {
             "spirv hlsl",
             compute("", "[unroll] for (uint i = id - 1; i <= id + 1; i++) results[id] += i;"),
         ),
+        port(
+            "part-of-a-row",
+            "whole row",
+            KERNELS,
+            compute(
+                "[[vk::binding(0)]] RWStructuredBuffer<float2x4> cells;",
+                "if (id < 64)\n        cells[id][1].zx = float2(id, 3);",
+            ),
+        ),
+        Port {
+            reference: Some(compute("", "results[id] = 10 * id + 3;")),
+            ..port(
+                "nested-swizzle",
+                "one swizzle",
+                KERNELS,
+                compute(
+                    "",
+                    "uint4 all = 0;\n    all.wzy.zx = uint2(id, 3);\n    results[id] = 10 * all.y + all.w + all.z;",
+                ),
+            )
+        },
         port("bool-in-a-buffer", "as `uint`", "spirv glsl hlsl wgsl", compute(flags, tests)),
     ]
 }

@@ -71,14 +71,19 @@ impl Builder<'_> {
             }
             ("exp", &[power]) => (NotFinite, self.has_component(power, |power| overflows(power.exp()))),
             ("exp2", &[power]) => (NotFinite, self.has_component(power, |power| overflows(power.exp2()))),
+            ("sinh" | "cosh", &[value]) => (NotFinite, self.has_component(value, |value| overflows(value.cosh()))),
+            ("fmod", &[dividend, divisor]) => {
+                (OutOfDomain, self.has_pair(dividend, divisor, |_, divisor| divisor == 0.0))
+            }
             ("sqrt", &[value]) => (OutOfDomain, self.has_component(value, |value| value < 0.0)),
-            ("log" | "log2", &[value]) => (OutOfDomain, self.has_component(value, |value| value <= 0.0)),
+            ("log" | "log2" | "log10", &[value]) => (OutOfDomain, self.has_component(value, |value| value <= 0.0)),
             ("acos" | "asin", &[value]) => (OutOfDomain, self.has_component(value, |value| value.abs() > 1.0)),
             ("acosh", &[value]) => (OutOfDomain, self.has_component(value, |value| value < 1.0)),
             ("atanh", &[value]) => (OutOfDomain, self.has_component(value, |value| value.abs() >= 1.0)),
             ("normalize", &[vector]) => (OutOfDomain, self.components(vector)?.iter().all(|value| *value == 0.0)),
             ("pow", &[base, power]) => {
-                let is_undefined = |base: f64, power: f64| base == 0.0 && power == 0.0 || overflows(base.powf(power));
+                let is_undefined =
+                    |base: f64, power: f64| base < 0.0 || base == 0.0 && power == 0.0 || overflows(base.powf(power));
                 (OutOfDomain, self.has_pair(base, power, is_undefined))
             }
             // The compiler folds only scalars.

@@ -7,7 +7,7 @@ use semantics::{Db, DefKey, Direction, Known, Scope, Ty};
 use syntax::ast::{ItemKind, Modifiers};
 
 use super::{Builder, is_inlined};
-use crate::needs::step::{Effect, Operation, UniformBuffer};
+use crate::needs::step::{DeviceMemory, Effect, Operation, UniformBuffer};
 use crate::needs::types::{self, Pointees};
 
 /// The compiler converts a longer array in a loop, and a shorter one element by element.
@@ -75,23 +75,13 @@ impl Builder<'_> {
     /// The struct or array that an assignment or `Append` writes to a structured buffer.
     fn value_stored_in_buffer(&self, node: NodeId) -> Option<NodeId> {
         let ir = self.ir;
-        let &[mut target, value] = ir.operands(node) else { return None };
+        let &[target, value] = ir.operands(node) else { return None };
         let is_store = match ir[node].kind {
             NodeKind::Call(callee) => callee.target.def.is_builtin() && self.scope.name(callee.target.def) == "Append",
             kind => kind == NodeKind::Assign,
         };
-        if !is_store || !self.is_composite(value) {
-            return None;
-        }
-        while ir[target].ty.resource_kind() != Some(ResourceKind::StructuredBuffer) {
-            match ir[target].kind {
-                NodeKind::Field(_) | NodeKind::Index | NodeKind::Deref => {}
-                NodeKind::Call(callee) if callee.target.def.is_builtin() => {}
-                _ => return None,
-            }
-            target = *ir.operands(target).first()?;
-        }
-        Some(value)
+        let is_buffered = || self.device_memory(target) == Some(DeviceMemory::StructuredBuffer);
+        (is_store && self.is_composite(value) && is_buffered()).then_some(value)
     }
 
     /// The compiler dissolves a variable that has one value only.

@@ -70,6 +70,7 @@ impl Builder<'_> {
             (NodeKind::Swizzle(_), &[base]) => {
                 self.expression(base, of_whole);
                 self.texel_part(node, base, access);
+                self.swizzled_store(node, base, access);
             }
             (NodeKind::Index, &[base, index]) => {
                 self.expression(base, of_whole);

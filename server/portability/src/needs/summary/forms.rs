@@ -24,6 +24,7 @@ impl Builder<'_> {
         let is_matrix = |operand: NodeId| matches!(ir[operand].ty.shape().1, Shape::Matrix { .. });
         let is_written_as_scalar = |operand: &NodeId| ir[ir.written(*operand)].ty.as_scalar().is_some();
         let operation = match operator {
+            "&&" | "||" | "and" | "or" => return self.range_test(node, [operands[0], last]),
             "/" | "/=" if is_matrix(ir.written(last)) => Operation::MatrixDivision,
             "==" | "!=" | "<" | "<=" | ">" | ">="
                 if operands.iter().copied().any(is_matrix) && operands.iter().any(is_written_as_scalar) =>

@@ -56,9 +56,7 @@ impl Builder<'_> {
     fn local_index(&self, local: LocalId, depth: u32) -> Index {
         let ir = self.ir;
         if ir[local].kind != LocalKind::Variable {
-            let decorations = &self.scope.item(self.def).decorations;
-            let is_entry_point = ["shader", "numthreads"].iter().any(|it| decorations.attribute(it).is_some());
-            return if is_entry_point { Index::Variable } else { Index::Undecided };
+            return if self.is_entry_point() { Index::Variable } else { Index::Undecided };
         }
         if let Some(value) = self.liveness.only_value(local)
             && depth < DEEPEST_VARIABLE

@@ -36,7 +36,9 @@ impl Builder<'_> {
             (NodeKind::Declare(local), _) if self.liveness.only_value(local).is_some() => return,
             (NodeKind::Field(_), &[base]) if self.is_inside_pointee(base) => Operation::NestedPointerAccess,
             (NodeKind::Index, &[base, _])
-                if access != Access::Set && (self.is_pointee(base) || self.is_inside_pointee(base)) =>
+                if access != Access::Set
+                    && (self.is_pointee(base) || self.is_inside_pointee(base))
+                    && !self.is_assigned_in_part(node) =>
             {
                 Operation::NestedPointerAccess
             }
@@ -107,6 +109,15 @@ impl Builder<'_> {
         }
     }
 
+    /// It is the `row` of `row.xy = value`.
+    fn is_assigned_in_part(&self, row: NodeId) -> bool {
+        let (ir, mut around) = (self.ir, self.ancestors(row));
+        let (Some(swizzle), Some(user)) = (around.next(), around.next()) else { return false };
+        matches!(ir[swizzle].kind, NodeKind::Swizzle(_))
+            && ir[user].kind == NodeKind::Assign
+            && ir.operands(user)[0] == swizzle
+    }
+
     fn is_null(&self, node: NodeId) -> bool {
         self.ir[self.ir.written(node)].kind == NodeKind::Literal(Literal::NullPtr)
     }
@@ -120,7 +131,7 @@ impl Builder<'_> {
     }
 
     /// `*p`, `p[i]`, or the step through `p` in `p.field`.
-    fn is_pointee(&self, mut node: NodeId) -> bool {
+    pub(super) fn is_pointee(&self, mut node: NodeId) -> bool {
         let ir = self.ir;
         while let (NodeKind::Call(_) | NodeKind::Deref, &[base, ..]) = (ir[node].kind, ir.operands(node)) {
             if !ir[base].ty.is(Known::Ref) {

@@ -1,7 +1,7 @@
-//! Copying a struct or an array out of a constant buffer part by part, where the compiler fails at the whole.
+//! Copying a struct or an array part by part, where the compiler fails at the whole.
 
 use semantics::Ty;
-use semantics::ir::NodeId;
+use semantics::ir::{NodeId, NodeKind};
 
 use super::body::{Body, Precedence};
 use super::exact;
@@ -13,13 +13,7 @@ const MOST_PARTS: usize = 16;
 
 pub(super) fn fix(body: &Body<'_>, assignment: NodeId, [target, value]: [NodeId; 2]) -> Option<Fix> {
     let ir = body.ir;
-    // The parts of the target are written one by one, so its place must not rest on what they hold.
-    let reads_buffer = |node: NodeId| body.builtin(node) == Some("__subscript") && body.writer(node).is_none();
-    if !body.is_statement(assignment)
-        || !body.has_no_effect(target)
-        || !body.has_no_effect(value)
-        || ir.descendants(assignment).any(reads_buffer)
-    {
+    if !body.is_statement(assignment) || !is_repeatable(body, [target, value]) {
         return None;
     }
     let mut paths = Vec::new();
@@ -35,6 +29,29 @@ pub(super) fn fix(body: &Body<'_>, assignment: NodeId, [target, value]: [NodeId;
         false => format!("{{ {} }}", steps.join(" ")),
     };
     Some(exact("Copy the parts one by one", vec![statement.edit(text)]))
+}
+
+/// Whether both sides name the same places after a part of the target has been written.
+fn is_repeatable(body: &Body<'_>, [target, value]: [NodeId; 2]) -> bool {
+    let ir = body.ir;
+    let path = |place: NodeId| std::iter::successors(Some(place), |&part| body.whole(part).or(pointer(body, part)));
+    let written: Vec<NodeId> = path(target).collect();
+    let may_change = |node: NodeId| {
+        let is_load = body.builtin(node) == Some("__subscript") || pointer(body, node).is_some();
+        let is_variable = matches!(ir[node].kind, NodeKind::Local(_) | NodeKind::Variable(_) | NodeKind::This);
+        is_load || is_variable && written.iter().any(|&part| ir[part].kind == ir[node].kind)
+    };
+    let is_named =
+        path(value).last().is_some_and(|it| matches!(ir[it].kind, NodeKind::Local(_) | NodeKind::Variable(_)));
+    let mut read = ir.descendants(target).chain(ir.descendants(value)).filter(|node| !written.contains(node));
+    is_named && body.has_no_effect(target) && body.has_no_effect(value) && !read.any(may_change)
+}
+
+/// The pointer that a node goes through, as `*p` and `p.field` do.
+fn pointer(body: &Body<'_>, node: NodeId) -> Option<NodeId> {
+    let operand = *body.ir.operands(node).first()?;
+    let is_step = body.ir[node].kind == NodeKind::Deref || body.builtin(node) == Some("*");
+    (is_step && body.ir[operand].ty.as_pointer().is_some()).then_some(operand)
 }
 
 /// The paths to the scalars, vectors and matrices in a value. None if there are too many, or one is out of reach.

@@ -7,7 +7,7 @@ use syntax::ast::Literal;
 
 use super::body::Body;
 use super::style::separator;
-use super::{approximate, copies, exact};
+use super::{approximate, copies, exact, vectors};
 use crate::finding::Fix;
 
 pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
@@ -20,10 +20,19 @@ pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
             let edits = vec![body.cover(keyword, next.start())?.edit("")];
             Some(approximate("Remove `precise`", "the compiler may reorder or fuse its arithmetic", edits))
         }
+        (NodeKind::Operator(_) | NodeKind::Call(_), &[first, second])
+            if matches!(body.builtin(node), Some("&&" | "||" | "and" | "or")) =>
+        {
+            vectors::swapped_tests(body, node, [first, second])
+        }
+        (NodeKind::Swizzle(_), &[inner]) if matches!(ir[inner].kind, NodeKind::Swizzle(_)) => {
+            vectors::one_swizzle(body, node, inner)
+        }
+        (NodeKind::Swizzle(_), &[row]) if ir[row].kind == NodeKind::Index => whole_vector(body, row, "row"),
         (NodeKind::Loop, _) => without_unrolling(body, node),
         (NodeKind::Assign, &[target, value]) => copies::fix(body, node, [target, value]),
         (NodeKind::Swizzle(_) | NodeKind::Index, &[texel, ..]) if body.texture(texel).is_some() => {
-            whole_texel(body, texel)
+            whole_vector(body, texel, "texel")
         }
         (NodeKind::Index, &[buffers, index]) if ir[buffers].ty.is_unsized_array() && ir[node].ty.is_resource() => {
             let index = body.expression(index)?;
@@ -61,16 +70,16 @@ fn without_unrolling(body: &Body<'_>, node: NodeId) -> Option<Fix> {
     Some(exact("Remove `[unroll]`", vec![attribute.edit("")]))
 }
 
-/// `image[p].x = v;` as a read, that assignment, and a write. The compiler does the same where it gets it right.
-fn whole_texel(body: &Body<'_>, texel: NodeId) -> Option<Fix> {
-    let (ir, writer) = (body.ir, body.writer(texel)?);
+/// `image[p].x = v;` or `matrices[i][3].xy = v;` as a read, that assignment, and a write. The compiler does the same where it gets it right.
+fn whole_vector(body: &Body<'_>, vector: NodeId, noun: &str) -> Option<Fix> {
+    let (ir, writer) = (body.ir, body.writer(vector)?);
     let is_plain = ir.operands(writer).iter().all(|&operand| body.has_no_effect(operand));
     if !body.is_statement(writer) || !is_plain {
         return None;
     }
-    let (statement, place, name) = (body.statement(writer)?, body.expression(texel)?, body.fresh_name(&["texel"]));
+    let (statement, place, name) = (body.statement(writer)?, body.expression(vector)?, body.fresh_name(&[noun]));
     let steps = [
-        format!("{} {name} = {};", ir[texel].ty.display(body.db), place.text()),
+        format!("{} {name} = {};", ir[vector].ty.display(body.db), place.text()),
         statement.replacing(place, &name),
         format!("{} = {name};", place.text()),
     ];
@@ -78,5 +87,5 @@ fn whole_texel(body: &Body<'_>, texel: NodeId) -> Option<Fix> {
         true => steps.join(&separator(statement)),
         false => format!("{{ {} }}", steps.join(" ")),
     };
-    Some(exact("Write the whole texel", vec![statement.edit(text)]))
+    Some(exact(format!("Write the whole {noun}"), vec![statement.edit(text)]))
 }

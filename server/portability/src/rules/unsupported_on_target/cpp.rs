@@ -3,7 +3,7 @@
 use semantics::Ty;
 use semantics::resource::{Dimension, ResourceAccess, TypeClass};
 
-use super::{Call, Checker, Verdict, as_warning, lacking, missing_type};
+use super::{Call, Checker, Verdict, as_warning, kernels, lacking, missing_type};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, Effect, Operation, ResourceDeclaration};
 use crate::refusal::Obstacle;
@@ -15,6 +15,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         }
         Effect::Atomic(operation, ty) => atomic(operation, ty),
         Effect::Resource(declaration) => declared(declaration),
+        Effect::Varying(varying) => kernels::global(varying, reached.found.place),
         Effect::Intrinsic(..) => call(Call::of(reached.found.effect)?),
         Effect::Operation(operation) => construct(operation),
         _ => None,

@@ -5,12 +5,12 @@ use semantics::binding::Storage;
 use semantics::ir::{LocalKind, NodeKind};
 use semantics::resource::{MatrixOrder, ResourceKind};
 use semantics::{Known, Ty};
-use syntax::ast::ItemKind;
+use syntax::ast::{ItemKind, Scalar};
 
-use super::{Call, Checker, Verdict, lacking, miscompiled};
+use super::{Call, Checker, Verdict, as_warning, lacking, miscompiled};
 use crate::needs::liveness::{Liveness, root};
 use crate::needs::reach::Reached;
-use crate::needs::step::{Effect, Operation, Place, Selection, UniformBuffer};
+use crate::needs::step::{DeviceMemory, Effect, Operation, Place, Selection, UniformBuffer};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -35,6 +35,23 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
                 ty.display(checker.db)
             ),
         ),
+        (Effect::RowPartStore(matrix, memory), _) if is_stored_as_struct(checker, matrix, memory) => miscompiled(
+            Obstacle::Construct,
+            "writes several components of a row of a matrix in a buffer, which crashes the compiler there: \
+             write the whole row",
+        ),
+        (Effect::Operation(Operation::NestedSwizzleStore), target) => {
+            let verdict = |outcome: &str| {
+                miscompiled(
+                    Obstacle::Construct,
+                    format!("writes a swizzle of a swizzle, which {outcome} there: use one swizzle"),
+                )
+            };
+            match target {
+                Hlsl | Metal => as_warning(verdict("changes only one component")),
+                _ => verdict("becomes invalid code"),
+            }
+        }
         (Effect::Type(ty), Glsl | Metal) if ty.as_pointer().is_some() => {
             circular_pointer(checker, ty, reached.found.place)
         }
@@ -66,6 +83,20 @@ fn is_stored_in_two_forms(checker: &Checker<'_>, ty: Ty, buffer: UniformBuffer) 
     };
     let parts = types::parts(checker.reach.scope(), ty, Pointees::Excluded);
     parts.iter().any(|part| part.is(Known::Matrix) && part.matrix_order().unwrap_or(default) != native)
+}
+
+/// Whether the compiler keeps a matrix in memory as a struct of vectors.
+fn is_stored_as_struct(checker: &Checker<'_>, matrix: Ty, memory: DeviceMemory) -> bool {
+    let default = checker.request.layout_target().matrix_order();
+    let (order, is_of_floats) =
+        (matrix.matrix_order().unwrap_or(default), matrix.element_scalar().is_some_and(Scalar::is_float));
+    match checker.target {
+        Wgsl | Metal => is_of_floats,
+        Spirv => is_of_floats && memory == DeviceMemory::Pointee,
+        Glsl => is_of_floats && order != default,
+        Hlsl => order != default,
+        Cuda | Cpp => order == MatrixOrder::ColumnMajor,
+    }
 }
 
 /// The compiler drops an argument whose struct has no fields, unless that is marked as a payload.

@@ -4,7 +4,7 @@ use semantics::Ty;
 use semantics::resource::{Dimension, ResourceKind, SamplerKind, Texture, TypeClass};
 use syntax::ast::Scalar;
 
-use super::{Call, Checker, Verdict, lacking, miscompiled};
+use super::{Call, Checker, Verdict, kernels, lacking, miscompiled};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, Effect, Operation, Place};
@@ -15,6 +15,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
         Effect::Type(ty) if ty.class() == Some(TypeClass::CooperativeMatrix) => cooperative_matrix(ty),
         Effect::Resource(declaration) => declared(declaration.ty),
+        Effect::Varying(varying) => kernels::global(varying, reached.found.place),
         Effect::Intrinsic(..) => call(Call::of(reached.found.effect)?),
         Effect::Operation(Operation::TexelPart | Operation::TexelPartUpdate) => {
             miscompiled(Obstacle::Construct, "changes a part of a texel, which must be written as a whole there")

@@ -5,14 +5,14 @@ mod varyings;
 
 use capabilities::vulkan::StorageClass;
 use semantics::Ty;
-use semantics::resource::{ResourceKind, TypeClass};
+use semantics::resource::{ResourceAccess, ResourceKind, TypeClass};
 use syntax::ast::{ItemKind, Scalar};
 
 use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, pack_offsets, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration, Selection};
-use crate::needs::types;
+use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -122,8 +122,26 @@ fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) -> Option<V
             "holds a bare array, which becomes invalid code there: put it in a struct",
         );
     }
+    if let Some(buffer) = ty.without_arrays().as_resource()
+        && (buffer.kind, buffer.access) == (ResourceKind::StructuredBuffer, ResourceAccess::Read)
+        && buffer.element.is_some_and(|element| holds_transposed_matrix(checker, element))
+    {
+        return miscompiled(
+            Obstacle::Resource(ty),
+            "holds a struct with a matrix that is not in the default order, which crashes the compiler there: \
+             set the order with `-matrix-layout-…` instead",
+        );
+    }
     let texture = declaration.texture()?;
     let (scalar, _) = texture.channels()?;
     let is_missing = scalar.bits() < 32 || scalar.bits() == 64 && !texture.is_storage();
     if scalar.is_integer() && is_missing { vulkan::missing_texel(declaration.ty, scalar) } else { None }
+}
+
+fn holds_transposed_matrix(checker: &Checker<'_>, element: Ty) -> bool {
+    let is_transposed = |part: &Ty| {
+        part.element_scalar().is_some_and(Scalar::is_float)
+            && part.matrix_order().is_some_and(|order| order != checker.request.layout_target().matrix_order())
+    };
+    !element.is_builtin() && types::parts(checker.reach.scope(), element, Pointees::Excluded).iter().any(is_transposed)
 }

@@ -7,11 +7,17 @@ use capabilities::{Stage, Target};
 
 use super::{Checker, Verdict, lacking, miscompiled};
 use crate::needs::interface::{Parameter, Role, StageVariable, is_ray_tracing};
+use crate::needs::step::{Passing, Place, Varying};
 use crate::refusal::{Declaration, Obstacle};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
-    if checker.target == Target::Cuda && is_ray_tracing(checker.entry_point.stage) {
-        return;
+    if is_ray_tracing(checker.entry_point.stage) {
+        for parameter in checker.signature().parameters.iter().filter(|parameter| parameter.role == Role::Varying) {
+            checker.judge_at(parameter.site, "it", payload(checker, parameter));
+        }
+        if checker.target == Target::Cuda {
+            return;
+        }
     }
     for signature in checker.signatures() {
         for (index, parameter) in signature.parameters.iter().enumerate() {
@@ -19,6 +25,27 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             checker.judge_at(parameter.site, "it", verdict(checker, parameter, &variables));
         }
     }
+}
+
+/// For a parameter of a stage of ray tracing.
+fn payload(checker: &Checker<'_>, parameter: &Parameter) -> Option<Verdict> {
+    match checker.target {
+        Target::Cuda if checker.entry_point.stage == Stage::Callable => {
+            miscompiled(Obstacle::Signature, "is a callable shader with a parameter, which crashes the compiler there")
+        }
+        Target::Cpp if parameter.is_used && parameter.direction.writes() => {
+            lacking(Obstacle::Signature, "uses a payload, which a kernel does not have")
+        }
+        _ => None,
+    }
+}
+
+/// For one of GLSL's global inputs and outputs.
+pub(super) fn global(varying: Varying, place: Place) -> Option<Verdict> {
+    if varying.passing != Passing::Global || varying.system_value.is_some() || place.site.def.is_builtin() {
+        return None;
+    }
+    lacking(Obstacle::Signature, "passes between stages, which a kernel does not have")
 }
 
 fn verdict(checker: &Checker<'_>, parameter: &Parameter, variables: &[&StageVariable]) -> Option<Verdict> {

@@ -74,6 +74,10 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             Construct,
             "copies a whole array out of a constant buffer, which becomes invalid code there: copy its elements",
         ),
+        Operation::VectorRangeTest => miscompiled(
+            Construct,
+            "tests a vector with `>` and then with `<`, which WGSL reads as generic arguments: swap the two tests",
+        ),
         Operation::BoolSwitch => miscompiled(Construct, "switches on a `bool`, where only integers can be cases"),
         Operation::EndlessLoop => lacking(Construct, "has a loop with no way out, which is not allowed there"),
         Operation::AliasedArguments => {
