@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
-use semantics::ir::NodeKind;
+use semantics::ir::{NodeId, NodeKind};
 use semantics::{Db, Def, ModuleId, Part, Site};
 use syntax::{FileId, Location, TextSize};
 
@@ -14,11 +14,13 @@ pub(super) struct Bodies<'db> {
     modules: Vec<ModuleId>,
     /// Where each body starts, in order, for the files that were asked about.
     starts: FxHashMap<FileId, Vec<(TextSize, Def)>>,
+    /// The calls of the bodies that were asked about, each after those inside it.
+    calls: FxHashMap<Def, Vec<(Location, NodeId)>>,
 }
 
 impl<'db> Bodies<'db> {
     pub(super) fn new(db: &'db dyn Db, root: ModuleId) -> Self {
-        Bodies { db, modules: root.with_dependencies(db), starts: FxHashMap::default() }
+        Bodies { db, modules: root.with_dependencies(db), starts: FxHashMap::default(), calls: FxHashMap::default() }
     }
 
     /// The innermost call around a place, if it is of a built-in.
@@ -30,10 +32,15 @@ impl<'db> Bodies<'db> {
         let starts = self.starts.entry(place.file).or_insert_with(|| starts(db, &self.modules, place.file));
         let &(_, nearest) = starts[..starts.partition_point(|(start, _)| *start <= place.range.start())].last()?;
         let def = nearest.ancestors(db).find(|&def| covers(body(db, def)))?;
-        let ir = def.body_ir(db);
-        let mut calls = ir.ids().filter(|&node| matches!(ir[node].kind, NodeKind::Call(_)));
-        Call::new(db, def, calls.find(|&node| covers(Site::new(def, Part::Body, ir[node].span).location(db)))?)
+        let calls = self.calls.entry(def).or_insert_with(|| calls(db, def));
+        Call::new(db, def, calls.iter().find(|(call, _)| covers(Some(*call)))?.1)
     }
+}
+
+fn calls(db: &dyn Db, def: Def) -> Vec<(Location, NodeId)> {
+    let ir = def.body_ir(db);
+    let calls = ir.ids().filter(|&node| matches!(ir[node].kind, NodeKind::Call(_)));
+    calls.filter_map(|node| Some((Site::new(def, Part::Body, ir[node].span).location(db)?, node))).collect()
 }
 
 fn starts(db: &dyn Db, modules: &[ModuleId], file: FileId) -> Vec<(TextSize, Def)> {

@@ -4,6 +4,8 @@ use itertools::Itertools;
 use semantics::ir::LocalKind;
 use syntax::{Location, Name, TextRange, TextSize};
 
+use semantics::ir::NodeId;
+
 use super::body::Body;
 use crate::finding::Edit;
 use crate::fixes::source::Written;
@@ -63,6 +65,15 @@ pub(super) fn starts_line(written: Written<'_>) -> bool {
 /// What separates a statement from one that is put before or after it.
 pub(super) fn separator(statement: Written<'_>) -> String {
     if starts_line(statement) { format!("{}{}", statement.line_end(), statement.indentation()) } else { " ".to_owned() }
+}
+
+/// Puts several statements in the place of one, with braces unless that stands in a block.
+pub(super) fn as_steps(body: &Body<'_>, node: NodeId, steps: &[String]) -> Option<Edit> {
+    let statement = body.statement(node)?;
+    Some(statement.edit(match body.is_in_block(node) {
+        true => steps.join(&separator(statement)),
+        false => format!("{{ {} }}", steps.join(" ")),
+    }))
 }
 
 impl<'db> Body<'db> {

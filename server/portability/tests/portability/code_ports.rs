@@ -439,6 +439,10 @@ RWByteAddressBuffer bytes;
 float first(Ramp ramp) { return ramp.steps[0]; }";
     let text = kernel(declarations, "bytes.Store(0, first(bytes.Load<Ramp>(id * 32)));");
     assert_eq!(ported("-target spirv", &text), text.replace("float first", "[ForceInline]\nfloat first"));
+
+    // Inlining this one would only move the fault to its own call.
+    let outer = format!("{declarations}\nfloat outer(Ramp ramp) {{ return first(ramp); }}");
+    assert_eq!(inexact(&kernel(&outer, "bytes.Store(0, outer(bytes.Load<Ramp>(id * 32)));")), "");
 }
 
 #[test]

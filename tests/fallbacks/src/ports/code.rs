@@ -312,11 +312,11 @@ fn others() -> Vec<Port> {
         ),
         port(
             "part-of-a-row",
-            "whole row",
+            "one by one",
             KERNELS,
             compute(
                 "[[vk::binding(0)]] RWStructuredBuffer<float2x4> cells;",
-                "if (id < 64)\n        cells[id][1].zx = float2(id, 3);",
+                "if (id < 64)\n        cells[id][1].zx = float2(id, 3);\n    if (id < 32)\n        cells[id][1].xy += 2;",
             ),
         ),
         Port {

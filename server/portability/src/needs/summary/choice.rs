@@ -8,7 +8,7 @@ mod held;
 mod walk;
 
 use semantics::ir::{NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, Scope};
+use semantics::{Db, DefKey};
 
 use super::Builder;
 use crate::needs::step::{Effect, Place};
@@ -61,13 +61,4 @@ impl Builder<'_> {
             self.effect(node, Effect::MayChoose);
         }
     }
-}
-
-/// Whether the compiler inlines a function, as it does one that hands out a resource, alone or in a struct.
-fn is_inlined_by_slangc(db: &dyn Db, function: Def) -> bool {
-    let scope = Scope::of(db, function);
-    let signature = scope.signature(function);
-    let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);
-    super::is_inlined(scope.item(function))
-        || written.chain([signature.result]).any(|ty| types::holds_resource(scope, ty))
 }

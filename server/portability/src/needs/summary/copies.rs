@@ -160,7 +160,9 @@ impl Builder<'_> {
                 _ => return None,
             },
             (NodeKind::Local(local), _) if self.liveness.is_changed(local) => return None,
-            (NodeKind::Local(local), _) if ir[local].modifiers.contains(Modifiers::UNIFORM) => {
+            (NodeKind::Local(local), _)
+                if ir[local].modifiers.contains(Modifiers::UNIFORM) && self.is_entry_point() =>
+            {
                 ResourceKind::ConstantBuffer
             }
             _ => return None,

@@ -227,11 +227,11 @@ impl Builder<'_> {
     }
 }
 
-/// The compiler also inlines a function that hands out a resource.
+/// The compiler also inlines a function that hands out a resource, alone or in a struct.
 pub(super) fn may_be_inlined(scope: Scope<'_>, function: Def) -> bool {
     let signature = scope.signature(function);
     let written = signature.params.iter().filter(|param| param.direction.writes()).map(|param| param.ty);
-    is_inlined(scope.item(function)) || written.chain([signature.result]).any(Ty::is_resource)
+    is_inlined(scope.item(function)) || written.chain([signature.result]).any(|ty| types::holds_resource(scope, ty))
 }
 
 pub(crate) fn is_inlined(item: &Item) -> bool {

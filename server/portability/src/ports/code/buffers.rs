@@ -11,6 +11,7 @@ use super::holder::refused_variable;
 use super::{Case, exact};
 use crate::finding::Fix;
 use crate::needs::types;
+use crate::request::TargetRequest;
 
 /// A vertex shader can have no writable buffer on WebGPU. Vulkan and Metal bind both kinds alike.
 pub(super) fn read_only(case: Case<'_>) -> Option<Fix> {
@@ -19,12 +20,8 @@ pub(super) fn read_only(case: Case<'_>) -> Option<Fix> {
     let declared = scope.type_of(scope.identity(buffer)).as_resource()?;
     let is_buffer = matches!(declared.kind, ResourceKind::StructuredBuffer | ResourceKind::ByteAddressBuffer);
     // Direct3D binds it to another class of register then, which the `-fvk-*-shift` flags number apart too.
-    let may_move = scope.bindings(buffer).registers().next().is_some()
-        || case
-            .build
-            .targets
-            .iter()
-            .any(|it| it.target == Target::Hlsl || !it.layout_target().options.shifts.is_empty());
+    let has_classes = |it: &TargetRequest| it.target == Target::Hlsl || !it.layout_target().options.shifts.is_empty();
+    let may_move = scope.bindings(buffer).registers().next().is_some() || case.build.targets.iter().any(has_classes);
     let holds_atomic = declared.element.is_some_and(|element| types::holds_atomic(scope, element));
     if !is_buffer || holds_atomic || declared.access != ResourceAccess::ReadWrite || may_move {
         return None;

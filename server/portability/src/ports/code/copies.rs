@@ -1,19 +1,23 @@
-//! Copying a struct or an array part by part, where the compiler fails at the whole.
+//! Writing a struct, an array or a swizzle part by part, where the compiler fails at the whole.
 
 use semantics::Ty;
 use semantics::ir::{NodeId, NodeKind};
 
 use super::body::{Body, Precedence};
 use super::exact;
-use super::style::separator;
+use super::style::as_steps;
 use crate::finding::Fix;
 
 /// More statements than these are better written as a loop, by hand.
 const MOST_PARTS: usize = 16;
 
-pub(super) fn fix(body: &Body<'_>, assignment: NodeId, [target, value]: [NodeId; 2]) -> Option<Fix> {
+pub(super) fn by_parts(body: &Body<'_>, assignment: NodeId, [target, value]: [NodeId; 2]) -> Option<Fix> {
     let ir = body.ir;
-    if !body.is_statement(assignment) || !is_repeatable(body, [target, value]) {
+    let is_named = |it: NodeId| matches!(ir[it].kind, NodeKind::Local(_) | NodeKind::Variable(_));
+    if !body.is_statement(assignment)
+        || !path(body, value).last().is_some_and(is_named)
+        || !are_repeatable(body, target, &[target, value])
+    {
         return None;
     }
     let mut paths = Vec::new();
@@ -23,28 +27,45 @@ pub(super) fn fix(body: &Body<'_>, assignment: NodeId, [target, value]: [NodeId;
     }
     let (to, from) = (body.operand(target, Precedence::Postfix)?, body.operand(value, Precedence::Postfix)?);
     let steps: Vec<_> = paths.iter().map(|path| format!("{to}{path} = {from}{path};")).collect();
-    let statement = body.statement(assignment)?;
-    let text = match body.is_in_block(assignment) {
-        true => steps.join(&separator(statement)),
-        false => format!("{{ {} }}", steps.join(" ")),
-    };
-    Some(exact("Copy the parts one by one", vec![statement.edit(text)]))
+    Some(exact("Copy the parts one by one", vec![as_steps(body, assignment, &steps)?]))
 }
 
-/// Whether both sides name the same places after a part of the target has been written.
-fn is_repeatable(body: &Body<'_>, [target, value]: [NodeId; 2]) -> bool {
-    let ir = body.ir;
-    let path = |place: NodeId| std::iter::successors(Some(place), |&part| body.whole(part).or(pointer(body, part)));
-    let written: Vec<NodeId> = path(target).collect();
+/// `rows[i].xy = value;` through a variable. To write the whole row would undo what other threads write to the rest.
+pub(super) fn by_components(body: &Body<'_>, swizzle: NodeId, row: NodeId) -> Option<Fix> {
+    let (ir, writer) = (body.ir, body.writer(swizzle)?);
+    let NodeKind::Swizzle(letters) = ir[swizzle].kind else { return None };
+    let is_plain = ir.operands(writer).iter().all(|&operand| body.has_no_effect(operand));
+    if !body.is_statement(writer) || !is_plain || !are_repeatable(body, row, &[row]) {
+        return None;
+    }
+    let (statement, place, name) = (body.statement(writer)?, body.expression(swizzle)?, body.fresh_name(&["part"]));
+    let declaration = format!("{} {name}", ir[swizzle].ty.display(body.db));
+    let mut steps = match ir[writer].kind {
+        NodeKind::Assign => vec![statement.replacing(place, &declaration)],
+        _ => vec![format!("{declaration} = {};", place.text()), statement.replacing(place, &name)],
+    };
+    let row = body.operand(row, Precedence::Postfix)?;
+    steps.extend(letters.chars().zip("xyzw".chars()).map(|(to, from)| format!("{row}.{to} = {name}.{from};")));
+    Some(exact("Write the components one by one", vec![as_steps(body, writer, &steps)?]))
+}
+
+/// A place, and each value that it is a part of or is reached through.
+fn path(body: &Body<'_>, place: NodeId) -> impl Iterator<Item = NodeId> {
+    std::iter::successors(Some(place), |&part| body.whole(part).or(pointer(body, part)))
+}
+
+/// Whether some expressions name the same places after a part of `target` has been written.
+fn are_repeatable(body: &Body<'_>, target: NodeId, expressions: &[NodeId]) -> bool {
+    let (ir, written) = (body.ir, path(body, target).collect::<Vec<_>>());
     let may_change = |node: NodeId| {
         let is_load = body.builtin(node) == Some("__subscript") || pointer(body, node).is_some();
         let is_variable = matches!(ir[node].kind, NodeKind::Local(_) | NodeKind::Variable(_) | NodeKind::This);
         is_load || is_variable && written.iter().any(|&part| ir[part].kind == ir[node].kind)
     };
-    let is_named =
-        path(value).last().is_some_and(|it| matches!(ir[it].kind, NodeKind::Local(_) | NodeKind::Variable(_)));
-    let mut read = ir.descendants(target).chain(ir.descendants(value)).filter(|node| !written.contains(node));
-    is_named && body.has_no_effect(target) && body.has_no_effect(value) && !read.any(may_change)
+    expressions.iter().all(|&expression| {
+        body.has_no_effect(expression)
+            && !ir.descendants(expression).any(|node| !written.contains(&node) && may_change(node))
+    })
 }
 
 /// The pointer that a node goes through, as `*p` and `p.field` do.

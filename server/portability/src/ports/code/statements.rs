@@ -6,7 +6,7 @@ use syntax::Span;
 use syntax::ast::Literal;
 
 use super::body::Body;
-use super::style::separator;
+use super::style::as_steps;
 use super::{approximate, copies, exact, vectors};
 use crate::finding::Fix;
 
@@ -28,11 +28,11 @@ pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
         (NodeKind::Swizzle(_), &[inner]) if matches!(ir[inner].kind, NodeKind::Swizzle(_)) => {
             vectors::one_swizzle(body, node, inner)
         }
-        (NodeKind::Swizzle(_), &[row]) if ir[row].kind == NodeKind::Index => whole_vector(body, row, "row"),
+        (NodeKind::Swizzle(_), &[row]) if ir[row].kind == NodeKind::Index => copies::by_components(body, node, row),
         (NodeKind::Loop, _) => without_unrolling(body, node),
-        (NodeKind::Assign, &[target, value]) => copies::fix(body, node, [target, value]),
+        (NodeKind::Assign, &[target, value]) => copies::by_parts(body, node, [target, value]),
         (NodeKind::Swizzle(_) | NodeKind::Index, &[texel, ..]) if body.texture(texel).is_some() => {
-            whole_vector(body, texel, "texel")
+            whole_texel(body, texel)
         }
         (NodeKind::Index, &[buffers, index]) if ir[buffers].ty.is_unsized_array() && ir[node].ty.is_resource() => {
             let index = body.expression(index)?;
@@ -70,22 +70,18 @@ fn without_unrolling(body: &Body<'_>, node: NodeId) -> Option<Fix> {
     Some(exact("Remove `[unroll]`", vec![attribute.edit("")]))
 }
 
-/// `image[p].x = v;` or `matrices[i][3].xy = v;` as a read, that assignment, and a write. The compiler does the same where it gets it right.
-fn whole_vector(body: &Body<'_>, vector: NodeId, noun: &str) -> Option<Fix> {
-    let (ir, writer) = (body.ir, body.writer(vector)?);
+/// `image[p].x = v;` as a read, that assignment, and a write. The compiler does the same where it gets it right.
+fn whole_texel(body: &Body<'_>, texel: NodeId) -> Option<Fix> {
+    let (ir, writer) = (body.ir, body.writer(texel)?);
     let is_plain = ir.operands(writer).iter().all(|&operand| body.has_no_effect(operand));
     if !body.is_statement(writer) || !is_plain {
         return None;
     }
-    let (statement, place, name) = (body.statement(writer)?, body.expression(vector)?, body.fresh_name(&[noun]));
+    let (statement, place, name) = (body.statement(writer)?, body.expression(texel)?, body.fresh_name(&["texel"]));
     let steps = [
-        format!("{} {name} = {};", ir[vector].ty.display(body.db), place.text()),
+        format!("{} {name} = {};", ir[texel].ty.display(body.db), place.text()),
         statement.replacing(place, &name),
         format!("{} = {name};", place.text()),
     ];
-    let text = match body.is_in_block(writer) {
-        true => steps.join(&separator(statement)),
-        false => format!("{{ {} }}", steps.join(" ")),
-    };
-    Some(exact(format!("Write the whole {noun}"), vec![statement.edit(text)]))
+    Some(exact("Write the whole texel", vec![as_steps(body, writer, &steps)?]))
 }

@@ -1,13 +1,28 @@
 //! `[ForceInline]` for a function whose call the compiler gets wrong.
 
-use semantics::{Def, Scope, Ty};
+use semantics::ir::{Callee, NodeId, NodeKind};
+use semantics::{Db, Def, Scope, Ty};
 
 use crate::finding::{Fix, FixKind};
 use crate::fixes::source::attributes_before;
 use crate::ports::Case;
 
+/// Not if the function hands more than numbers and resources to another, whose call would then fail in its place.
 pub(super) fn fix(case: Case<'_>) -> Option<Fix> {
-    let (db, function) = (case.db, called(case)?);
+    let function = called(case)?;
+    let ir = function.body_ir(case.db);
+    let is_simple = |operand: &NodeId| ir[*operand].ty.element_scalar().is_some() || ir[*operand].ty.is_resource();
+    let hands_on = |node: NodeId| {
+        let is_call = match ir[node].kind {
+            NodeKind::Call(Callee { target, .. }) | NodeKind::Property(target) => !target.def.is_builtin(),
+            kind => kind == NodeKind::Construct,
+        };
+        is_call && !ir.operands(node).iter().all(is_simple)
+    };
+    if ir.ids().any(hands_on) { None } else { mark(case.db, function) }
+}
+
+fn mark(db: &dyn Db, function: Def) -> Option<Fix> {
     let item = function.item(db);
     if !item.has_body || item.decorations.attribute("noinline").is_some() {
         return None;
@@ -24,7 +39,7 @@ pub(super) fn fix_for_input(case: Case<'_>, input: Ty) -> Option<Fix> {
     if !is_input || changes_it || scope.item(function).decorations.attribute("mutating").is_some() {
         return None;
     }
-    fix(case)
+    mark(case.db, function)
 }
 
 fn called(case: Case<'_>) -> Option<Def> {

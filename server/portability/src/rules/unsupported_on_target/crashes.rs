@@ -31,14 +31,15 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::UniformStore(ty, buffer), _) if is_stored_in_two_forms(checker, ty, buffer) => miscompiled(
             Obstacle::Construct,
             format!(
-                "copies a whole `{}` from uniform data to a structured buffer, which crashes the compiler there: copy its parts",
+                "copies a whole `{}` from uniform data to a structured buffer, which crashes the compiler there: \
+                 copy its parts",
                 ty.display(checker.db)
             ),
         ),
         (Effect::RowPartStore(matrix, memory), _) if is_stored_as_struct(checker, matrix, memory) => miscompiled(
             Obstacle::Construct,
             "writes several components of a row of a matrix in a buffer, which crashes the compiler there: \
-             write the whole row",
+             write them one by one",
         ),
         (Effect::Operation(Operation::NestedSwizzleStore), target) => {
             let verdict = |outcome: &str| {

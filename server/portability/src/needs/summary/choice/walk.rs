@@ -5,9 +5,10 @@ mod body;
 use rustc_hash::FxHashMap;
 use semantics::{Db, Def, DefRef, ModuleId, Scope};
 
+use super::Choice;
 use super::conditions::Inputs;
 use super::held::{Compilers, Held, Segment};
-use super::{Choice, is_inlined_by_slangc};
+use crate::needs::summary::declaration::may_be_inlined;
 use crate::requires::deeper;
 
 /// A call below these is not followed, which also ends a recursion.
@@ -68,7 +69,7 @@ pub(super) fn choices(db: &dyn Db, function: Def, root: Root) -> Vec<Choice> {
 
 /// Those for which a function's parameters are open even if its arguments are constants.
 fn open_in(db: &dyn Db, function: Def) -> Compilers {
-    if is_inlined_by_slangc(db, function) { Compilers::empty() } else { Compilers::SLANGC }
+    if may_be_inlined(Scope::of(db, function), function) { Compilers::empty() } else { Compilers::SLANGC }
 }
 
 impl Walk<'_> {
