@@ -55,7 +55,9 @@ impl Builder<'_> {
     pub(super) fn passed_addresses(&mut self, call: NodeId, callee: Callee) {
         let (ir, scope) = (self.ir, self.scope);
         let is_of_struct = |&argument: &NodeId| {
-            self.addressed(argument).is_some_and(|place| !ir[place].ty.is_resource())
+            // A pointer that names the variable's own address space has the right type.
+            ir[argument].ty.as_pointer().is_some_and(|pointer| pointer.space == AddressSpace::Device)
+                && self.addressed(argument).is_some_and(|place| !ir[place].ty.is_resource())
                 && scope.kind_of(ir[argument].ty.element()) == Some(ItemKind::Struct)
                 && !ir[argument].ty.element().is_builtin()
         };
