@@ -53,12 +53,14 @@ pub fn name_of(db: &dyn Db, def: Def) -> String {
         ItemKind::Extension => item.ty.map_or_else(|| name.to_string(), |target| item.code.display(target).to_string()),
         ItemKind::Constructor | ItemKind::Accessor => format!("{}.{name}", parent()),
         ItemKind::Subscript => format!("{}[]", parent()),
-        ItemKind::Function if name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => {
-            format!("operator{name}")
-        }
+        ItemKind::Function if is_operator(&name) => format!("operator{name}"),
         _ if def.is_builtin() => written_name(&name).to_owned(),
         _ => name.as_str().to_owned(),
     }
+}
+
+pub(crate) fn is_operator(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_')
 }
 
 /// What shaders write for a built-in that they reach only through another name.

@@ -13,7 +13,7 @@ use crate::finding::{self, Finding};
 use crate::refusal::{Blame, Obstacle, Refusal};
 use crate::request::TargetRequest;
 use crate::requires::{Cause, requires};
-use crate::wording::{either, name_of, qualified_name, quoted};
+use crate::wording::{either, is_operator, name_of, qualified_name, quoted};
 use crate::{codes, fixes};
 
 /// The causes for one entry point. Targets that share one share its finding.
@@ -144,9 +144,9 @@ fn other_overloads(db: &dyn Db, why: &Explanation, targets: &[Target], stage: St
     let exists = |def: &Def| targets.iter().all(|&target| requires(db, *def).stages(target).contains(stage));
     // A deprecated overload is no way out, and the unary form of an operator is not one of the binary.
     let is_alternative = |def: &&Def| {
-        let (item, is_operator) = (def.item(db), name_of(db, **def).starts_with("operator"));
+        let item = def.item(db);
         item.decorations.attribute("deprecated").is_none()
-            && (!is_operator || item.params.len() == builtin.item(db).params.len())
+            && (!is_operator(&item.name.name) || item.params.len() == builtin.item(db).params.len())
     };
     overloads
         .iter()

@@ -69,7 +69,8 @@ impl<'db> Liveness<'db> {
         self.found.locals[local.0 as usize].is_read
     }
 
-    /// Its reads may not all find the value that it starts with, or is first given.
+    /// It is assigned, or given to a parameter that is written. An assignment that replaces its first value unread
+    /// does not count.
     pub(crate) fn is_changed(&self, local: LocalId) -> bool {
         self.found.locals[local.0 as usize].is_changed
     }

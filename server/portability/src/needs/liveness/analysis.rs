@@ -41,9 +41,6 @@ impl<'db> Analysis<'db> {
         if !def.is_builtin() {
             this.settle_variables();
         }
-        if !def.is_builtin() {
-            this.settle_variables();
-        }
         for node in ir.ids() {
             this.nodes[node.0 as usize].is_constant = this.folds(node);
         }
@@ -67,7 +64,7 @@ impl<'db> Analysis<'db> {
         Some(self.scope.fold(self.ir, node)?.as_int()? != 0)
     }
 
-    /// A variable has one value only if its own block gives it the last, before anything reads it.
+    /// Treats `T x = a; x = b;` as `T x = b;`, where nothing reads `x` in between or changes it later.
     fn settle_variables(&mut self) {
         let ir = self.ir;
         if self.stores.iter().all(|stores| stores.len() < 2) {
@@ -93,6 +90,7 @@ impl<'db> Analysis<'db> {
         }
     }
 
+    /// The assignment must stand in the block of the declaration, so that it runs before every read.
     fn settle_in_block(&mut self, statements: &[NodeId], settled_by: &[Option<NodeId>]) {
         let ir = self.ir;
         // A later case may be entered past the assignment.

@@ -11,6 +11,7 @@ use syntax::ast::{ItemKind, Scalar};
 use super::{Verdict, lacking, miscompiled};
 use crate::needs::step::Effect;
 use crate::refusal::Obstacle;
+use crate::wording::is_operator;
 
 /// How the names of the built-ins start that matter even when all their operands are ordinary.
 const ALWAYS_WATCHED: &[&str] = &[
@@ -67,7 +68,7 @@ pub(crate) fn is_watched(name: Name, operands: &[Ty]) -> bool {
         ("dot" | "faceforward" | "normalize" | "reflect" | "refract", [first, ..]) => first.as_scalar().is_some(),
         ("-", [value]) => value.as_scalar() == Some(Scalar::UInt),
         ("<<" | ">>", [value, count]) => value.as_scalar().is_some() && count.as_scalar().is_none(),
-        (name, _) if name.starts_with(|first: char| first.is_ascii_punctuation() && first != '_') => false,
+        (name, _) if is_operator(name) => false,
         (name, _) => ALWAYS_WATCHED.iter().any(|beginning| name.starts_with(beginning)),
     }
 }

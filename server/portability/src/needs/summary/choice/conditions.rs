@@ -78,7 +78,7 @@ impl Builder<'_> {
             (true, true) => stride.is_some_and(is_open),
             (true, false) => is_open(limit),
             (false, true) => is_open(first),
-            // Of the loops over a fixed distance it counts only `i < start + 4` and its like, from a thread's id.
+            // With both bounds open, DXC manages only loops such as `for (i = id.x; i < id.x + 4; i++)`.
             (false, false) => is_open(limit) && (is_negation || includes_limit || self.reads_global(limit)),
         }
     }
