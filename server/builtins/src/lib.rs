@@ -15,8 +15,8 @@ pub use manual::{Manual, ManualEntry};
 use pack::Packed;
 pub use pack::pack;
 pub use record::Record;
-use syntax::Preprocessed;
-use syntax::ast::{Body, Item, ItemId, Parse};
+use syntax::ast::{Body, Item, ItemId, ItemKind, Parse};
+use syntax::{Name, Preprocessed};
 
 /// The modules that come with the compiler.
 pub struct Library {
@@ -98,6 +98,14 @@ impl BuiltinModule {
         match &self.0 {
             Storage::Packed { index, items, .. } => items[id.0 as usize].get_or_init(|| Box::new(index.decode(id))),
             Storage::Source { source, .. } => &source.parse.tree[id],
+        }
+    }
+
+    /// Leaves the rest of the item undecoded. A texture has hundreds of members, of which a program calls a few.
+    pub fn kind_and_name(&self, id: ItemId) -> (ItemKind, Name) {
+        match &self.0 {
+            Storage::Packed { index, .. } => index.kind_and_name(id),
+            Storage::Source { source, .. } => (source.parse.tree[id].kind, source.parse.tree[id].name.name),
         }
     }
 

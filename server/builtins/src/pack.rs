@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use serde::{Deserialize, Serialize};
+use syntax::Name;
 use syntax::ast::{Item, ItemId, ItemKind};
 
 use super::record::Record;
@@ -38,6 +39,12 @@ impl<'a> Packed<'a> {
     }
 
     pub(crate) fn decode(&self, id: ItemId) -> Item {
+        let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
+        postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
+    }
+
+    /// The first two fields of an item, which cost far less to decode than all.
+    pub(crate) fn kind_and_name(&self, id: ItemId) -> (ItemKind, Name) {
         let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
         postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
     }

@@ -93,7 +93,7 @@ impl<'db> Subject<'db> {
     fn bindings(self, path: &str) -> Groups<'db> {
         grouped(self.layouts.targets.iter().filter_map(|laid| {
             let index = laid.program.variables.iter().position(|it| it.origin == self.origin && it.path == path)?;
-            Some((binding_text(laid, index)?, laid.label.as_str()))
+            Some((binding_text(laid, index)?, laid.label))
         }))
     }
 
@@ -119,7 +119,7 @@ impl<'db> Subject<'db> {
     }
 
     fn by_placement(self, data: &DataUse, answer: impl Fn(&Placement) -> Option<String>) -> Groups<'db> {
-        let label = |placement: &Placement| self.layouts.targets[placement.target].label.as_str();
+        let label = |placement: &Placement| self.layouts.targets[placement.target].label;
         grouped(data.placements.iter().filter_map(|placement| Some((answer(placement)?, label(placement)))))
     }
 

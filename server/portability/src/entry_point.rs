@@ -1,7 +1,7 @@
 //! Finding a module's entry points.
 
 use capabilities::{Stage, Target};
-use semantics::{Db, Def, ModuleId, Scope};
+use semantics::{Db, Def, ModuleId, Scope, Unit};
 use syntax::ast::{Item, ItemKind};
 use syntax::{Location, Span};
 
@@ -54,20 +54,25 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
     }
     // For CUDA alone, `[numthreads]` marks a kernel that the host launches by name.
     let is_cuda = !build.targets.is_empty() && build.targets.iter().all(|request| request.target == Target::Cuda);
-    for (def, item) in module.items(db).filter(|(_, item)| item.kind == ItemKind::Function) {
-        let stage = match shader_attribute(item) {
-            Some(_) => shader_stage(item),
-            None if is_cuda => None,
-            None => implied_stage(item),
-        };
+    let marked = module.primary_unit().map_or(&[][..], |primary| marked(db, primary));
+    found.extend(marked.iter().filter(|it| !is_cuda || shader_attribute(it.def.item(db)).is_some()));
+    found.sort_by_key(|entry_point| entry_point.def.index);
+    found.dedup_by_key(|entry_point| entry_point.def);
+    found
+}
+
+/// The functions of a module whose attributes give them a stage.
+#[salsa::tracked(returns(deref))]
+fn marked(db: &dyn Db, primary: Unit) -> Vec<EntryPoint> {
+    let mut found = Vec::new();
+    for (def, item) in ModuleId::of(primary).items(db).filter(|(_, item)| item.kind == ItemKind::Function) {
+        let stage = if shader_attribute(item).is_some() { shader_stage(item) } else { implied_stage(item) };
         if let Some(stage) = stage
             && is_discoverable(db, def)
         {
             found.push(EntryPoint { def, stage });
         }
     }
-    found.sort_by_key(|entry_point| entry_point.def.index);
-    found.dedup_by_key(|entry_point| entry_point.def);
     found
 }
 

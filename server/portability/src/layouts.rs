@@ -31,14 +31,14 @@ use self::rearrange::Rearrangement;
 use crate::entry_point::{EntryPoint, entry_points};
 use crate::finding::{Finding, Fix, FixKind, Note};
 use crate::fixes::source::Written;
-use crate::request::{Build, TargetRequest};
+use crate::request::{Build, TargetLabel, TargetRequest};
 use crate::requires::requires;
 
 /// A program on one of a build's targets.
 #[derive(Clone)]
 pub struct TargetLayout {
     /// What messages call the target.
-    pub label: String,
+    pub label: &'static str,
     pub target: LayoutTarget,
     pub program: Arc<ProgramLayout>,
 }
@@ -69,12 +69,18 @@ impl TargetLayout {
         entry_points: &[EntryPoint],
         request: &TargetRequest,
     ) -> Self {
-        TargetLayout::new(db, module, entry_points, request.label(), request.layout_target())
+        TargetLayout::new(db, module, entry_points, request.target_label().as_str(), request.layout_target())
     }
 
-    fn new(db: &dyn Db, module: ModuleId, entry_points: &[EntryPoint], label: &str, target: LayoutTarget) -> Self {
+    fn new(
+        db: &dyn Db,
+        module: ModuleId,
+        entry_points: &[EntryPoint],
+        label: &'static str,
+        target: LayoutTarget,
+    ) -> Self {
         let stages = entry_points.iter().map(|entry_point| (entry_point.def, entry_point.stage)).collect_vec();
-        TargetLayout { label: label.to_owned(), program: layout::program_layout(db, module, &stages, &target), target }
+        TargetLayout { label, program: layout::program_layout(db, module, &stages, &target), target }
     }
 }
 
@@ -220,7 +226,7 @@ fn renumber(db: &dyn Db, semantics: &[(Site, Name)]) -> Option<Fix> {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Requested {
-    label: String,
+    label: TargetLabel,
     target: LayoutTarget,
     /// No host writes data for a target that takes none of the entry points.
     can_run: bool,
@@ -240,7 +246,7 @@ struct Program {
 fn program(db: &dyn Db, module: ModuleId, entry_points: Vec<EntryPoint>, requests: &[TargetRequest]) -> Program {
     let required = entry_points.iter().map(|it| (it.stage, requires(db, it.def))).collect_vec();
     let requested = |request: &TargetRequest| Requested {
-        label: request.label().to_owned(),
+        label: request.target_label(),
         target: request.layout_target(),
         can_run: required.is_empty() || required.iter().any(|&(stage, set)| allows(set, stage, request.target)),
     };
@@ -250,7 +256,13 @@ fn program(db: &dyn Db, module: ModuleId, entry_points: Vec<EntryPoint>, request
 
 impl Program {
     fn on(self, db: &dyn Db, requested: &Requested) -> TargetLayout {
-        TargetLayout::new(db, self.module(db), self.entry_points(db), &requested.label, requested.target.clone())
+        TargetLayout::new(
+            db,
+            self.module(db),
+            self.entry_points(db),
+            requested.label.as_str(),
+            requested.target.clone(),
+        )
     }
 }
 
@@ -300,7 +312,7 @@ fn take_survey(db: &dyn Db, program: Program) -> Survey {
             add_for_target(&mut survey.faults, Vec::clone(common), target.target);
             continue;
         }
-        let laid = TargetLayout { label: label.clone(), target: target.clone(), program: whole.lay_out(target) };
+        let laid = TargetLayout { label: label.as_str(), target: target.clone(), program: whole.lay_out(target) };
         let common = on_any_target.get_or_insert_with(|| varyings::on_any_target(scope, entry_points, &laid.program));
         let found = bindings::check(scope, &laid).into_iter().chain(common.iter().cloned());
         add_for_target(&mut survey.faults, found.chain(varyings::locations(scope, entry_points, &laid)), target.target);

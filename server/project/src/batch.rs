@@ -73,7 +73,7 @@ impl Batch<'_> {
         items: &[T],
         work: impl Fn(&dyn Db, &T) -> R + Sync,
     ) -> Vec<Result<R, String>> {
-        parallel::map(self.db, self.progress, activity, items, work)
+        parallel::map(self.db, self.progress, activity, items, |db, item| work(db, item))
     }
 
     /// The modules of the named files, then all that those import.

@@ -86,7 +86,7 @@ pub struct Project {
     /// Those that the settings have asked for, whether or not they exist.
     device_files: DashSet<FileId, FxBuildHasher>,
     /// Kept only for a command, since the editor's text does not stand still.
-    used_suppressions: OnceLock<suppression::Used>,
+    used_suppressions: Arc<OnceLock<suppression::Used>>,
 }
 
 type Loaded<T> = Result<Arc<T>, Box<Finding>>;
@@ -132,12 +132,22 @@ impl Project {
             editor_device: OnceLock::new(),
             spaces: variants::Spaces::default(),
             device_files: DashSet::default(),
-            used_suppressions: OnceLock::new(),
+            used_suppressions: Arc::default(),
         }
     }
 
     pub fn reloaded(&self, invocation: Invocation) -> Project {
         Project { last_valid: self.last_valid.clone(), ..Project::new(self.host.clone(), invocation) }
+    }
+
+    /// The same project, for a [fork](semantics::Database::fork) of its database.
+    fn fork(&self) -> Project {
+        Project {
+            settings_files: self.settings_files.clone(),
+            slangd_files: self.slangd_files.clone(),
+            used_suppressions: self.used_suppressions.clone(),
+            ..self.reloaded(self.invocation.clone())
+        }
     }
 
     pub fn configuration(&self, db: &dyn Db, file: FileId) -> Arc<Configuration> {

@@ -1,16 +1,22 @@
 //! Running a query for many items at once.
 
 use std::any::Any;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
 use itertools::Itertools;
-use semantics::{Database, Db};
+use semantics::Database;
 
 /// For each thread that runs queries. Only the pages that are touched cost memory.
 pub const STACK_SIZE: usize = 64 << 20;
+
+thread_local! {
+    /// This thread is one of several that share some work, so the cores are taken.
+    static IS_SHARING: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Is told how far the work has come, by every thread that does some.
 pub trait Progress: Sync {
@@ -29,7 +35,7 @@ pub fn map<T: Sync, R: Send>(
     progress: &dyn Progress,
     activity: &str,
     items: &[T],
-    work: impl Fn(&dyn Db, &T) -> R + Sync,
+    work: impl Fn(&Database, &T) -> R + Sync,
 ) -> Vec<Result<R, String>> {
     in_rounds(db, progress, activity, &[()], items, |db, (), item| work(db, item))
 }
@@ -41,21 +47,24 @@ pub fn in_rounds<Round: Sync, T: Sync, R: Send>(
     activity: &str,
     rounds: &[Round],
     items: &[T],
-    work: impl Fn(&dyn Db, &Round, &T) -> R + Sync,
+    work: impl Fn(&Database, &Round, &T) -> R + Sync,
 ) -> Vec<Result<R, String>> {
     static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
-    let threads = if items.len() > 1 { *CORES } else { 1 };
+    let threads = if items.len() > 1 && !IS_SHARING.get() { *CORES } else { 1 };
     let order = (0..rounds.len()).cartesian_product(spread(items.len(), threads)).collect_vec();
     let next = AtomicUsize::new(0);
     let work_through = |db: &Database| {
         let mut results = Vec::new();
+        let was_sharing = IS_SHARING.replace(IS_SHARING.get() || threads > 1);
         loop {
             let done = next.fetch_add(1, Ordering::Relaxed);
-            let Some(&(round, index)) = order.get(done) else { return results };
+            let Some(&(round, index)) = order.get(done) else { break };
             progress.advance(activity, done / rounds.len(), items.len());
             let result = catch_unwind(AssertUnwindSafe(|| work(db, &rounds[round], &items[index])));
             results.push(((round, index), result.map_err(|payload| panic_message(&*payload).to_owned())));
         }
+        IS_SHARING.set(was_sharing);
+        results
     };
     let mut results = thread::scope(|scope| {
         // If a thread cannot be had, the others do its share.

@@ -1,18 +1,29 @@
-//! Checking more files than should be in memory at once.
+//! Checking files a portion at a time, and forgetting the results of each.
 //!
-//! The files are taken a portion at a time, and the results of each are forgotten before the next. Neighbours mostly
-//! import the same modules, so little is analysed twice.
+//! Large portions bound the memory of a large project. Neighbours mostly import the same modules, so little is analysed
+//! twice. Files that share nothing are taken in small portions, since memory is faster to use again than to get anew.
 
 use camino::Utf8PathBuf;
+use itertools::Itertools;
 use portability::Finding;
 use rustc_hash::FxHashSet;
 use semantics::{Database, Db};
 
-use crate::parallel::Progress;
-use crate::{Batch, Project, Task};
+use crate::parallel::{self, NoProgress, Progress};
+use crate::{Batch, Project, Task, internal_error, is_header};
 
-/// The text of one portion. Its analysis takes forty to fifty times as much memory, by the number of targets.
-pub const PORTION_BYTES: usize = 6 << 20;
+/// The bytes of text in one portion. Its analysis takes fifty to a hundred times as many, by the number of targets.
+#[derive(Clone, Copy)]
+pub struct Sizes {
+    /// For files that may import the same modules.
+    pub shared: usize,
+    /// For files that import nothing, and that no other imports.
+    pub apart: usize,
+}
+
+impl Sizes {
+    pub const USUAL: Sizes = Sizes { shared: 6 << 20, apart: 24 << 10 };
+}
 
 /// As [`Batch::check`] with no `-entry`. The findings are only to be shown: what they say of declarations may be lost.
 pub fn check(
@@ -20,33 +31,80 @@ pub fn check(
     project: &Project,
     paths: &[Utf8PathBuf],
     progress: &dyn Progress,
-    portion_bytes: usize,
+    sizes: Sizes,
 ) -> Vec<Finding> {
-    let portions = split(db.upcast(), paths, portion_bytes);
     // Whether a linked name exists, and in which variants a finding holds, are questions about all the files.
-    if portions.len() < 2 || project.has_linked_names() || project.has_variants() {
+    if project.has_linked_names() || project.has_variants() {
         return Batch { db, project, paths, entry_points: &[], progress }.check();
     }
     let named: FxHashSet<_> = paths.iter().map(|path| db.upcast().file(path)).collect();
+    let portions = split(db.upcast(), paths, sizes.shared);
     let mut findings = Vec::new();
-    for (index, paths) in portions.into_iter().enumerate() {
+    for (index, &paths) in portions.iter().enumerate() {
         if index > 0 {
             db.forget_results();
             project.forget_configurations();
         }
         let batch = Batch { db, project, paths, entry_points: &[], progress };
+        let (apart, together) = set_apart(batch, sizes.apart);
         let is_of_another_portion = |task: &Task| {
             let root = task.context.root;
-            task.named.is_empty()
+            portions.len() > 1
+                && task.named.is_empty()
                 && named.contains(&root)
                 && project.context(db.upcast(), root).module == task.context.module
         };
-        let mut tasks = batch.tasks();
+        let mut tasks = Batch { paths: &together, ..batch }.tasks();
         tasks.retain(|task| !is_of_another_portion(task));
-        let found = batch.findings(&tasks).into_iter();
+        let mut lists = vec![batch.findings(&tasks)];
+        lists.extend(check_apart(Batch { paths: &apart, ..batch }, sizes.apart));
+        findings.reserve(lists.iter().map(Vec::len).sum());
+        let found = lists.into_iter().flatten();
         findings.extend(found.map(|finding| Finding { remedy: None, refusal: None, reason: None, ..finding }));
     }
     Batch { db, project, paths, entry_points: &[], progress }.arranged(findings)
+}
+
+/// The files that share no analysis with any other, if they fill several portions, and then the rest.
+fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
+    let db = batch.db.upcast();
+    let stands_alone = |path: &Utf8PathBuf| !is_header(path) && !may_name_files(db.text(db.file(path)));
+    let (mut apart, others): (Vec<_>, Vec<_>) = batch.paths.iter().cloned().partition(stands_alone);
+    let fill_portions = |paths: &[Utf8PathBuf]| split(db, paths, portion_bytes).len() > 1;
+    if batch.db.is_frozen() && fill_portions(&apart) {
+        let tasks = Batch { paths: &others, ..batch }.tasks();
+        let needed = batch.map("Reading", &tasks, |db, task| task.context.module.files(db).collect_vec());
+        let needed: FxHashSet<_> = needed.into_iter().flatten().flatten().collect();
+        apart.retain(|path| !needed.contains(&db.file(path)));
+        if fill_portions(&apart) {
+            let taken: FxHashSet<_> = apart.iter().map(|path| path.as_str()).collect();
+            let together = batch.paths.iter().filter(|path| !taken.contains(path.as_str())).cloned().collect();
+            return (apart, together);
+        }
+    }
+    (Vec::new(), batch.paths.to_vec())
+}
+
+/// It may take a comment for code, which costs only time.
+fn may_name_files(text: &str) -> bool {
+    ["import", "include", "implementing"].iter().any(|keyword| text.contains(keyword))
+}
+
+/// Each portion has one core and a database of its own, whose memory the next one takes over.
+fn check_apart(batch: Batch<'_>, portion_bytes: usize) -> Vec<Vec<Finding>> {
+    if batch.paths.is_empty() {
+        return Vec::new();
+    }
+    let portions = split(batch.db.upcast(), batch.paths, portion_bytes);
+    let project = batch.project;
+    let results = parallel::map(batch.db, batch.progress, "Checking", &portions, |db, paths| {
+        let batch = Batch { db: &db.fork(), project: &project.fork(), paths, entry_points: &[], progress: &NoProgress };
+        batch.findings(&batch.tasks())
+    });
+    let or_panic = |(paths, result): (&[Utf8PathBuf], Result<_, String>)| {
+        result.unwrap_or_else(|panic| vec![internal_error(batch.db.upcast().file(&paths[0]), &panic)])
+    };
+    portions.into_iter().zip(results).map(or_panic).collect()
 }
 
 /// Into the fewest portions that are small enough, of about equal size.

@@ -106,12 +106,24 @@ fn an_import_prefers_the_importers_own_sub_project() {
 
 #[test]
 fn portions_give_the_findings_of_the_whole() {
+    use crate::portions::Sizes;
+
     let files = r#"//- /project/slang-analyzer.toml
 targets.wgsl = {}
 //- /project/a.slang
 import z;
 #include "shared.h"
 [shader("compute")] [numthreads(1, 1, 1)] void first() { bump(); }
+//- /project/alone.slang
+struct Light { double power; };
+RWStructuredBuffer<Light> lights;
+[shader("compute")] [numthreads(1, 1, 1)] void dim() { lights[0].power /= 2; }
+//- /project/alone_too.slang
+struct Light { int64_t power; };
+RWStructuredBuffer<Light> lights;
+[shader("compute")] [numthreads(1, 1, 1)] void dim() { lights[0].power /= 2; }
+//- /project/lone.slang
+int lone() { return HOST_VALUE + absent; }
 //- /project/m.slang
 import z;
 #include "shared.h"
@@ -123,15 +135,18 @@ RWStructuredBuffer<uint> counts;
 void bump() { InterlockedAdd(counts[0], HOST_VALUE); }
 [shader("compute")] [numthreads(1, 1, 1)] void last() { InterlockedAdd(counts[1], 1); }
 "#;
-    let check = |portion_bytes| {
+    let check = |shared, apart| {
         let (mut db, project) = open(files);
+        db.freeze();
+        project.forget_configurations();
         let (paths, _) = project.sources_in(&db, "/project".into());
-        let findings = crate::portions::check(&mut db, &project, &paths, &NoProgress, portion_bytes);
+        let findings = crate::portions::check(&mut db, &project, &paths, &NoProgress, Sizes { shared, apart });
         let place = |at: syntax::Location| (db.upcast().path(at.file).to_owned(), at.range);
         findings.iter().map(|it| (it.location.map(place), it.message.clone(), it.related.len())).collect::<Vec<_>>()
     };
-    let whole = check(usize::MAX);
-    assert!(whole.len() >= 3, "{whole:#?}");
-    assert_eq!(check(1), whole);
-    assert_eq!(check(200), whole);
+    let whole = check(usize::MAX, usize::MAX);
+    assert!(whole.len() >= 6, "{whole:#?}");
+    for (shared, apart) in [(1, usize::MAX), (200, usize::MAX), (usize::MAX, 1), (400, 1)] {
+        assert_eq!(check(shared, apart), whole, "in portions of {shared} and {apart} bytes");
+    }
 }

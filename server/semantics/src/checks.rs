@@ -68,12 +68,11 @@ pub(crate) fn module_diagnostics(db: &dyn Db, module: ModuleId) -> Vec<&Diagnost
         if item.kind == ItemKind::FunctionExtension && is_switched_off(db, def) {
             continue;
         }
-        let key = DefKey::new(db, def);
-        found.extend(&key.header_ir(db).diagnostics);
+        found.extend(&def.header_ir(db).diagnostics);
         // A type's braces hold members, and no code of its own.
-        if item.has_body && !has_this(item.kind) && (def.is_builtin() || key.body(db).is_some()) {
-            found.extend(&key.body_ir(db).diagnostics);
-            found.extend(body(db, key));
+        if item.has_body && !has_this(item.kind) && (def.is_builtin() || def.body(db).is_some()) {
+            found.extend(&def.body_ir(db).diagnostics);
+            found.extend(def.body_diagnostics(db));
         }
     }
     // The header, the body and their checks may each meet a limit.
@@ -134,18 +133,17 @@ fn check_header(scope: Scope<'_>, def: Def, found: &mut Found) -> Vec<Diagnostic
 
 #[salsa::tracked(returns(ref))]
 fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
-    check_within_limits(db, key.def(db), || check_body(db, key))
+    check_within_limits(db, key.def(db), || check_body(db, key.def(db)))
 }
 
-fn check_body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
-    let def = key.def(db);
+fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
     let (scope, mut found) = (Scope::of(db, def), Found::default());
     let item = scope.item(def);
     if def.is_builtin() || !item.has_body || item.has_errors {
         return Vec::new();
     }
-    let Some(body) = key.body(db).filter(|body| !body.has_errors) else { return Vec::new() };
-    let ir = key.body_ir(db);
+    let Some(body) = def.body(db).filter(|body| !body.has_errors) else { return Vec::new() };
+    let ir = def.body_ir(db);
     let Some(root) = ir.root else { return Vec::new() };
     let mut checker = Checker { part: Part::Body, code: &body.code, ..Checker::new(scope, def, ir, &mut found) };
     modifiers::check_body(&mut checker);

@@ -1,6 +1,6 @@
 //! The database, and the files that are its only inputs.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, RwLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use dashmap::DashMap;
@@ -8,8 +8,9 @@ use rustc_hash::FxBuildHasher;
 use salsa::{Durability, Setter};
 use syntax::FileId;
 
-use crate::frozen::FrozenModules;
+use crate::frozen::{Entry, FrozenModules};
 use crate::sharing::Sharing;
+use crate::unit::Unit;
 
 /// What the host knows of a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,13 +54,21 @@ pub(crate) struct SourceFile {
     exists: bool,
 }
 
-pub struct Files {
+/// Gives files their ids. A database shares it with its forks.
+struct Catalogue {
     system: Arc<dyn FileSystem>,
     /// Under the canonical path, and under every other spelling that was asked for. Text hashes faster than a path.
     ids: DashMap<String, FileId, FxBuildHasher>,
-    inputs: std::sync::RwLock<Vec<SourceFile>>,
+    /// By id: each file's canonical path, and the contents that its input starts with.
+    entries: RwLock<Vec<(Utf8PathBuf, Contents)>>,
+}
+
+pub struct Files {
+    catalogue: Arc<Catalogue>,
+    /// By id. Each is made when it is first read.
+    inputs: RwLock<Vec<Option<SourceFile>>>,
     /// Set by [`Database::freeze`].
-    pub(crate) frozen: OnceLock<FrozenModules>,
+    pub(crate) frozen: Option<FrozenModules>,
 }
 
 #[salsa::db]
@@ -71,59 +80,70 @@ pub trait Db: salsa::Database {
 impl dyn Db + '_ {
     /// The file at an absolute path, whether or not it exists.
     pub fn file(&self, path: &Utf8Path) -> FileId {
-        self.file_with(path, Durability::MEDIUM)
-    }
-
-    /// A file is durable until it is first written, so a keystroke revalidates nothing that reads only other files.
-    fn file_with(&self, path: &Utf8Path, durability: Durability) -> FileId {
-        let files = self.files();
-        if let Some(id) = files.ids.get(path.as_str()) {
+        let Catalogue { system, ids, entries } = &*self.files().catalogue;
+        if let Some(id) = ids.get(path.as_str()) {
             return *id;
         }
-        let canonical = files.system.canonical(path);
-        let id = *files.ids.entry(canonical.to_string()).or_insert_with(|| {
-            let contents = files.system.read(&canonical);
-            self.add_file(canonical, contents, durability)
+        let canonical = system.canonical(path);
+        let id = *ids.entry(canonical.to_string()).or_insert_with(|| {
+            let contents = system.read(&canonical);
+            let mut entries = entries.write().expect("no writer panics");
+            entries.push((canonical, contents));
+            FileId(entries.len() as u32 - 1)
         });
-        files.ids.insert(path.to_string(), id);
+        ids.insert(path.to_string(), id);
         id
-    }
-
-    fn add_file(&self, path: Utf8PathBuf, contents: Contents, durability: Durability) -> FileId {
-        let exists = contents != Contents::Missing;
-        let builder = SourceFile::builder(path, contents, exists);
-        let input = if self.files().frozen.get().is_some() {
-            builder.durability(Durability::NEVER_CHANGE).new(self)
-        } else {
-            builder.durability(Durability::HIGH).contents_durability(durability).new(self)
-        };
-        let mut inputs = self.files().inputs.write().expect("no writer panics");
-        inputs.push(input);
-        FileId(inputs.len() as u32 - 1)
     }
 
     /// The file at a path, if anything has asked for it.
     pub fn known_file(&self, path: &Utf8Path) -> Option<FileId> {
-        self.files().ids.get(self.files().system.canonical(path).as_str()).map(|id| *id)
+        let Catalogue { system, ids, .. } = &*self.files().catalogue;
+        ids.get(system.canonical(path).as_str()).map(|id| *id)
     }
 
     /// Every file that anything has asked for, whether or not it exists.
     pub fn known_files(&self) -> impl Iterator<Item = FileId> + use<> {
-        (0..self.files().inputs.read().expect("no writer panics").len() as u32).map(FileId)
+        (0..self.files().catalogue.entries.read().expect("no writer panics").len() as u32).map(FileId)
     }
 
     pub fn file_system(&self) -> Arc<dyn FileSystem> {
-        self.files().system.clone()
+        self.files().catalogue.system.clone()
+    }
+
+    /// None unless the files are frozen, and the unit's module has been built.
+    #[inline]
+    pub(crate) fn frozen(&self, primary: Unit) -> Option<&Entry> {
+        self.files().frozen.as_ref()?.get(primary)
     }
 
     pub(crate) fn discover(&self, from: FileId, path: &str) -> Option<FileId> {
         FileTree::get(self).changes(self);
-        let found = self.files().system.discover(self.path(from), path)?;
+        let found = self.files().catalogue.system.discover(self.path(from), path)?;
         Some(self.file(&found)).filter(|file| self.exists(*file))
     }
 
     pub(crate) fn input(&self, file: FileId) -> SourceFile {
-        self.files().inputs.read().expect("no writer panics")[file.0 as usize]
+        let known = self.files().inputs.read().expect("no writer panics").get(file.0 as usize).copied();
+        known.flatten().unwrap_or_else(|| self.input_with(file, Durability::MEDIUM))
+    }
+
+    /// A file is durable until it is first written, so a keystroke revalidates nothing that reads only other files.
+    fn input_with(&self, file: FileId, durability: Durability) -> SourceFile {
+        let (files, index) = (self.files(), file.0 as usize);
+        let (path, contents) = files.catalogue.entries.read().expect("no writer panics")[index].clone();
+        let mut inputs = files.inputs.write().expect("no writer panics");
+        if inputs.len() <= index {
+            inputs.resize(index + 1, None);
+        }
+        *inputs[index].get_or_insert_with(|| {
+            let exists = contents != Contents::Missing;
+            let builder = SourceFile::builder(path, contents, exists);
+            if files.frozen.is_some() {
+                builder.durability(Durability::NEVER_CHANGE).new(self)
+            } else {
+                builder.durability(Durability::HIGH).contents_durability(durability).new(self)
+            }
+        })
     }
 
     pub fn path(&self, file: FileId) -> &Utf8Path {
@@ -182,17 +202,29 @@ impl Database {
 
     /// Reports salsa's events, by which tests see which queries ran.
     pub fn with_events(system: Arc<dyn FileSystem>, log: Option<Box<EventLog>>) -> Database {
-        Database::empty(system, log.map(Arc::from))
+        let catalogue = Catalogue { system, ids: DashMap::default(), entries: RwLock::default() };
+        Database::empty(Arc::new(catalogue), None, log.map(Arc::from))
     }
 
-    fn empty(system: Arc<dyn FileSystem>, log: Option<Arc<EventLog>>) -> Database {
-        let (ids, inputs, frozen) = Default::default();
-        let files = Arc::new(Files { system, ids, inputs, frozen });
+    fn empty(catalogue: Arc<Catalogue>, frozen: Option<FrozenModules>, log: Option<Arc<EventLog>>) -> Database {
+        let durability = if frozen.is_some() { Durability::NEVER_CHANGE } else { Durability::HIGH };
+        let files = Arc::new(Files { catalogue, inputs: RwLock::default(), frozen });
         let callback = log.clone().map(|log| Box::new(move |event| log(event)) as Box<EventLog>);
         let storage = salsa::Storage::new(callback);
         let db = Database { storage, files, sharing: Arc::default(), log, copies_in_use: None };
-        _ = FileTree::builder(0).durability(Durability::HIGH).new(&db);
+        _ = FileTree::builder(0).durability(durability).new(&db);
         db
+    }
+
+    /// A database with the same files under the same ids, and with no results. This one must be frozen, since a change
+    /// would reach only one of the two.
+    pub fn fork(&self) -> Database {
+        assert!(self.is_frozen(), "only a frozen database has forks");
+        Database::empty(self.files.catalogue.clone(), Some(FrozenModules::new()), self.log.clone())
+    }
+
+    pub fn is_frozen(&self) -> bool {
+        self.files.frozen.is_some()
     }
 
     /// Forgets every result, once those for earlier options have grown to half of what is in use. Returns whether it did.
@@ -215,8 +247,7 @@ impl Database {
 
     /// Drops every result. Files and their ids stay. Every `Options`, `Unit` and `Def` from before is then invalid.
     pub fn forget_results(&mut self) {
-        let is_frozen = self.files.frozen.get().is_some();
-        self.start_afresh(is_frozen.then(FrozenModules::new));
+        self.start_afresh(self.is_frozen().then(FrozenModules::new));
     }
 
     /// Promises that no file will change, so that salsa need not record what each result rests on. A later change
@@ -227,20 +258,14 @@ impl Database {
 
     fn start_afresh(&mut self, frozen: Option<FrozenModules>) {
         salsa::Database::trigger_cancellation(self);
-        let mut fresh = Database::empty(self.files.system.clone(), self.log.clone());
-        if let Some(frozen) = frozen {
-            fresh.files.frozen.get_or_init(|| frozen);
-            let tree = FileTree::get(&fresh);
-            let changes = tree.changes(&fresh);
-            tree.set_changes(&mut fresh).with_durability(Durability::NEVER_CHANGE).to(changes);
+        let inputs = self.files.inputs.read().expect("no writer panics").clone();
+        let catalogue = self.files.catalogue.clone();
+        for ((_, contents), input) in catalogue.entries.write().expect("no writer panics").iter_mut().zip(inputs) {
+            if let Some(input) = input {
+                *contents = input.contents(self).clone();
+            }
         }
-        for input in self.files.inputs.read().expect("no writer panics").iter() {
-            fresh.upcast().add_file(input.path(self).clone(), input.contents(self).clone(), Durability::MEDIUM);
-        }
-        for entry in &self.files.ids {
-            fresh.files.ids.insert(entry.key().clone(), *entry.value());
-        }
-        *self = fresh;
+        *self = Database::empty(catalogue, frozen, self.log.clone());
     }
 
     pub fn tree_changed(&mut self) {
@@ -254,8 +279,8 @@ impl Database {
     }
 
     pub fn set_contents(&mut self, path: &Utf8Path, contents: Contents) -> FileId {
-        let file = self.upcast().file_with(path, Durability::LOW);
-        let input = self.upcast().input(file);
+        let file = self.upcast().file(path);
+        let input = self.upcast().input_with(file, Durability::LOW);
         let exists = contents != Contents::Missing;
         if input.exists(self) != exists {
             input.set_exists(self).with_durability(Durability::HIGH).to(exists);

@@ -10,6 +10,7 @@ use syntax::{FileId, Location, Name};
 use crate::composition::{Import, composition};
 use crate::db::Db;
 use crate::diagnostic::{Part, Site};
+use crate::frozen;
 use crate::ir::Ir;
 use crate::limits::lower_within_limits;
 use crate::ty::List;
@@ -221,26 +222,46 @@ impl Def {
     pub fn body(self, db: &dyn Db) -> Option<&Arc<Body>> {
         match self.module.builtin() {
             Some(builtin) => builtin.body(ItemId(self.index)),
-            None if self.item(db).has_body => body(db, DefKey::new(db, self)).as_ref(),
-            None => None,
+            None if !self.item(db).has_body => None,
+            None if self.frozen(db).is_some() => self.parsed_body(db),
+            None => body(db, DefKey::new(db, self)).as_ref(),
         }
+    }
+
+    fn parsed_body(self, db: &dyn Db) -> Option<&Arc<Body>> {
+        let (unit, item) = self.origin(db)?;
+        unit.parsed(db).bodies[item.0 as usize].as_ref()
     }
 
     /// Its types, attribute arguments, default arguments and initialiser, checked.
     pub fn header_ir(self, db: &dyn Db) -> &Ir {
-        header_ir(db, DefKey::new(db, self))
+        self.ir(db, Part::Header)
     }
 
     /// Its body, checked; empty if it has none.
     pub fn body_ir(self, db: &dyn Db) -> &Ir {
-        body_ir(db, DefKey::new(db, self))
+        self.ir(db, Part::Body)
     }
 
     pub fn ir(self, db: &dyn Db, part: Part) -> &Ir {
-        match part {
-            Part::Header => self.header_ir(db),
-            Part::Body => self.body_ir(db),
+        match (self.frozen(db), part) {
+            (Some(declaration), _) => declaration.ir(part, || self.lower(db, part)),
+            (None, Part::Header) => header_ir(db, DefKey::intern(db, self)),
+            (None, Part::Body) => body_ir(db, DefKey::intern(db, self)),
         }
+    }
+
+    #[inline(never)]
+    fn lower(self, db: &dyn Db, part: Part) -> Ir {
+        lower_within_limits(db, self, || match part {
+            Part::Header => crate::lower::header(db, self),
+            Part::Body => crate::lower::body(db, self),
+        })
+    }
+
+    #[inline]
+    fn frozen(self, db: &dyn Db) -> Option<&frozen::Declaration> {
+        db.frozen(self.module.primary_unit()?)?.declarations.get(self.index as usize)
     }
 }
 
@@ -252,45 +273,27 @@ pub struct DefKey {
     pub def: Def,
 }
 
-/// The same queries as on [`Def`], for whoever has the key already.
 impl DefKey {
     pub fn new(db: &dyn Db, def: Def) -> DefKey {
-        let at_hand = || db.files().frozen.get()?.get(def.module.primary_unit()?)?.keys.get(def.index as usize);
-        match at_hand() {
-            Some(key) => *key.get_or_init(|| DefKey::intern(db, def)),
+        match def.frozen(db) {
+            Some(declaration) => *declaration.key.get_or_init(|| DefKey::intern(db, def)),
             None => DefKey::intern(db, def),
         }
-    }
-
-    /// Of one of the user's declarations that has braces.
-    pub(crate) fn body(self, db: &dyn Db) -> Option<&Arc<Body>> {
-        body(db, self).as_ref()
-    }
-
-    pub(crate) fn header_ir(self, db: &dyn Db) -> &Ir {
-        header_ir(db, self)
-    }
-
-    pub fn body_ir(self, db: &dyn Db) -> &Ir {
-        body_ir(db, self)
     }
 }
 
 /// The firewall between an edit to one body and the others of its unit.
 #[salsa::tracked(returns(ref))]
 fn body(db: &dyn Db, key: DefKey) -> Option<Arc<Body>> {
-    let (unit, item) = key.def(db).origin(db)?;
-    unit.parsed(db).bodies[item.0 as usize].clone()
+    key.def(db).parsed_body(db).cloned()
 }
 
 #[salsa::tracked(returns(ref))]
 fn header_ir(db: &dyn Db, key: DefKey) -> Ir {
-    let def = key.def(db);
-    lower_within_limits(db, def, || crate::lower::header(db, def))
+    key.def(db).lower(db, Part::Header)
 }
 
 #[salsa::tracked(returns(ref))]
 fn body_ir(db: &dyn Db, key: DefKey) -> Ir {
-    let def = key.def(db);
-    lower_within_limits(db, def, || crate::lower::body(db, def))
+    key.def(db).lower(db, Part::Body)
 }

@@ -1,13 +1,18 @@
 //! The modules of a database whose files never change.
 //!
-//! Nearly every question starts by finding a declaration's module, or its key. salsa does so in tables that all threads
-//! share, and notes who asked. Once the files are frozen nobody needs that note, so its answers are kept at hand here.
+//! Nearly every question starts by finding a declaration's module, its key or its IR. salsa does so in tables that all
+//! threads share, and notes who asked. Once the files are frozen nobody needs that note, so the answers are kept here.
 
 use std::sync::{Arc, OnceLock};
 
 use salsa::plumbing::AsId;
 
+use syntax::Preprocessed;
+use syntax::ast::Parse;
+
 use crate::def::DefKey;
+use crate::diagnostic::Part;
+use crate::ir::Ir;
 use crate::module::Module;
 use crate::unit::Unit;
 
@@ -23,8 +28,40 @@ pub(crate) struct FrozenModules(Box<[OnceLock<Box<Page>>]>);
 
 pub(crate) struct Entry {
     pub(crate) module: Arc<Module>,
-    /// For each of its declarations.
-    pub(crate) keys: Box<[OnceLock<DefKey>]>,
+    /// Of its primary unit.
+    pub(crate) preprocessed: Arc<Preprocessed>,
+    pub(crate) parsed: Arc<Parse>,
+    pub(crate) declarations: Box<[Declaration]>,
+}
+
+#[derive(Default)]
+pub(crate) struct Declaration {
+    pub(crate) key: OnceLock<DefKey>,
+    header: OnceLock<Box<Ir>>,
+    body: OnceLock<Box<Ir>>,
+}
+
+impl Entry {
+    pub(crate) fn new(module: Arc<Module>, preprocessed: Arc<Preprocessed>, parsed: Arc<Parse>) -> Entry {
+        let declarations = (0..module.item_count()).map(|_| Declaration::default()).collect();
+        Entry { module, preprocessed, parsed, declarations }
+    }
+}
+
+impl Declaration {
+    /// No thread waits for another, which may itself be waiting in salsa: both may lower it, and the first is kept.
+    #[inline]
+    pub(crate) fn ir(&self, part: Part, lower: impl FnOnce() -> Ir) -> &Ir {
+        let cell = match part {
+            Part::Header => &self.header,
+            Part::Body => &self.body,
+        };
+        if let Some(known) = cell.get() {
+            return known;
+        }
+        let ir = Box::new(lower());
+        cell.get_or_init(|| ir)
+    }
 }
 
 impl FrozenModules {
@@ -38,13 +75,10 @@ impl FrozenModules {
         self.0.get(index / PAGE_LENGTH)?.get()?[index % PAGE_LENGTH].get()
     }
 
-    pub(crate) fn insert(&self, primary: Unit, module: &Arc<Module>) {
+    pub(crate) fn insert(&self, primary: Unit, entry: impl FnOnce() -> Entry) {
         let index = primary.as_id().index() as usize;
         let Some(page) = self.0.get(index / PAGE_LENGTH) else { return };
         let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; PAGE_LENGTH]));
-        page[index % PAGE_LENGTH].get_or_init(|| Entry {
-            module: module.clone(),
-            keys: (0..module.item_count()).map(|_| OnceLock::new()).collect(),
-        });
+        _ = page[index % PAGE_LENGTH].set(entry());
     }
 }

@@ -16,6 +16,7 @@ use crate::codes;
 use crate::composition::{closes_cycle, composition};
 use crate::db::{Contents, Db};
 use crate::def::{Def, ModuleId, Visibility};
+use crate::frozen::Entry;
 use crate::locate::is_precompiled;
 use crate::memo::with_stack;
 use crate::options::CompileOptions;
@@ -87,12 +88,12 @@ impl ModuleId {
 /// Keeps salsa's long lookup out of the callers, most of which ask for a built-in module.
 #[inline(never)]
 fn source_module(db: &dyn Db, primary: Unit) -> &Module {
-    let Some(frozen) = db.files().frozen.get() else { return module(db, primary) };
+    let Some(frozen) = &db.files().frozen else { return module(db, primary) };
     if let Some(entry) = frozen.get(primary) {
         return &entry.module;
     }
     let module = module(db, primary);
-    frozen.insert(primary, module);
+    frozen.insert(primary, || Entry::new(module.clone(), primary.preprocessed(db).clone(), primary.parsed(db).clone()));
     module
 }
 
@@ -295,6 +296,13 @@ impl Module {
             ([only], _) => &only.tree[ItemId(index)],
             (_, Some(builtin)) => builtin.item(ItemId(index)),
             _ => self.item_among_many(index),
+        }
+    }
+
+    pub(crate) fn kind_and_name(&self, index: u32) -> (ItemKind, Name) {
+        match self.builtin {
+            Some(builtin) => builtin.kind_and_name(ItemId(index)),
+            None => (self.item(index).kind, self.item(index).name.name),
         }
     }
 

@@ -30,13 +30,19 @@ impl Unit {
         narrowed(db, file, options)
     }
 
-    pub fn preprocessed(self, db: &dyn Db) -> &Preprocessed {
-        preprocess(db, representative(db, self))
+    pub fn preprocessed(self, db: &dyn Db) -> &Arc<Preprocessed> {
+        match db.frozen(self) {
+            Some(entry) => &entry.preprocessed,
+            None => preprocess(db, representative(db, self)),
+        }
     }
 
     /// Changes with every edit: queries that should outlive edits read items and bodies through a `Def`.
-    pub fn parsed(self, db: &dyn Db) -> &Parse {
-        parse(db, representative(db, self))
+    pub fn parsed(self, db: &dyn Db) -> &Arc<Parse> {
+        match db.frozen(self) {
+            Some(entry) => &entry.parsed,
+            None => parse(db, representative(db, self)),
+        }
     }
 
     pub fn item_tree(self, db: &dyn Db) -> &Arc<ItemTree> {
@@ -71,21 +77,21 @@ fn lex(db: &dyn Db, file: SourceFile) -> Arc<Lexed> {
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
-pub(crate) fn preprocess(db: &dyn Db, unit: Unit) -> Preprocessed {
+pub(crate) fn preprocess(db: &dyn Db, unit: Unit) -> Arc<Preprocessed> {
     let (file, options) = (unit.file(db), unit.options(db));
     let preprocessed = syntax::preprocess(file, lexed(db, file), &options.get(db).defines, &Headers { db, options });
     db.sharing().note_reading(db, unit, &preprocessed);
-    preprocessed
+    Arc::new(preprocessed)
 }
 
 #[salsa::tracked(returns(ref), no_eq)]
-fn parse(db: &dyn Db, unit: Unit) -> Parse {
+fn parse(db: &dyn Db, unit: Unit) -> Arc<Parse> {
     let options = ParseOptions {
         language_version: unit.options(db).get(db).language_version,
         allow_glsl: allows_glsl(db, unit),
         is_builtin_type: &is_builtin_type,
     };
-    syntax::parse(preprocess(db, unit), &options)
+    Arc::new(syntax::parse(preprocess(db, unit), &options))
 }
 
 /// The firewall between an edit in a body and everything that depends on declarations.

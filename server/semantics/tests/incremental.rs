@@ -168,8 +168,25 @@ fn a_frozen_database_gives_the_same_answers_and_still_reuses_them() {
     assert_eq!(errors.len(), 1);
     program.fixture.db.freeze();
     assert_eq!(program.errors(""), errors);
-    assert_eq!(program.work("SCALE=2")[3], 3);
+    assert_eq!(program.work("SCALE=2")[2], 3);
     assert_eq!(program.work("SCALE=2"), [0; 4]);
     program.fixture.db.forget_results();
     assert_eq!(program.errors(""), errors);
+}
+
+#[test]
+fn a_fork_shares_its_parents_files_and_none_of_its_results() {
+    let mut program = Watched::new(PROGRAM);
+    program.edit("/shapes.slang", "side * side", "side * unknown");
+    program.fixture.db.freeze();
+    let errors = program.errors("");
+    assert_eq!(errors.len(), 1);
+
+    let fork = program.fixture.db.fork();
+    let parent = std::mem::replace(&mut program.fixture.db, fork);
+    program.log.lock().unwrap().clear();
+    assert_eq!(program.errors(""), errors);
+    assert!(program.log.lock().unwrap().iter().any(|run| run.starts_with("parse(")));
+    let found_later = program.fixture.db.upcast().file("/later.slang".into());
+    assert_eq!(parent.upcast().path(found_later), "/later.slang");
 }

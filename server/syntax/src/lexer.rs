@@ -1,18 +1,21 @@
 //! Splits text into tokens: all of them, which cover every byte, or only those that the preprocessor reads.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 use text_size::{TextRange, TextSize};
 
 use crate::source::Fault;
 use crate::token::{Flags, PUNCTUATION_NAMES};
 use crate::word::Word;
-use crate::{Name, RawToken, TokenKind, codes};
+use crate::{Name, RawToken, Recent, TokenKind, codes};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
-/// Few files spell more distinct names, so the table of them seldom grows.
-const USUAL_NAMES: usize = 200;
+
+thread_local! {
+    static RECENT: Recent<(Name, Word)> = const { Recent::new() };
+}
 
 /// A file's text, which is split when its tokens are first asked for.
 #[derive(Debug)]
@@ -28,8 +31,6 @@ pub(crate) struct Scan {
     pub(crate) tokens: Vec<RawToken>,
     /// Skipped code is crossed by these.
     pub(crate) directives: Vec<Directive>,
-    /// Of its names and short literals.
-    pub(crate) distinct_spellings: usize,
     /// By the start of the token, in order.
     faults: Vec<(TextSize, Fault)>,
 }
@@ -83,14 +84,18 @@ pub fn lex(text: Arc<str>) -> Lexed {
 
 fn scan(text: &str, trivia: Trivia) -> Scan {
     let mut lexer = Lexer { text, position: 0, continuation_end: 0, fault: None };
-    let usual_names = USUAL_NAMES.min(text.len() / 8);
-    let mut names = FxHashMap::<&[u8], (Name, Word)>::with_capacity_and_hasher(usual_names, FxBuildHasher);
     let (punctuation, empty) = (PUNCTUATION_NAMES.as_slice(), Name::default());
     let mut tokens = Vec::with_capacity(text.len() / if trivia == Trivia::Kept { 2 } else { 3 });
     let (mut directives, mut faults) = (Vec::new(), Vec::new());
     let mut flags = Flags::STARTS_LINE | Flags::AFTER_SPACE;
     let (mut indent, mut line_start, mut is_in_directive) = (0, TextSize::new(0), false);
     while let Some(&first) = text.as_bytes().get(lexer.position) {
+        // The commonest token of all.
+        if first == b' ' && trivia == Trivia::Skipped && !flags.contains(Flags::STARTS_LINE) {
+            flags |= Flags::AFTER_SPACE;
+            lexer.position += 1;
+            continue;
+        }
         let start = lexer.position;
         let kind = lexer.token(first);
         let range = TextRange::at(TextSize::new(start as u32), TextSize::new((lexer.position - start) as u32));
@@ -131,7 +136,9 @@ fn scan(text: &str, trivia: Trivia) -> Scan {
                     // Long numbers seldom repeat, and a table of weights has a million.
                     (Name::new(&text[range]), Word::Plain)
                 } else {
-                    *names.entry(spelling).or_insert_with(|| intern(&text[range]))
+                    let is_wanted = |(name, _): (Name, Word)| name.as_bytes() == spelling;
+                    RECENT
+                        .with(|recent| recent.get(FxBuildHasher.hash_one(spelling), is_wanted, || intern(&text[range])))
                 };
                 if lexer.fault.is_some() {
                     token.flags |= Flags::FAULTY;
@@ -143,7 +150,7 @@ fn scan(text: &str, trivia: Trivia) -> Scan {
         tokens.push(token);
     }
     crate::compact(&mut tokens);
-    Scan { tokens, directives, distinct_spellings: names.len(), faults }
+    Scan { tokens, directives, faults }
 }
 
 fn columns(blanks: &[u8]) -> u8 {

@@ -8,6 +8,7 @@ mod expand;
 mod places;
 mod pragma;
 
+use std::collections::hash_map::Entry;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
@@ -23,6 +24,9 @@ use crate::source::{Fault, apply_level};
 use crate::token::Flags;
 use crate::word::Word;
 use crate::{Code, FileId, Lexed, Location, Name, Problem, RawToken, TokenKind};
+
+/// Few units look up more, so the table of them seldom grows.
+const USUAL_NAMES: usize = 200;
 
 /// What stands around the path of an `#include`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -189,7 +193,10 @@ pub fn preprocess(
         macros: Vec::new(),
         // The compiler keeps the first of two values for one name.
         host_macros: defines.iter().rev().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-        defined: FxHashMap::with_capacity_and_hasher(lexed.significant().distinct_spellings, FxBuildHasher),
+        defined: FxHashMap::with_capacity_and_hasher(
+            USUAL_NAMES.min(lexed.significant().tokens.len() / 4),
+            FxBuildHasher,
+        ),
         pending: Vec::new(),
         outermost: None,
         argument_depth: 0,
@@ -301,13 +308,17 @@ impl Preprocessor<'_> {
         if !self.pending.is_empty() || self.output.warnings.is_suppressing() {
             return;
         }
-        let is_plain = |raw: &&RawToken| match raw.kind {
-            TokenKind::Identifier => self.defined.get(&raw.text) == Some(&None),
+        let mut is_plain = |raw: &RawToken| match raw.kind {
+            TokenKind::Identifier => match self.defined.entry(raw.text) {
+                Entry::Occupied(known) => known.get().is_none(),
+                Entry::Vacant(_) if self.host_macros.contains_key(raw.text.as_str()) => false,
+                Entry::Vacant(unknown) => unknown.insert(None).is_none(),
+            },
             TokenKind::Hash | TokenKind::Invalid => false,
             _ => !raw.flags.contains(Flags::FAULTY),
         };
         let rest = &self.file.tokens()[self.file.next..];
-        let count = rest.iter().take_while(is_plain).count();
+        let count = rest.iter().take_while(|raw| is_plain(raw)).count();
         self.output.tokens.extend(rest[..count].iter().map(|raw| Token::new(raw, self.file.id)));
         self.file.next += count;
     }

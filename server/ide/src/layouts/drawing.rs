@@ -187,7 +187,7 @@ impl Painter<'_> {
             "" => None,
             caveat => Some(caveat.trim_matches(['(', ')']).to_owned()),
         };
-        DrawnColumn { targets: vec![self.layouts.targets[placement.target].label.clone()], size, note, runs }
+        DrawnColumn { targets: vec![self.layouts.targets[placement.target].label.to_owned()], size, note, runs }
     }
 
     /// `field` is the drawn struct's own field that holds the value.

@@ -135,7 +135,7 @@ impl Checker<'_> {
 
         let laid = compared.placements.iter().map(|placement| &self.targets[placement.target]);
         let at_fault = laid.zip(&values).filter(|(_, value)| in_host.as_ref() != Some(value)).collect_vec();
-        let on_targets = by_target(at_fault.iter().map(|(laid, value)| (laid.label.as_str(), *value)));
+        let on_targets = by_target(at_fault.iter().map(|(laid, value)| (laid.label, *value)));
         let lead = match (&found.difference, found.field, data.holder) {
             (Difference::Stride(_), None, Holder::Struct(_)) => format!("elements of type {subject} are"),
             (Difference::ScalarSize(_), Some(field), _) if field.layout.ty.as_scalar().is_some() => {

@@ -197,7 +197,7 @@ fn moved_input(scope: Scope<'_>, function: Def, targets: &[&TargetLayout]) -> Op
             continue;
         };
         let values = locations.iter().map(|location| format!("at location {location}")).collect_vec();
-        let on_targets = by_target(targets.iter().map(|laid| laid.label.as_str()).zip(&values));
+        let on_targets = by_target(targets.iter().map(|laid| laid.label).zip(&values));
         let message = format!("the vertex input {} is {on_targets}", quoted(variable.name));
 
         let mut fault = Fault::warning(codes::LAYOUT_DIFFERS, origin_site(scope.db, variable.origin)?, message);

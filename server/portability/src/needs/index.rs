@@ -1,7 +1,10 @@
 //! The built-ins' steps, as the index holds them.
 
+use std::sync::LazyLock;
+
 use capabilities::Target;
-use rustc_hash::{FxHashMap, FxHashSet};
+use dashmap::DashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use semantics::{Db, Def, ModuleId};
 use syntax::ast::{ItemId, ItemKind};
 
@@ -9,13 +12,17 @@ use super::step::{Step, Value};
 use super::summary::summary;
 
 /// None if the library is in source form.
-pub(super) fn recorded(def: Def) -> Option<Vec<Step>> {
+pub(super) fn recorded(def: Def) -> Option<&'static [Step]> {
+    static DECODED: LazyLock<DashMap<Def, &'static [Step], FxBuildHasher>> = LazyLock::new(DashMap::default);
     let text = def.module.builtin()?.steps(ItemId(def.index))?;
-    Some(if text.is_empty() {
-        Vec::new()
-    } else {
-        serde_json::from_slice(text).expect("the generator wrote these steps")
-    })
+    if text.is_empty() {
+        return Some(&[]);
+    }
+    if let Some(known) = DECODED.get(&def) {
+        return Some(*known);
+    }
+    let steps: Vec<Step> = serde_json::from_slice(text).expect("the generator wrote these steps");
+    Some(*DECODED.entry(def).or_insert_with(|| steps.leak()))
 }
 
 /// Whether the index says that a built-in does nothing of note. Nothing is decoded.

@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use capabilities::{Capability, CaseChoice, Stage, Target, TargetCapabilities};
-use rustc_hash::FxHashSet;
+use dashmap::DashMap;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use semantics::ir::NodeId;
 use semantics::resource::TypeClass;
 use semantics::{Db, Def, DefRef, Known, ModuleId, Part, Scope, Site, Ty, TyKind};
@@ -175,6 +176,25 @@ impl Instance {
 
 #[salsa::tracked(returns(ref))]
 pub(crate) fn body(db: &dyn Db, key: Key) -> Body {
+    evaluate(db, key)
+}
+
+/// With built-in arguments alone, it rests on no file and calls nothing, so it is worked out once for the process.
+fn body_of_builtin(db: &dyn Db, instance: Instance, context: Context) -> &Body {
+    static BODIES: LazyLock<DashMap<(Instance, Context), &'static Body, FxBuildHasher>> =
+        LazyLock::new(DashMap::default);
+    if !instance.target.args.iter().all(|it| it.is_builtin()) {
+        return body(db, Key::new(db, instance, context));
+    }
+    if let Some(known) = BODIES.get(&(instance, context)) {
+        return *known;
+    }
+    let body = evaluate(db, Key::new(db, instance, context));
+    debug_assert!(body.calls.is_empty(), "a key belongs to one database");
+    *BODIES.entry((instance, context)).or_insert_with(|| Box::leak(Box::new(body)))
+}
+
+fn evaluate(db: &dyn Db, key: Key) -> Body {
     let instance = key.instance(db);
     let mut run = Run::new(db, instance, key.context(db));
     // Attributes are lost too, so not even a variable's declaration can be judged.
@@ -271,15 +291,14 @@ struct Run<'db> {
     is_certain: bool,
     depth: u32,
     /// A body often calls one function, or reads one variable, many times. The latest is last.
-    recent_callees: SmallVec<[Callee<'db>; RECENT_CALLEES]>,
+    recent_callees: SmallVec<[(Instance, Callee<'db>); RECENT_CALLEES]>,
 }
 
 #[derive(Clone, Copy)]
-struct Callee<'db> {
-    instance: Instance,
-    key: Key,
-    /// That of a built-in, once it has been folded in.
-    body: Option<&'db Body>,
+enum Callee<'db> {
+    Called(Key),
+    /// A built-in that the user's code calls.
+    Folded(&'db Body),
 }
 
 impl<'db> Run<'db> {
@@ -604,27 +623,29 @@ impl<'db> Run<'db> {
         self.context
     }
 
-    /// Its index among the recent callees.
-    fn recall(&mut self, instance: Instance) -> usize {
-        if let Some(index) = self.recent_callees.iter().rposition(|callee| callee.instance == instance) {
-            return index;
+    fn callee(&mut self, instance: Instance) -> Callee<'db> {
+        if let Some(&(_, callee)) = self.recent_callees.iter().rfind(|(recent, _)| *recent == instance) {
+            return callee;
         }
         if self.recent_callees.len() == RECENT_CALLEES {
             self.recent_callees.remove(0);
         }
-        let key = Key::new(self.scope.db, instance, self.context_for(instance.target));
-        self.recent_callees.push(Callee { instance, key, body: None });
-        self.recent_callees.len() - 1
+        let (db, context) = (self.scope.db, self.context_for(instance.target));
+        let callee = if instance.target.def.is_builtin() && !self.place.site.def.is_builtin() {
+            Callee::Folded(body_of_builtin(db, instance, context))
+        } else {
+            Callee::Called(Key::new(db, instance, context))
+        };
+        self.recent_callees.push((instance, callee));
+        callee
     }
 
     fn enter(&mut self, instance: Instance, named: DefRef) {
-        let (db, place, is_certain) = (self.scope.db, self.place, self.is_certain);
-        let index = self.recall(instance);
-        let callee = &mut self.recent_callees[index];
-        if place.site.def.is_builtin() || !instance.target.def.is_builtin() {
-            return self.body.calls.push(Call { callee: callee.key, place, is_certain });
-        }
-        let inner = *callee.body.get_or_insert_with(|| body(db, callee.key));
+        let (place, is_certain) = (self.place, self.is_certain);
+        let inner = match self.callee(instance) {
+            Callee::Called(callee) => return self.body.calls.push(Call { callee, place, is_certain }),
+            Callee::Folded(body) => body,
+        };
         let uses = inner.uses.iter().map(|it| Use {
             place,
             builtin: Some(named),

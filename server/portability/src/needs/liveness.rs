@@ -44,11 +44,11 @@ impl Local {
 impl<'db> Liveness<'db> {
     pub(crate) fn of(db: &'db dyn Db, def: Def, part: Part) -> Self {
         static NOTHING: Found = Found { nodes: Vec::new(), locals: Vec::new() };
-        let (ir, key) = (def.ir(db, part), DefKey::new(db, def));
+        let ir = def.ir(db, part);
         let found = match part {
             _ if ir.nodes.is_empty() && ir.locals.is_empty() => &NOTHING,
-            Part::Header => of_header(db, key),
-            Part::Body => of_body(db, key),
+            Part::Header => of_header(db, DefKey::new(db, def)),
+            Part::Body => of_body(db, DefKey::new(db, def)),
         };
         Liveness { ir, found }
     }
@@ -99,7 +99,7 @@ fn of_header(db: &dyn Db, key: DefKey) -> Found {
 
 #[salsa::tracked(returns(ref))]
 fn of_body(db: &dyn Db, key: DefKey) -> Found {
-    Analysis::run(db, key.def(db), key.body_ir(db))
+    Analysis::run(db, key.def(db), key.def(db).body_ir(db))
 }
 
 /// The value that a node is a field, element or swizzle of.

@@ -32,7 +32,7 @@ use super::step::{Access, Effect, Place, Step};
 use super::{index, primitive};
 
 pub(crate) fn summary(db: &dyn Db, def: Def) -> &[Step] {
-    summarise(db, DefKey::new(db, def))
+    index::recorded(def).unwrap_or_else(|| summarise(db, DefKey::new(db, def)))
 }
 
 #[salsa::tracked(returns(deref))]
@@ -40,7 +40,7 @@ fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
     let def = key.def(db);
     let scope = Scope::of(db, def);
     if def.is_builtin()
-        && let Some(steps) = index::recorded(def).or_else(|| primitive::steps(scope, def))
+        && let Some(steps) = primitive::steps(scope, def)
     {
         return steps;
     }

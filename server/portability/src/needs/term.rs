@@ -59,7 +59,7 @@ pub(super) fn find(path: &str) -> Option<Def> {
         found = Some(match found {
             None => *module.named(name).get(position)?,
             Some(parent) => {
-                *module.item(parent).children.iter().filter(|it| module.item(**it).name.name == name).nth(position)?
+                *module.item(parent).children.iter().filter(|it| module.kind_and_name(**it).1 == name).nth(position)?
             }
         });
     }

@@ -24,6 +24,7 @@ use semantics::resource::ResourceKind;
 use syntax::Name;
 
 use self::pipeline::Pipeline;
+use self::slots::Slots;
 use super::Case;
 use crate::finding::{Finding, Fix};
 use crate::refusal::Obstacle;
@@ -34,6 +35,7 @@ pub(super) struct Interface {
     /// Each with the name of its entry point.
     obstacles: Vec<(Name, Obstacle)>,
     pipeline: OnceCell<Pipeline>,
+    slots: OnceCell<Slots>,
     semantic_names: OnceCell<Option<Fix>>,
     free_bindings: OnceCell<Option<Fix>>,
     subpass: OnceCell<Option<Fix>>,
@@ -45,6 +47,7 @@ impl Interface {
         Interface {
             obstacles: obstacles.collect(),
             pipeline: OnceCell::new(),
+            slots: OnceCell::new(),
             semantic_names: OnceCell::new(),
             free_bindings: OnceCell::new(),
             subpass: OnceCell::new(),
@@ -53,6 +56,7 @@ impl Interface {
 
     pub(super) fn fix(&self, case: Case<'_>) -> Option<Fix> {
         let pipeline = || self.pipeline.get_or_init(|| Pipeline::new(case));
+        let slots = || self.slots.get_or_init(|| Slots::new(case));
         let subpass = || self.subpass.get_or_init(|| subpass::fix(case)).clone();
         match case.refusal.obstacle {
             Obstacle::MissingSemantic(declaration)
@@ -73,9 +77,9 @@ impl Interface {
             Obstacle::OutParameter(_) => returned::fix(case),
             Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline(), declaration),
             Obstacle::FactorCount(declaration, count) => factors::fix(case, declaration, count),
-            Obstacle::PushConstant => push_constants::fix(case),
+            Obstacle::PushConstant => push_constants::fix(case, slots()),
             Obstacle::BindingClash(..) => {
-                self.free_bindings.get_or_init(|| free_bindings::fix(case, &self.obstacles)).clone()
+                self.free_bindings.get_or_init(|| free_bindings::fix(case, slots(), &self.obstacles)).clone()
             }
             Obstacle::StorageFormat(texture) => storage_format::fix(case, texture),
             Obstacle::GroupSize { .. } => group::fix(case, &self.obstacles),

@@ -68,7 +68,7 @@ fn collect_uses(db: &dyn Db, key: DefKey) -> Uses {
     let def = key.def(db);
     let scope = Scope::of(db, def);
     let no_body = Ir::default();
-    let ir = if scope.item(def).has_body { key.body_ir(db) } else { &no_body };
+    let ir = if scope.item(def).has_body { def.body_ir(db) } else { &no_body };
     let mut collector = Collector {
         db,
         scope,

@@ -24,6 +24,7 @@ enum Container {
 pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) {
     let scope = Scope::of_module(db, module);
     let mut first: FxHashMap<(Container, Name), Def> = FxHashMap::default();
+    first.reserve(scope.module.item_count() as usize);
     let mut overloads: FxHashMap<(Container, Name, List), SmallVec<[Def; 1]>> = FxHashMap::default();
     let mut buffers: FxHashMap<(Container, Name), Def> = FxHashMap::default();
     for def in module.defs(db) {
@@ -76,7 +77,10 @@ fn repeated_buffer(db: &dyn Db, earlier: Def, later: Def) -> Diagnostic {
     Diagnostic::error(codes::GENERAL_ERROR, earlier.name_site(db), message).with_note(later.name_site(db), "the other")
 }
 
-fn repeated(def: Def, names: impl Iterator<Item = Ident>) -> Option<Diagnostic> {
+fn repeated(def: Def, names: impl ExactSizeIterator<Item = Ident>) -> Option<Diagnostic> {
+    if names.len() < 2 {
+        return None;
+    }
     let name =
         itertools::Itertools::duplicates_by(names.filter(|name| !name.name.is_empty()), |name| name.name).next()?;
     Some(Diagnostic::error(

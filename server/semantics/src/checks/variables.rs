@@ -111,7 +111,8 @@ fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
     let (scope, item) = (checker.scope, checker.item);
     let owner = scope.parent(checker.def).filter(|owner| scope.kind(*owner) == ItemKind::Struct)?;
     let (written, name) = (item.ty?, word(checker.code, item.ty?).filter(|name| *name != item.name.name)?);
-    let other = scope.item(scope.members_named(scope.self_type(owner)?, name).first()?.def);
+    let this = scope.self_type(owner).filter(|this| scope.has_member(*this, name))?;
+    let other = scope.item(scope.members_named(this, name).first()?.def);
     if other.kind == ItemKind::Variable && !super::share_declaration(item, other) && checker.ir.diagnostics.is_empty() {
         checker.error(codes::NOT_A_TYPE, written, format!("expected a type, but a field hides the type `{name}` here"));
     }

@@ -7,26 +7,37 @@ use syntax::{Name, name};
 
 use super::Candidates;
 use crate::def::{Def, DefRef, Visibility};
-use crate::module::{declares_name, has_this, is_transparent};
+use crate::module::{declares_name, has_this, is_callable, is_transparent};
 use crate::scope::Scope;
 use crate::ty::{Ty, TyKind};
+
+/// Where there are more, most are overloads of a few names.
+const USUAL_MEMBERS: usize = 28;
 
 impl<'db> Scope<'db> {
     /// A declaration's own members, with the cases of its unscoped enums.
     pub(super) fn member_table(self, owner: Def) -> &'db FxHashMap<Name, SmallVec<[Def; 1]>> {
         self.rare_facts(owner).members.get_or_init(|| {
             let mut table: FxHashMap<Name, SmallVec<[Def; 1]>> = FxHashMap::default();
-            for child in self.children(owner) {
-                let lifted = is_transparent(self.item(child)).then(|| self.children(child)).into_iter().flatten();
-                for def in std::iter::once(child).chain(lifted).filter(|def| declares_name(self.kind(*def))) {
-                    table.entry(self.item(def).name.name).or_default().push(def);
+            let module = self.module_of(owner);
+            table.reserve(module.item(owner.index).children.len().min(USUAL_MEMBERS));
+            let mut add = |def: Def| {
+                let (kind, name) = module.kind_and_name(def.index);
+                if declares_name(kind) {
+                    table.entry(name).or_default().push(def);
+                }
+                kind
+            };
+            for child in module.children(owner) {
+                if !is_callable(add(child)) && is_transparent(module.item(child.index)) {
+                    module.children(child).for_each(|lifted| _ = add(lifted));
                 }
             }
             table
         })
     }
 
-    pub(super) fn has_member(self, ty: Ty, name: Name) -> bool {
+    pub(crate) fn has_member(self, ty: Ty, name: Name) -> bool {
         self.facets(ty).iter().any(|facet| self.member_table(facet.owner.def).contains_key(&name))
     }
 

@@ -240,7 +240,7 @@ fn json<'a>(sources: &Sources<'_>, entries: &'a [Entry]) -> String {
         FunctionRecord {
             name: function.name,
             container: function.container.as_deref(),
-            file: place.file,
+            file: place.file.to_string(),
             line: place.line,
             stage: function.stage,
             partial: function.is_partial,

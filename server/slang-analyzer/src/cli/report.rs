@@ -31,7 +31,7 @@ pub(super) struct Sources<'a> {
 }
 
 pub(super) struct Source<'a> {
-    pub(super) name: String,
+    pub(super) name: Rc<str>,
     text: &'a str,
     encoding: Encoding,
     lines: Lines<'a>,
@@ -40,7 +40,7 @@ pub(super) struct Source<'a> {
 /// Lines and columns count from 1, columns in characters.
 #[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(super) struct Place {
-    pub(super) file: String,
+    pub(super) file: Rc<str>,
     pub(super) line: usize,
     column: usize,
     end_line: usize,
@@ -55,7 +55,7 @@ impl<'a> Sources<'a> {
     pub(super) fn get(&self, file: FileId) -> Rc<Source<'a>> {
         let load = || {
             let (path, text) = (self.db.path(file), self.db.text(file));
-            let (name, encoding) = (relative(path, self.working_folder), self.system.encoding(path));
+            let (name, encoding) = (relative(path, self.working_folder).into(), self.system.encoding(path));
             Rc::new(Source { name, text, encoding, lines: Lines::new(text) })
         };
         self.files.borrow_mut().entry(file).or_insert_with(load).clone()

@@ -130,7 +130,7 @@ impl Session {
         if !self.entry_points.is_empty() {
             return self.batch().check();
         }
-        portions::check(&mut self.db, &self.project, &self.paths, &self.progress, portions::PORTION_BYTES)
+        portions::check(&mut self.db, &self.project, &self.paths, &self.progress, portions::Sizes::USUAL)
     }
 
     pub(super) fn fixer(&mut self, applicability: Applicability) -> Fixer<'_> {

@@ -7,6 +7,7 @@ use crate::{Name, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Item {
+    /// The index of the built-ins decodes this and the name without the rest, so the two stay first.
     pub kind: ItemKind,
     /// An operator is named by its symbol (`+`, `()`, `?:`). A constructor, subscript, accessor or
     /// extension is named by its keyword: `__init`, `__subscript`, `get`, `set`, `ref`, `extension`.

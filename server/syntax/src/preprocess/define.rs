@@ -59,7 +59,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The macro that a name stands for. All reading of macros comes through here, so that it is recorded.
+    /// The macro that a name stands for. The name is recorded, as by [`Preprocessor::copy_plain_tokens`].
     pub(super) fn look_up(&mut self, name: Name) -> Option<MacroId> {
         match self.defined.entry(name) {
             Entry::Occupied(known) => return *known.get(),

@@ -17,16 +17,9 @@ use crate::refusal::{Declaration, Obstacle};
 use crate::wording::{all, quoted};
 
 /// One fix for all the module's clashes, so that two resources do not move to the same place.
-pub(super) fn fix(case: Case<'_>, obstacles: &[(Name, Obstacle)]) -> Option<Fix> {
-    let slots = Slots::new(case);
-    let mut mover = Mover {
-        case,
-        slots: &slots,
-        next: FxHashMap::default(),
-        moved: Vec::new(),
-        edits: Vec::new(),
-        steps: Vec::new(),
-    };
+pub(super) fn fix(case: Case<'_>, slots: &Slots, obstacles: &[(Name, Obstacle)]) -> Option<Fix> {
+    let mut mover =
+        Mover { case, slots, next: FxHashMap::default(), moved: Vec::new(), edits: Vec::new(), steps: Vec::new() };
     for &(_, obstacle) in obstacles {
         let Obstacle::BindingClash(clash) = obstacle else { continue };
         let has_moved = |def| mover.moved.contains(&(def, clash.kind));

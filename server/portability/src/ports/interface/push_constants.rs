@@ -15,12 +15,11 @@ use crate::refusal::Declaration;
 const SETS: u64 = 4;
 
 /// The buffer changes from draw to draw, so it gets a set of its own if one is left. No other binding moves.
-pub(super) fn fix(case: Case<'_>) -> Option<Fix> {
+pub(super) fn fix(case: Case<'_>, slots: &Slots) -> Option<Fix> {
     let db = case.db;
     let is_pushed = |def: &semantics::Def| Scope::of(db, *def).bindings(*def).push_constant().is_some();
     let block = case.refusal.site.def.ancestors(db).find(is_pushed)?;
     let declared = Declared::new(db, Declaration::Global(block));
-    let slots = Slots::new(case);
 
     let globals = slots.programs().next()?.variables.iter().filter(|variable| variable.parent.is_none());
     let globals = globals.filter_map(|it| if let Origin::Declaration(def) = it.origin { Some(def) } else { None });

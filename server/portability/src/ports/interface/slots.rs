@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use layout::{Binding, Kind, ProgramLayout};
+use layout::{Binding, Kind, Program, ProgramLayout};
 
 use crate::layouts::{TargetLayout, slots};
 use crate::ports::Case;
@@ -14,9 +14,15 @@ pub(super) struct Slots {
 
 impl Slots {
     pub(super) fn new(case: Case<'_>) -> Slots {
-        let lay = |request| TargetLayout::of_request(case.db, case.module, case.entry_points, request);
-        let binding = case.build.targets.iter().filter(|request| !request.layout_target().is_kernel_language());
-        Slots { layouts: binding.map(lay).collect() }
+        let stages = case.entry_points.iter().map(|it| (it.def, it.stage)).collect_vec();
+        let (mut whole, mut layouts) = (Program::new(case.db, case.module, &stages), Vec::new());
+        for request in &case.build.targets {
+            let (label, target) = (request.target_label().as_str(), request.layout_target());
+            if !target.is_kernel_language() {
+                layouts.push(TargetLayout { label, program: whole.lay_out(&target), target });
+            }
+        }
+        Slots { layouts }
     }
 
     pub(super) fn programs(&self) -> impl Iterator<Item = &Arc<ProgramLayout>> {

@@ -93,7 +93,7 @@ pub(super) fn write(db: &dyn Db, sources: &Sources<'_>, modules: &[Module]) -> S
             targets
                 .insert(request.label(), TargetRecord { slots: slots(db, program), truncated: program.is_truncated });
         }
-        report.modules.push(ModuleRecord { file: sources.get(module.file).name.clone(), targets });
+        report.modules.push(ModuleRecord { file: sources.get(module.file).name.to_string(), targets });
     }
     serde_json::to_string(&report).expect("its keys are names") + "\n"
 }

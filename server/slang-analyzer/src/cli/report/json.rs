@@ -1,6 +1,7 @@
 //! `check --format json`.
 
 use std::io::{self, Write};
+use std::rc::Rc;
 
 use capabilities::Target;
 use itertools::Itertools;
@@ -99,7 +100,7 @@ struct Fix<'a> {
 /// The offsets count the bytes of the file as it is saved.
 #[derive(Serialize)]
 struct FileEdit {
-    file: String,
+    file: Rc<str>,
     start: usize,
     end: usize,
     text: String,
