@@ -10,7 +10,7 @@ declare_codes! {
     ///
     /// | Target | Subject | Not supported |
     /// |---|---|---|
-    /// | All | Code | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv |
+    /// | All | Code | A built-in with no code for the target, reached through an accessor or an interface; a built-in's own limits on its types; `spirv_asm` off spirv; `[vk::spirv_instruction]` on hlsl, metal and wgsl |
     /// | | Calls | Passing what a byte buffer's `Load<T>` gives to a function that is not inlined, if it has over 128 bytes, or over 16 and an array |
     /// | | Swizzles | Writing several components of a swizzle, as in `v.xyz.xy = w`, which is only a warning on hlsl and metal; writing several of a row of a matrix in a buffer, on most targets |
     /// | | Derivatives | `discard` in a function that is differentiated |
@@ -20,6 +20,7 @@ declare_codes! {
     /// | All but cuda and cpp | Resources | An array of constant buffers that hold resources |
     /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
     /// | | `packoffset` | Members that overlap, on hlsl and spirv; a vector across two registers, on hlsl; a member off its alignment, on glsl |
+    /// | | `[[vk::offset]]` | Members that overlap, on spirv; a member off its alignment, on glsl |
     /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls |
     /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
     /// | | Varyings | A struct with a base struct; on metal and wgsl, only as an input |
@@ -39,11 +40,11 @@ declare_codes! {
     /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written; taking the position beside a conservative depth. See also `missing-semantic` |
     /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, an unknown domain, or factors that do not fit it; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
     /// | | Types | Pointers; 8-bit integers; subpass inputs; `__DynamicResource`; writable cubes; a number of samples on a plain texture; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
-    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop with a bound or a step that is known only at run time; `select` on arrays, structs or resources; storing a number that is never set, or computing a result from one |
+    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop with a bound or a step that is known only at run time, or that is the counter of a loop without it; `select` on arrays, structs or resources; storing a number that is never set, or computing a result from one |
     /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
-    /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on one channel of a texel |
+    /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on one channel of a texel; `select` on textures or samplers |
     /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers |
     /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; passing the address of a struct in a variable to a function that is not inlined; choosing a parameter block at run time; a parameter of a patch constant function that is no patch |
     /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses, casts between pointers, `void*` and `nullptr`; `switch` on 64 bits; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; a constant buffer of a bare array; a `StructuredBuffer` of structs with a matrix that is not in the default order; `%` on matrices; `InterlockedAddF32` on a texture; `[]` on a read-only texture in a derivative; choosing a buffer at run time |

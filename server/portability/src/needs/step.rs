@@ -355,6 +355,8 @@ pub(crate) enum Operation {
     PassedOn,
     /// A function with no body, which is meant to be a SPIR-V instruction by DXC's attribute.
     DxcInstruction,
+    /// The user's function with no body, which `[vk::spirv_instruction]` makes an instruction.
+    BoundInstruction,
     AddressOfLocal,
     MatrixDivision,
     /// A matrix is compared with a scalar.
@@ -386,6 +388,8 @@ pub(crate) enum Operation {
     PaddedArrayCopy,
     /// A `cbuffer` has members with `packoffset`.
     PackOffsets,
+    /// A buffer has members with `[[vk::offset]]`.
+    VulkanOffsets,
     /// A loop with `[unroll]` ends at a value that is known only at run time.
     OpenUnrolling,
     /// A struct with an `Atomic` in it is assigned, or passed by value.

@@ -129,6 +129,10 @@ fn missing_code(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
         (Effect::NoCase, _) | (Effect::Operation(Operation::PassedOn), Spirv | Glsl | Metal | Wgsl) => {
             lacking(obstacle, "has no code there")
         }
+        // GLSL has an extension for it, and C++ and CUDA may link a body in.
+        (Effect::Operation(Operation::BoundInstruction), Hlsl | Metal | Wgsl) => {
+            lacking(obstacle, "is a SPIR-V instruction, and has no code there")
+        }
         (Effect::Operation(Operation::InlineSpirv), target) if target != Spirv => {
             lacking(obstacle, "has inline SPIR-V outside a `case spirv:`")
         }

@@ -142,6 +142,7 @@ impl Builder<'_> {
                     let place = Place { site: block.name_site(db), node: None };
                     self.push_at(place, Step::Has(Effect::Operation(Operation::PackOffsets)));
                 }
+                self.vulkan_offsets(block, block);
                 self.mixed_block(block);
                 let is_push_constant = is_pushed && !ty.is_resource();
                 effects.push(Effect::Resource(ResourceDeclaration { is_push_constant, ..declaration() }));
@@ -162,7 +163,22 @@ impl Builder<'_> {
             Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
         }
         for effect in effects {
+            if let Effect::Resource(resource) = effect
+                && let Some((contents, _)) = types::contents(resource)
+                && let Some(named) = contents.as_named().filter(|named| !named.def.is_builtin())
+            {
+                self.vulkan_offsets(def, named.def);
+            }
             self.declares(Step::Has(effect));
+        }
+    }
+
+    /// `holder` declares the buffer's members.
+    fn vulkan_offsets(&mut self, buffer: Def, holder: Def) {
+        let (scope, db) = (self.scope, self.scope.db);
+        if holder.children(db).any(|member| scope.bindings(member).offset().is_some()) {
+            let place = Place { site: buffer.name_site(db), node: None };
+            self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
         }
     }
 
@@ -196,6 +212,9 @@ impl Builder<'_> {
     fn prototype(&mut self, item: &Item) {
         let (db, attribute) = (self.scope.db, |name| item.decorations.attribute(name));
         let effect = if let Some(instruction) = attribute("vk_spirv_instruction") {
+            if !self.def.is_builtin() && attribute("__target_intrinsic").is_none() {
+                self.declares(Step::Has(Effect::Operation(Operation::BoundInstruction)));
+            }
             if !self.def.is_builtin()
                 && instruction.args.len() == 1
                 && let Some(opcode) = integer_argument(&item.code, instruction)

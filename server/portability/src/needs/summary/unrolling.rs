@@ -128,15 +128,7 @@ impl Builder<'_> {
 
     /// The compiler unrolls a loop before it inlines the function, and before it unrolls the loops around it.
     fn is_known_too_late(&self, node: NodeId, bound: NodeId) -> bool {
-        let (ir, bound) = (self.ir, self.liveness.source(bound));
-        let value = match (ir[bound].kind, ir.operands(bound)) {
-            (NodeKind::Operator(operator), &[value, offset])
-                if matches!(operator.as_str(), "+" | "-") && self.liveness.is_constant(offset) =>
-            {
-                value
-            }
-            _ => bound,
-        };
+        let (ir, value) = (self.ir, self.without_offset(bound));
         if let NodeKind::Local(local) = ir[ir.written(value)].kind
             && matches!(ir[local].kind, LocalKind::Param(..))
         {
@@ -145,6 +137,25 @@ impl Builder<'_> {
             return !is_inlined_first && !self.liveness.is_changed(local);
         }
         self.loop_counted_by(node, value).is_some()
+    }
+
+    /// A value without the constant that is added to it, or taken from it.
+    pub(super) fn without_offset(&self, bound: NodeId) -> NodeId {
+        let (ir, bound) = (self.ir, self.liveness.source(bound));
+        match (ir[bound].kind, ir.operands(bound)) {
+            (NodeKind::Operator(operator), &[value, offset])
+                if matches!(operator.as_str(), "+" | "-") && self.liveness.is_constant(offset) =>
+            {
+                value
+            }
+            _ => bound,
+        }
+    }
+
+    /// DXC unrolls the loops with `[unroll]` before any other, so the counters of those are still variables.
+    pub(super) fn is_counter_of_rolled_loop(&self, node: NodeId, value: NodeId) -> bool {
+        let is_rolled = |outer| self.loop_attribute(outer, "unroll").is_none() && self.most_turns(outer).is_none();
+        self.loop_counted_by(node, value).is_some_and(is_rolled)
     }
 
     /// The loop around `node` whose counter `value` is.

@@ -32,7 +32,9 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             );
             miscompiled(Obstacle::Type(ty), predicate)
         }
-        Effect::Operation(Operation::PackOffsets) => pack_offsets::verdict(checker, reached.found.place.site.def),
+        Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
+            pack_offsets::verdict(checker, reached.found.place.site.def)
+        }
         Effect::Stored(Scalar::Bool, StorageClass::InputOutput) => {
             lacking(Obstacle::Type(Ty::bool()), "cannot pass a `bool` between stages there")
         }

@@ -1,4 +1,4 @@
-//! The members of a `cbuffer` that `packoffset` puts where a target cannot have them.
+//! The members of a buffer that `packoffset` or `[[vk::offset]]` puts where a target cannot have them.
 
 use capabilities::Target;
 use itertools::Itertools;

@@ -49,7 +49,9 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             Obstacle::OutlinedCall,
             "passes the address of a struct to a function, which becomes invalid code there: use an `inout` parameter",
         ),
-        Effect::Operation(Operation::PackOffsets) => pack_offsets::verdict(checker, reached.found.place.site.def),
+        Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
+            pack_offsets::verdict(checker, reached.found.place.site.def)
+        }
         Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
         _ => None,
     };

@@ -9,7 +9,7 @@ use semantics::resource::{ResourceKind, Texture};
 use semantics::{Shape, Site, Ty};
 use syntax::ast::Scalar;
 
-use super::{Checker, Verdict, has_group, lacking, miscompiled, missing_type};
+use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, missing_type};
 use crate::needs::interface::{Role, is_ray_tracing};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, Effect, Operation, ResourceDeclaration};
@@ -31,6 +31,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             "has no instruction for `double` there",
         ),
         Effect::Resource(declaration) => declared(declaration),
+        Effect::Intrinsic(..) => selection(Call::of(reached.found.effect)?),
         Effect::Atomic(AtomicOperation::CompareExchange, ty) if ty.as_scalar()?.is_float() => {
             not_atomic(ty.as_scalar()?)
         }
@@ -42,6 +43,15 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         }
         _ => None,
     }
+}
+
+/// Even a constant condition is not folded.
+fn selection(call: Call) -> Option<Verdict> {
+    let kind = call.operands.last()?.resource_kind()?;
+    if call.name != "select" || !matches!(kind, ResourceKind::Texture | ResourceKind::Sampler) {
+        return None;
+    }
+    lacking(Obstacle::Construct, "cannot choose between textures or samplers there: use each in a branch of its own")
 }
 
 fn is_integer_matrix(ty: Ty) -> bool {

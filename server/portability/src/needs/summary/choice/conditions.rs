@@ -76,8 +76,8 @@ impl Builder<'_> {
         let is_negation = matches!(self.ir[first].kind, NodeKind::Operator(_)) && self.ir.operands(first).len() == 1;
         match (self.liveness.is_constant(first), self.liveness.is_constant(limit)) {
             (true, true) => stride.is_some_and(is_open),
-            (true, false) => is_open(limit),
-            (false, true) => is_open(first),
+            (true, false) => is_open(limit) || self.is_counter_of_rolled_loop(node, limit),
+            (false, true) => is_open(first) || self.is_counter_of_rolled_loop(node, self.without_offset(first)),
             // With both bounds open, DXC manages only loops such as `for (i = id.x; i < id.x + 4; i++)`.
             (false, false) => is_open(limit) && (is_negation || includes_limit || self.reads_global(limit)),
         }
