@@ -56,8 +56,9 @@ pub fn check(
         };
         let mut tasks = Batch { paths: &together, ..batch }.tasks();
         tasks.retain(|task| !is_of_another_portion(task));
-        let mut lists = vec![batch.findings(&tasks)];
-        lists.extend(check_apart(Batch { paths: &apart, ..batch }, sizes.apart));
+        // These go first, since they give their memory back.
+        let mut lists = check_apart(Batch { paths: &apart, ..batch }, sizes.apart);
+        lists.push(batch.findings(&tasks));
         findings.reserve(lists.iter().map(Vec::len).sum());
         let found = lists.into_iter().flatten();
         findings.extend(found.map(|finding| Finding { remedy: None, refusal: None, reason: None, ..finding }));
