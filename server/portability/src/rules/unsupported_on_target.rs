@@ -11,9 +11,9 @@ mod glsl;
 mod hlsl;
 mod kernels;
 mod linked_varyings;
+mod member_offsets;
 mod metal;
 mod names;
-mod pack_offsets;
 mod spirv;
 mod struct_varyings;
 mod textures;
@@ -131,7 +131,7 @@ fn missing_code(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
         }
         // GLSL has an extension for it, and C++ and CUDA may link a body in.
         (Effect::Operation(Operation::BoundInstruction), Hlsl | Metal | Wgsl) => {
-            lacking(obstacle, "is a SPIR-V instruction, and has no code there")
+            lacking(obstacle, "is a SPIR-V instruction, and has no code there: call it under `case spirv:`")
         }
         (Effect::Operation(Operation::InlineSpirv), target) if target != Spirv => {
             lacking(obstacle, "has inline SPIR-V outside a `case spirv:`")

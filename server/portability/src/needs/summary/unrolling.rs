@@ -152,7 +152,7 @@ impl Builder<'_> {
         }
     }
 
-    /// DXC unrolls the loops with `[unroll]` before any other, so the counters of those are still variables.
+    /// When DXC acts on `[unroll]`, the counter of an outer loop without it is still a variable.
     pub(super) fn is_counter_of_rolled_loop(&self, node: NodeId, value: NodeId) -> bool {
         let is_rolled = |outer| self.loop_attribute(outer, "unroll").is_none() && self.most_turns(outer).is_none();
         self.loop_counted_by(node, value).is_some_and(is_rolled)

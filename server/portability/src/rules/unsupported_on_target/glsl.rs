@@ -8,7 +8,7 @@ use semantics::Ty;
 use semantics::resource::{ResourceAccess, ResourceKind, TypeClass};
 use syntax::ast::{ItemKind, Scalar};
 
-use super::{Call, Checker, Verdict, lacking, miscompiled, missing_type, pack_offsets, vulkan};
+use super::{Call, Checker, Verdict, lacking, member_offsets, miscompiled, missing_type, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Place, ResourceDeclaration, Selection};
@@ -33,7 +33,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             miscompiled(Obstacle::Type(ty), predicate)
         }
         Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
-            pack_offsets::verdict(checker, reached.found.place.site.def)
+            member_offsets::verdict(checker, reached.found.place.site.def)
         }
         Effect::Stored(Scalar::Bool, StorageClass::InputOutput) => {
             lacking(Obstacle::Type(Ty::bool()), "cannot pass a `bool` between stages there")

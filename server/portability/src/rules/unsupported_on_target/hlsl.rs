@@ -11,7 +11,7 @@ mod varyings;
 
 use semantics::Def;
 
-use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, pack_offsets};
+use super::{Call, Checker, Verdict, has_group, lacking, member_offsets, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::step::{ConstantFault, Effect, Operation, Selection};
 use crate::refusal::{Obstacle, ShaderModel};
@@ -59,7 +59,7 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
         {
             lacking(Construct, "is `[noinline]`, so it can take and return only scalars there")
         }
-        Operation::PackOffsets => pack_offsets::verdict(checker, declaration),
+        Operation::PackOffsets => member_offsets::verdict(checker, declaration),
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
         Operation::MeshOutputParameter => {

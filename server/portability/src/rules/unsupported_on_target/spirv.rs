@@ -8,7 +8,7 @@ use semantics::resource::{ResourceKind, Texture};
 use syntax::ast::Scalar;
 
 use super::varyings::{is_matrix, scalar_of};
-use super::{Call, Checker, Verdict, has_group, lacking, miscompiled, pack_offsets, textures, vulkan};
+use super::{Call, Checker, Verdict, has_group, lacking, member_offsets, miscompiled, textures, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::needs::reach::Reached;
@@ -50,7 +50,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             "passes the address of a struct to a function, which becomes invalid code there: use an `inout` parameter",
         ),
         Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
-            pack_offsets::verdict(checker, reached.found.place.site.def)
+            member_offsets::verdict(checker, reached.found.place.site.def)
         }
         Effect::Intrinsic(..) => call(checker.entry_point.stage, Call::of(reached.found.effect)?),
         _ => None,

@@ -76,6 +76,7 @@ impl Builder<'_> {
         let is_negation = matches!(self.ir[first].kind, NodeKind::Operator(_)) && self.ir.operands(first).len() == 1;
         match (self.liveness.is_constant(first), self.liveness.is_constant(limit)) {
             (true, true) => stride.is_some_and(is_open),
+            // DXC manages `i < outer + 1` as a limit, but not `outer + 1` as a start.
             (true, false) => is_open(limit) || self.is_counter_of_rolled_loop(node, limit),
             (false, true) => is_open(first) || self.is_counter_of_rolled_loop(node, self.without_offset(first)),
             // With both bounds open, DXC manages only loops such as `for (i = id.x; i < id.x + 4; i++)`.
