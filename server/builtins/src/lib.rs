@@ -109,6 +109,14 @@ impl BuiltinModule {
         }
     }
 
+    /// Leaves the rest of the item undecoded.
+    pub fn kind(&self, id: ItemId) -> ItemKind {
+        match &self.0 {
+            Storage::Packed { index, .. } => index.kind(id),
+            Storage::Source { source, .. } => source.parse.tree[id].kind,
+        }
+    }
+
     /// The top-level items of that name, in order of declaration.
     pub fn named(&self, name: &str) -> Vec<ItemId> {
         match &self.0 {

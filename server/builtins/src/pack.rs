@@ -49,6 +49,11 @@ impl<'a> Packed<'a> {
         postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
     }
 
+    pub(crate) fn kind(&self, id: ItemId) -> ItemKind {
+        let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
+        postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
+    }
+
     pub(crate) fn set_index(&self, id: ItemId) -> Option<usize> {
         let [_, set, _, _] = rows(self.item_table)[id.0 as usize];
         number(set).checked_sub(1)

@@ -42,8 +42,10 @@ impl Capability {
 
     /// The stage that `[shader("NAME")]` selects. `None` is E36116.
     pub fn entry_point_stage(self) -> Option<Stage> {
-        let stages = self.set().groups().iter().fold(StageSet::EMPTY, |all, group| all | group.stages);
-        stages.iter().exactly_one().ok()
+        *self.facts().entry_point_stage.get_or_init(|| {
+            let stages = self.set().groups().iter().fold(StageSet::EMPTY, |all, group| all | group.stages);
+            stages.iter().exactly_one().ok()
+        })
     }
 
     /// The stage that this selects as a label of `__stage_switch`. `None` is E31100.

@@ -54,6 +54,7 @@ pub(crate) struct CapabilityFacts {
     pub(crate) name: &'static str,
     pub(crate) text: &'static str,
     pub(crate) set: OnceLock<CapabilitySet>,
+    pub(crate) entry_point_stage: OnceLock<Option<Stage>>,
 }
 
 impl Table {
@@ -70,8 +71,14 @@ impl Table {
         let stage = |stage: Stage| {
             by_atom(stages).find(|(_, names)| lists(names, stage.name())).expect("the table has every stage")
         };
-        let capabilities: Vec<_> =
-            records(capabilities).map(|(name, text)| CapabilityFacts { name, text, set: OnceLock::new() }).collect();
+        let capabilities: Vec<_> = records(capabilities)
+            .map(|(name, text)| CapabilityFacts {
+                name,
+                text,
+                set: OnceLock::new(),
+                entry_point_stage: OnceLock::new(),
+            })
+            .collect();
         Self {
             capability_by_name: capabilities.iter().map(|facts| facts.name).zip(0..).collect(),
             capabilities,

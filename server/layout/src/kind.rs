@@ -212,7 +212,11 @@ pub(crate) struct Starts(SmallVec<[Start; 1]>);
 impl Clone for Starts {
     #[inline]
     fn clone(&self) -> Starts {
-        Starts(SmallVec::from_slice(&self.0))
+        Starts(match *self.0 {
+            [] => SmallVec::new(),
+            [only] => SmallVec::from_buf([only]),
+            _ => SmallVec::from_slice(&self.0),
+        })
     }
 }
 

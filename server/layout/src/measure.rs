@@ -398,12 +398,14 @@ fn assuming(layout: TypeLayout, assumption: Option<Assumption>) -> TypeLayout {
 }
 
 /// Data, of a size that is not known.
+#[cold]
 fn unknown_size(ty: Ty, dependency: Dependency) -> TypeLayout {
     let unknown = Count::Unknown(dependency);
     TypeLayout::new(ty, Extent { size: unknown, alignment: unknown }, Form::Opaque)
 }
 
 /// Anything at all: it may hold resources too.
+#[cold]
 fn unknown_type(ty: Ty, dependency: Dependency) -> TypeLayout {
     let mut layout = unknown_size(ty, dependency);
     layout.usage.doubt = Some(dependency);

@@ -115,18 +115,19 @@ pub(crate) struct Report<'a> {
 
 impl Report<'_> {
     fn finish(self) -> Vec<Finding> {
-        let mut findings: Vec<_> =
-            self.findings.into_iter().filter_map(|finding| self.build.warnings.apply(finding)).collect();
+        let mut findings = self.findings;
+        findings.retain_mut(|finding| self.build.warnings.keep(finding));
         for finding in findings.iter_mut().filter(|finding| finding.labels.is_empty()) {
             let requests = self.build.targets.iter().filter(|request| finding.targets.contains(&request.target));
             finding.labels = crate::wording::distinct(requests.map(TargetRequest::target_label));
         }
-        findings.sort_by_key(|finding| finding.location.map(|location| (location.file, location.range.start())));
+        findings.sort_by_cached_key(|finding| finding.location.map(|location| (location.file, location.range.start())));
         findings.dedup();
         syntax::compact(&mut findings);
         findings
     }
 
+    #[cold]
     fn diagnostic(&mut self, diagnostic: &Diagnostic) {
         let note =
             |(message, site): &(String, Site)| Note { message: message.clone(), location: site.location(self.db) };
@@ -139,6 +140,7 @@ impl Report<'_> {
         self.add(diagnostic.site, finding);
     }
 
+    #[cold]
     fn error(&mut self, code: Code, site: Site, message: String) {
         self.add(site, Finding::error(code, message));
     }

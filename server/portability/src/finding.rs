@@ -212,10 +212,12 @@ impl Finding {
         self.variants.as_ref().and_then(|variants| text.strip_suffix(&format!(" ({variants})"))).unwrap_or(text)
     }
 
+    #[cold]
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Finding {
         Finding::new(code, Severity::Error, message, None)
     }
 
+    #[cold]
     pub(crate) fn warning(code: Code, message: impl Into<String>) -> Finding {
         Finding::new(code, Severity::Warning, message, None)
     }

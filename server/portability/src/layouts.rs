@@ -133,6 +133,7 @@ enum Mending {
 }
 
 impl Fault {
+    #[cold]
     fn warning(code: Code, site: Site, message: String) -> Fault {
         Fault {
             code,
@@ -146,6 +147,7 @@ impl Fault {
         }
     }
 
+    #[cold]
     fn error(code: Code, site: Site, message: String) -> Fault {
         Fault { severity: Severity::Error, ..Fault::warning(code, site, message) }
     }
@@ -266,17 +268,26 @@ impl Program {
     }
 }
 
+/// A small program's layouts are kept with its survey, since its fixes and some rules ask for them again.
+const MOST_KEPT_VARIABLES: usize = 64;
+
 /// All that the checks need of a module's layouts, which are themselves too large to keep for every module and target.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Default)]
 pub(crate) struct Survey {
     faults: Vec<Fault>,
     /// For each target that has any, the fragment shader's inputs that the vertex shader does not supply.
     unsupplied: Vec<(Target, Vec<Fault>)>,
     /// The targets on which two parameters share a slot, whether or not they are used.
     with_clashes: Vec<LayoutTarget>,
+    kept: Vec<TargetLayout>,
 }
 
 impl Survey {
+    /// None if it has to be worked out again.
+    pub(crate) fn kept(&self, target: &LayoutTarget) -> Option<Arc<ProgramLayout>> {
+        self.kept.iter().find(|laid| laid.target == *target).map(|laid| laid.program.clone())
+    }
+
     pub(crate) fn has_clashes(&self, request: &TargetRequest) -> bool {
         !self.with_clashes.is_empty() && self.with_clashes.contains(&request.layout_target())
     }
@@ -291,7 +302,7 @@ pub(crate) fn survey<'db>(
     take_survey(db, program(db, module, entry_points, requests))
 }
 
-#[salsa::tracked(returns(ref))]
+#[salsa::tracked(returns(ref), no_eq)]
 fn take_survey(db: &dyn Db, program: Program) -> Survey {
     let (module, entry_points) = (program.module(db), program.entry_points(db));
     let scope = Scope::of_module(db, module);
@@ -329,6 +340,8 @@ fn take_survey(db: &dyn Db, program: Program) -> Survey {
     }
     survey.faults.extend(differs::check(db, module, &running));
     survey.faults.extend(varyings::vertex_inputs(scope, entry_points, &running));
+    running.retain(|laid| laid.program.variables.len() <= MOST_KEPT_VARIABLES && !laid.target.is_kernel_language());
+    survey.kept = running;
     survey
 }
 

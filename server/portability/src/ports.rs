@@ -15,6 +15,7 @@ use self::interface::Interface;
 pub(crate) use self::style::{attaches_braces, with_attached_braces};
 use crate::entry_point::{EntryPoint, entry_points};
 use crate::finding::Finding;
+use crate::layouts::{Survey, survey};
 use crate::refusal::Refusal;
 use crate::request::Build;
 
@@ -33,6 +34,12 @@ pub(crate) struct Case<'a> {
     pub(crate) refusal: Refusal,
 }
 
+impl<'a> Case<'a> {
+    fn survey(self) -> &'a Survey {
+        survey(self.db, self.module, self.entry_points.to_vec(), &self.build.targets)
+    }
+}
+
 /// Gives each refusal its ports, ahead of its other fixes.
 pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut [Finding]) {
     if findings.iter().all(|finding| finding.refusal.is_none()) {
@@ -44,8 +51,11 @@ pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mu
         let entry_point = entry_points.iter().find(|entry| Some(scope.name(entry.def)) == finding.entry_point);
         let (Some(refusal), Some(&entry_point)) = (finding.refusal, entry_point) else { continue };
         let case = Case { db, module, build, entry_point, entry_points, targets: &finding.targets, refusal };
-        let mut fixes = Vec::from_iter(interface.fix(case));
+        let mut fixes = interface.fix(case).map_or_else(Vec::new, |fix| vec![fix]);
         fixes.extend(code::fixes(case));
-        finding.fixes.splice(..0, fixes);
+        if !fixes.is_empty() {
+            fixes.append(&mut finding.fixes);
+            finding.fixes = fixes;
+        }
     }
 }

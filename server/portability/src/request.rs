@@ -186,21 +186,26 @@ impl TargetRequest {
 impl Warnings {
     /// The finding as these flags leave it; none if it is disabled.
     pub fn apply(&self, mut finding: Finding) -> Option<Finding> {
+        self.keep(&mut finding).then_some(finding)
+    }
+
+    /// As [`Warnings::apply`], in place.
+    pub fn keep(&self, finding: &mut Finding) -> bool {
         if self.skipped.contains(&finding.code) {
-            return None;
+            return false;
         }
         if finding.severity != Severity::Warning {
-            return Some(finding);
+            return true;
         }
         // As in slangc, a warning that is raised by its own name is never dropped.
         let is_raised = self.as_errors.iter().any(|text| finding.code.is_named(text));
         if !is_raised && self.disabled.iter().any(|text| finding.code.is_named(text)) {
-            return None;
+            return false;
         }
         if is_raised || self.as_errors.iter().any(|text| text == "all") {
             finding.severity = Severity::Error;
         }
-        Some(finding)
+        true
     }
 }
 

@@ -20,8 +20,11 @@ mod unbound_resource;
 mod undeclared_spirv_capability;
 mod unsupported_on_target;
 
+use std::sync::Arc;
+
 use capabilities::{Stage, Target};
 use itertools::Itertools;
+use layout::ProgramLayout;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, Site};
 use smallvec::SmallVec;
@@ -32,9 +35,9 @@ pub use self::abort::ABORT_NOTE;
 pub(crate) use self::dxc_attribute_ignored::replace_unknown_attributes;
 pub(crate) use self::unsupported_on_target::{has_stage, is_watched};
 use crate::codes;
-use crate::entry_point::EntryPoint;
+use crate::entry_point::{EntryPoint, entry_points};
 use crate::finding::{Finding, Fix, Note, Reason};
-use crate::layouts::Survey;
+use crate::layouts::{Survey, TargetLayout};
 use crate::needs::Trace;
 use crate::needs::demands::Shader;
 use crate::needs::instance::Use;
@@ -273,6 +276,14 @@ impl Checker<'_> {
         }
     }
 
+    /// That of the whole program, on this target.
+    fn layout(&self) -> Arc<ProgramLayout> {
+        let (db, module) = (self.db, self.entry_point.def.module);
+        self.survey.kept(&self.request.layout_target()).unwrap_or_else(|| {
+            TargetLayout::of_request(db, module, &entry_points(db, module, self.build), self.request).program
+        })
+    }
+
     /// The calls and switches that are reported as unavailable.
     fn unavailable_places(&self) -> FxHashSet<Place> {
         if self.unavailable.is_empty() {
@@ -285,16 +296,19 @@ impl Checker<'_> {
         self.reach.uses.iter().map(|reached| &reached.found).filter(is_reported).map(|found| found.place).collect()
     }
 
+    #[cold]
     fn fault(&mut self, code: Code, severity: Severity, trace: Trace, reason: String) -> &mut Fault {
         self.faults.push(Fault::new(code, severity, trace, reason));
         self.faults.last_mut().expect("it was just added")
     }
 
+    #[cold]
     fn error(&mut self, code: Code, reached: Reached, reason: String) -> &mut Fault {
         self.fault(code, Severity::Error, self.reach.trace(reached), reason)
     }
 
     /// A fault of the entry point's own declaration.
+    #[cold]
     fn error_at(&mut self, code: Code, site: Site, reason: String) {
         self.fault(code, Severity::Error, Trace::at(site), reason);
     }

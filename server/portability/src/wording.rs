@@ -8,6 +8,7 @@ use semantics::{Db, Def};
 use smallvec::SmallVec;
 use syntax::ast::ItemKind;
 
+#[cold]
 pub(crate) fn quoted(text: impl Display) -> String {
     // `format!` would start with no room, and grow twice.
     let mut quoted = String::with_capacity(32);

@@ -46,7 +46,7 @@ pub fn check(
             project.forget_configurations();
         }
         let batch = Batch { db, project, paths, entry_points: &[], progress };
-        let (apart, together) = set_apart(batch, sizes.apart);
+        let (apart, mut tasks) = set_apart(batch, sizes.apart);
         let is_of_another_portion = |task: &Task| {
             let root = task.context.root;
             portions.len() > 1
@@ -54,20 +54,26 @@ pub fn check(
                 && named.contains(&root)
                 && project.context(db.upcast(), root).module == task.context.module
         };
-        let mut tasks = Batch { paths: &together, ..batch }.tasks();
         tasks.retain(|task| !is_of_another_portion(task));
         // These go first, since they give their memory back.
         let mut lists = check_apart(Batch { paths: &apart, ..batch }, sizes.apart);
         lists.push(batch.findings(&tasks));
         findings.reserve(lists.iter().map(Vec::len).sum());
-        let found = lists.into_iter().flatten();
-        findings.extend(found.map(|finding| Finding { remedy: None, refusal: None, reason: None, ..finding }));
+        for mut list in lists {
+            list.iter_mut().for_each(keep_what_is_shown);
+            findings.append(&mut list);
+        }
     }
     Batch { db, project, paths, entry_points: &[], progress }.arranged(findings)
 }
 
-/// The files that share no analysis with any other, if they fill several portions, and then the rest.
-fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<Utf8PathBuf>) {
+/// The rest speaks of declarations, which do not outlast their database.
+fn keep_what_is_shown(finding: &mut Finding) {
+    (finding.remedy, finding.refusal, finding.reason) = (None, None, None);
+}
+
+/// The files that share no analysis with any other, if they fill several portions, and then the tasks of the rest.
+fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<Task>) {
     let db = batch.db.upcast();
     let stands_alone = |path: &Utf8PathBuf| !is_header(path) && !may_name_files(db.text(db.file(path)));
     let (mut apart, others): (Vec<_>, Vec<_>) = batch.paths.iter().cloned().partition(stands_alone);
@@ -78,12 +84,15 @@ fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<U
         let needed: FxHashSet<_> = needed.into_iter().flatten().flatten().collect();
         apart.retain(|path| !needed.contains(&db.file(path)));
         if fill_portions(&apart) {
+            if apart.len() + others.len() == batch.paths.len() {
+                return (apart, tasks);
+            }
             let taken: FxHashSet<_> = apart.iter().map(|path| path.as_str()).collect();
-            let together = batch.paths.iter().filter(|path| !taken.contains(path.as_str())).cloned().collect();
-            return (apart, together);
+            let together = batch.paths.iter().filter(|path| !taken.contains(path.as_str())).cloned().collect_vec();
+            return (apart, Batch { paths: &together, ..batch }.tasks());
         }
     }
-    (Vec::new(), batch.paths.to_vec())
+    (Vec::new(), batch.tasks())
 }
 
 /// It may take a comment for code, which costs only time.
@@ -100,7 +109,9 @@ fn check_apart(batch: Batch<'_>, portion_bytes: usize) -> Vec<Vec<Finding>> {
     let project = batch.project;
     let results = parallel::map(batch.db, batch.progress, "Checking", &portions, |db, paths| {
         let batch = Batch { db: &db.fork(), project: &project.fork(), paths, entry_points: &[], progress: &NoProgress };
-        batch.findings(&batch.tasks())
+        let mut findings = batch.findings(&batch.tasks());
+        findings.iter_mut().for_each(keep_what_is_shown);
+        findings
     });
     let or_panic = |(paths, result): (&[Utf8PathBuf], Result<_, String>)| {
         result.unwrap_or_else(|panic| vec![internal_error(batch.db.upcast().file(&paths[0]), &panic)])

@@ -39,10 +39,10 @@ impl Project {
     }
 
     /// Applies suppression comments and rule levels. `root` is the file whose analysis gave the findings.
-    pub fn wanted(&self, db: &dyn Db, root: FileId, findings: Vec<Finding>) -> Vec<Finding> {
+    pub fn wanted(&self, db: &dyn Db, root: FileId, mut findings: Vec<Finding>) -> Vec<Finding> {
         let mut filter = Filter::new(db, self.used_suppressions.get());
-        let unsuppressed = findings.into_iter().filter(|finding| !filter.suppresses(finding));
-        unsuppressed.filter_map(|finding| self.at_its_level(db, root, finding)).collect()
+        findings.retain_mut(|finding| !filter.suppresses(finding) && self.set_level(db, root, finding));
+        findings
     }
 
     /// Leaves one finding for each macro that the host seems to define, which says how to set it.
@@ -55,7 +55,8 @@ impl Project {
         matches!(finding.code, codes::MISSING_FILE | codes::MISSING_HEADER | codes::UNDEFINED_NAME)
     }
 
-    pub(crate) fn at_its_level(&self, db: &dyn Db, root: FileId, mut finding: Finding) -> Option<Finding> {
+    /// False if the finding is switched off.
+    pub(crate) fn set_level(&self, db: &dyn Db, root: FileId, finding: &mut Finding) -> bool {
         let configuration = self.configuration(db, root);
         let elsewhere = finding.location.filter(|location| location.file != root);
         let own = elsewhere.map(|location| self.configuration(db, location.file));
@@ -64,7 +65,7 @@ impl Project {
             _ => &configuration.levels,
         };
         if levels.is_empty() {
-            return configuration.build.warnings.apply(finding);
+            return configuration.build.warnings.keep(finding);
         }
         let severity_on = |label: Option<&TargetLabel>| {
             let name = label.and_then(|label| label.name);
@@ -79,16 +80,18 @@ impl Project {
             }
         };
         if finding.labels.is_empty() {
-            finding.severity = severity_on(None)?;
+            let Some(severity) = severity_on(None) else { return false };
+            finding.severity = severity;
         } else {
             // Only a finding about layout is shared by targets of different levels. The gravest holds.
             let kept =
                 finding.labels.iter().filter_map(|label| Some((severity_on(Some(label))?, *label))).collect_vec();
-            finding.severity = kept.iter().map(|(severity, _)| *severity).min()?;
+            let Some(gravest) = kept.iter().map(|(severity, _)| *severity).min() else { return false };
+            finding.severity = gravest;
             finding.labels = kept.into_iter().map(|(_, label)| label).collect();
             finding.targets.retain(|target| finding.labels.iter().any(|label| label.target == *target));
         }
-        configuration.build.warnings.apply(finding)
+        configuration.build.warnings.keep(finding)
     }
 
     /// Rewords a missing file that is in fact one of several.

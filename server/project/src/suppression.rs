@@ -108,7 +108,9 @@ impl Batch<'_> {
                 let comments = Comments::new(db.text(file));
                 let found = comments.suppressions.into_iter().filter(is_unused).map(|it| unused_finding(file, &it));
                 // Not through `wanted`, where a bare `ignore` would silence the finding about itself.
-                unused.extend(found.filter_map(|finding| project.at_its_level(db, task.context.root, finding)));
+                unused.extend(found.filter_map(|mut finding| {
+                    project.set_level(db, task.context.root, &mut finding).then_some(finding)
+                }));
             }
         }
         unused

@@ -279,14 +279,17 @@ impl<'a> Checker<'a> {
         Checker::new(scope, def, def.header_ir(scope.db), found)
     }
 
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         self.found.diagnostics.push(diagnostic);
     }
 
+    #[cold]
     fn error(&mut self, code: syntax::Code, subject: impl Subject, message: impl Into<String>) {
         self.report(Diagnostic::error(code, subject.site(self), message));
     }
 
+    #[cold]
     fn warning(&mut self, code: syntax::Code, subject: impl Subject, message: impl Into<String>) {
         self.report(Diagnostic::warning(code, subject.site(self), message));
     }
@@ -299,6 +302,7 @@ impl<'a> Checker<'a> {
         self.scope.item(def).name.name
     }
 
+    #[cold]
     fn show(&self, ty: Ty) -> String {
         ty.display(self.scope.db).to_string()
     }

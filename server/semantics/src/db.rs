@@ -220,7 +220,7 @@ impl Database {
     /// would reach only one of the two.
     pub fn fork(&self) -> Database {
         assert!(self.is_frozen(), "only a frozen database has forks");
-        Database::empty(self.files.catalogue.clone(), Some(FrozenModules::new()), self.log.clone())
+        Database::empty(self.files.catalogue.clone(), Some(FrozenModules::of_fork()), self.log.clone())
     }
 
     pub fn is_frozen(&self) -> bool {

@@ -132,6 +132,11 @@ impl ModuleId {
         self.data(db).is_incomplete
     }
 
+    /// False if nothing is `extern` in it, or in what it imports, directly or not.
+    pub fn may_have_externs(self, db: &dyn Db) -> bool {
+        self.data(db).may_have_externs
+    }
+
     /// It has no source. At most its declarations are known, without their bodies and attributes.
     pub fn is_precompiled(self, db: &dyn Db) -> bool {
         !self.is_builtin() && self.data(db).is_precompiled

@@ -86,6 +86,7 @@ pub enum Remedy {
 }
 
 impl Diagnostic {
+    #[cold]
     pub fn error(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
             code,
@@ -98,6 +99,7 @@ impl Diagnostic {
         }
     }
 
+    #[cold]
     pub fn warning(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, site, message) }
     }

@@ -20,6 +20,7 @@ use crate::unit::Unit;
 const PAGE_LENGTH: usize = 128;
 /// Units with later ids are left to salsa.
 const PAGES: usize = 4096;
+const PAGES_OF_FORK: usize = 128;
 
 type Page = [OnceLock<Entry>; PAGE_LENGTH];
 
@@ -67,6 +68,11 @@ impl Declaration {
 impl FrozenModules {
     pub(crate) fn new() -> FrozenModules {
         FrozenModules((0..PAGES).map(|_| OnceLock::new()).collect())
+    }
+
+    /// A fork holds a few files, and there are many forks.
+    pub(crate) fn of_fork() -> FrozenModules {
+        FrozenModules((0..PAGES_OF_FORK).map(|_| OnceLock::new()).collect())
     }
 
     #[inline]

@@ -199,6 +199,7 @@ impl<'db> Lowerer<'db> {
         self.ir[node].ty
     }
 
+    #[cold]
     fn show(&self, ty: Ty) -> String {
         ty.display(self.db()).to_string()
     }
@@ -225,6 +226,7 @@ impl<'db> Lowerer<'db> {
         if is_place { self.place(kind, ty, at, operands) } else { self.node(kind, ty, at, operands) }
     }
 
+    #[cold]
     fn error_node(&mut self, at: impl Into<At>, operands: &[NodeId]) -> NodeId {
         self.node(NodeKind::Error, Ty::error(), at, operands)
     }
@@ -240,10 +242,12 @@ impl<'db> Lowerer<'db> {
         Site { def: self.def, part: self.part, span, anchor }
     }
 
+    #[cold]
     fn report(&mut self, diagnostic: Diagnostic) {
         self.ir.diagnostics.push(diagnostic);
     }
 
+    #[cold]
     fn error(&mut self, code: syntax::Code, at: impl Into<At>, message: impl Into<String>) {
         self.report(Diagnostic::error(code, self.site(at), message));
     }
@@ -372,6 +376,12 @@ pub(crate) fn body(db: &dyn Db, def: Def) -> Ir {
     lowerer.ir.nodes.reserve(size);
     lowerer.ir.operands.reserve(size);
     lowerer.ir.references.reserve(size / 2);
+    lowerer.ir.member_accesses.reserve(size / 4);
+    lowerer.ir.call_sites.reserve(size / 8);
+    let names = item.params.len() + body.code.stmts.len() / 2;
+    lowerer.ir.locals.reserve(names);
+    lowerer.hidden.reserve(names);
+    lowerer.bindings.reserve(names);
     let storage = if item.kind == ItemKind::Accessor { scope.parent(def) } else { None };
     if let Some(storage) = storage {
         lowerer.declare_parameters(storage);

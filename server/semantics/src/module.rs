@@ -46,6 +46,8 @@ pub(crate) struct Module {
     pub(crate) sees_glsl: bool,
     pub(crate) is_incomplete: bool,
     pub(crate) is_precompiled: bool,
+    /// False if nothing is `extern` in it, or in what it imports, directly or not.
+    pub(crate) may_have_externs: bool,
     /// As in [`CompileOptions`].
     pub(crate) no_short_circuit: bool,
     pub(crate) unknown_image_formats: bool,
@@ -107,6 +109,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
         let tree = unit.item_tree(db).clone();
         let first = count;
         count += tree.items.len() as u32;
+        module.may_have_externs |= tree.items.iter().any(|item| item.decorations.modifiers.contains(Modifiers::EXTERN));
         module.parts.push(ModulePart { unit, tree, first });
         module.exports_incomplete |= lacks_text(db, unit);
     }
@@ -128,6 +131,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
         match import.module {
             Some(id) if id.primary_unit().is_some_and(|unit| closes_cycle(db, primary, unit)) => {
                 module.cyclic_imports.push(import.def);
+                module.may_have_externs = true;
                 is_incomplete = true;
             }
             Some(id) => {
@@ -137,6 +141,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
                 if import.is_exported {
                     module.exported.extend(seen);
                 }
+                module.may_have_externs |= imported.may_have_externs;
                 is_incomplete = imported.exports_incomplete;
             }
             None => {}
@@ -172,6 +177,7 @@ impl Module {
             sees_glsl: false,
             is_incomplete: false,
             is_precompiled: false,
+            may_have_externs: false,
             no_short_circuit: false,
             unknown_image_formats: false,
             visible: Vec::new(),
@@ -345,7 +351,7 @@ impl Module {
                 .filter(|def| self.item(def.index).name.name == step)
                 .collect()
         });
-        found.retain(|def| declares_name(self.item(def.index).kind));
+        found.retain(|def| declares_name(builtin.kind(ItemId(def.index))));
         found
     }
 

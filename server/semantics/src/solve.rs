@@ -65,7 +65,10 @@ struct RareFacts {
     defaults: Box<[Lazy<Ty>]>,
     value_types: Box<[Lazy<Ty>]>,
     /// The instance variables that it declares itself.
-    fields: OnceLock<Box<[Def]>>,
+    variables: OnceLock<Box<[Def]>>,
+    /// These two are of a type that takes no generic arguments.
+    fields: Lazy<Arc<[(DefRef, Ty)]>>,
+    declared_type: OnceLock<Ty>,
     members: OnceLock<FxHashMap<Name, SmallVec<[Def; 1]>>>,
 }
 

@@ -103,7 +103,7 @@ fn item_tree(db: &dyn Db, unit: Unit) -> Arc<ItemTree> {
 fn is_builtin_type(name: Name) -> bool {
     let core = &builtins::library().core;
     let is_type = |kind| matches!(kind, ItemKind::Struct | ItemKind::Alias | ItemKind::Enum | ItemKind::Interface);
-    core.named(&name).first().is_some_and(|id| is_type(core.item(*id).kind))
+    core.named(&name).first().is_some_and(|id| is_type(core.kind(*id)))
 }
 
 struct Headers<'db> {

@@ -14,7 +14,8 @@ use crate::{Name, RawToken, Recent, TokenKind, codes};
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 thread_local! {
-    static RECENT: Recent<(Name, Word)> = const { Recent::new() };
+    /// Short words. Each has its letters beside it, since reading those of a name would miss the processor's cache.
+    static RECENT: Recent<([u64; 2], Name, Word)> = const { Recent::new() };
 }
 
 /// A file's text, which is split when its tokens are first asked for.
@@ -136,9 +137,7 @@ fn scan(text: &str, trivia: Trivia) -> Scan {
                     // Long numbers seldom repeat, and a table of weights has a million.
                     (Name::new(&text[range]), Word::Plain)
                 } else {
-                    let is_wanted = |(name, _): (Name, Word)| name.as_bytes() == spelling;
-                    RECENT
-                        .with(|recent| recent.get(FxBuildHasher.hash_one(spelling), is_wanted, || intern(&text[range])))
+                    intern_word(text, range)
                 };
                 if lexer.fault.is_some() {
                     token.flags |= Flags::FAULTY;
@@ -158,6 +157,21 @@ fn columns(blanks: &[u8]) -> u8 {
         return 0;
     }
     blanks.iter().fold(0, |columns: u8, byte| columns.saturating_add(if *byte == b'\t' { 4 } else { 1 }))
+}
+
+fn intern_word(text: &str, range: TextRange) -> (Name, Word) {
+    let (rest, length) = (&text.as_bytes()[range.start().into()..], u32::from(range.len()));
+    let (Some(&window), 1..16) = (rest.first_chunk(), length) else { return intern(&text[range]) };
+    // The length takes the lowest byte, which the shift leaves free.
+    let letters = u128::from_le_bytes(window) << (128 - 8 * length) | u128::from(length);
+    let key = [letters as u64, (letters >> 64) as u64];
+    let look_up = || {
+        let (name, word) = intern(&text[range]);
+        (key, name, word)
+    };
+    let hash = FxBuildHasher.hash_one(letters.swap_bytes());
+    let (_, name, word) = RECENT.with(|recent| recent.get(hash, |(known, ..)| known == key, look_up));
+    (name, word)
 }
 
 fn intern(text: &str) -> (Name, Word) {

@@ -347,6 +347,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[cold]
     fn report(&mut self, location: Location, fault: Fault) {
         let problem = fault.at(location);
         if self.seen_problems.insert((problem.code, location)) {
@@ -355,10 +356,12 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[cold]
     fn error(&mut self, location: Location, code: Code, message: impl Into<String>) {
         self.report(location, Fault::error(code, message));
     }
 
+    #[cold]
     fn warn(&mut self, location: Location, code: Code, message: impl Into<String>) {
         self.report(location, Fault::warning(code, message));
     }

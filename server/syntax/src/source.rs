@@ -89,10 +89,12 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    #[cold]
     pub(crate) fn error(code: Code, message: impl Into<String>) -> Fault {
         Fault { code, severity: Severity::Error, message: message.into(), missing: None }
     }
 
+    #[cold]
     pub(crate) fn warning(code: Code, message: impl Into<String>) -> Fault {
         Fault { code, severity: Severity::Warning, message: message.into(), missing: None }
     }

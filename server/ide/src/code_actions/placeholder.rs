@@ -40,7 +40,11 @@ fn is_filled_by_braces(scope: Scope<'_>, ty: Ty, depth: usize) -> bool {
     let is_as_visible = |field: DefRef| field.def.visibility(db) >= def.visibility(db);
     is_plain
         && scope.constructors(ty).iter().all(|it| it.def.kind(db) != ItemKind::Constructor)
-        && scope.fields(ty).into_iter().all(|(field, ty)| is_as_visible(field) && is_filled_by_braces(scope, ty, depth))
+        && scope
+            .fields(ty)
+            .iter()
+            .copied()
+            .all(|(field, ty)| is_as_visible(field) && is_filled_by_braces(scope, ty, depth))
 }
 
 /// The interfaces that an associated type must conform to.

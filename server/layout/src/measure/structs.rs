@@ -290,7 +290,8 @@ fn align_towards(builder: &mut StructBuilder, fields: Vec<Field>, wanted: &[Opti
 /// Without those that it inherits.
 pub(super) fn own_fields(scope: Scope<'_>, ty: Ty) -> impl ExactSizeIterator<Item = (Def, Ty)> + use<> {
     let inherited = scope.base_struct(ty).map_or(0, |base| scope.fields(base).len());
-    scope.fields(ty).into_iter().skip(inherited).map(|(field, ty)| (field.def, ty))
+    let fields = scope.fields(ty);
+    (inherited..fields.len()).map(move |index| (fields[index].0.def, fields[index].1))
 }
 
 /// Whether it is a struct whose every field has a semantic, or is such a struct.

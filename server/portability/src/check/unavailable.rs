@@ -138,7 +138,7 @@ fn other_stages(db: &dyn Db, why: &Explanation, targets: &[Target]) -> Option<St
 fn other_overloads(db: &dyn Db, why: &Explanation, targets: &[Target], stage: Stage) -> Option<String> {
     let builtin = why.builtin().filter(|def| def.kind(db) == ItemKind::Function)?;
     let overloads = match builtin.parent(db) {
-        Some(parent) => parent.children(db).filter(|def| def.name(db) == builtin.name(db)).collect_vec(),
+        Some(parent) => Scope::of(db, parent).own_members_named(parent, builtin.name(db)).to_vec(),
         None => Scope::of(db, builtin).lookup(builtin.name(db)).iter().map(|it| it.def).collect(),
     };
     let exists = |def: &Def| targets.iter().all(|&target| requires(db, *def).stages(target).contains(stage));

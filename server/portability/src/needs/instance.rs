@@ -496,6 +496,7 @@ impl<'db> Run<'db> {
         self.body.uses.push(Use { effect, place: self.place, builtin: None, is_certain: self.is_certain });
     }
 
+    #[cold]
     fn cut(&mut self, limit: Limit) {
         self.body.is_partial = true;
         if self.body.cut.is_none() && !self.place.site.def.is_builtin() {

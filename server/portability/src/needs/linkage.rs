@@ -36,6 +36,9 @@ struct Linkages {
 
 impl Linkage {
     pub(crate) fn of(db: &dyn Db, root: ModuleId, constants: OpenConstants) -> Option<Linkage> {
+        if !root.may_have_externs(db) {
+            return None;
+        }
         let linkages = linkages(db, root.primary_unit()?);
         match constants {
             OpenConstants::Defaults => linkages.with_defaults,
@@ -63,7 +66,7 @@ fn key(db: &dyn Db, module: ModuleId) -> DefKey {
 
 /// The `extern` constants and structs of a module and of all that it imports.
 pub fn externs(db: &dyn Db, root: ModuleId) -> &[Def] {
-    externs_of_program(db, key(db, root))
+    if root.may_have_externs(db) { externs_of_program(db, key(db, root)) } else { &[] }
 }
 
 #[salsa::tracked(returns(deref))]

@@ -17,6 +17,7 @@ use crate::refusal::Declaration;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Step {
+    Has(Effect),
     Call(#[serde(with = "term::reference")] DefRef, Access),
     If(Value, Vec<Step>, Vec<Step>),
     /// `__target_switch`: the labels of each case, `default` among them, and its steps.
@@ -42,8 +43,6 @@ pub(crate) enum Step {
     /// The compiler may yet optimise it away.
     #[serde(skip)]
     MayHave(Effect),
-    #[serde(untagged)]
-    Has(Effect),
 }
 
 pub(crate) type Case = (Vec<Name>, Vec<Step>);

@@ -144,12 +144,12 @@ impl<'db> Builder<'db> {
 
 /// How a call uses each of its operands. It never ends.
 pub(crate) fn accesses(scope: Scope<'_>, callee: Callee) -> impl Iterator<Item = Access> {
-    let item = scope.item(callee.target.def);
-    let has = |name| item.decorations.attribute(name).is_some();
-    let receiver = match () {
-        () if has("__ref") => Access::Ref,
-        () if has("mutating") => Access::Update,
-        () => Access::Get,
+    let has = |name| scope.item(callee.target.def).decorations.attribute(name).is_some();
+    let receiver = match callee.style {
+        CallStyle::Free | CallStyle::Static => None,
+        CallStyle::Method if has("__ref") => Some(Access::Ref),
+        CallStyle::Method if has("mutating") => Some(Access::Update),
+        CallStyle::Method => Some(Access::Get),
     };
     let signature = scope.signature(callee.target.def);
     let params = (0..signature.params.len()).map(move |index| match signature.params[index].direction {
@@ -158,9 +158,5 @@ pub(crate) fn accesses(scope: Scope<'_>, callee: Callee) -> impl Iterator<Item =
         Direction::InOut => Access::Update,
         Direction::Ref => Access::Ref,
     });
-    (callee.style == CallStyle::Method)
-        .then_some(receiver)
-        .into_iter()
-        .chain(params)
-        .chain(std::iter::repeat(Access::Get))
+    receiver.into_iter().chain(params).chain(std::iter::repeat(Access::Get))
 }

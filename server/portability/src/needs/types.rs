@@ -5,10 +5,14 @@ use rustc_hash::FxHashSet;
 use semantics::binding::Bindings;
 use semantics::resource::{ResourceKind, TypeClass};
 use semantics::{Db, Known, ModuleId, Scope, Shape, Ty, TyKind};
+use smallvec::{SmallVec, smallvec};
 use syntax::ast::{ItemKind, Scalar};
 
 use super::step::{Check, Effect, ResourceDeclaration};
 use super::{LARGEST_TYPE, MOST_PARTS};
+
+/// Those of a small struct, for which the lists then never grow.
+const USUAL_PARTS: usize = 14;
 
 /// Whether the values behind a pointer count as parts of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,7 +23,10 @@ pub(crate) enum Pointees {
 
 /// A type, and those of the values in it. Resources are listed, but not looked into.
 pub(crate) fn parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> Vec<Ty> {
-    let (mut found, mut seen) = (vec![ty], FxHashSet::from_iter([ty]));
+    let (mut found, mut seen) = (Vec::with_capacity(USUAL_PARTS), FxHashSet::default());
+    seen.reserve(USUAL_PARTS);
+    found.push(ty);
+    seen.insert(ty);
     for next in 0..MOST_PARTS {
         let Some(&ty) = found.get(next) else { break };
         for part in direct_parts(scope, ty, pointees) {
@@ -31,19 +38,21 @@ pub(crate) fn parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> Vec<Ty> {
     found
 }
 
-fn direct_parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> Vec<Ty> {
+fn direct_parts(scope: Scope<'_>, ty: Ty, pointees: Pointees) -> SmallVec<[Ty; 8]> {
     use TypeClass::*;
     if let TyKind::Pack(parts) = ty.kind() {
-        return parts.to_vec();
+        return parts.as_slice().into();
     }
     match (ty.class(), scope.kind_of(ty)) {
-        (Some(Pointer), _) if pointees == Pointees::Included => vec![ty.element()],
-        (Some(Container | StageArray(_) | Atomic | CooperativeMatrix | CooperativeVector), _) => vec![ty.element()],
+        (Some(Pointer), _) if pointees == Pointees::Included => smallvec![ty.element()],
+        (Some(Container | StageArray(_) | Atomic | CooperativeMatrix | CooperativeVector), _) => {
+            smallvec![ty.element()]
+        }
         (None, Some(ItemKind::Struct)) if is_bounded(ty) => {
-            scope.fields(ty).into_iter().map(|(_, field)| field).collect()
+            scope.fields(ty).iter().copied().map(|(_, field)| field).collect()
         }
         (None, Some(ItemKind::Enum)) => scope.enum_tag(ty).into_iter().collect(),
-        _ => Vec::new(),
+        _ => SmallVec::new(),
     }
 }
 
@@ -107,9 +116,14 @@ pub(super) fn is_derived_constant(scope: Scope<'_>, value: Ty, ty: Ty) -> bool {
         }
 }
 
+/// A scalar, vector or matrix that every target and device has.
+pub(super) fn is_ordinary_number(ty: Ty) -> bool {
+    ty.element_scalar().is_some_and(|scalar| !is_unusual(scalar)) && !has_odd_shape(ty)
+}
+
 /// The types in a value that not every target and device has.
 pub(super) fn notable_parts<'db>(scope: Scope<'db>, ty: Ty) -> &'db [Ty] {
-    if ty.element_scalar().is_some_and(|scalar| !is_unusual(scalar)) && !has_odd_shape(ty) {
+    if is_ordinary_number(ty) {
         return &[];
     }
     &notable(scope.db, TypeKey::new(scope.db, ty)).parts
@@ -215,6 +229,9 @@ fn home(db: &dyn Db, ty: Ty) -> Scope<'_> {
 
 /// What keeping a value in a storage class comes to.
 pub(super) fn stored(scope: Scope<'_>, ty: Ty, storage: StorageClass) -> Vec<Effect> {
+    if is_ordinary_number(ty) && ty.element_scalar() != Some(Scalar::Bool) {
+        return Vec::new();
+    }
     let types = notable_parts(scope, ty).iter().copied().map(Effect::Type);
     let storable = storable(scope.db, TypeKey::new(scope.db, ty));
     let scalars = storable.narrow_scalars.iter().map(|scalar| Effect::Stored(*scalar, storage));

@@ -6,8 +6,7 @@ use syntax::Severity;
 
 use super::Checker;
 use crate::codes;
-use crate::entry_point::entry_points;
-use crate::layouts::{Run, TargetLayout, clashes, origin_site, runs};
+use crate::layouts::{Run, clashes, origin_site, runs};
 use crate::needs::Trace;
 use crate::needs::usage::{Certainty, Usage};
 use crate::refusal::{Clash, Obstacle};
@@ -17,9 +16,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if !checker.survey.has_clashes(checker.request) {
         return;
     }
-    let (db, function) = (checker.db, checker.entry_point.def);
-    let together = entry_points(db, function.module, checker.build);
-    let program = TargetLayout::of_request(db, function.module, &together, checker.request).program;
+    let (function, program) = (checker.entry_point.def, checker.layout());
     let mut runs = runs(&program, function);
     let usage = Usage::of(checker.reach, Certainty::Certain);
     runs.retain(|run| usage.has(&program, run.variable));

@@ -14,8 +14,7 @@ use syntax::ast::ItemKind;
 
 use super::Checker;
 use crate::codes;
-use crate::entry_point::entry_points;
-use crate::layouts::{Run, TargetLayout, origin_site, runs};
+use crate::layouts::{Run, origin_site, runs};
 use crate::needs::Trace;
 use crate::needs::instance::Use;
 use crate::needs::step::Effect;
@@ -29,9 +28,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     {
         return;
     }
-    let (db, function) = (checker.db, checker.entry_point.def);
-    let together = entry_points(db, function.module, checker.build);
-    let program = &*TargetLayout::of_request(db, function.module, &together, checker.request).program;
+    let (function, program) = (checker.entry_point.def, &*checker.layout());
     let runs = runs(program, function);
     let is_unbound = |run: &&Run| program.variables[run.variable].is_left_unbound;
     let usage = Usage::of(checker.reach, Certainty::Certain);

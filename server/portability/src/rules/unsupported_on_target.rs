@@ -46,11 +46,13 @@ struct Verdict {
 }
 
 /// The target has no way to say it.
+#[cold]
 fn lacking(obstacle: Obstacle, predicate: impl Into<String>) -> Option<Verdict> {
     Some(Verdict { severity: Severity::Error, obstacle, blame: Blame::Target, predicate: predicate.into() })
 }
 
 /// The target has a way to say it, which the compiler misses.
+#[cold]
 fn miscompiled(obstacle: Obstacle, predicate: impl Into<String>) -> Option<Verdict> {
     Some(Verdict { severity: Severity::Error, obstacle, blame: Blame::Compiler, predicate: predicate.into() })
 }
@@ -59,6 +61,7 @@ fn as_warning(verdict: Option<Verdict>) -> Option<Verdict> {
     Some(Verdict { severity: Severity::Warning, ..verdict? })
 }
 
+#[cold]
 fn missing_type(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
     lacking(Obstacle::Type(ty), format!("uses {}, which does not exist there", quoted(ty.display(checker.db))))
 }
@@ -161,6 +164,7 @@ impl Checker<'_> {
         }
     }
 
+    #[cold]
     fn give(&mut self, verdict: Verdict, trace: Trace, subject: &str) -> &mut Fault {
         let code = match verdict.obstacle {
             Obstacle::MissingSemantic(_) => codes::MISSING_SEMANTIC,

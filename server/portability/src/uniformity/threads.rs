@@ -109,7 +109,8 @@ fn positions(db: &dyn Db, entry_point: Def) -> Option<Vec<Option<Known>>> {
     for (index, (param, written)) in scope.signature(entry_point).params.iter().zip(&item.params).enumerate() {
         let site = Site::new(entry_point, Part::Header, written.name.span());
         let own = position(scope.parameter_bindings(entry_point, index).system_value(), param.ty, param.name, site);
-        let fields = scope.fields(param.ty).into_iter().filter_map(|(field, ty)| {
+        let declared = scope.fields(param.ty);
+        let fields = declared.iter().copied().filter_map(|(field, ty)| {
             let def = field.def;
             Some((def, position(scope.bindings(def).system_value(), ty, def.name(db), def.name_site(db))?))
         });

@@ -52,7 +52,7 @@ pub(super) fn field_values(checker: &Checker<'_>, made: NodeId) -> Vec<(Def, Nod
     let fields = match ir[made].kind {
         NodeKind::Construct => scope.constructor_fields(ir[made].ty),
         _ if scope.base_struct(ir[made].ty).is_some() => Vec::new(),
-        _ => scope.fields(ir[made].ty),
+        _ => scope.fields(ir[made].ty).to_vec(),
     };
     let pairs = fields.into_iter().map(|(field, _)| field.def).zip(ir.operands(made).iter().copied());
     pairs.filter(|(field, _)| !is_no_diff(scope, *field)).collect()

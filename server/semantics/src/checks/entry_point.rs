@@ -26,7 +26,7 @@ pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     } else if signature.result.as_array().is_some() {
         checker.error(codes::RETURNS_ARRAY, def, "an entry point cannot return an array; put it in a struct");
     }
-    if !signature.function_type().has_errors() {
+    if !signature.result.has_errors() && signature.params.iter().all(|param| !param.ty.has_errors()) {
         check_stage(checker, stage, &signature);
     }
     check_derivative_group(checker);
@@ -148,7 +148,7 @@ fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
         }
         match ty.stage_array() {
             Some(array) if array.is_output() => pending.push(ty.element()),
-            None if !ty.is_builtin() => pending.extend(scope.fields(ty).into_iter().map(|(_, ty)| ty)),
+            None if !ty.is_builtin() => pending.extend(scope.fields(ty).iter().copied().map(|(_, ty)| ty)),
             _ => {}
         }
     }

@@ -45,7 +45,7 @@ fn height(checker: &mut Checker<'_>, ty: Ty, holder: Def, around: &mut Vec<Ty>) 
     let parts: Vec<(Def, Ty)> = if ty.is(Known::ConstantBuffer) || ty.is(Known::ParameterBlock) {
         vec![(holder, ty.element())]
     } else if ty.as_named().is_some_and(|it| !it.def.is_builtin() && scope.kind(it.def) == ItemKind::Struct) {
-        scope.fields(ty).into_iter().map(|(field, ty)| (field.def, ty)).collect()
+        scope.fields(ty).iter().copied().map(|(field, ty)| (field.def, ty)).collect()
     } else {
         return Ok(0);
     };

@@ -17,7 +17,9 @@ use crate::ty::{MAX_SIZE, Ty};
 /// A lowerer for one answer about the header of the scope's owner.
 fn resolver(scope: Scope<'_>) -> Lowerer<'_> {
     let def = scope.owner.expect("a header's scope is its declaration");
-    Lowerer { is_resolving: true, ..Lowerer::new(scope, def, Part::Header, &scope.item(def).code) }
+    let mut lowerer = Lowerer::new(scope, def, Part::Header, &scope.item(def).code);
+    lowerer.is_resolving = true;
+    lowerer
 }
 
 pub(crate) fn header_type(scope: Scope<'_>, expr: ExprId) -> Ty {
@@ -95,7 +97,11 @@ pub(crate) fn constant_value(scope: Scope<'_>) -> Option<Ty> {
 pub(crate) fn header(db: &dyn Db, def: Def) -> Ir {
     let scope = Scope::of(db, def);
     let item = scope.item(def);
-    let mut lowerer = Lowerer { is_resolving: false, ..resolver(scope) };
+    let mut lowerer = Lowerer::new(scope, def, Part::Header, &item.code);
+    // A field mostly names its type and nothing else.
+    if item.code.exprs.len() == 1 {
+        lowerer.ir.references.reserve_exact(1);
+    }
     if item.value.is_some() {
         lowerer.ir.nodes.reserve(item.code.exprs.len());
     }

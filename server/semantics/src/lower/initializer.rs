@@ -163,10 +163,11 @@ impl Lowerer<'_> {
             }
             _ if ty.is(Known::Tuple) => Pieces::Listed(ty.as_named()?.args[0].pack_elements().to_vec()),
             _ if scope.kind_of(ty) == Some(ItemKind::Struct) || scope.primal_of(ty).is_some() => {
-                let own = scope.fields(ty).into_iter();
+                let fields = scope.fields(ty);
                 let base = scope.base_struct(ty);
                 let inherited = base.map_or(0, |base| scope.fields(base).len());
-                let pieces: Vec<Ty> = base.into_iter().chain(own.skip(inherited).map(|(_, ty)| ty)).collect();
+                let pieces: Vec<Ty> =
+                    base.into_iter().chain(fields.iter().skip(inherited).map(|(_, ty)| *ty)).collect();
                 if pieces.is_empty() && ty.as_named().is_some_and(|named| named.def.is_builtin()) {
                     return None;
                 }

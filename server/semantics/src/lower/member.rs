@@ -86,7 +86,7 @@ impl Lowerer<'_> {
 
     pub(super) fn differential_field(&self, ty: Ty, name: Name) -> Option<(crate::DefRef, Ty)> {
         self.scope.primal_of(ty)?;
-        self.scope.fields(ty).into_iter().find(|(field, _)| self.scope.item(field.def).name.name == name)
+        self.scope.fields(ty).iter().copied().find(|(field, _)| self.scope.item(field.def).name.name == name)
     }
 
     fn instance_member(&mut self, mut base: NodeId, member: Ident, access: Access, span: Span) -> Term {

@@ -40,6 +40,7 @@ impl Lowerer<'_> {
         self.report(error);
     }
 
+    #[cold]
     pub(super) fn unknown_name(&mut self, name: Name, span: Span) {
         let scope = self.scope;
         self.ir.is_partial = true;

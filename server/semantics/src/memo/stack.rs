@@ -128,6 +128,7 @@ impl Stack {
         frame.head = Some(frame.head.map_or(position, |head| head.min(position)));
     }
 
+    #[cold]
     fn exceed_limit(&mut self) {
         self.is_abandoned |= self.depth() > 0;
         self.note_height(TOO_HIGH);
@@ -247,6 +248,7 @@ impl Stack {
         if was_cut_short && frame.kind.is_about_types() { (None, status) } else { (Some(value), status) }
     }
 
+    #[cold]
     fn count_provisional<T: Clone + 'static>(&mut self, frame: &mut Frame, head: usize, value: &T) {
         let count = &mut self.frames[head].provisional_count;
         *count += 1 + frame.provisional_count;
@@ -257,6 +259,7 @@ impl Stack {
     }
 
     /// Hands what a provisional answer rests on to the question that asked for it.
+    #[cold]
     fn join_cycle(&mut self, frame: &mut Frame, head: usize) {
         for question in &frame.reused {
             self.reused.entry(*question).and_modify(|reused| reused.head = head);
@@ -370,11 +373,13 @@ pub(crate) fn set_partial_answer<T: 'static>(partial: T) {
 }
 
 /// Records that the answer being worked out stops at a limit of its own.
+#[cold]
 pub(crate) fn note_limit(limit: Limit) {
     STACK.with_borrow_mut(|stack| stack.note_limit(Some(limit)));
 }
 
 /// Records that a type was too large to make, so that the error type stands for it.
+#[cold]
 pub(crate) fn note_oversized_type() {
     STACK.with_borrow_mut(|stack| {
         // Checking that declaration makes the same type again. It is reported there, and not at each use.

@@ -375,7 +375,7 @@ impl Scope<'_> {
                 repeated(element, rows.as_int()?.checked_mul(columns.as_int()?)?)
             }
             _ if ty.as_named()?.def.is_builtin() || self.kind_of(ty) != Some(ItemKind::Struct) => None,
-            _ => self.fields(ty).into_iter().try_fold((0, 1), |(offset, widest), (def, field)| {
+            _ => self.fields(ty).iter().copied().try_fold((0, 1), |(offset, widest), (def, field)| {
                 // Bit fields share their integers.
                 if self.bindings(def.def).bit_width().is_some() {
                     return None;

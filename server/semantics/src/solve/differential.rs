@@ -46,8 +46,9 @@ impl Scope<'_> {
 
     /// The fields of a synthesised `Differential`, each as the field that it is the derivative of.
     pub(super) fn differential_fields(self, primal: Ty) -> Vec<(DefRef, Ty)> {
-        let fields = self.fields(primal).into_iter().filter(|(field, _)| !self.is_no_diff(field.def));
-        fields.filter_map(|(field, ty)| Some((field, self.differential(ty)?))).collect()
+        let fields = self.fields(primal);
+        let differentiable = fields.iter().copied().filter(|(field, _)| !self.is_no_diff(field.def));
+        differentiable.filter_map(|(field, ty)| Some((field, self.differential(ty)?))).collect()
     }
 
     /// A struct that declares no `Differential` is its own, if each of its fields is.

@@ -175,9 +175,14 @@ impl<'db> Scope<'db> {
         let item = self.item(def);
         match item.kind {
             ItemKind::Struct | ItemKind::Class | ItemKind::Enum | ItemKind::GlobalTypeParam => {
-                let scalar = || ast::Scalar::ALL.into_iter().find(|scalar| crate::scalar_def(*scalar) == Some(def));
-                let is_scalar = def.is_builtin() && item.decorations.attribute("__builtin_type").is_some();
-                is_scalar.then(scalar).flatten().map_or_else(|| Ty::new(TyKind::Named(target)), Ty::scalar)
+                if !args.is_empty() {
+                    return Ty::new(TyKind::Named(target));
+                }
+                *self.rare_facts(def).declared_type.get_or_init(|| {
+                    let scalar = || ast::Scalar::ALL.into_iter().find(|scalar| crate::scalar_def(*scalar) == Some(def));
+                    let is_scalar = def.is_builtin() && item.decorations.attribute("__builtin_type").is_some();
+                    is_scalar.then(scalar).flatten().map_or_else(|| Ty::new(TyKind::Named(target)), Ty::scalar)
+                })
             }
             ItemKind::Interface => {
                 Ty::named(def, &args[..args.len().min(self.identity(def).args.len().saturating_sub(1))])
@@ -269,16 +274,17 @@ impl<'db> Scope<'db> {
     /// A written constructor whose parameters all have defaults, or a synthesised one whose fields initialise themselves.
     pub(crate) fn needs_no_arguments(self, constructor: DefRef) -> bool {
         if self.kind(constructor.def) == ItemKind::Constructor {
-            return self.signature(constructor.def).params.iter().all(|param| param.has_default);
+            return self.item(constructor.def).params.iter().all(|param| param.default.is_some());
         }
         let fields = self.constructor_fields(self.type_of(constructor));
         let is_initialised = |(field, ty): &(DefRef, Ty)| {
+            let scope = self.widened([*ty]);
             let nested = || {
-                self.kind_of(*ty) == Some(ItemKind::Struct)
-                    && self.constructors(*ty).iter().any(|it| self.needs_no_arguments(*it))
+                scope.kind_of(*ty) == Some(ItemKind::Struct)
+                    && scope.constructors(*ty).iter().any(|it| scope.needs_no_arguments(*it))
             };
             self.item(field.def).value.is_some()
-                || self.module.caches.initialised.get_or_default((*ty, self.owner), nested)
+                || scope.module.caches.initialised.get_or_default((*ty, scope.owner), nested)
         };
         !fields.is_empty() && fields.iter().all(is_initialised)
     }
@@ -335,7 +341,13 @@ impl<'db> Scope<'db> {
     }
 
     /// The instance fields of a struct, those that it inherits first.
-    pub fn fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
+    pub fn fields(self, ty: Ty) -> Arc<[(DefRef, Ty)]> {
+        let plain = ty.as_named().filter(|named| named.args.is_empty() && self.item(named.def).bases.is_empty());
+        let known = plain.and_then(|named| self.rare_facts(named.def).fields.get(|| self.find_fields(ty).into()));
+        known.unwrap_or_else(|| self.find_fields(ty).into())
+    }
+
+    fn find_fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
         if let Some(primal) = self.primal_of(ty) {
             return self.differential_fields(primal);
         }
@@ -352,7 +364,7 @@ impl<'db> Scope<'db> {
     pub fn instance_variables(self, def: Def) -> &'db [Def] {
         let module = self.module_of(def);
         let is_field = |def: &Def| module.item(def.index).kind == ItemKind::Variable && !module.is_static(*def);
-        self.rare_facts(def).fields.get_or_init(|| module.children(def).filter(is_field).collect())
+        self.rare_facts(def).variables.get_or_init(|| module.children(def).filter(is_field).collect())
     }
 
     /// A struct, then those that it inherits from. A cycle, which is an error, is followed once.
@@ -371,7 +383,7 @@ impl<'db> Scope<'db> {
     pub fn constructor_fields(self, ty: Ty) -> Vec<(DefRef, Ty)> {
         let visibility = |def: Def| self.module_of(def).visibility(def);
         let least = ty.as_named().map_or(Visibility::Private, |named| visibility(named.def));
-        let mut fields = self.fields(ty);
+        let mut fields = self.fields(ty).to_vec();
         fields.retain(|(field, _)| {
             let modifiers = self.item(field.def).decorations.modifiers;
             visibility(field.def) >= least && !modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET)

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use syntax::ast::ItemKind;
 use syntax::{Name, name};
 
-use super::Candidates;
+use super::{Candidates, Facet};
 use crate::def::{Def, DefRef, Visibility};
 use crate::module::{declares_name, has_this, is_callable, is_transparent};
 use crate::scope::Scope;
@@ -37,12 +37,24 @@ impl<'db> Scope<'db> {
         })
     }
 
+    /// The members of a name that a declaration itself holds.
+    pub fn own_members_named(self, owner: Def, name: Name) -> &'db [Def] {
+        self.member_table(owner).get(&name).map_or(&[], SmallVec::as_slice)
+    }
+
     pub(crate) fn has_member(self, ty: Ty, name: Name) -> bool {
         self.facets(ty).iter().any(|facet| self.member_table(facet.owner.def).contains_key(&name))
     }
 
     /// Nearest first, each with the arguments of its parent. Nothing is dereferenced.
     pub fn members_named(self, ty: Ty, name: Name) -> Candidates {
+        // The field of a plain struct costs less to find than to remember.
+        if !ty.is_builtin()
+            && let [Facet { owner, .. }] = *self.facets(ty)
+            && let &[def] = self.own_members_named(owner.def, name)
+        {
+            return [DefRef { def, ..owner }][..].into();
+        }
         let scope = self.widened([ty]);
         scope.module.caches.members.get((ty, name, scope.owner), || {
             let mut found = SmallVec::<[DefRef; 2]>::new();
@@ -60,7 +72,9 @@ impl<'db> Scope<'db> {
     pub fn members(self, ty: Ty) -> Vec<DefRef> {
         let mut found = Vec::new();
         for ty in std::iter::successors(Some(ty), |ty| self.pointee(*ty)) {
-            found.extend(self.primal_of(ty).into_iter().flat_map(|_| self.fields(ty)).map(|(field, _)| field));
+            if self.primal_of(ty).is_some() {
+                found.extend(self.fields(ty).iter().map(|(field, _)| *field));
+            }
             for facet in self.facets(ty).iter() {
                 let mut defs: Vec<Def> = self.member_table(facet.owner.def).values().flatten().copied().collect();
                 defs.sort_by_key(|def| def.index);

@@ -190,7 +190,13 @@ impl<'db> Scope<'db> {
 
     /// Own declarations first, then imported ones, then built-ins.
     pub(crate) fn in_namespace(self, space: Name, name: Name) -> Candidates {
-        self.module.caches.names.get_plain((space, name), || {
+        // Most names in a module that stands alone are the library's, whose own cache serves.
+        let module = self.module;
+        let stands_alone = !module.id.is_builtin() && module.visible.is_empty() && module.usings.is_empty();
+        if stands_alone && space.is_empty() && module.own_named(space, name).next().is_none() {
+            return self.library().in_namespace(space, name);
+        }
+        module.caches.names.get_plain((space, name), || {
             let unapplied = |def: Def| DefRef { def, args: List::default() };
             let (mut found, below) = match self.module.id {
                 ModuleId::CORE => (self.module.named(space, name), Candidates::default()),

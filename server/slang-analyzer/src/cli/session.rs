@@ -93,7 +93,7 @@ impl Session {
         for path in named {
             folders.push(match path.as_str() {
                 "-" => session.add_stdin(inputs.stdin_filename.as_deref().unwrap_or("stdin.slang".into()))?,
-                _ if path.is_dir() => session.add_folder(path)?,
+                _ if !session.has_text(path) && path.is_dir() => session.add_folder(path)?,
                 _ => session.add_file(path)?,
             });
         }
@@ -146,6 +146,12 @@ impl Session {
     fn read_ahead(&self, named: &[&Utf8Path]) {
         let sources = named.iter().filter(|path| is_source(path)).map(|path| self.working_folder.join(path));
         self.batch().map("Reading", &sources.collect_vec(), |db, path| _ = db.contents(db.file(path)));
+    }
+
+    /// Whether [`Session::read_ahead`] found a file there, which spares asking the system again.
+    fn has_text(&self, named: &Utf8Path) -> bool {
+        let db = self.db.upcast();
+        is_source(named) && matches!(db.contents(db.file(&self.working_folder.join(named))), Contents::Text(_))
     }
 
     /// Returns the file's folder, as the other two do.

@@ -296,6 +296,7 @@ impl<'a> Parser<'a> {
         result
     }
 
+    #[cold]
     pub(super) fn expected(&mut self, code: Code, what: &str) {
         self.syntax_error(code, |parser| match parser.unit.tokens.get(parser.position as usize) {
             None => format!("expected {what}, but the file ends"),
@@ -340,12 +341,14 @@ impl<'a> Parser<'a> {
     }
 
     /// An error in code that is nevertheless understood.
+    #[cold]
     pub(super) fn error(&mut self, token: u32, code: Code, message: impl Into<String>) {
         if !self.is_recovering {
             self.report(token, Fault::error(code, message));
         }
     }
 
+    #[cold]
     pub(super) fn report(&mut self, token: u32, fault: Fault) {
         let problem = fault.at(self.unit.reported_location(token));
         let level = self.unit.warning_level(problem.code, token);

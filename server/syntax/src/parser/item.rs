@@ -190,7 +190,9 @@ impl Parser<'_> {
         let start = self.position;
         let header =
             std::mem::replace(&mut self.frame, Frame { base: start, owner: Some(draft.id), ..Frame::default() });
-        self.frame.code.exprs.reserve((self.after(start) - start).min(4096) as usize / 2);
+        let tokens = (self.after(start) - start).min(4096) as usize;
+        self.frame.code.exprs.reserve(tokens * 2 / 3);
+        self.frame.code.stmts.reserve(tokens / 8);
         let block = self.block();
         let root = self.stmt_from(start, block);
         let Frame { mut code, has_errors, .. } = std::mem::replace(&mut self.frame, header);

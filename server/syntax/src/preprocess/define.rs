@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Dialect, Line, MacroDefinition, MacroId, Preprocessor, Token, cover};
 use crate::token::Flags;
+use crate::word::Word;
 use crate::{Location, Name, RawToken, TokenKind, codes, lex, name};
 
 pub(super) struct Macro {
@@ -34,17 +35,20 @@ impl MacroDefinition {
 
 impl Preprocessor<'_> {
     pub(super) fn predefine(&mut self) {
-        let flag = |dialect| if self.output.dialect == dialect { "1" } else { "0" };
+        let flag = |dialect| if self.output.dialect == dialect { name!("1") } else { name!("0") };
         let standard = [
-            (name!("__HLSL_VERSION"), "2018"),
-            (name!("__SLANG_COMPILER__"), "1"),
+            (name!("__HLSL_VERSION"), name!("2018")),
+            (name!("__SLANG_COMPILER__"), name!("1")),
             (name!("__HLSL__"), flag(Dialect::Hlsl)),
             (name!("__SLANG__"), flag(Dialect::Slang)),
         ];
         self.add_standard_macro(name!("__LINE__"), [Piece::Line].into());
         self.add_standard_macro(name!("__FILE__"), [Piece::File].into());
-        for (name, value) in standard {
-            let pieces = self.pieces_of_value(value);
+        for (name, text) in standard {
+            let (kind, spelling) = (TokenKind::Integer, self.file.at(0.into()));
+            let flags = Flags::GENERATED | Flags::AFTER_SPACE;
+            let number = Token { kind, text, spelling, expansion: None, word: Word::Plain, flags, indent: 0 };
+            let pieces = self.pieces(&[number], &FxHashMap::default());
             self.add_standard_macro(name, pieces);
         }
         // The compiler itself reads these of every unit, to reserve a register for NVAPI.

@@ -38,7 +38,7 @@ pub(crate) fn holds_data(scope: Scope<'_>, ty: Ty) -> bool {
         let Some(ty) = pending.pop() else { break };
         let Presence::Present(ty) = presence(scope, ty.without_arrays()) else { continue };
         let Some(inner) = passed_struct(scope, ty) else { return true };
-        pending.extend(scope.fields(inner).into_iter().map(|(_, field)| field));
+        pending.extend(scope.fields(inner).iter().copied().map(|(_, field)| field));
     }
     false
 }

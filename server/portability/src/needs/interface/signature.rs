@@ -253,7 +253,7 @@ impl Builder<'_> {
                 }
                 continue;
             };
-            for (field, ty) in scope.fields(inner).into_iter().rev() {
+            for (field, ty) in scope.fields(inner).iter().copied().rev() {
                 let is_unread = matches!(read, Read::Fields(names) if !names.contains(&scope.name(field.def)));
                 let part = StageVariable {
                     declaration: Declaration::Field(field.def),

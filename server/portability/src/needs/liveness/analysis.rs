@@ -153,20 +153,24 @@ impl<'db> Analysis<'db> {
 
     fn note_stores(&mut self, node: NodeId) {
         let (ir, operands) = (self.ir, self.ir.operands(node));
-        let changed: SmallVec<[NodeId; 2]> = match ir[node].kind {
+        let mut changed = SmallVec::<[NodeId; 2]>::new();
+        match ir[node].kind {
             NodeKind::Declare(local) => {
                 self.locals[local.0 as usize].initialiser = operands.first().copied();
                 self.stores[local.0 as usize].push(node);
                 return;
             }
-            NodeKind::Assign => operands.iter().copied().take(1).collect(),
+            NodeKind::Assign => changed.extend(operands.first().copied()),
             NodeKind::Call(callee) | NodeKind::DerivativeCall(_, callee) => {
-                let accesses = accesses(self.scope, callee);
-                operands.iter().zip(accesses).filter(|it| it.1 != Access::Get).map(|it| *it.0).collect()
+                for (&operand, access) in operands.iter().zip(accesses(self.scope, callee)) {
+                    if access != Access::Get {
+                        changed.push(operand);
+                    }
+                }
             }
-            NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => operands.into(),
+            NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => changed.extend_from_slice(operands),
             _ => return,
-        };
+        }
         if !changed.is_empty()
             && let Some(local) = assigned_variable(self.scope, ir, node)
         {

@@ -34,7 +34,7 @@ impl Builder<'_> {
             ItemKind::Constructor if !def.is_builtin() => {
                 self.string_parameters(item);
                 let fields = scope.self_type(def).map(|ty| scope.fields(ty)).unwrap_or_default();
-                for (field, _) in fields.into_iter().filter(|(field, _)| scope.item(field.def).value.is_some()) {
+                for (field, _) in fields.iter().copied().filter(|(field, _)| scope.item(field.def).value.is_some()) {
                     self.declares(Step::Call(field, Access::Get));
                 }
             }

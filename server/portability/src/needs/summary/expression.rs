@@ -236,7 +236,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn ty(&mut self, node: NodeId, ty: Ty) {
-        if self.known_types.contains(&ty) {
+        if types::is_ordinary_number(ty) && !ty.has_params() || self.known_types.contains(&ty) {
             return;
         }
         let is_notable = match self.def.is_builtin() {
@@ -254,7 +254,7 @@ impl Builder<'_> {
         if ty.as_named().is_none_or(|named| named.def.is_builtin()) {
             return;
         }
-        for (field, _) in self.scope.fields(ty).into_iter().skip(given) {
+        for (field, _) in self.scope.fields(ty).iter().copied().skip(given) {
             if self.scope.item(field.def).value.is_some() {
                 self.push(node, Step::Call(field, Access::Get));
             }

@@ -16,16 +16,16 @@ impl Builder<'_> {
         let operation = match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Call(callee), &[pointer, _])
                 if callee.target.def.is_builtin()
-                    && callee.target.def.name(self.scope.db) == "__subscript"
-                    && self.addressed(pointer).is_some_and(|place| ir[place].ty.is_resource()) =>
+                    && self.addressed(pointer).is_some_and(|place| ir[place].ty.is_resource())
+                    && self.scope.name(callee.target.def) == "__subscript" =>
             {
                 Operation::ElementPointerOffset
             }
             (NodeKind::Assign, &[target, _]) if self.is_stored_whole(target) => Operation::PointerStore,
             (NodeKind::Call(callee), &[target, ..])
                 if callee.target.def.is_builtin()
-                    && matches!(super::accesses(self.scope, callee).next(), Some(Access::Update | Access::Ref))
-                    && self.is_stored_whole(target) =>
+                    && self.is_stored_whole(target)
+                    && matches!(super::accesses(self.scope, callee).next(), Some(Access::Update | Access::Ref)) =>
             {
                 Operation::PointerStore
             }

@@ -86,7 +86,7 @@ fn add_parts(body: &Body<'_>, ty: Ty, path: &str, paths: &mut Vec<String>) -> Op
         return (0..length.as_int()?)
             .try_for_each(|index| add_parts(body, element, &format!("{path}[{index}]"), paths));
     }
-    let fields = scope.fields(ty);
+    let fields = scope.fields(ty).to_vec();
     if ty.is_builtin() || fields.is_empty() || scope.base_struct(ty).is_some() {
         return None;
     }

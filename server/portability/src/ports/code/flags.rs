@@ -52,7 +52,7 @@ fn flags_in(case: Case<'_>, parameter: Def) -> Vec<Def> {
             flags.push(holder);
         }
         let structs = ty.walk().filter(|part| part.as_named().is_some_and(|named| !named.def.is_builtin()));
-        for (field, _) in structs.flat_map(|part| scope.fields(part)) {
+        for (field, _) in structs.flat_map(|part| scope.fields(part).to_vec()) {
             if !seen.contains(&field.def) {
                 seen.push(field.def);
             }

@@ -20,7 +20,7 @@ const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Ge
 pub(super) struct Pipeline {
     /// In the order of the stages.
     pub(super) sides: Vec<Side>,
-    /// Without the global parameters.
+    /// It may lack the global parameters.
     program: Arc<ProgramLayout>,
     functions: Vec<(Def, Stage)>,
     target: LayoutTarget,
@@ -84,7 +84,8 @@ impl Pipeline {
                 TargetRequest { layout: case.build.layout.clone(), ..TargetRequest::new(Target::Spirv) }.layout_target()
             }
         };
-        let program = Program::of_entry_points(db, case.module, &functions).lay_out(&target);
+        let kept = if functions.len() == own { case.survey().kept(&target) } else { None };
+        let program = kept.unwrap_or_else(|| Program::of_entry_points(db, case.module, &functions).lay_out(&target));
 
         let mut sides = Vec::new();
         for stage in STAGES {

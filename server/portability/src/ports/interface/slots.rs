@@ -16,10 +16,12 @@ impl Slots {
     pub(super) fn new(case: Case<'_>) -> Slots {
         let stages = case.entry_points.iter().map(|it| (it.def, it.stage)).collect_vec();
         let (mut whole, mut layouts) = (Program::new(case.db, case.module, &stages), Vec::new());
+        let survey = case.survey();
         for request in &case.build.targets {
             let (label, target) = (request.target_label().as_str(), request.layout_target());
             if !target.is_kernel_language() {
-                layouts.push(TargetLayout { label, program: whole.lay_out(&target), target });
+                let program = survey.kept(&target).unwrap_or_else(|| whole.lay_out(&target));
+                layouts.push(TargetLayout { label, program, target });
             }
         }
         Slots { layouts }

@@ -1,6 +1,9 @@
 //! The names that an entry point cannot have. The compiler renames every other function.
 
+use std::sync::LazyLock;
+
 use capabilities::Target;
+use rustc_hash::FxHashSet;
 
 use super::{Checker, lacking};
 use crate::refusal::Obstacle;
@@ -23,13 +26,14 @@ const CPP: &str = "asm auto catch class const_cast delete do dynamic_cast enum e
     protected register reinterpret_cast static_cast template throw typeid typename union virtual";
 
 pub(super) fn check(checker: &mut Checker<'_>) {
-    let name = checker.entry_point.def.name(checker.db);
-    let is_among = |words: &str| words.contains(name.as_str()) && words.split(' ').any(|word| name == word);
+    static IN_WGSL: LazyLock<FxHashSet<&str>> = LazyLock::new(|| WGSL.split(' ').collect());
+    static IN_CPP: LazyLock<FxHashSet<&str>> = LazyLock::new(|| CPP.split(' ').collect());
+    let name = checker.reach.scope().name(checker.entry_point.def).as_str();
     let is_reserved = match checker.target {
-        Target::Wgsl => is_among(WGSL) || name.starts_with("__"),
-        Target::Hlsl => is_among(CPP) || is_among("packoffset sampler technique"),
-        Target::Metal => is_among(CPP) || is_among("fragment kernel vertex"),
-        Target::Cuda | Target::Cpp => is_among(CPP),
+        Target::Wgsl => IN_WGSL.contains(name) || name.starts_with("__"),
+        Target::Hlsl => IN_CPP.contains(name) || matches!(name, "packoffset" | "sampler" | "technique"),
+        Target::Metal => IN_CPP.contains(name) || matches!(name, "fragment" | "kernel" | "vertex"),
+        Target::Cuda | Target::Cpp => IN_CPP.contains(name),
         // The function is called `main` there.
         Target::Glsl | Target::Spirv => false,
     };

@@ -80,5 +80,5 @@ fn fields(scope: Scope<'_>, ty: Ty, system_value: Option<Name>) -> Vec<(semantic
     if system_value.is_some() || ty.as_named().is_none_or(|named| named.def.is_builtin()) {
         return Vec::new();
     }
-    scope.fields(ty).into_iter().map(|(field, ty)| (field.def, ty)).collect()
+    scope.fields(ty).iter().copied().map(|(field, ty)| (field.def, ty)).collect()
 }

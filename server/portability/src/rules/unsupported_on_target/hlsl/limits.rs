@@ -9,7 +9,7 @@ use semantics::{Shape, Ty};
 use crate::needs::interface::{Role, StageVariable, attribute_numbers};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
-use crate::rules::unsupported_on_target::{Verdict, lacking};
+use crate::rules::unsupported_on_target::{Verdict, has_group, lacking};
 use crate::wording::quoted;
 
 const COMPUTE_THREADS: i64 = 1024;
@@ -44,6 +44,9 @@ fn at_most(count: i64, limit: i64, what: &str) -> Option<Verdict> {
 /// For a buffer that is declared by its type.
 pub(super) fn buffer(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
     let resource = ty.without_arrays().as_resource()?;
+    if is_few_numbers(checker, resource.element?) {
+        return None;
+    }
     match resource.kind {
         ResourceKind::StructuredBuffer => {
             let bytes = size(checker, resource.element?, Packing::D3dStructured)?;
@@ -52,6 +55,16 @@ pub(super) fn buffer(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
         ResourceKind::ConstantBuffer | ResourceKind::ParameterBlock => constants(checker, resource.element?),
         _ => None,
     }
+}
+
+/// Such a struct is within both limits, even if each field is a `double4x4`.
+fn is_few_numbers(checker: &Checker<'_>, ty: Ty) -> bool {
+    const MOST_FIELDS: usize = 16;
+    if ty.as_named().is_none_or(|named| named.def.is_builtin()) {
+        return false;
+    }
+    let fields = checker.reach.scope().fields(ty);
+    (1..=MOST_FIELDS).contains(&fields.len()) && fields.iter().all(|(_, field)| field.element_scalar().is_some())
 }
 
 fn constants(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
@@ -85,6 +98,9 @@ fn memory(checker: &mut Checker<'_>) {
 }
 
 fn threads(checker: &Checker<'_>) -> Option<Verdict> {
+    if !has_group(checker.entry_point.stage) {
+        return None;
+    }
     let [x, y, z] = checker.reach.group_size()?;
     let total = x.saturating_mul(y).saturating_mul(z);
     match checker.entry_point.stage {

@@ -36,7 +36,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
     for payload in payloads.into_iter().unique() {
         if payload.as_named().is_some_and(|named| is_payload(checker, named.def)) {
-            for (field, _) in checker.reach.scope().fields(payload) {
+            for (field, _) in checker.reach.scope().fields(payload).iter().copied() {
                 checker.judge_declaration(Declaration::Field(field.def), qualifiers(field.def.item(checker.db)));
             }
         }

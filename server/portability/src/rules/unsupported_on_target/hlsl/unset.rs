@@ -193,6 +193,9 @@ impl Unset<'_> {
     }
 
     fn vector(&self, node: NodeId, arguments: &[NodeId]) -> Marks {
+        if arguments.iter().all(|&argument| self.value(argument) == Marks::SET) {
+            return Marks::SET;
+        }
         let (ir, mut marks, mut offset) = (self.ir, Marks::SET, 0);
         for &argument in arguments {
             if !ir[node].ty.is(Known::Vector) || ir[argument].ty.element_scalar() != ir[node].ty.element_scalar() {
@@ -209,10 +212,13 @@ impl Unset<'_> {
     fn arithmetic(&self, operator: &str, left: NodeId, right: NodeId) -> Marks {
         let mut marks = Marks::SET;
         for (own, other) in [(left, right), (right, left)] {
+            if self.value(own) == Marks::SET {
+                continue;
+            }
             let (value, ty) = (self.value(own), self.ir[own].ty);
             let is_float = ty.element_scalar().is_some_and(|scalar| scalar.is_float());
             let is_widened = self.parts.count(ty) < self.parts.count(self.ir[other].ty);
-            if value == Marks::SET || !is_float || is_widened || !matches!(operator, "+" | "-" | "*") {
+            if !is_float || is_widened || !matches!(operator, "+" | "-" | "*") {
                 continue;
             }
             if self.value(other) == Marks::SET && self.reads_input(other) {

@@ -40,7 +40,7 @@ pub(super) fn kept(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
             is_input = true;
         }
     }
-    let fields = scope.fields(ty).into_iter().map(|(field, ty)| (field.def, ty)).collect_vec();
+    let fields = scope.fields(ty).iter().copied().map(|(field, ty)| (field.def, ty)).collect_vec();
     // An input's semantics move to the entry point's own parameters.
     let (located, others): (Vec<_>, Vec<_>) =
         fields.into_iter().partition(|(field, _)| !is_input && scope.bindings(*field).semantic().is_some());

@@ -1,7 +1,8 @@
 //! The numbers in a value, each with a bit of its own.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use semantics::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
@@ -50,9 +51,6 @@ impl Marks {
     }
 }
 
-/// The fields that lead to a number.
-type Path = SmallVec<[Def; 2]>;
-
 /// Positions among the numbers of a value.
 type Bits = SmallVec<[u32; 16]>;
 
@@ -60,76 +58,85 @@ type Bits = SmallVec<[u32; 16]>;
 pub(super) struct Parts<'a> {
     scope: Scope<'a>,
     ir: &'a Ir,
-    numbers: RefCell<FxHashMap<Ty, Rc<[Path]>>>,
+    /// Of structs, by their depth.
+    counts: RefCell<FxHashMap<(Ty, u32), u32>>,
 }
 
 impl<'a> Parts<'a> {
     pub(super) fn new(scope: Scope<'a>, ir: &'a Ir) -> Self {
-        Parts { scope, ir, numbers: RefCell::default() }
-    }
-
-    /// In order.
-    fn numbers(&self, ty: Ty) -> Rc<[Path]> {
-        self.numbers.borrow_mut().entry(ty).or_insert_with(|| self.find_numbers(ty, 0).into()).clone()
-    }
-
-    fn find_numbers(&self, ty: Ty, depth: u32) -> Vec<Path> {
-        match (ty.element_scalar(), ty.shape().1) {
-            (Some(Scalar::Bool), _) | (Some(_), Shape::Matrix { .. }) => return Vec::new(),
-            (Some(_), Shape::Scalar) => return vec![Path::new()],
-            (Some(_), Shape::Vector(count)) => {
-                return vec![Path::new(); count.as_int().unwrap_or(0).clamp(0, 4) as usize];
-            }
-            (None, _) => {}
-        }
-        let mut numbers = Vec::new();
-        if depth < DEEPEST_FIELD && self.is_users_struct(ty) {
-            for (field, ty) in self.scope.fields(ty) {
-                for mut path in self.find_numbers(ty, depth + 1) {
-                    path.insert(0, field.def);
-                    numbers.push(path);
-                }
-            }
-        }
-        numbers
-    }
-
-    fn is_users_struct(&self, ty: Ty) -> bool {
-        self.scope.kind_of(ty) == Some(ItemKind::Struct) && ty.as_named().is_some_and(|it| !it.def.is_builtin())
+        Parts { scope, ir, counts: RefCell::default() }
     }
 
     pub(super) fn count(&self, ty: Ty) -> u32 {
-        self.numbers(ty).len() as u32
+        self.count_at(ty, 0)
     }
 
-    /// A variable that is declared with no value. A constructor or an initialiser may give a field one.
+    /// For a value that lies so many fields deep.
+    fn count_at(&self, ty: Ty, depth: u32) -> u32 {
+        match (ty.element_scalar(), ty.shape().1) {
+            (Some(Scalar::Bool), _) | (Some(_), Shape::Matrix { .. }) => return 0,
+            (Some(_), Shape::Scalar) => return 1,
+            (Some(_), Shape::Vector(count)) => return count.as_int().unwrap_or(0).clamp(0, 4) as u32,
+            (None, _) => {}
+        }
+        if let Some(&known) = self.counts.borrow().get(&(ty, depth)) {
+            return known;
+        }
+        let count = self.fields_at(ty, depth).last().map_or(0, |(.., bits)| bits.end);
+        self.counts.borrow_mut().insert((ty, depth), count);
+        count
+    }
+
+    /// The fields that are looked into, each with its type and its bits.
+    fn fields_at(&self, ty: Ty, depth: u32) -> impl Iterator<Item = (Def, Ty, Range<u32>)> {
+        let is_open = depth < DEEPEST_FIELD && self.is_users_struct(ty);
+        let (fields, mut end) = (if is_open { self.scope.fields(ty) } else { Arc::default() }, 0u32);
+        (0..fields.len()).map(move |index| {
+            let ((field, ty), start) = (fields[index], end);
+            end = end.saturating_add(self.count_at(ty, depth + 1));
+            (field.def, ty, start..end)
+        })
+    }
+
+    fn is_users_struct(&self, ty: Ty) -> bool {
+        ty.as_named().is_some_and(|it| !it.def.is_builtin()) && self.scope.kind_of(ty) == Some(ItemKind::Struct)
+    }
+
+    /// A variable that is declared with no value.
     pub(super) fn fresh(&self, ty: Ty) -> Marks {
+        Marks { unset: self.unset_at(ty, 0), spoilt: 0 }
+    }
+
+    /// A constructor or an initialiser may give a field a value.
+    fn unset_at(&self, ty: Ty, depth: u32) -> u64 {
         let scope = self.scope;
-        let is_constructed =
-            |ty: Ty| self.is_users_struct(ty) && (scope.declares_constructor(ty) || scope.starts_zeroed(ty));
-        let is_given = |field: &Def| {
-            scope.item(*field).value.is_some() || is_constructed(self.scope.type_of(self.scope.identity(*field)))
-        };
-        let mut marks = Marks::SET;
-        if !is_constructed(ty) {
-            let mut position = 0;
-            // The numbers of a vector share their path.
-            for run in self.numbers(ty).chunk_by(|one, other| one == other) {
-                let end = position + run.len() as u32;
-                if !run[0].iter().any(is_given) {
-                    (position..end).for_each(|number| marks.unset |= bit(number));
-                }
-                position = end;
+        if !self.is_users_struct(ty) {
+            return bit(self.count_at(ty, depth)) - 1;
+        }
+        if scope.declares_constructor(ty) || scope.starts_zeroed(ty) {
+            return 0;
+        }
+        let mut unset = 0;
+        for (field, ty, bits) in self.fields_at(ty, depth).take_while(|(.., bits)| bits.start < u64::BITS) {
+            if !bits.is_empty() && scope.item(field).value.is_none() {
+                unset |= self.unset_at(ty, depth + 1) << bits.start;
             }
         }
-        marks
+        unset
     }
 
     /// The first bit of the field that is `SV_Position`.
     pub(super) fn position(&self, ty: Ty) -> Option<u32> {
-        let is_position =
-            |field: &Def| self.scope.bindings(*field).system_value().is_some_and(|it| it == "sv_position");
-        self.numbers(ty).iter().position(|path| path.last().is_some_and(is_position)).map(|first| first as u32)
+        self.position_at(ty, 0)
+    }
+
+    fn position_at(&self, ty: Ty, depth: u32) -> Option<u32> {
+        self.fields_at(ty, depth).filter(|(.., bits)| !bits.is_empty()).find_map(|(field, ty, bits)| {
+            if self.is_users_struct(ty) {
+                return Some(bits.start.saturating_add(self.position_at(ty, depth + 1)?));
+            }
+            (self.scope.bindings(field).system_value()? == "sv_position").then_some(bits.start)
+        })
     }
 
     /// The bits of its operand that a field, a swizzle or a constant index selects.
@@ -138,9 +145,8 @@ impl<'a> Parts<'a> {
         let whole = ir[*ir.operands(node).first()?].ty;
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Field(field), _) => {
-                let numbers = self.numbers(whole);
-                let own = (0..).zip(numbers.iter()).filter(|(_, path)| path.first() == Some(&field.def));
-                Some(own.map(|(bit, _)| bit).collect())
+                let own = self.fields_at(whole, 0).find(|(def, ..)| *def == field.def);
+                Some(own.map_or(0..0, |(.., bits)| bits).collect())
             }
             _ if !whole.is(Known::Vector) => None,
             (NodeKind::Swizzle(letters), _) => {
