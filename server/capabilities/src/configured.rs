@@ -1,5 +1,7 @@
 //! What a `-target`, with its `-profile` and `-capability` flags, provides.
 
+use std::sync::LazyLock;
+
 use crate::cells::{self, Group};
 use crate::{Atom, AtomSet, Capability, CapabilitySet, Profile, Stage, StageSet, Target};
 
@@ -49,11 +51,8 @@ impl TargetCapabilities {
         if target == Target::Spirv {
             profile_set = profile.map_or(profile_set, |_| profile_set.join(named("spirv_1_0")));
             let atoms = profile_set.groups().iter().fold(AtomSet::EMPTY, |all, group| all | group.atoms);
-            set = if atoms.is_empty() {
-                named("spirv_1_5")
-            } else {
-                CapabilitySet::all_of(atoms.iter().map(Atom::capability))
-            };
+            static DEFAULT: LazyLock<CapabilitySet> = LazyLock::new(|| named("spirv_1_5"));
+            set = if atoms.is_empty() { *DEFAULT } else { CapabilitySet::all_of(atoms.iter().map(Atom::capability)) };
         }
         if profile_set.implies_somewhere(set) {
             set = set.join(profile_set);

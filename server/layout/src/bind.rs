@@ -59,7 +59,7 @@ pub(crate) fn bind(measurer: &mut Measurer<'_>, modules: &[ModuleId], entry_poin
     }
     if target.target == Target::Hlsl {
         let units = modules.iter().flat_map(|module| module.units(scope.db));
-        for start in units.filter_map(|unit| nvapi::reserved_register(scope.db, unit)) {
+        for start in units.filter_map(|unit| *nvapi::reserved_register(scope.db, unit)) {
             allocator.reserve(start, Count::ONE);
         }
     }

@@ -30,8 +30,9 @@ pub(crate) fn declarations(db: &dyn Db, module: ModuleId) -> &Declarations {
     read_declarations(db, DefKey::new(db, Def { module, index: 0 }))
 }
 
-#[salsa::tracked(returns(ref))]
-fn read_declarations(db: &dyn Db, module: DefKey) -> Declarations {
+semantics::query!(fn read_declarations(DefKey) -> Declarations = find_declarations);
+
+fn find_declarations(db: &dyn Db, module: DefKey) -> Declarations {
     let module = module.def(db).module;
     let scope = Scope::of_module(db, module);
     let declaration = |def: Def| Declaration {

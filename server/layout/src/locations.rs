@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use capabilities::{Stage, Target};
 use itertools::Itertools;
 use semantics::{Def, Scope};
+use smallvec::SmallVec;
 
 use crate::count::{Count, Dependency};
 use crate::kind::{Binding, Kind};
@@ -68,7 +69,7 @@ impl Renumbering<'_> {
     }
 
     /// From the variable out to its parameter.
-    fn chain(&self, variable: usize) -> Vec<usize> {
+    fn chain(&self, variable: usize) -> SmallVec<[usize; 4]> {
         std::iter::successors(Some(variable), |index| self.program.variables[*index].parent).collect()
     }
 

@@ -61,9 +61,12 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
     found
 }
 
-/// The functions of a module whose attributes give them a stage.
-#[salsa::tracked(returns(deref))]
-fn marked(db: &dyn Db, primary: Unit) -> Vec<EntryPoint> {
+semantics::query! {
+    /// The functions of a module whose attributes give them a stage.
+    fn marked(Unit) -> Vec<EntryPoint> = find_marked
+}
+
+fn find_marked(db: &dyn Db, primary: Unit) -> Vec<EntryPoint> {
     let mut found = Vec::new();
     for (def, item) in ModuleId::of(primary).items(db).filter(|(_, item)| item.kind == ItemKind::Function) {
         let stage = if shader_attribute(item).is_some() { shader_stage(item) } else { implied_stage(item) };

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use capabilities::{CapabilitySet, Stage, Target};
 use itertools::Itertools;
-use layout::{LayoutTarget, Origin, ProgramLayout};
+use layout::{BlockKind, LayoutTarget, Origin, ProgramLayout};
 use semantics::binding::Bindings;
 use semantics::{Db, Def, ModuleId, Part, Scope, Site};
 use syntax::ast::ItemKind;
@@ -302,8 +302,9 @@ pub(crate) fn survey<'db>(
     take_survey(db, program(db, module, entry_points, requests))
 }
 
-#[salsa::tracked(returns(ref), no_eq)]
-fn take_survey(db: &dyn Db, program: Program) -> Survey {
+semantics::query!(fn take_survey(Program) -> Survey = survey_program, no_eq);
+
+fn survey_program(db: &dyn Db, program: Program) -> Survey {
     let (module, entry_points) = (program.module(db), program.entry_points(db));
     let scope = Scope::of_module(db, module);
     let mut survey = Survey::default();
@@ -340,9 +341,18 @@ fn take_survey(db: &dyn Db, program: Program) -> Survey {
     }
     survey.faults.extend(differs::check(db, module, &running));
     survey.faults.extend(varyings::vertex_inputs(scope, entry_points, &running));
-    running.retain(|laid| laid.program.variables.len() <= MOST_KEPT_VARIABLES && !laid.target.is_kernel_language());
+    // The fixes of varyings read only Vulkan's layout. Those of clashes and push constants read all.
+    let needs_all = !survey.with_clashes.is_empty() || running.iter().any(|laid| has_push_constants(&laid.program));
+    running.retain(|laid| {
+        let is_read = laid.target.target == Target::Spirv || needs_all && !laid.target.is_kernel_language();
+        is_read && laid.program.variables.len() <= MOST_KEPT_VARIABLES
+    });
     survey.kept = running;
     survey
+}
+
+fn has_push_constants(program: &ProgramLayout) -> bool {
+    program.blocks.iter().any(|block| block.kind == BlockKind::PushConstant)
 }
 
 fn declares_parameters(scope: Scope<'_>, module: ModuleId) -> bool {

@@ -7,6 +7,7 @@ use std::str::FromStr;
 use itertools::Itertools;
 use semantics::resource::ResourceKind;
 use semantics::{Db, Def, DefRef, Misfit, Scope, Ty};
+use smallvec::SmallVec;
 
 use crate::codes;
 use crate::needs::types::{self, Pointees};
@@ -157,9 +158,10 @@ pub fn has_type(db: &dyn Db, module: semantics::ModuleId, name: &str) -> bool {
 }
 
 /// Each form in which the host compiles a function. With no arguments that fit, its parameters are left open.
-pub(crate) fn forms(db: &dyn Db, function: Def, specialising: &Specialising) -> Vec<Specialised> {
+pub(crate) fn forms(db: &dyn Db, function: Def, specialising: &Specialising) -> SmallVec<[Specialised; 1]> {
     let scope = Scope::of(db, function);
-    let mut forms = specialising.of(db, function).filter_map(|it| it.apply(db, function).ok()).collect_vec();
+    let mut forms: SmallVec<[Specialised; 1]> =
+        specialising.of(db, function).filter_map(|it| it.apply(db, function).ok()).collect();
     if forms.is_empty() {
         forms.push(Specialised { function: scope.identity(function), dynamic_types: Vec::new() });
     }

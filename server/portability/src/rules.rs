@@ -20,14 +20,14 @@ mod unbound_resource;
 mod undeclared_spirv_capability;
 mod unsupported_on_target;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use capabilities::{Stage, Target};
-use itertools::Itertools;
 use layout::ProgramLayout;
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, Site};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use syntax::ast::ItemKind;
 use syntax::{Code, Name, Severity};
 
@@ -43,7 +43,7 @@ use crate::needs::demands::Shader;
 use crate::needs::instance::Use;
 use crate::needs::linkage::OpenConstants;
 use crate::needs::reach::{Reach, Reached};
-use crate::needs::step::{Effect, Place};
+use crate::needs::step::{Effect, Passing, Place};
 use crate::refusal::{Blame, Obstacle, Refusal};
 use crate::request::{Build, TargetRequest};
 use crate::requires::Cause;
@@ -92,7 +92,7 @@ pub(crate) fn check(
     entry_point: EntryPoint,
     requests: &[(&TargetRequest, Vec<Cause>)],
 ) -> Vec<(Site, Finding)> {
-    let mut merged: Vec<(Fault, Vec<&TargetRequest>)> = Vec::new();
+    let mut merged: Vec<(Fault, SmallVec<[&TargetRequest; 4]>)> = Vec::new();
     let mut positions = FxHashMap::<_, SmallVec<[usize; 2]>>::default();
     for &(request, ref unavailable) in requests {
         let faults = if has_stage(request.target, entry_point.stage) {
@@ -106,7 +106,7 @@ pub(crate) fn check(
                 Some(&position) => merged[position].1.push(request),
                 None => {
                     alike.push(merged.len());
-                    merged.push((fault, vec![request]));
+                    merged.push((fault, smallvec![request]));
                 }
             }
         }
@@ -136,7 +136,8 @@ fn faults_on(
             checker.run();
             checker.faults
         };
-        faults.extend(open_constants::faults(db, entry_point.def.module, run));
+        let found = open_constants::faults(db, entry_point.def.module, run);
+        if faults.is_empty() { faults = found } else { faults.extend(found) }
     }
     faults
 }
@@ -194,7 +195,10 @@ impl Subject {
 
 fn finding(db: &dyn Db, subject: &Subject, fault: Fault, requests: &[&TargetRequest]) -> Finding {
     let name = |def| quoted(name_of(db, def));
-    let labels = either(distinct(requests.iter().map(|request| request.label())));
+    let labels = match requests {
+        [only] => Cow::Borrowed(only.label()),
+        _ => Cow::Owned(either(distinct(requests.iter().map(|request| request.label())))),
+    };
     let verdict = if fault.severity == Severity::Error { " cannot run on " } else { " may not run on " };
     let mut text = fault.reason;
     if fault.blame == Blame::Compiler {
@@ -202,6 +206,8 @@ fn finding(db: &dyn Db, subject: &Subject, fault: Fault, requests: &[&TargetRequ
     }
     let message = [&subject.quoted, verdict, &labels, ": ", &text].concat();
     let through = fault.trace.calls.iter().map(|&(_, callee)| callee).collect();
+    let mut targets = distinct(requests.iter().map(|request| request.target));
+    targets.sort_unstable_by_key(|target| target.name());
     let Trace { site, node, .. } = fault.trace;
     let calls = fault.trace.calls.iter().map(|&(site, callee)| {
         let verb = if callee.kind(db) == ItemKind::Variable { "uses" } else { "calls" };
@@ -209,7 +215,7 @@ fn finding(db: &dyn Db, subject: &Subject, fault: Fault, requests: &[&TargetRequ
     });
     Finding {
         entry_point: Some(subject.name),
-        targets: requests.iter().map(|request| request.target).sorted_by_key(|target| target.name()).dedup().collect(),
+        targets,
         labels: distinct(requests.iter().map(|request| request.target_label())),
         related: calls
             .chain(fault.notes)
@@ -260,6 +266,10 @@ impl Checker<'_> {
         let reported = self.unavailable_places();
         for &reached in self.reach.uses.iter().filter(|reached| reached.found.is_certain) {
             let (effect, place) = (reached.found.effect, reached.found.place);
+            // It is judged with the rest of its signature.
+            if matches!(effect, Effect::Varying(it) if it.system_value.is_none() && it.passing != Passing::Global) {
+                continue;
+            }
             // A type is at fault once, where it is first met; anything else at each of its places.
             let key = (effect, if matches!(effect, Effect::Type(_)) { None } else { Some(place) });
             if reported.contains(&place) || at_fault.contains(&key) {

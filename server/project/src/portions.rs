@@ -22,7 +22,7 @@ pub struct Sizes {
 }
 
 impl Sizes {
-    pub const USUAL: Sizes = Sizes { shared: 6 << 20, apart: 24 << 10 };
+    pub const USUAL: Sizes = Sizes { shared: 6 << 20, apart: 14 << 10 };
 }
 
 /// As [`Batch::check`] with no `-entry`. The findings are only to be shown: what they say of declarations may be lost.

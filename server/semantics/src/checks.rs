@@ -99,8 +99,9 @@ impl Def {
     }
 }
 
-#[salsa::tracked(returns(ref))]
-fn declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
+crate::query!(fn declarations(Unit) -> Vec<Diagnostic> = check_declarations);
+
+fn check_declarations(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let module = ModuleId::of(primary);
     let mut diagnostics = Vec::new();
     redeclaration::check(db, module, &mut diagnostics);
@@ -131,8 +132,9 @@ fn check_header(scope: Scope<'_>, def: Def, found: &mut Found) -> Vec<Diagnostic
     std::mem::take(&mut found.diagnostics)
 }
 
-#[salsa::tracked(returns(ref))]
-fn body(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
+crate::query!(fn body(DefKey) -> Vec<Diagnostic> = check_body_within_limits);
+
+fn check_body_within_limits(db: &dyn Db, key: DefKey) -> Vec<Diagnostic> {
     check_within_limits(db, key.def(db), || check_body(db, key.def(db)))
 }
 

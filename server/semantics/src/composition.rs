@@ -44,8 +44,9 @@ pub(crate) struct Reference {
     pub(crate) file: Option<FileId>,
 }
 
-#[salsa::tracked(returns(ref))]
-pub(crate) fn composition(db: &dyn Db, primary: Unit) -> Composition {
+crate::query!(pub(crate) fn composition(Unit) -> Composition = compose);
+
+fn compose(db: &dyn Db, primary: Unit) -> Composition {
     let options = options_for_imports(db, primary);
     let units = module_units(db, primary);
     let mut imports = Vec::new();
@@ -98,8 +99,9 @@ pub(crate) fn references(db: &dyn Db, unit: Unit) -> &[Reference] {
     resolve_references(db, representative(db, unit))
 }
 
-#[salsa::tracked(returns(deref))]
-fn resolve_references(db: &dyn Db, unit: Unit) -> Vec<Reference> {
+crate::query!(fn resolve_references(Unit) -> Vec<Reference> = locate_references);
+
+fn locate_references(db: &dyn Db, unit: Unit) -> Vec<Reference> {
     let (tree, options) = (unit.item_tree(db), unit.options(db));
     let mut references = Vec::new();
     for &(item, from) in spelled_in(db, unit) {
@@ -118,9 +120,12 @@ fn imports_glsl(item: &Item) -> bool {
     item.kind == ItemKind::Import && item.name.name == "glsl"
 }
 
-/// Each reference to a file, with the file in which it is written: one in a header is relative to that header.
-#[salsa::tracked(returns(deref))]
-fn spelled_in(db: &dyn Db, unit: Unit) -> Vec<(ItemId, FileId)> {
+crate::query! {
+    /// Each reference to a file, with the file in which it is written: one in a header is relative to that header.
+    fn spelled_in(Unit) -> Vec<(ItemId, FileId)> = find_references
+}
+
+fn find_references(db: &dyn Db, unit: Unit) -> Vec<(ItemId, FileId)> {
     let (parse, tokens) = (unit.parsed(db), unit.preprocessed(db));
     let mut references = Vec::new();
     for (index, (item, place)) in parse.tree.items.iter().zip(&parse.places).enumerate() {

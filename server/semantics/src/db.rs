@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use salsa::{Durability, Setter};
 use syntax::FileId;
 
-use crate::frozen::{Entry, FrozenModules};
+use crate::frozen::{Entry, Frozen};
 use crate::sharing::Sharing;
 use crate::unit::Unit;
 
@@ -68,7 +68,7 @@ pub struct Files {
     /// By id. Each is made when it is first read.
     inputs: RwLock<Vec<Option<SourceFile>>>,
     /// Set by [`Database::freeze`].
-    pub(crate) frozen: Option<FrozenModules>,
+    pub(crate) frozen: Option<Frozen>,
 }
 
 #[salsa::db]
@@ -206,7 +206,7 @@ impl Database {
         Database::empty(Arc::new(catalogue), None, log.map(Arc::from))
     }
 
-    fn empty(catalogue: Arc<Catalogue>, frozen: Option<FrozenModules>, log: Option<Arc<EventLog>>) -> Database {
+    fn empty(catalogue: Arc<Catalogue>, frozen: Option<Frozen>, log: Option<Arc<EventLog>>) -> Database {
         let durability = if frozen.is_some() { Durability::NEVER_CHANGE } else { Durability::HIGH };
         let files = Arc::new(Files { catalogue, inputs: RwLock::default(), frozen });
         let callback = log.clone().map(|log| Box::new(move |event| log(event)) as Box<EventLog>);
@@ -220,7 +220,7 @@ impl Database {
     /// would reach only one of the two.
     pub fn fork(&self) -> Database {
         assert!(self.is_frozen(), "only a frozen database has forks");
-        Database::empty(self.files.catalogue.clone(), Some(FrozenModules::of_fork()), self.log.clone())
+        Database::empty(self.files.catalogue.clone(), Some(Frozen::of_fork()), self.log.clone())
     }
 
     pub fn is_frozen(&self) -> bool {
@@ -247,16 +247,16 @@ impl Database {
 
     /// Drops every result. Files and their ids stay. Every `Options`, `Unit` and `Def` from before is then invalid.
     pub fn forget_results(&mut self) {
-        self.start_afresh(self.is_frozen().then(FrozenModules::new));
+        self.start_afresh(self.is_frozen().then(Frozen::new));
     }
 
     /// Promises that no file will change, so that salsa need not record what each result rests on. A later change
     /// panics. The results so far are dropped, as by [`Database::forget_results`].
     pub fn freeze(&mut self) {
-        self.start_afresh(Some(FrozenModules::new()));
+        self.start_afresh(Some(Frozen::new()));
     }
 
-    fn start_afresh(&mut self, frozen: Option<FrozenModules>) {
+    fn start_afresh(&mut self, frozen: Option<Frozen>) {
         salsa::Database::trigger_cancellation(self);
         let inputs = self.files.inputs.read().expect("no writer panics").clone();
         let catalogue = self.files.catalogue.clone();

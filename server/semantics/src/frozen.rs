@@ -1,7 +1,9 @@
-//! The modules of a database whose files never change.
+//! The results of a database whose files never change.
 //!
 //! Nearly every question starts by finding a declaration's module, its key or its IR. salsa does so in tables that all
 //! threads share, and notes who asked. Once the files are frozen nobody needs that note, so the answers are kept here.
+
+mod answers;
 
 use std::sync::{Arc, OnceLock};
 
@@ -10,6 +12,8 @@ use salsa::plumbing::AsId;
 use syntax::Preprocessed;
 use syntax::ast::Parse;
 
+use self::answers::Answers;
+pub use self::answers::Column;
 use crate::def::DefKey;
 use crate::diagnostic::Part;
 use crate::ir::Ir;
@@ -18,14 +22,18 @@ use crate::unit::Unit;
 
 /// salsa gives the ids of one kind of key in runs of this length.
 const PAGE_LENGTH: usize = 128;
-/// Units with later ids are left to salsa.
+/// Keys with later ids are left to salsa.
 const PAGES: usize = 4096;
 const PAGES_OF_FORK: usize = 128;
 
 type Page = [OnceLock<Entry>; PAGE_LENGTH];
 
-/// By the id of the primary unit. Reading takes no lock.
-pub(crate) struct FrozenModules(Box<[OnceLock<Box<Page>>]>);
+/// Reading takes no lock.
+pub(crate) struct Frozen {
+    /// By the id of the primary unit.
+    modules: Box<[OnceLock<Box<Page>>]>,
+    answers: Answers,
+}
 
 pub(crate) struct Entry {
     pub(crate) module: Arc<Module>,
@@ -65,25 +73,29 @@ impl Declaration {
     }
 }
 
-impl FrozenModules {
-    pub(crate) fn new() -> FrozenModules {
-        FrozenModules((0..PAGES).map(|_| OnceLock::new()).collect())
+impl Frozen {
+    pub(crate) fn new() -> Frozen {
+        Frozen::with_pages(PAGES)
     }
 
     /// A fork holds a few files, and there are many forks.
-    pub(crate) fn of_fork() -> FrozenModules {
-        FrozenModules((0..PAGES_OF_FORK).map(|_| OnceLock::new()).collect())
+    pub(crate) fn of_fork() -> Frozen {
+        Frozen::with_pages(PAGES_OF_FORK)
+    }
+
+    fn with_pages(pages: usize) -> Frozen {
+        Frozen { modules: (0..pages).map(|_| OnceLock::new()).collect(), answers: Answers::new(pages) }
     }
 
     #[inline]
     pub(crate) fn get(&self, primary: Unit) -> Option<&Entry> {
         let index = primary.as_id().index() as usize;
-        self.0.get(index / PAGE_LENGTH)?.get()?[index % PAGE_LENGTH].get()
+        self.modules.get(index / PAGE_LENGTH)?.get()?[index % PAGE_LENGTH].get()
     }
 
     pub(crate) fn insert(&self, primary: Unit, entry: impl FnOnce() -> Entry) {
         let index = primary.as_id().index() as usize;
-        let Some(page) = self.0.get(index / PAGE_LENGTH) else { return };
+        let Some(page) = self.modules.get(index / PAGE_LENGTH) else { return };
         let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; PAGE_LENGTH]));
         _ = page[index % PAGE_LENGTH].set(entry());
     }

@@ -38,6 +38,7 @@ pub use composition::{Import, read_ahead};
 pub use db::{Contents, Database, Db, FileSystem, Files};
 pub use def::{Def, DefKey, DefRef, ModuleId, Visibility};
 pub use diagnostic::{Diagnostic, Part, Remedy, Site};
+pub use frozen::Column;
 pub use known::{Known, scalar_def};
 pub use locate::{PRECOMPILED_EXTENSION, PathForm, is_precompiled, locate};
 pub use options::{CompileOptions, Options, unqualified};

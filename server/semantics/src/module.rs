@@ -111,7 +111,7 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
         count += tree.items.len() as u32;
         module.may_have_externs |= tree.items.iter().any(|item| item.decorations.modifiers.contains(Modifiers::EXTERN));
         module.parts.push(ModulePart { unit, tree, first });
-        module.exports_incomplete |= lacks_text(db, unit);
+        module.exports_incomplete |= *lacks_text(db, unit);
     }
     module.set_item_count(count);
     module.is_glsl = primary.is_glsl(db);
@@ -158,8 +158,9 @@ fn module(db: &dyn Db, primary: Unit) -> Arc<Module> {
     Arc::new(module)
 }
 
-#[salsa::tracked(returns(copy))]
-fn lacks_text(db: &dyn Db, unit: Unit) -> bool {
+crate::query!(fn lacks_text(Unit) -> bool = has_missing_text);
+
+fn has_missing_text(db: &dyn Db, unit: Unit) -> bool {
     let preprocessed = unit.preprocessed(db);
     preprocessed.problems.iter().any(|problem| MISSING_TEXT.contains(&problem.code))
         || preprocessed.files.iter().any(|&file| matches!(db.contents(file), Contents::Unreadable(_)))

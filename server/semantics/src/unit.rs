@@ -94,9 +94,12 @@ fn parse(db: &dyn Db, unit: Unit) -> Arc<Parse> {
     Arc::new(syntax::parse(preprocess(db, unit), &options))
 }
 
-/// The firewall between an edit in a body and everything that depends on declarations.
-#[salsa::tracked(returns(ref))]
-fn item_tree(db: &dyn Db, unit: Unit) -> Arc<ItemTree> {
+crate::query! {
+    /// The firewall between an edit in a body and everything that depends on declarations.
+    fn item_tree(Unit) -> Arc<ItemTree> = parsed_tree
+}
+
+fn parsed_tree(db: &dyn Db, unit: Unit) -> Arc<ItemTree> {
     unit.parsed(db).tree.clone()
 }
 

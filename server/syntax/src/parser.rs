@@ -219,6 +219,8 @@ impl<'a> Parser<'a> {
         self.bodies.push(None);
         self.siblings(parent).push(id);
         let outer = std::mem::replace(&mut self.frame, Frame { base: start, owner: Some(id), ..Frame::default() });
+        // Most headers are those of fields, with a type and nothing else.
+        self.frame.code.exprs.reserve_exact(1);
         Draft { id, item: Item { parent, ..Item::default() }, is_generic: false, outer, scope: self.scopes.mark() }
     }
 

@@ -6,9 +6,12 @@ use semantics::{Db, Unit};
 use crate::count::Count;
 use crate::kind::{Kind, Start};
 
-/// A query of its own, since the preprocessor's output changes with every edit.
-#[salsa::tracked(returns(copy))]
-pub(super) fn reserved_register(db: &dyn Db, unit: Unit) -> Option<Start> {
+semantics::query! {
+    /// A query of its own, since the preprocessor's output changes with every edit.
+    pub(super) fn reserved_register(Unit) -> Option<Start> = read_macros
+}
+
+fn read_macros(db: &dyn Db, unit: Unit) -> Option<Start> {
     let (class, index) = register_in_macro(db, unit, "NV_SHADER_EXTN_SLOT")?;
     let space = register_in_macro(db, unit, "NV_SHADER_EXTN_REGISTER_SPACE").map_or(Count::ZERO, |(_, space)| space);
     Some(Start { kind: Kind::of_register(class)?, space, index, is_explicit: true })

@@ -37,12 +37,15 @@ pub(super) fn check(report: &mut Report<'_>, scope: Scope<'_>, def: Def) {
 pub(super) fn is_faulty(scope: Scope<'_>, def: Def) -> bool {
     let kind = scope.kind(def);
     let has_uses = is_function(kind) || kind == ItemKind::Variable && !holds_only_numbers(scope, def);
-    has_uses && has_faults(scope.db, DefKey::new(scope.db, def))
+    has_uses && *has_faults(scope.db, DefKey::new(scope.db, def))
 }
 
-/// Spares most functions a second evaluation after an edit.
-#[salsa::tracked(returns(copy))]
-fn has_faults(db: &dyn Db, key: DefKey) -> bool {
+semantics::query! {
+    /// Spares most functions a second evaluation after an edit.
+    fn has_faults(DefKey) -> bool = find_faults
+}
+
+fn find_faults(db: &dyn Db, key: DefKey) -> bool {
     let uses = joined(db, key.def(db));
     uses.has_conflicts() || broken_promise(db, key.def(db), &uses).is_some()
 }

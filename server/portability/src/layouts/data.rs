@@ -5,6 +5,7 @@ use std::sync::Arc;
 use layout::{Block, BlockKind, Count, Form, Origin, Packing, ProgramLayout, TypeLayout};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::{Db, Def, Site, Ty};
+use smallvec::SmallVec;
 
 use super::{TargetLayout, origin_name, origin_site};
 
@@ -128,10 +129,11 @@ impl<'a> Gathered<'a> {
         let site = origin.and_then(|origin| origin_site(db, origin));
         let is_element = block.kind == BlockKind::Structured || block.kind == BlockKind::Pointee;
 
-        let mut pending = vec![(&block.layout, is_element)];
+        let mut pending = SmallVec::<[_; 8]>::from_elem((&block.layout, is_element), 1);
         let mut seen = FxHashSet::default();
         while let Some((layout, is_repeated)) = pending.pop() {
-            if !layout.has_bytes() || !seen.insert((Arc::as_ptr(layout), is_repeated)) {
+            let is_whole = Arc::ptr_eq(layout, &block.layout);
+            if !layout.has_bytes() || !is_whole && !seen.insert((Arc::as_ptr(layout), is_repeated)) {
                 continue;
             }
             match &layout.form {
@@ -142,7 +144,6 @@ impl<'a> Gathered<'a> {
                     pending.extend(parts.filter(may_hold).map(|part| (part, false)));
                 }
             }
-            let is_whole = Arc::ptr_eq(layout, &block.layout);
             let holder = match (&layout.form, origin) {
                 (Form::Struct(_), _) if layout.ty.as_named().is_some_and(|it| !it.def.is_builtin()) => {
                     Holder::Struct(layout.ty)

@@ -3,9 +3,13 @@
 use itertools::Itertools;
 use layout::{Count, Field, Form, TypeLayout};
 use semantics::resource::MatrixOrder;
+use smallvec::SmallVec;
 
 use crate::requires::deeper;
 use crate::wording::all;
+
+/// One value for each layout.
+type OfTargets<T> = SmallVec<[T; 8]>;
 
 /// Each variant has one value for each layout.
 #[derive(Debug, PartialEq)]
@@ -42,11 +46,11 @@ pub(super) fn first_difference<'a>(layouts: &[&'a TypeLayout], repetition: Repet
         first.fields().iter().enumerate().filter(|(_, field)| field.layout.has_bytes() && !is_padding(field))
     {
         let Some(fields) =
-            layouts.iter().map(|layout| counterpart(layout, position, field)).collect::<Option<Vec<_>>>()
+            layouts.iter().map(|layout| counterpart(layout, position, field)).collect::<Option<OfTargets<_>>>()
         else {
             continue;
         };
-        let inner = fields.iter().map(|field| &*field.layout).collect_vec();
+        let inner: OfTargets<_> = fields.iter().map(|field| &*field.layout).collect();
         let moved = differing(fields.iter().map(|field| field.offset)).map(Difference::Offset);
         if let Some(difference) = moved.or_else(|| inner_difference(&inner)) {
             return Some(Found { field: Some(field), difference });
@@ -87,8 +91,8 @@ fn scalar_difference(layouts: &[&TypeLayout]) -> Option<Difference> {
         Form::Scalar(element) | Form::Vector { element, .. } | Form::Matrix { element, .. } => Some(element.bytes),
         _ => None,
     });
-    let sizes = sizes.collect_vec();
-    (sizes.len() == layouts.len() && !sizes.iter().all_equal()).then_some(Difference::ScalarSize(sizes))
+    let sizes: OfTargets<_> = sizes.collect();
+    (sizes.len() == layouts.len() && !sizes.iter().all_equal()).then(|| Difference::ScalarSize(sizes.to_vec()))
 }
 
 fn array_difference(layouts: &[&TypeLayout]) -> Option<Difference> {

@@ -8,6 +8,7 @@ use layout::{BlockKind, Field, Packing, TypeLayout};
 use rustc_hash::FxHashSet;
 use semantics::resource::TypeClass;
 use semantics::{Db, ModuleId, Site};
+use smallvec::SmallVec;
 use syntax::Code;
 
 use super::data::{DataUse, Holder, Placement, data_uses};
@@ -43,7 +44,7 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, targets: &[TargetLayout]) -> 
 /// No host sees `groupshared` memory. On CUDA and the CPU, and in Metal's argument buffers, a resource is a handle
 /// among the data, and so is a `DescriptorHandle` anywhere on Metal. HLSL and WGSL have no pointers.
 fn is_comparable(placement: &Placement, target: Target) -> bool {
-    let (mut pending, mut seen) = (vec![&*placement.layout], FxHashSet::default());
+    let (mut pending, mut seen) = (SmallVec::<[_; 8]>::from_elem(&*placement.layout, 1), FxHashSet::default());
     while let Some(layout) = pending.pop() {
         let is_foreign = match layout.ty.without_arrays().class() {
             Some(TypeClass::Resource(_)) => layout.has_bytes(),
@@ -54,9 +55,10 @@ fn is_comparable(placement: &Placement, target: Target) -> bool {
         if is_foreign {
             return false;
         }
-        let fields = layout.without_arrays().fields();
-        if !fields.is_empty() && seen.insert(layout.ty) {
-            pending.extend(fields.iter().map(|field| &*field.layout));
+        let fields = layout.without_arrays().fields().iter().map(|field| &*field.layout);
+        let mut others = fields.filter(|field| field.ty.element_scalar().is_none()).peekable();
+        if others.peek().is_some() && seen.insert(layout.ty) {
+            pending.extend(others);
         }
     }
     placement.kind != BlockKind::GroupShared

@@ -10,12 +10,15 @@ const ALIGNMENT_CONTROLS: [&str; 4] = ["alignas", "pragma pack", "__declspec(ali
 
 /// It stands in a `.h` or `.hpp` file, or in one that tests `__cplusplus`, and both languages see the same fields.
 pub(super) fn is_shared_with_host(db: &dyn Db, def: Def) -> bool {
-    is_shared(db, DefKey::new(db, def))
+    *is_shared(db, DefKey::new(db, def))
 }
 
-/// A query, since it reads text that every keystroke changes.
-#[salsa::tracked(returns(copy))]
-fn is_shared(db: &dyn Db, key: DefKey) -> bool {
+semantics::query! {
+    /// A query, since it reads text that every keystroke changes.
+    fn is_shared(DefKey) -> bool = is_compiled_alike
+}
+
+fn is_compiled_alike(db: &dyn Db, key: DefKey) -> bool {
     let def = key.def(db);
     let (Some((unit, _)), Some(place)) = (def.origin(db), def.place(db)) else { return false };
     let source = unit.preprocessed(db);

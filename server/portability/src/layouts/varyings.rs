@@ -134,6 +134,12 @@ fn resources_in_varyings(scope: Scope<'_>, function: Def, program: &ProgramLayou
 
 fn written_locations(scope: Scope<'_>, function: Def, program: &ProgramLayout) -> Vec<Fault> {
     let (db, mut faults) = (scope.db, Vec::new());
+    let is_placed = |variable: &Variable| {
+        origin_bindings(scope, variable.origin).is_some_and(|it| it.location().is_some() || it.index().is_some())
+    };
+    if !variables_of(program, function).any(|(_, variable)| is_placed(variable)) {
+        return faults;
+    }
     let mut has_locations = vec![false; program.variables.len()];
     for (index, variable) in variables_of(program, function) {
         if variable.bindings.iter().any(|binding| binding.kind.is_varying()) {

@@ -21,6 +21,8 @@ use crate::requires::deeper;
 
 /// Tests call one another only a few levels deep.
 const DEEPEST_TEST: u32 = 8;
+/// The lists of so short a body have little room to spare.
+const FEW_STEPS: usize = 16;
 const RECENT_CALLEES: usize = 12;
 
 /// What code is generated for.
@@ -174,10 +176,7 @@ impl Instance {
     }
 }
 
-#[salsa::tracked(returns(ref))]
-pub(crate) fn body(db: &dyn Db, key: Key) -> Body {
-    evaluate(db, key)
-}
+semantics::query!(pub(crate) fn body(Key) -> Body = evaluate);
 
 /// With built-in arguments alone, it rests on no file and calls nothing, so it is worked out once for the process.
 fn body_of_builtin(db: &dyn Db, instance: Instance, context: Context) -> &Body {
@@ -202,14 +201,15 @@ fn evaluate(db: &dyn Db, key: Key) -> Body {
         return Body { is_partial: true, ..Body::default() };
     }
     let (has_body, steps) = (run.scope.item(instance.target.def).has_body, summary(db, instance.target.def));
-    run.body.uses.reserve(steps.len() / 2);
-    run.body.calls.reserve(steps.len() / 4);
+    run.body.uses.reserve_exact(steps.len() / 2);
     run.steps(steps);
     let mut body = run.body;
     if !instance.target.def.is_builtin() {
         body.is_partial |= has_body && instance.target.def.body_ir(db).is_partial;
-        syntax::compact(&mut body.uses);
-        syntax::compact(&mut body.calls);
+        if steps.len() > FEW_STEPS {
+            syntax::compact(&mut body.uses);
+            syntax::compact(&mut body.calls);
+        }
         return body;
     }
     // Built-ins may call each other in a circle, which queries must not.

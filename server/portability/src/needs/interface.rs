@@ -90,17 +90,20 @@ pub(super) fn signature_of(db: &dyn Db, function: DefRef, stage: Stage) -> &Sign
     read_signature(db, Key::new(db, function, stage))
 }
 
-#[salsa::tracked(returns(ref))]
-fn read_signature(db: &dyn Db, key: Key) -> Signature {
+semantics::query!(fn read_signature(Key) -> Signature = build_signature);
+
+fn build_signature(db: &dyn Db, key: Key) -> Signature {
     Signature::new(db, key.function(db), key.stage(db))
 }
 
 pub(crate) fn uses(db: &dyn Db, function: Def, stage: Stage) -> &[Use] {
-    uses_of(db, Scope::of(db, function).identity(function), stage)
+    with_uses(db, Scope::of(db, function).identity(function), stage).1
 }
 
-pub(super) fn uses_of(db: &dyn Db, function: DefRef, stage: Stage) -> &[Use] {
-    collect(db, Key::new(db, function, stage))
+/// The signature, and what it brings in.
+pub(super) fn with_uses(db: &dyn Db, function: DefRef, stage: Stage) -> (&Signature, &[Use]) {
+    let key = Key::new(db, function, stage);
+    (read_signature(db, key), collect(db, key))
 }
 
 // SAFETY: with `revisions = usize::MAX` salsa never frees a key, so none can outlive its slot.
@@ -117,11 +120,12 @@ pub(crate) fn is_ray_tracing(stage: Stage) -> bool {
     matches!(stage, RayGeneration | Intersection | AnyHit | ClosestHit | Miss | Callable)
 }
 
-#[salsa::tracked(returns(deref))]
-fn collect(db: &dyn Db, key: Key) -> Vec<Use> {
+semantics::query!(fn collect(Key) -> Vec<Use> = collect_uses);
+
+fn collect_uses(db: &dyn Db, key: Key) -> Vec<Use> {
     let (function, stage) = (key.function(db).def, key.stage(db));
     let (scope, signature) = (Scope::of(db, function), read_signature(db, key));
-    let mut uses = Vec::new();
+    let mut uses = Vec::with_capacity(signature.variables.len());
     let mut add = |site: Site, effects: Vec<Effect>| {
         let place = Place { site, node: None };
         uses.extend(effects.into_iter().map(|effect| Use { effect, place, builtin: None, is_certain: true }));

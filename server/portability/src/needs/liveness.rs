@@ -92,13 +92,15 @@ impl<'db> Liveness<'db> {
     }
 }
 
-#[salsa::tracked(returns(ref))]
-fn of_header(db: &dyn Db, key: DefKey) -> Found {
+semantics::query!(fn of_header(DefKey) -> Found = analyse_header);
+
+fn analyse_header(db: &dyn Db, key: DefKey) -> Found {
     Analysis::run(db, key.def(db), key.def(db).header_ir(db))
 }
 
-#[salsa::tracked(returns(ref))]
-fn of_body(db: &dyn Db, key: DefKey) -> Found {
+semantics::query!(fn of_body(DefKey) -> Found = analyse_body);
+
+fn analyse_body(db: &dyn Db, key: DefKey) -> Found {
     Analysis::run(db, key.def(db), key.def(db).body_ir(db))
 }
 

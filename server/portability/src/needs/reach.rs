@@ -19,7 +19,7 @@ use crate::request::TargetRequest;
 use crate::verdict::CallPlace;
 
 /// Those of a small shader, for which the lists then never grow.
-const USUAL_VISITS: usize = 14;
+const USUAL_VISITS: usize = 7;
 /// Beside the entry point, resources are followed from these functions above a choice.
 const NEAREST_CALLERS: usize = 4;
 
@@ -113,10 +113,13 @@ impl<'db> Reach<'db> {
             let target = DefRef { def: scope.definition(function), args };
             let visit = walk.reach.visits.len();
             walk.visit(Key::new(db, Instance::new(target, root.module, None), context), None, true);
-            let uses = stage.iter().flat_map(|stage| interface::uses_of(db, DefRef { def: function, args }, *stage));
-            walk.reach.uses.extend(uses.map(|&found| Reached { found, visit: visit.min(walk.reach.visits.len() - 1) }));
+            if let Some(stage) = stage {
+                let (signature, uses) = interface::with_uses(db, DefRef { def: function, args }, stage);
+                let visit = visit.min(walk.reach.visits.len() - 1);
+                walk.reach.signature.get_or_insert(signature);
+                walk.reach.uses.extend(uses.iter().map(|&found| Reached { found, visit }));
+            }
         }
-        walk.reach.signature = stage.map(|stage| walk.reach.signature(stage));
         if let Some(site) = walk.reach.signature.and_then(|signature| signature.cut) {
             walk.reach.cut = Some((0, Place { site, node: None }, Limit::Varyings));
         }

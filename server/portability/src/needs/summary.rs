@@ -35,8 +35,9 @@ pub(crate) fn summary(db: &dyn Db, def: Def) -> &[Step] {
     index::recorded(def).unwrap_or_else(|| summarise(db, DefKey::new(db, def)))
 }
 
-#[salsa::tracked(returns(deref))]
-fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
+semantics::query!(fn summarise(DefKey) -> Vec<Step> = build_steps);
+
+fn build_steps(db: &dyn Db, key: DefKey) -> Vec<Step> {
     let def = key.def(db);
     let scope = Scope::of(db, def);
     if def.is_builtin()
@@ -54,6 +55,8 @@ fn summarise(db: &dyn Db, key: DefKey) -> Vec<Step> {
     syntax::compact(&mut builder.block.steps);
     builder.block.steps
 }
+
+const RECENT_VARIABLES: usize = 8;
 
 struct Builder<'db> {
     scope: Scope<'db>,
@@ -77,6 +80,8 @@ struct Block {
     steps: Vec<Step>,
     /// A type is noted where it first appears.
     types: FxHashSet<Ty>,
+    /// So is a variable of the user's that runs no code. These are the latest.
+    variables: SmallVec<[Def; RECENT_VARIABLES]>,
 }
 
 impl<'db> Builder<'db> {

@@ -183,8 +183,9 @@ struct Notable {
     derived_struct: Option<Ty>,
 }
 
-#[salsa::tracked(returns(ref))]
-fn notable(db: &dyn Db, key: TypeKey) -> Notable {
+semantics::query!(fn notable(TypeKey) -> Notable = find_notable);
+
+fn find_notable(db: &dyn Db, key: TypeKey) -> Notable {
     let ty = key.ty(db);
     let scope = home(db, ty);
     let all = parts(scope, ty, Pointees::Included);
@@ -210,8 +211,9 @@ struct Storable {
     has_specialised_length: bool,
 }
 
-#[salsa::tracked(returns(ref))]
-fn storable(db: &dyn Db, key: TypeKey) -> Storable {
+semantics::query!(fn storable(TypeKey) -> Storable = find_storable);
+
+fn find_storable(db: &dyn Db, key: TypeKey) -> Storable {
     let (ty, scope) = (key.ty(db), home(db, key.ty(db)));
     let parts = parts(scope, ty, Pointees::Excluded);
     let scalars = parts.iter().filter_map(|part| part.as_scalar());

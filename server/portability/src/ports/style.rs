@@ -15,9 +15,10 @@ use crate::fixes::source::Written;
 pub(crate) fn attaches_braces(text: &str, keywords: &[&str]) -> bool {
     let mut lead = 0;
     for (line, next) in text.lines().map(str::trim).tuple_windows() {
-        let first_word = line.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
-        if keywords.is_empty() || keywords.contains(&first_word) {
-            lead += i32::from(line.len() > 1 && line.ends_with('{')) - i32::from(next == "{");
+        let vote = i32::from(line.len() > 1 && line.ends_with('{')) - i32::from(next == "{");
+        let first_word = || line.split(|letter: char| !letter.is_alphanumeric()).next().unwrap_or_default();
+        if vote != 0 && (keywords.is_empty() || keywords.contains(&first_word())) {
+            lead += vote;
         }
     }
     lead > 0

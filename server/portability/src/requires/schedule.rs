@@ -39,9 +39,12 @@ pub(super) fn missed(db: &dyn Db, def: Def) -> &[(Def, Missed)] {
     missed_by(db, DefKey::new(db, def))
 }
 
-/// The firewall between a change of the schedule and the functions that it leaves alone.
-#[salsa::tracked(returns(ref))]
-fn missed_by(db: &dyn Db, function: DefKey) -> Vec<(Def, Missed)> {
+semantics::query! {
+    /// The firewall between a change of the schedule and the functions that it leaves alone.
+    fn missed_by(DefKey) -> Vec<(Def, Missed)> = find_missed
+}
+
+fn find_missed(db: &dyn Db, function: DefKey) -> Vec<(Def, Missed)> {
     let def = function.def(db);
     schedule(db, key(db, def.module)).missed.get(&def).cloned().unwrap_or_default()
 }

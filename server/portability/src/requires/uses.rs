@@ -63,8 +63,9 @@ pub(crate) fn uses(db: &dyn Db, def: Def) -> &Uses {
     collect_uses(db, DefKey::new(db, def))
 }
 
-#[salsa::tracked(returns(ref))]
-fn collect_uses(db: &dyn Db, key: DefKey) -> Uses {
+semantics::query!(fn collect_uses(DefKey) -> Uses = walk_declaration);
+
+fn walk_declaration(db: &dyn Db, key: DefKey) -> Uses {
     let def = key.def(db);
     let scope = Scope::of(db, def);
     let no_body = Ir::default();
@@ -471,9 +472,12 @@ fn first_declaration(db: &dyn Db, def: Def) -> Def {
     prototypes(db, schedule::key(db, def.module)).get(&def).copied().unwrap_or(def)
 }
 
-/// By definition.
-#[salsa::tracked(returns(ref))]
-fn prototypes(db: &dyn Db, module: DefKey) -> FxHashMap<Def, Def> {
+semantics::query! {
+    /// By definition.
+    fn prototypes(DefKey) -> FxHashMap<Def, Def> = find_prototypes
+}
+
+fn find_prototypes(db: &dyn Db, module: DefKey) -> FxHashMap<Def, Def> {
     let mut prototypes = FxHashMap::default();
     for (prototype, item) in module.def(db).module.items(db) {
         if item.kind != ItemKind::Function || item.has_body {

@@ -1,7 +1,8 @@
 //! What the built-ins mean for uniformity. The steps of each function say which of its calls take derivatives.
 
-use semantics::ir::{Ir, NodeKind};
+use semantics::ir::{Ir, NodeId, NodeKind};
 use semantics::{Db, Def, DefKey, Scope};
+use syntax::Span;
 
 use super::Collective;
 
@@ -50,7 +51,7 @@ pub(super) struct Mentions {
 
 pub(super) fn mentions(scope: Scope<'_>, function: Def) -> Mentions {
     let db = scope.db;
-    if scope.item(function).has_body { scan(db, DefKey::new(db, function)) } else { Mentions::default() }
+    if scope.item(function).has_body { *scan(db, DefKey::new(db, function)) } else { Mentions::default() }
 }
 
 fn is_straight(kind: NodeKind) -> bool {
@@ -79,14 +80,22 @@ fn is_straight(kind: NodeKind) -> bool {
     }
 }
 
-/// The first token of a body that not every invocation may reach.
-pub(super) fn end_of_straight_code(ir: &Ir) -> u32 {
-    let others = ir.nodes.iter().filter(|node| !is_straight(node.kind));
-    others.map(|node| node.span.start).min().unwrap_or(u32::MAX)
+/// The stretches of a body that not every invocation may reach. They meet again after an `if` that none leaves early,
+/// and after an operator. Of anything else that branches, all that follows counts.
+pub(super) fn parting_code(ir: &Ir) -> Vec<Span> {
+    let last_statement = ir.root.and_then(|root| ir.operands(root).last().copied());
+    let stretch = |node: NodeId| match ir[node].kind {
+        NodeKind::Return if Some(node) != last_statement => Some(Span { end: u32::MAX, ..ir[node].span }),
+        kind if is_straight(kind) => None,
+        NodeKind::If | NodeKind::Select | NodeKind::Operator(_) => Some(ir[node].span),
+        _ => Some(Span { end: u32::MAX, ..ir[node].span }),
+    };
+    ir.ids().filter_map(stretch).collect()
 }
 
-#[salsa::tracked(returns(copy))]
-fn scan(db: &dyn Db, function: DefKey) -> Mentions {
+semantics::query!(fn scan(DefKey) -> Mentions = find_mentions);
+
+fn find_mentions(db: &dyn Db, function: DefKey) -> Mentions {
     let mut mentions = Mentions::default();
     for node in &function.def(db).body_ir(db).nodes {
         mentions.branch |= !is_straight(node.kind);

@@ -19,7 +19,7 @@ use semantics::{Db, Scope, Ty};
 use syntax::ast::{ItemKind, Keyword, Literal, Modifiers};
 
 use self::memory::RecentStores;
-use super::graph::{Arena, Function, Held, Kind, Output, RECEIVER, Selector, VertexId};
+use super::graph::{Arena, Function, Held, Kind, Output, RECEIVER, Selector, VertexId, Vertices};
 use crate::needs::instance::{Context, Key, body};
 use crate::needs::paths::chosen_case;
 use crate::needs::step::{Effect, Operation};
@@ -152,7 +152,7 @@ impl<'a> Values<'a> {
         self.values[node.0 as usize]
     }
 
-    fn values_of(&self, nodes: &[NodeId]) -> Vec<VertexId> {
+    fn values_of(&self, nodes: &[NodeId]) -> Vertices {
         nodes.iter().map(|node| self.value(*node)).collect()
     }
 
@@ -163,7 +163,7 @@ impl<'a> Values<'a> {
     /// A value that also depends on whether the current block runs.
     fn stored(&mut self, values: &[VertexId]) -> VertexId {
         let control = self.arena.add(Kind::Control(self.block), &[]);
-        self.arena.add(Kind::Stored, &[&[control], values].concat())
+        self.arena.add(Kind::Stored, &Vertices::from_iter([control].into_iter().chain(values.iter().copied())))
     }
 
     fn evaluate(&mut self, node: NodeId, state: &mut State) -> VertexId {

@@ -97,13 +97,15 @@ pub(super) fn divergences(reach: &Reach<'_>, stage: Stage) -> Vec<Divergence> {
     found
 }
 
-/// Many fragment shaders sample all their textures first, which spares them the analysis.
+/// Many fragment shaders sample their textures outside all branches, which spares them the analysis.
 fn may_branch_before_derivatives(reach: &Reach<'_>) -> bool {
     let ir = reach.function(0).def.body_ir(reach.db);
-    let straight_until = LazyCell::new(|| builtins::end_of_straight_code(ir));
+    let may_part = LazyCell::new(|| builtins::parting_code(ir));
     let mut derivatives = reach.uses.iter().filter(|it| it.found.effect == Effect::Operation(Operation::Derivatives));
     derivatives.any(|it| match it.found.place.node {
-        Some(node) if it.visit == 0 && it.found.place.site.part == Part::Body => ir[node].span.end > *straight_until,
+        Some(node) if it.visit == 0 && it.found.place.site.part == Part::Body => {
+            may_part.iter().any(|code| code.start < ir[node].span.end && ir[node].span.start < code.end)
+        }
         _ => true,
     })
 }

@@ -16,6 +16,8 @@ use crate::ty::{Shape, Ty};
 
 /// A generic struct can hold ever new instances of itself.
 pub(super) const MAX_TYPES: usize = 4096;
+/// Those of a small struct, for which the lists then never grow.
+const USUAL_TYPES: usize = 14;
 
 pub(super) fn check(checker: &mut Checker<'_>, stage: Stage) {
     let (def, signature) = (checker.def, checker.scope.signature(checker.def));
@@ -134,7 +136,9 @@ fn check_derivative_group(checker: &mut Checker<'_>) {
 
 fn check_varying(checker: &mut Checker<'_>, stage: Stage, ty: Ty, at: Span) {
     let scope = checker.scope;
-    let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
+    let (mut pending, mut seen) = (Vec::with_capacity(USUAL_TYPES), FxHashSet::default());
+    seen.reserve(USUAL_TYPES);
+    pending.push(ty);
     while let Some(ty) = pending.pop().map(Ty::without_arrays) {
         if seen.len() == MAX_TYPES {
             return note_limit(Limit::ParameterTypes(MAX_TYPES));

@@ -11,8 +11,9 @@ use crate::diagnostic::{Diagnostic, Part, Site};
 use crate::locate::relative_paths;
 use crate::unit::Unit;
 
-#[salsa::tracked(returns(ref))]
-pub(super) fn check(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
+crate::query!(pub(super) fn check(Unit) -> Vec<Diagnostic> = check_imports);
+
+fn check_imports(db: &dyn Db, primary: Unit) -> Vec<Diagnostic> {
     let module = ModuleId::of(primary);
     let site = |def: Def| {
         let item = def.item(db);

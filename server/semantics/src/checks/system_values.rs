@@ -83,8 +83,9 @@ fn gather<'a>(checker: &Checker<'a>, bindings: Bindings<'a>, site: Site, ty: Ty,
             found.push(Varying { semantic, name, site, ty, is_output, is_per_vertex });
         }
         if let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin() && seen.insert(ty)) {
-            let fields = super::contents::own_fields(scope, named.def).collect_vec().into_iter().rev();
-            pending.extend(fields.map(|(field, ty)| {
+            let fields = scope.instance_variables(named.def).iter().rev();
+            pending.extend(fields.map(|&field| {
+                let ty = scope.type_of(scope.identity(field));
                 (scope.bindings(field), Site::new(field, Part::Header, scope.item(field).name.span()), ty)
             }));
         }

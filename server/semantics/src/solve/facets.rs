@@ -348,10 +348,10 @@ impl<'db> Scope<'db> {
             && (self.facets(ty).iter().any(is_unknown) || self.bounds_on(ty).iter().any(|bound| bound.1.is_error()))
     }
 
-    fn extensions_of(self, target: Option<Def>) -> Vec<Def> {
-        let mut found = Vec::new();
+    fn extensions_of(self, target: Option<Def>) -> SmallVec<[Def; 8]> {
+        let mut found = SmallVec::new();
         let mut add =
-            |table: Cow<'_, Arc<Extensions>>| found.extend(table.by_target.get(&target).into_iter().flatten());
+            |table: Cow<'_, Arc<Extensions>>| found.extend(table.by_target.get(&target).into_iter().flatten().copied());
         if target.is_none_or(Def::is_builtin) {
             add(Scope::of_module(self.db, ModuleId::CORE).own_extensions());
             if self.module.sees_glsl {

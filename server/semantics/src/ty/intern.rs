@@ -16,6 +16,9 @@ use crate::resource::{TypeClass, class_of};
 /// Types that nest deeper or grow larger are errors, which bounds every walk over a type.
 pub(crate) const MAX_SIZE: u32 = 2_000;
 
+/// A small program and the built-ins that it uses have fewer types, and fewer lists. To grow, a table must hash all again.
+const USUAL_COUNT: usize = 3_000;
+
 #[derive(Clone, Copy)]
 pub struct Ty(&'static Interned);
 
@@ -46,7 +49,8 @@ impl Form {
     }
 }
 
-static TYPES: LazyLock<DashMap<TyKind, Ty, FxBuildHasher>> = LazyLock::new(DashMap::default);
+static TYPES: LazyLock<DashMap<TyKind, Ty, FxBuildHasher>> =
+    LazyLock::new(|| DashMap::with_capacity_and_hasher(USUAL_COUNT, FxBuildHasher));
 
 thread_local! {
     static RECENT_TYPES: Recent<Ty> = const { Recent::new() };
@@ -149,7 +153,8 @@ impl Ty {
 #[derive(Clone, Copy)]
 pub struct List(&'static &'static [Ty]);
 
-static LISTS: LazyLock<DashMap<&'static [Ty], List, FxBuildHasher>> = LazyLock::new(DashMap::default);
+static LISTS: LazyLock<DashMap<&'static [Ty], List, FxBuildHasher>> =
+    LazyLock::new(|| DashMap::with_capacity_and_hasher(USUAL_COUNT, FxBuildHasher));
 static EMPTY: &[Ty] = &[];
 
 impl List {

@@ -38,7 +38,9 @@ impl<'db> Analysis<'db> {
         let last_changes = vec![None; ir.locals.len()];
         let mut this = Analysis { scope, ir, nodes, locals, stores, last_changes, positions: Vec::new() };
         ir.ids().for_each(|node| this.note_stores(node));
-        if !def.is_builtin() {
+        let has_replacement =
+            !def.is_builtin() && this.stores.iter().flatten().any(|&it| this.replaced_by(it).is_some());
+        if has_replacement {
             this.settle_variables();
         }
         for node in ir.ids() {
@@ -47,7 +49,9 @@ impl<'db> Analysis<'db> {
         if let Some(root) = ir.root {
             if !def.is_builtin() && ir[root].kind == NodeKind::Block {
                 this.positions = Control::new(ir, |node| this.truth(node)).positions(root);
-                this.drop_overwritten_stores();
+                if has_replacement {
+                    this.drop_overwritten_stores();
+                }
             }
             this.mark(root);
         }

@@ -5,7 +5,7 @@ use semantics::{DefRef, Known, List, Ty};
 use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
-use super::{Builder, accesses};
+use super::{Builder, RECENT_VARIABLES, accesses};
 use crate::needs::primitive::is_builtin_named;
 use crate::needs::step::{Access, Direction, Effect, Operation, ResourceDeclaration, Step};
 use crate::needs::{index, term, types};
@@ -52,7 +52,7 @@ impl Builder<'_> {
                     self.field_initialisers(node, ir[local].ty, 0);
                 }
             }
-            (NodeKind::Variable(variable), _) => self.call(node, variable, Access::Get),
+            (NodeKind::Variable(variable), _) => self.used_variable(node, variable),
             (NodeKind::Field(field), &[base]) => {
                 self.expression(base, of_whole);
                 self.changed_struct(node, access);
@@ -153,6 +153,18 @@ impl Builder<'_> {
             _ => self.operands(node),
         }
         self.typed(node, node, ty);
+    }
+
+    fn used_variable(&mut self, node: NodeId, variable: DefRef) {
+        if !variable.def.is_builtin() && variable.args.is_empty() && self.scope.item(variable.def).value.is_none() {
+            let recent = &mut self.block.variables;
+            if recent.contains(&variable.def) {
+                return;
+            }
+            recent.truncate(RECENT_VARIABLES - 1);
+            recent.insert(0, variable.def);
+        }
+        self.call(node, variable, Access::Get);
     }
 
     /// Whether specialisation may decide a `&&` or a `||` by its left operand.

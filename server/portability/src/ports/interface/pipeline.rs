@@ -101,7 +101,10 @@ impl Pipeline {
                         };
                         if is_constant { &mut of_patch } else { &mut side }.varyings.push(varying);
                     }
-                    sides.extend([side, of_patch].into_iter().map(counted_apart));
+                    sides.push(counted_apart(side));
+                    if matches!(stage, Stage::Hull | Stage::Domain) {
+                        sides.push(counted_apart(of_patch));
+                    }
                 }
             }
         }

@@ -4,6 +4,7 @@
 //! the semantics of its fields are ignored.
 
 use capabilities::{Stage, Target};
+use smallvec::SmallVec;
 
 use super::{Checker, Verdict, lacking, miscompiled};
 use crate::needs::interface::{Parameter, Role, StageVariable, is_ray_tracing};
@@ -21,7 +22,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
     for signature in checker.signatures() {
         for (index, parameter) in signature.parameters.iter().enumerate() {
-            let variables: Vec<_> = signature.variables.iter().filter(|it| it.parameter == index).collect();
+            let variables: SmallVec<[_; 16]> = signature.variables.iter().filter(|it| it.parameter == index).collect();
             checker.judge_at(parameter.site, "it", verdict(checker, parameter, &variables));
         }
     }

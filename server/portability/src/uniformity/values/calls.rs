@@ -144,7 +144,7 @@ impl Values<'_> {
         let is_accessed = matches!(self.ir[place].kind, NodeKind::Property(_) | NodeKind::Call(_));
         match (self.callee(place, Role::Setter), operands.first()) {
             (Some(setter), Some(&receiver)) if is_accessed => {
-                let arguments = [self.values_of(operands), vec![value]].concat();
+                let arguments = [&self.values_of(operands), &[value][..]].concat();
                 let call = self.invoke(place, setter, &arguments);
                 let changed = self.arena.add(Kind::Output(Output::Argument(RECEIVER)), &[call]);
                 crate::requires::deeper(|| self.assign(receiver, changed, state));

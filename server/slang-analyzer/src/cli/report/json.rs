@@ -9,7 +9,7 @@ use portability::{Edit, Finding, FixKind};
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
-use syntax::{Location, Name};
+use syntax::{Code, Location, Name};
 
 use super::{Source, Sources, severity_name};
 use crate::cli::baseline::Tally;
@@ -47,7 +47,8 @@ impl Serialize for Diagnostics<'_> {
 
 #[derive(Serialize)]
 struct Diagnostic<'a> {
-    code: String,
+    #[serde(serialize_with = "as_text")]
+    code: Code,
     severity: &'static str,
     message: &'a str,
     #[serde(flatten)]
@@ -59,6 +60,10 @@ struct Diagnostic<'a> {
     fixes: &'a Fixes<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     variants: Option<&'a portability::InVariants>,
+}
+
+fn as_text<S: Serializer>(code: &Code, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(code)
 }
 
 #[derive(Serialize)]
@@ -138,7 +143,7 @@ fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding, fixes: &'a Fixes<
         None => MaybePlace::Nowhere { file: (), line: (), column: (), end_line: (), end_column: () },
     };
     Diagnostic {
-        code: finding.code.to_string(),
+        code: finding.code,
         severity: severity_name(finding.severity),
         message: &finding.message,
         place: place(finding.location),
