@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use semantics::cfg::{BlockId, Cfg};
 use semantics::dataflow::solve;
 use semantics::ir::NodeId;
@@ -223,8 +223,10 @@ pub(super) struct Arena {
 }
 
 impl Arena {
-    pub(super) fn new() -> Arena {
-        let mut arena = Arena { vertices: Vec::new(), known: FxHashMap::default(), node: None };
+    /// A body has about as many vertices as nodes.
+    pub(super) fn with_capacity(vertices: usize) -> Arena {
+        let known = FxHashMap::with_capacity_and_hasher(vertices, FxBuildHasher);
+        let mut arena = Arena { vertices: Vec::with_capacity(vertices), known, node: None };
         arena.add(Kind::Undefined, &[]);
         arena
     }

@@ -96,7 +96,7 @@ impl<'a> Values<'a> {
             takes_derivatives: derivatives.filter_map(|it| it.place.node).collect(),
             is_in_memory: vec![false; ir.locals.len() + 1],
             written_parameters: Vec::new(),
-            arena: Arena::new(),
+            arena: Arena::with_capacity(ir.nodes.len()),
             values: vec![VertexId::UNDEFINED; ir.nodes.len()],
             held: FxHashMap::default(),
             blocks: vec![BlockFacts::default(); cfg.block_count()],
