@@ -16,20 +16,26 @@ use crate::rules::has_stage;
 pub enum Pass {
     Headers,
     Bodies,
-    LanguageRules,
+    RulesOfBodies,
+    RulesOfDeclarations,
     Capabilities,
+    RulesOfEntryPoints,
     Layout,
+    Signatures,
     Summaries,
     Instances,
 }
 
 impl Pass {
-    pub const ALL: [Pass; 7] = [
+    pub const ALL: [Pass; 10] = [
         Pass::Headers,
         Pass::Bodies,
-        Pass::LanguageRules,
+        Pass::RulesOfBodies,
+        Pass::RulesOfDeclarations,
         Pass::Capabilities,
+        Pass::RulesOfEntryPoints,
         Pass::Layout,
+        Pass::Signatures,
         Pass::Summaries,
         Pass::Instances,
     ];
@@ -38,30 +44,28 @@ impl Pass {
         if module.is_precompiled(db) {
             return;
         }
+        let functions =
+            || module.items(db).filter(|(_, item)| is_function(item.kind) && item.has_body).map(|(def, _)| def);
+        let entry_points = || entry_points(db, module, build);
         match self {
             Pass::Headers => module.defs(db).for_each(|def| _ = def.header_ir(db)),
-            Pass::Bodies => {
-                for (def, _) in module.items(db).filter(|(_, item)| is_function(item.kind) && item.has_body) {
-                    def.body_ir(db);
-                }
-            }
-            Pass::LanguageRules => _ = module.diagnostics(db),
+            Pass::Bodies => functions().for_each(|def| _ = def.body_ir(db)),
+            Pass::RulesOfBodies => functions().for_each(|def| _ = def.body_diagnostics(db)),
+            Pass::RulesOfDeclarations => _ = module.diagnostics(db),
             _ if build.ignore_capabilities => {}
             Pass::Capabilities => {
                 let scope = Scope::of_module(db, module);
                 module.defs(db).for_each(|def| _ = conflicts::is_faulty(scope, def));
             }
             _ if role == Role::Import || build.targets.is_empty() => {}
-            Pass::Layout => _ = crate::layouts::survey(db, module, entry_points(db, module, build), &build.targets),
-            Pass::Summaries => {
-                for EntryPoint { def, stage } in entry_points(db, module, build) {
-                    def.entry_point_diagnostics(db, stage);
-                    interface::uses(db, def, stage);
-                    needs::summary::summary(db, def);
-                }
+            Pass::RulesOfEntryPoints => {
+                entry_points().into_iter().for_each(|it| _ = it.def.entry_point_diagnostics(db, it.stage));
             }
+            Pass::Layout => _ = crate::layouts::survey(db, module, entry_points(), &build.targets),
+            Pass::Signatures => entry_points().into_iter().for_each(|it| _ = interface::uses(db, it.def, it.stage)),
+            Pass::Summaries => entry_points().into_iter().for_each(|it| _ = needs::summary::summary(db, it.def)),
             Pass::Instances => {
-                for EntryPoint { def, stage } in entry_points(db, module, build) {
+                for EntryPoint { def, stage } in entry_points() {
                     let requests = build.targets.iter().filter(|request| has_stage(request.target, stage));
                     needs::reach::instantiate(db, def, stage, requests);
                 }

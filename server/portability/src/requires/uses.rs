@@ -391,7 +391,8 @@ impl Collector<'_> {
         self.ty(ty, site);
         self.run.types.clear();
         self.run.walked.clear();
-        self.spare = (std::mem::replace(&mut self.run.types, outer.0), std::mem::replace(&mut self.run.walked, outer.1));
+        self.spare =
+            (std::mem::replace(&mut self.run.types, outer.0), std::mem::replace(&mut self.run.walked, outer.1));
     }
 
     fn ty(&mut self, ty: Ty, site: Site) {
