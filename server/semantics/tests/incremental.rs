@@ -190,3 +190,30 @@ fn a_fork_shares_its_parents_files_and_none_of_its_results() {
     let found_later = program.fixture.db.upcast().file("/later.slang".into());
     assert_eq!(parent.upcast().path(found_later), "/later.slang");
 }
+
+#[test]
+fn a_frozen_database_works_a_small_query_out_once_and_without_salsa() {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use semantics::{Db, Def, DefKey, ModuleId};
+
+    static RUNS: AtomicUsize = AtomicUsize::new(0);
+    semantics::query!(fn doubled(DefKey) -> u32 = double);
+    fn double(db: &dyn Db, key: DefKey) -> u32 {
+        RUNS.fetch_add(1, Ordering::Relaxed);
+        2 * key.def(db).index
+    }
+
+    let mut program = Watched::new(PROGRAM);
+    let ask_twice = |program: &Watched| {
+        program.log.lock().unwrap().clear();
+        let db = program.fixture.db.upcast();
+        for index in (0..300).chain(0..300) {
+            assert_eq!(*doubled(db, DefKey::new(db, Def { module: ModuleId::CORE, index })), 2 * index);
+        }
+        (RUNS.swap(0, Ordering::Relaxed), program.log.lock().unwrap().len())
+    };
+    assert_eq!(ask_twice(&program), (300, 300));
+    program.fixture.db.freeze();
+    assert_eq!(ask_twice(&program), (300, 0));
+}

@@ -68,6 +68,8 @@ const REFUSED: &[&str] = &[
     "for (uint i = 0; i < WaveGetLaneCount(); i++) o[i] = WaveReadLaneAt(t, i);",
     "return uv.x > 0 ? image.Sample(smooth, uv) : 0;",
     "if (uv.x > 0) return fwidth(uv.y); return 0;",
+    "if (uv.x > 0) { if (u > 0) return 1; } return image.Sample(smooth, uv);",
+    "float k = 1; if (uv.x > 0) k = 2; if (k > 1) return image.Sample(smooth, uv); return 0;",
     "if (image.Sample(smooth, 0).x > 0) return image.Sample(smooth, uv); return 0;",
 ];
 
@@ -109,6 +111,7 @@ const ACCEPTED: &[&str] = &[
         ||| var p = diffPair(float(u)); if (t > 0) bwd_diff(f)(p, 1); o[0] = uint(p.d);",
     "if (WaveActiveAnyTrue(u > 0)) o[0] = WaveActiveSum(t);",
     "if (uv.x > 0) discard; return image.Sample(smooth, uv);",
+    "float2 at = uv; if (uv.x > 0 && uv.y > 0) at = uv.yx; return image.Sample(smooth, uv.x > 1 ? at : -at);",
     "if (uv.x > 0) return image.SampleLevel(smooth, uv, 0); return 0;",
     "if (uv.x > 0) return image.SampleGrad(smooth, uv, 1, 1); return 0;",
     "float4 c = 0; if (uv.x > 0) c = image.Sample(smooth, uv); c = 1; return c;",

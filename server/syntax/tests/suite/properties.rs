@@ -60,6 +60,15 @@ fn line_endings_and_a_byte_order_mark_change_nothing() {
     assert_eq!(parse(&format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"))).1, parse(SAMPLE).1);
 }
 
+#[test]
+fn words_that_begin_alike_stay_apart() {
+    let words: Vec<String> = (1..40).flat_map(|length| ["a".repeat(length), "a".repeat(length) + "é"]).collect();
+    let text = [words.join(" "), words.join("+")].join(" ") + " a";
+    for token in lex(text.as_str().into()).tokens().iter().filter(|token| !token.kind.is_trivia()) {
+        assert_eq!(token.text.as_str(), &text[token.range]);
+    }
+}
+
 fn with_server_stack(test: fn()) {
     std::thread::Builder::new().stack_size(16 << 20).spawn(test).unwrap().join().unwrap();
 }
