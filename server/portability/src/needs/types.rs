@@ -146,6 +146,11 @@ pub(crate) fn holds_resource(scope: Scope<'_>, ty: Ty) -> bool {
     of_users_type(scope, ty).map_or_else(|| ty.is_resource(), |notable| notable.has_resource)
 }
 
+/// Whether a struct in a value has a field with `[[vk::offset]]`.
+pub(crate) fn holds_offsets(scope: Scope<'_>, ty: Ty) -> bool {
+    of_users_type(scope, ty).is_some_and(|notable| notable.has_offsets)
+}
+
 pub(crate) fn holds_atomic(scope: Scope<'_>, ty: Ty) -> bool {
     let parts = notable_parts(scope, ty);
     // What a pointer leads to is among the parts, but is not held.
@@ -179,6 +184,7 @@ struct Notable {
     parts: Vec<Ty>,
     is_cut: bool,
     has_resource: bool,
+    has_offsets: bool,
     stage_structs: Vec<Ty>,
     derived_struct: Option<Ty>,
 }
@@ -191,16 +197,20 @@ fn find_notable(db: &dyn Db, key: TypeKey) -> Notable {
     let all = parts(scope, ty, Pointees::Included);
     let is_cut = all.len() > MOST_PARTS || !all.iter().all(|part| is_bounded(*part));
     let has_resource = all.iter().any(|part| part.resource_kind().is_some());
+    let has_offsets = all.iter().any(|part| has_marked_field(scope, *part, |bindings| bindings.offset().is_some()));
     let stage_structs = all.iter().copied().filter(|part| is_stage_struct(scope, *part)).collect();
     let derived_struct =
         all.iter().copied().find(|part| !part.is_builtin() && scope.with_base_structs(*part).len() > 1);
     let parts = all.into_iter().filter(|part| is_notable(*part) || has_odd_shape(*part)).collect();
-    Notable { parts, is_cut, has_resource, stage_structs, derived_struct }
+    Notable { parts, is_cut, has_resource, has_offsets, stage_structs, derived_struct }
 }
 
 fn is_stage_struct(scope: Scope<'_>, ty: Ty) -> bool {
+    has_marked_field(scope, ty, |bindings| bindings.semantic().is_some() || bindings.interpolation().is_some())
+}
+
+fn has_marked_field(scope: Scope<'_>, ty: Ty, is_marked: impl Fn(Bindings<'_>) -> bool) -> bool {
     let Some(named) = ty.as_named().filter(|named| !named.def.is_builtin()) else { return false };
-    let is_marked = |bindings: Bindings<'_>| bindings.semantic().is_some() || bindings.interpolation().is_some();
     scope.instance_variables(named.def).iter().any(|&field| is_marked(scope.bindings(field)))
 }
 

@@ -142,7 +142,13 @@ impl Builder<'_> {
                     let place = Place { site: block.name_site(db), node: None };
                     self.push_at(place, Step::Has(Effect::Operation(Operation::PackOffsets)));
                 }
-                self.vulkan_offsets(block, block);
+                let has_offsets = |member: Def| {
+                    scope.bindings(member).offset().is_some()
+                        || types::holds_offsets(scope, scope.type_of(scope.identity(member)))
+                };
+                if block.children(db).any(has_offsets) {
+                    self.vulkan_offsets(block);
+                }
                 self.mixed_block(block);
                 let is_push_constant = is_pushed && !ty.is_resource();
                 effects.push(Effect::Resource(ResourceDeclaration { is_push_constant, ..declaration() }));
@@ -165,21 +171,17 @@ impl Builder<'_> {
         for effect in effects {
             if let Effect::Resource(resource) = effect
                 && let Some((contents, _)) = types::contents(resource)
-                && let Some(named) = contents.as_named().filter(|named| !named.def.is_builtin())
+                && types::holds_offsets(scope, contents)
             {
-                self.vulkan_offsets(def, named.def);
+                self.vulkan_offsets(def);
             }
             self.declares(Step::Has(effect));
         }
     }
 
-    /// `holder` declares the buffer's members.
-    fn vulkan_offsets(&mut self, buffer: Def, holder: Def) {
-        let (scope, db) = (self.scope, self.scope.db);
-        if holder.children(db).any(|member| scope.bindings(member).offset().is_some()) {
-            let place = Place { site: buffer.name_site(db), node: None };
-            self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
-        }
+    fn vulkan_offsets(&mut self, buffer: Def) {
+        let place = Place { site: buffer.name_site(self.scope.db), node: None };
+        self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
     }
 
     /// The user's function with `__target_intrinsic` for some targets has no code on the others. C++ and CUDA may link

@@ -1,5 +1,6 @@
 //! Loops that `[ForceUnroll]` cannot unroll.
 
+use itertools::Itertools;
 use semantics::Ty;
 use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
 use smallvec::SmallVec;
@@ -75,7 +76,11 @@ impl Builder<'_> {
             return None;
         };
         self.loop_attribute(node, "unroll")?;
-        let (first, stride) = (self.counter(node, counted)?.first, ir.operands(step).get(1).copied());
+        let (first, step) = match self.counter(node, counted) {
+            Some(counter) => (counter.first, step),
+            None => self.earlier_counter(node, counted)?,
+        };
+        let stride = ir.operands(step).get(1).copied();
         // DXC lets a loop pass whose test itself reads a resource or calls a function.
         let is_call = |part: NodeId| matches!(ir[part].kind, NodeKind::Call(it) if !matches!(self.scope.name(it.target.def).as_str(), "__init" | "min" | "max"));
         let is_open = matches!(comparison.as_str(), "<" | "<=" | ">" | ">=" | "!=")
@@ -124,6 +129,24 @@ impl Builder<'_> {
             _ => None,
         };
         Some(Counter { first: *ir.operands(start).first()?, step: step.filter(|step| *step != 0) })
+    }
+
+    /// The first value and the step of a counter that is declared before its loop, as that of a `while` is. The step
+    /// runs in every turn, and nothing else changes the counter.
+    fn earlier_counter(&self, node: NodeId, compared: NodeId) -> Option<(NodeId, NodeId)> {
+        let ir = self.ir;
+        let (&[_, _, last, body], NodeKind::Local(local)) = (ir.operands(node), ir[ir.written(compared)].kind) else {
+            return None;
+        };
+        let siblings = ir.operands(self.ancestors(node).next()?);
+        let declaration = siblings.iter().find(|&&it| ir[it].kind == NodeKind::Declare(local))?;
+        let step = ir.ids().filter(|&part| self.changes(part, local)).exactly_one().ok()?;
+        let is_in_every_turn = step == last
+            || ir[body].kind == NodeKind::Block
+                && ir.operands(body).contains(&step)
+                && ir.descendants(body).all(|part| ir[part].kind != NodeKind::Continue);
+        let counts = matches!(self.scope.name(ir.callee(step)?.target.def).as_str(), "++" | "--" | "+=" | "-=");
+        (is_in_every_turn && counts).then_some((*ir.operands(*declaration).first()?, step))
     }
 
     /// The compiler unrolls a loop before it inlines the function, and before it unrolls the loops around it.

@@ -3,11 +3,14 @@
 use capabilities::Target;
 use itertools::Itertools;
 use layout::{Field, Form, Origin, TypeLayout};
+use rustc_hash::FxHashSet;
 use semantics::Def;
 use semantics::resource::MatrixOrder;
 
 use super::{Checker, Verdict, lacking};
-use crate::refusal::Obstacle;
+use crate::needs::interface::{Parameter, Role};
+use crate::needs::types::holds_offsets;
+use crate::refusal::{Declaration, Obstacle};
 
 const ROW_BYTES: u64 = 16;
 
@@ -21,14 +24,47 @@ struct Member<'a> {
 pub(super) fn verdict(checker: &Checker<'_>, block: Def) -> Option<Verdict> {
     let program = layout::program_layout(checker.db, block.module, &[], &checker.request.layout_target());
     let is_own = |it: &&layout::Block| program.variables[it.variable].origin == Origin::Declaration(block);
-    let fields = program.blocks.iter().find(is_own)?.layout.fields();
-    let members = fields.iter().filter_map(Member::new).sorted_by_key(|member| member.start).collect_vec();
+    let contents = &program.blocks.iter().find(is_own)?.layout;
+    let members = members(contents);
     let predicate = match checker.target {
         Target::Hlsl => overlap(&members).or_else(|| straddling(&members)),
-        Target::Spirv => overlap(&members),
+        Target::Spirv => overlap_at_any_depth(contents),
         _ => misaligned(&members),
     };
     lacking(Obstacle::Construct, predicate?)
+}
+
+/// For an entry point's `uniform` parameters on SPIR-V.
+pub(super) fn check_parameters(checker: &mut Checker<'_>) {
+    let uniforms = || checker.signature().parameters.iter().filter(|parameter| parameter.role == Role::Uniform);
+    let is_placed = |parameter: &&Parameter| parameter.is_used && holds_offsets(checker.reach.scope(), parameter.ty);
+    for parameter in uniforms().filter(is_placed).collect_vec() {
+        let Declaration::Parameter(function, index) = parameter.declaration else { continue };
+        let program = checker.layout();
+        let variable = program.variables.iter().find(|it| it.origin == Origin::Parameter(function, index));
+        if let Some(predicate) = variable.and_then(|variable| overlap_at_any_depth(&variable.layout)) {
+            checker.judge_declaration(parameter.declaration, lacking(Obstacle::Construct, predicate));
+        }
+    }
+}
+
+/// In order of place.
+fn members(layout: &TypeLayout) -> Vec<Member<'_>> {
+    layout.fields().iter().filter_map(Member::new).sorted_by_key(|member| member.start).collect()
+}
+
+/// Only SPIR-V has offsets in a struct that is no block.
+fn overlap_at_any_depth(contents: &TypeLayout) -> Option<String> {
+    let (mut pending, mut seen) = (vec![contents], FxHashSet::default());
+    while let Some(layout) = pending.pop().map(TypeLayout::without_arrays) {
+        if seen.insert(layout.ty) {
+            if let Some(predicate) = overlap(&members(layout)) {
+                return Some(predicate);
+            }
+            pending.extend(layout.fields().iter().map(|field| &*field.layout));
+        }
+    }
+    None
 }
 
 impl Member<'_> {

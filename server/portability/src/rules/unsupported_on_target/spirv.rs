@@ -18,6 +18,7 @@ use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     vulkan::check(checker);
+    member_offsets::check_parameters(checker);
     if is_ray_tracing(checker.entry_point.stage) {
         return;
     }
