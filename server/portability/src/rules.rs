@@ -136,8 +136,7 @@ fn faults_on(
             checker.run();
             checker.faults
         };
-        let found = open_constants::faults(db, entry_point.def.module, run);
-        if faults.is_empty() { faults = found } else { faults.extend(found) }
+        faults.extend(open_constants::faults(db, entry_point.def.module, run));
     }
     faults
 }

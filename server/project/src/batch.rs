@@ -165,7 +165,9 @@ impl Batch<'_> {
         } else {
             let of_each = self.findings_of_each(tasks);
             findings.reserve(of_each.iter().map(Vec::len).sum());
-            of_each.into_iter().for_each(|mut found| findings.append(&mut found));
+            for mut found in of_each {
+                findings.append(&mut found);
+            }
             findings.extend(project.unknown_linked_names(db, &named.map(|task| task.context.module).collect_vec()));
         }
         findings

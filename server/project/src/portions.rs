@@ -110,9 +110,9 @@ fn check_apart(batch: Batch<'_>, portion_bytes: usize) -> Vec<Vec<Finding>> {
     let results = parallel::map(batch.db, batch.progress, "Checking", &portions, |db, paths| {
         let batch = Batch { db: &db.fork(), project: &project.fork(), paths, entry_points: &[], progress: &NoProgress };
         // As in a check's passes, all the files go through one part of the code before the next.
-        for path in paths.iter() {
-            let db = batch.db.upcast();
-            batch.project.alone(db, db.file(path)).module.primary_unit().map(|unit| unit.preprocessed(db));
+        let fork = batch.db.upcast();
+        for unit in paths.iter().filter_map(|path| batch.project.alone(fork, fork.file(path)).module.primary_unit()) {
+            unit.preprocessed(fork);
         }
         let mut findings = batch.findings(&batch.tasks());
         findings.iter_mut().for_each(keep_what_is_shown);

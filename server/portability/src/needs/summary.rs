@@ -56,6 +56,7 @@ fn build_steps(db: &dyn Db, key: DefKey) -> Vec<Step> {
     builder.block.steps
 }
 
+/// A variable that was last named before so many others is noted again, which costs only time.
 const RECENT_VARIABLES: usize = 8;
 
 struct Builder<'db> {

@@ -26,8 +26,8 @@ pub struct Column(OnceLock<usize>);
 
 /// Declares a salsa query of one interned key, which a frozen database answers without salsa.
 ///
-/// `work_out` takes the database and the key. It must be on no cycle, and cheap enough for two threads to run at once:
-/// neither waits for the other, and the first answer is kept.
+/// The function after `=` takes the database and the key, and an option for salsa may follow it. It must be on no
+/// cycle, and cheap enough for two threads to run at once: neither waits for the other, and the first answer is kept.
 #[macro_export]
 macro_rules! query {
     ($(#[$doc:meta])* $visibility:vis fn $name:ident($key:ident) -> $answer:ty = $work_out:ident $(, $option:ident)?) => {
