@@ -39,17 +39,20 @@ impl<'a> Packed<'a> {
     }
 
     pub(crate) fn decode(&self, id: ItemId) -> Item {
-        let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
-        postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
+        self.leading_fields(id)
     }
 
     /// The first two fields of an item, which cost far less to decode than all.
     pub(crate) fn kind_and_name(&self, id: ItemId) -> (ItemKind, Name) {
-        let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
-        postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
+        self.leading_fields(id)
     }
 
     pub(crate) fn kind(&self, id: ItemId) -> ItemKind {
+        self.leading_fields(id)
+    }
+
+    /// As many of an item's fields as `T` has.
+    fn leading_fields<T: Deserialize<'a>>(&self, id: ItemId) -> T {
         let [offset, _, _, _] = rows(self.item_table)[id.0 as usize];
         postcard::from_bytes(&self.items[number(offset)..]).expect("`pack` wrote an item here")
     }

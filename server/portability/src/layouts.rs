@@ -271,7 +271,7 @@ impl Program {
 /// A small program's layouts are kept with its survey, since its fixes and some rules ask for them again.
 const MOST_KEPT_VARIABLES: usize = 64;
 
-/// All that the checks need of a module's layouts, which are themselves too large to keep for every module and target.
+/// All that the checks need of a module's layouts, which are mostly too large to keep for every module and target.
 #[derive(Default)]
 pub(crate) struct Survey {
     faults: Vec<Fault>,

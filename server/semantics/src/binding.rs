@@ -7,7 +7,7 @@ mod register;
 mod storage;
 
 use syntax::ast::{Attribute, AttributeStyle, Code, Decorations, ExprId, ExprKind, Literal};
-use syntax::{Name, Span, name};
+use syntax::{Name, Span};
 
 pub use self::register::{Register, RegisterFault};
 pub use self::storage::Storage;
@@ -49,13 +49,7 @@ impl Semantic {
     /// Its name in lower case, if that starts with `sv_`.
     pub fn system_value(self) -> Option<Name> {
         let is_system_value = self.name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("sv_"));
-        match self.name.as_str() {
-            _ if !is_system_value => None,
-            // Nearly every shader has these two.
-            name if name.eq_ignore_ascii_case("sv_position") => Some(name!("sv_position")),
-            name if name.eq_ignore_ascii_case("sv_target") => Some(name!("sv_target")),
-            name => Some(Name::new(&name.to_ascii_lowercase())),
-        }
+        is_system_value.then(|| Name::new(&self.name.to_ascii_lowercase()))
     }
 }
 

@@ -159,10 +159,11 @@ fn columns(blanks: &[u8]) -> u8 {
     blanks.iter().fold(0, |columns: u8, byte| columns.saturating_add(if *byte == b'\t' { 4 } else { 1 }))
 }
 
+/// A word of up to 15 bytes fits in one number with its length, and is looked for among the recent ones by that.
 fn intern_word(text: &str, range: TextRange) -> (Name, Word) {
     let (rest, length) = (&text.as_bytes()[range.start().into()..], u32::from(range.len()));
     let (Some(&window), 1..16) = (rest.first_chunk(), length) else { return intern(&text[range]) };
-    // The length takes the lowest byte, which the shift leaves free.
+    // The shift drops the text after the word, and leaves the lowest byte free for the length.
     let letters = u128::from_le_bytes(window) << (128 - 8 * length) | u128::from(length);
     let key = [letters as u64, (letters >> 64) as u64];
     let look_up = || {

@@ -78,7 +78,6 @@ fn walk_declaration(db: &dyn Db, key: DefKey) -> Uses {
         has_syntax_errors: ir.root.is_some() && def.body(db).is_some_and(|body| body.has_errors),
         lambdas: FxHashMap::default(),
         run: Run::for_nodes(ir.nodes.len()),
-        spare: Default::default(),
     };
     if is_function(scope.kind(def)) {
         collector.function();
@@ -119,8 +118,6 @@ struct Collector<'db> {
     /// The lambdas that locals hold, until each is first called.
     lambdas: FxHashMap<LocalId, NodeId>,
     run: Run,
-    /// Empty tables, for the types and declarations of a variable's walk.
-    spare: (FxHashSet<Ty>, FxHashSet<Def>),
 }
 
 impl Collector<'_> {
@@ -386,13 +383,9 @@ impl Collector<'_> {
         if requires_nothing(ty) || !self.run.variable_types.insert(ty) {
             return;
         }
-        let (types, walked) = std::mem::take(&mut self.spare);
-        let outer = (std::mem::replace(&mut self.run.types, types), std::mem::replace(&mut self.run.walked, walked));
+        let outer = (std::mem::take(&mut self.run.types), std::mem::take(&mut self.run.walked));
         self.ty(ty, site);
-        self.run.types.clear();
-        self.run.walked.clear();
-        self.spare =
-            (std::mem::replace(&mut self.run.types, outer.0), std::mem::replace(&mut self.run.walked, outer.1));
+        (self.run.types, self.run.walked) = outer;
     }
 
     fn ty(&mut self, ty: Ty, site: Site) {
