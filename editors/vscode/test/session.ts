@@ -38,6 +38,8 @@ interface Outcome {
 
 export const USER_SETTINGS = {
   "chat.disableAIFeatures": true,
+  // With a blinking cursor, what lies under the pointer would depend on the moment.
+  "editor.cursorBlinking": "solid",
   "editor.hover.above": false,
   "editor.inlayHints.enabled": "off",
   "editor.minimap.enabled": false,

@@ -51,6 +51,8 @@ export class Workbench {
     );
     const payload = JSON.stringify(file ? [["openFile", `vscode-remote://${server.host}${join(folder, file)}`]] : []);
     await page.goto(`${server.origin}/?${new URLSearchParams({ folder, payload }).toString()}`);
+    // Playwright takes the text cursor for something in the way of a click, and scrolls the line out of sight to get past it.
+    await page.addStyleTag({ content: ".monaco-editor .cursor { pointer-events: none; }" });
     return new Workbench(browser, page);
   }
 
