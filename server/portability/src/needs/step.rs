@@ -227,6 +227,8 @@ pub(crate) enum Selection {
 pub(crate) enum Check {
     /// [index, length]
     Index,
+    /// [divisor]: an integer is divided.
+    Divisor,
     /// The length of an array that has none is asked for.
     UnknownLength,
     /// [from, to]

@@ -60,6 +60,9 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
             }
             (codes::INDEX_OUT_OF_BOUNDS, format!("an array of {length} elements has no element {index}"))
         }
+        (Check::Divisor, &[divisor]) if divisor.as_int() == Some(0) => {
+            (codes::DIVISION_BY_ZERO, "an integer is divided by a constant that is zero".to_owned())
+        }
         (Check::UnknownLength, _) => {
             (codes::LENGTH_OF_UNSIZED_ARRAY, "only the host knows the length of this array".to_owned())
         }

@@ -68,10 +68,8 @@ fn trials(example: &Example) -> Vec<Trial> {
                 error.unwrap_or_else(|| panic!("{}: line {line} has no error on {}", example.title, request.target));
             let is_compilers = error.code.to_string().starts_with('E');
             let place = match error.code {
-                // The compiler gives this one no place.
-                codes::INDEX_OUT_OF_BOUNDS => "\t0\t".to_owned(),
-                // It places this one at the choice, at a call or nowhere.
-                codes::RESOURCE_CHOSEN_AT_RUN_TIME => String::new(),
+                // The compiler may give these no place, and puts the second at a call too.
+                codes::INDEX_OUT_OF_BOUNDS | codes::RESOURCE_CHOSEN_AT_RUN_TIME => String::new(),
                 _ => format!("main.slang\t{line}\t"),
             };
             let diagnostic = is_compilers.then(|| format!("{}\terror\t{place}", error.code));

@@ -206,9 +206,14 @@ impl Scope<'_> {
 
     /// The value of an integer, `bool` or enum expression, if it is a constant.
     pub fn fold(self, ir: &Ir, id: NodeId) -> Option<Ty> {
+        self.fold_reads(ir, id, &|_| None)
+    }
+
+    /// As [`Scope::fold`], where `held` may know what a read of a local variable gives.
+    pub fn fold_reads(self, ir: &Ir, id: NodeId, held: &dyn Fn(NodeId) -> Option<Ty>) -> Option<Ty> {
         let node = ir[id];
         let operands = ir.operands(id);
-        let folded = |id: &NodeId| with_stack(|| self.fold(ir, *id));
+        let folded = |id: &NodeId| with_stack(|| self.fold_reads(ir, *id, held));
         let apply =
             |operator: Name| Some(operation(operator, &operands.iter().map(folded).collect::<Option<Vec<_>>>()?));
         let scalar = self.enum_tag(node.ty).unwrap_or(node.ty).as_scalar();
@@ -220,7 +225,7 @@ impl Scope<'_> {
             NodeKind::Literal(Literal::Int(value, _)) => Ty::int(value as i64),
             NodeKind::Literal(Literal::Bool(value)) => Ty::int(i64::from(value)),
             NodeKind::GenericValue(value) => value,
-            NodeKind::Local(local) => ir[local].value?,
+            NodeKind::Local(local) => ir[local].value.or_else(|| held(id))?,
             NodeKind::Variable(target) | NodeKind::Field(target) => self.value_of(target)?,
             NodeKind::Operator(operator) if operator == "," => folded(operands.last()?)?,
             NodeKind::Operator(operator) => apply(operator)?,

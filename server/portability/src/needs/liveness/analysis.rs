@@ -1,13 +1,16 @@
 //! Marking what a body's effects need.
 
-use semantics::ir::{Callee, Ir, LocalId, NodeId, NodeKind};
+use rustc_hash::FxHashMap;
+use semantics::ir::{Ir, LocalId, NodeId, NodeKind};
 use semantics::{Db, Def, Scope};
 use smallvec::SmallVec;
-use syntax::ast::{ItemKind, Keyword, Modifiers};
+use syntax::ast::Keyword;
 
 use super::control::{Control, Position};
+use super::folding::Folding;
+use super::propagation::propagate;
 use super::removable::{assigned_variable, is_removable};
-use super::{Found, Life, Local, root};
+use super::{Found, Life, Local, Stores, root};
 use crate::needs::step::Access;
 use crate::needs::summary::accesses;
 
@@ -21,10 +24,9 @@ enum Demand {
 pub(super) struct Analysis<'db> {
     scope: Scope<'db>,
     ir: &'db Ir,
-    nodes: Vec<Life>,
-    locals: Vec<Local>,
-    /// By local: its initialiser and the assignments to it, which matter only once it is read.
-    stores: Vec<SmallVec<[NodeId; 4]>>,
+    found: Found,
+    /// By local. They matter only once it is read.
+    stores: Vec<Stores>,
     /// By local: the last node that changes it.
     last_changes: Vec<Option<NodeId>>,
     /// By node. Empty for a built-in, whose branches the steps of its instance decide.
@@ -36,36 +38,27 @@ impl<'db> Analysis<'db> {
         let (nodes, locals) = (vec![Life::default(); ir.nodes.len()], vec![Local::default(); ir.locals.len()]);
         let (scope, stores) = (Scope::of(db, def), vec![SmallVec::new(); ir.locals.len()]);
         let last_changes = vec![None; ir.locals.len()];
-        let mut this = Analysis { scope, ir, nodes, locals, stores, last_changes, positions: Vec::new() };
+        let found = Found { nodes, locals, constants: FxHashMap::default() };
+        let mut this = Analysis { scope, ir, found, stores, last_changes, positions: Vec::new() };
         ir.ids().for_each(|node| this.note_stores(node));
         let has_replacement =
             !def.is_builtin() && this.stores.iter().flatten().any(|&it| this.replaced_by(it).is_some());
         if has_replacement {
             this.settle_variables();
         }
-        for node in ir.ids() {
-            this.nodes[node.0 as usize].is_constant = this.folds(node);
-        }
+        let mut folding = Folding { scope, ir, found: &mut this.found };
+        folding.mark_all();
         if let Some(root) = ir.root {
             if !def.is_builtin() && ir[root].kind == NodeKind::Block {
-                this.positions = Control::new(ir, |node| this.truth(node)).positions(root);
+                propagate(folding, &this.stores);
+                this.positions = Control::new(ir, &this.found.nodes).positions(root);
                 if has_replacement {
                     this.drop_overwritten_stores();
                 }
             }
             this.mark(root);
         }
-        Found { nodes: this.nodes, locals: this.locals }
-    }
-
-    fn truth(&self, mut node: NodeId) -> Option<bool> {
-        if !self.nodes[node.0 as usize].is_constant {
-            return None;
-        }
-        while let NodeKind::Local(local) = self.ir[node].kind {
-            node = self.locals[local.0 as usize].only_value().filter(|value| *value < node)?;
-        }
-        Some(self.scope.fold(self.ir, node)?.as_int()? != 0)
+        this.found
     }
 
     /// Treats `T x = a; x = b;` as `T x = b;`, where nothing reads `x` in between or changes it later.
@@ -107,7 +100,7 @@ impl<'db> Analysis<'db> {
                 && statements.binary_search(&assignment).is_ok()
             {
                 let initialiser = ir.operands(assignment).last().copied();
-                self.locals[local.0 as usize] = Local { initialiser, ..Local::default() };
+                self.found.locals[local.0 as usize] = Local { initialiser, ..Local::default() };
             }
         }
     }
@@ -160,7 +153,7 @@ impl<'db> Analysis<'db> {
         let mut changed = SmallVec::<[NodeId; 2]>::new();
         match ir[node].kind {
             NodeKind::Declare(local) => {
-                self.locals[local.0 as usize].initialiser = operands.first().copied();
+                self.found.locals[local.0 as usize].initialiser = operands.first().copied();
                 self.stores[local.0 as usize].push(node);
                 return;
             }
@@ -175,43 +168,30 @@ impl<'db> Analysis<'db> {
             NodeKind::Keyword(Keyword::GetAddress) | NodeKind::AsmInstruction(_) => changed.extend_from_slice(operands),
             _ => return,
         }
-        if !changed.is_empty()
-            && let Some(local) = assigned_variable(self.scope, ir, node)
-        {
+        let assigned = if changed.is_empty() { None } else { assigned_variable(self.scope, ir, node) };
+        if let Some(local) = assigned {
             self.stores[local.0 as usize].push(node);
         }
         for target in changed {
-            if let NodeKind::Local(local) = ir[root(ir, target)].kind {
-                self.locals[local.0 as usize].is_changed = true;
+            let whole = self.changed_whole(target);
+            if let NodeKind::Local(local) = ir[whole].kind {
+                self.found.nodes[whole.0 as usize].is_target = true;
+                self.found.locals[local.0 as usize].escapes |= assigned != Some(local);
+                self.found.locals[local.0 as usize].is_changed = true;
                 self.last_changes[local.0 as usize] = Some(node);
             }
         }
     }
 
-    /// Operands precede their users, so theirs is known.
-    fn folds(&self, node: NodeId) -> bool {
-        let is_constant = |node: NodeId| self.nodes[node.0 as usize].is_constant;
-        let all = || self.ir.operands(node).iter().copied().all(is_constant);
-        match self.ir[node].kind {
-            NodeKind::Literal(_) | NodeKind::GenericValue(_) | NodeKind::Measure(..) => true,
-            NodeKind::Local(local) => self.locals[local.0 as usize].only_value().is_some_and(is_constant),
-            NodeKind::Variable(variable) => {
-                let item = self.scope.item(variable.def);
-                let modifiers = item.decorations.modifiers;
-                let is_constant = modifiers.intersects(Modifiers::CONSTANT) && modifiers.contains(Modifiers::STATIC);
-                item.kind == ItemKind::EnumCase || is_constant
-            }
-            NodeKind::Operator(_) | NodeKind::Select | NodeKind::Aggregate | NodeKind::Convert { via: None, .. } => {
-                all()
-            }
-            NodeKind::Convert { via: Some(target), .. } | NodeKind::Call(Callee { target, .. }) => {
-                let (item, is_numeric) = (self.scope.item(target.def), self.ir[node].ty.element_scalar().is_some());
-                // A shift is a call where its operands differ in type.
-                let is_folded = item.kind == ItemKind::Constructor || matches!(item.name.name.as_str(), "<<" | ">>");
-                target.def.is_builtin() && is_numeric && is_folded && all()
-            }
-            _ => false,
+    /// As [`root`], and also through a property or a subscript that an extension gives to a number.
+    fn changed_whole(&self, target: NodeId) -> NodeId {
+        let (ir, mut whole) = (self.ir, root(self.ir, target));
+        while let (NodeKind::Property(_) | NodeKind::Call(_), &[base, ..]) = (ir[whole].kind, ir.operands(whole))
+            && self.scope.enum_tag(ir[base].ty).unwrap_or(ir[base].ty).element_scalar().is_some()
+        {
+            whole = root(ir, base);
         }
+        whole
     }
 
     /// The order of the visits does not matter: each node is visited at most once for each demand.
@@ -242,17 +222,17 @@ impl<'db> Analysis<'db> {
     }
 
     fn visit(&mut self, node: NodeId, demand: Demand, pending: &mut Vec<(NodeId, Demand)>) {
-        let (ir, life) = (self.ir, self.nodes[node.0 as usize]);
+        let (ir, life) = (self.ir, self.found.nodes[node.0 as usize]);
         if life.is_live || life.is_visited && demand == Demand::Effects {
             return;
         }
         let is_live = demand == Demand::Value || !is_removable(self.scope, ir, node);
-        self.nodes[node.0 as usize] = Life { is_visited: true, is_live, ..life };
+        self.found.nodes[node.0 as usize] = Life { is_visited: true, is_live, ..life };
         match ir[node].kind {
             _ if !is_live => {}
             NodeKind::Block | NodeKind::If | NodeKind::Absent => {}
             NodeKind::Local(local) => {
-                self.locals[local.0 as usize].is_read = true;
+                self.found.locals[local.0 as usize].is_read = true;
                 pending.extend(self.stores[local.0 as usize].drain(..).map(|store| (store, Demand::Value)));
                 self.demand_guard(node, pending);
             }
@@ -274,7 +254,7 @@ impl<'db> Analysis<'db> {
     fn demand_guard(&self, node: NodeId, pending: &mut Vec<(NodeId, Demand)>) {
         if let Some(guard) = self.positions.get(node.0 as usize).and_then(|position| position.guard) {
             let condition = self.ir.operands(guard)[0];
-            if !self.nodes[condition.0 as usize].is_live {
+            if !self.found.nodes[condition.0 as usize].is_live {
                 pending.push((condition, Demand::Value));
             }
         }

@@ -1,7 +1,8 @@
 //! Where each node stands: whether constants let it run, and which `if` it depends on.
 
-use semantics::Ty;
 use semantics::ir::{Ir, NodeId, NodeKind};
+
+use super::Life;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Position {
@@ -13,25 +14,13 @@ pub(super) struct Position {
 
 pub(super) struct Control<'a> {
     ir: &'a Ir,
-    /// By node: the value of a condition that constants decide.
-    truths: Vec<Option<bool>>,
+    /// By node.
+    nodes: &'a [Life],
 }
 
 impl<'a> Control<'a> {
-    /// `constant` gives the value of a `bool`, if that is a constant.
-    pub(super) fn new(ir: &'a Ir, constant: impl Fn(NodeId) -> Option<bool>) -> Self {
-        let mut control = Control { ir, truths: vec![None; ir.nodes.len()] };
-        let boolean = Ty::bool();
-        for node in ir.ids().filter(|&node| ir[node].ty == boolean) {
-            control.truths[node.0 as usize] = match control.logical(node) {
-                Some((decisive, operands)) => match operands.map(|operand| control.decided(operand)) {
-                    truths if truths.contains(&Some(decisive)) => Some(decisive),
-                    [left, right] => left.and(right),
-                },
-                None => constant(node),
-            };
-        }
-        control
+    pub(super) fn new(ir: &'a Ir, nodes: &'a [Life]) -> Self {
+        Control { ir, nodes }
     }
 
     /// By node.
@@ -76,20 +65,18 @@ impl<'a> Control<'a> {
     }
 
     fn decided(&self, condition: NodeId) -> Option<bool> {
-        self.truths[condition.0 as usize]
+        self.nodes[condition.0 as usize].truth
     }
 
-    /// For `&&` and `||`: the value of an operand that decides them, and the operands.
-    fn logical(&self, node: NodeId) -> Option<(bool, [NodeId; 2])> {
-        let (NodeKind::Operator(operator), &[left, right]) = (self.ir[node].kind, self.ir.operands(node)) else {
-            return None;
-        };
-        let is_logical = matches!(operator.as_str(), "&&" | "||") && self.ir[node].ty.as_scalar().is_some();
-        is_logical.then(|| (operator == "||", [left, right]))
+    /// Whether one case in the body of a `switch` may run on into the next.
+    pub(super) fn falls_through(&self, body: NodeId) -> bool {
+        let ir = self.ir;
+        let is_label = |statement: NodeId| ir[statement].kind == NodeKind::Case;
+        ir.operands(body).windows(2).any(|pair| is_label(pair[1]) && !is_label(pair[0]) && !self.leaves(pair[0]))
     }
 
     fn is_cut_short(&self, node: NodeId) -> bool {
-        self.logical(node).is_some_and(|(decisive, [left, _])| self.decided(left) == Some(decisive))
+        logical(self.ir, node).is_some_and(|(decisive, [left, _])| self.decided(left) == Some(decisive))
     }
 
     /// Whether nothing after a statement runs.
@@ -107,4 +94,11 @@ impl<'a> Control<'a> {
             }
         }
     }
+}
+
+/// For `&&` and `||`: the value of an operand that decides them, and the operands.
+pub(super) fn logical(ir: &Ir, node: NodeId) -> Option<(bool, [NodeId; 2])> {
+    let (NodeKind::Operator(operator), &[left, right]) = (ir[node].kind, ir.operands(node)) else { return None };
+    let is_logical = matches!(operator.as_str(), "&&" | "||") && ir[node].ty.as_scalar().is_some();
+    is_logical.then(|| (operator == "||", [left, right]))
 }

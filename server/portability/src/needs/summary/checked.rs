@@ -5,11 +5,12 @@ use semantics::binding::Storage;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
 use semantics::resource::ResourceKind;
 use semantics::{Def, Known, Ty, UNSIZED};
-use syntax::ast::{ItemKind, Literal, Modifiers};
+use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
 use super::{Builder, is_inlined};
 use crate::needs::liveness::root;
 use crate::needs::step::{Check, Effect, Place, Step, Value};
+use crate::requires::deeper;
 
 /// Operands are followed this far, since variables can make a short text a large expression.
 const DEEPEST_OPERAND: u32 = 6;
@@ -34,6 +35,7 @@ impl Builder<'_> {
             (NodeKind::Index, &[base, index]) if self.liveness.is_constant(index) => {
                 self.constant_index(node, base, index)
             }
+            (NodeKind::Operator(operator), _) => self.division(node, &operator),
             (NodeKind::Call(callee), _) if callee.target.def.is_builtin() => self.checked_builtin(node, callee),
             (NodeKind::Call(callee), operands)
                 if operands.iter().any(|&operand| is_subpass_input(ir[operand].ty))
@@ -165,7 +167,7 @@ impl Builder<'_> {
 
     fn constant_index(&mut self, node: NodeId, base: NodeId, index: NodeId) {
         let Some((_, length)) = self.ir[base].ty.as_array() else { return };
-        let Some(index) = self.scope.fold(self.ir, index) else { return };
+        let Some(index) = self.liveness.fold(self.scope, index) else { return };
         let is_doubtful = match (index.as_int(), length.as_int()) {
             (Some(index), Some(length)) => length != UNSIZED && !(0..length).contains(&index),
             (Some(0), None) => false,
@@ -176,10 +178,35 @@ impl Builder<'_> {
         }
     }
 
+    /// For any operator.
+    fn division(&mut self, node: NodeId, operator: &str) {
+        let ir = self.ir;
+        if let ("/" | "%" | "/=" | "%=", &[dividend, divisor]) = (operator, ir.operands(node))
+            && ir[dividend].ty.as_scalar().is_some_and(Scalar::is_integer)
+            && self.liveness.is_constant(divisor)
+            && let Some(divisor) = self.constant(divisor)
+            && divisor.as_int().is_none_or(|divisor| divisor == 0)
+        {
+            self.check(node, Check::Divisor, &[divisor]);
+        }
+    }
+
+    /// For a scalar that the compiler folds. No step decides its conditions, so it is followed only up to them.
+    pub(super) fn folded_divisions(&mut self, node: NodeId) {
+        let (ir, operands) = (self.ir, self.ir.operands(node));
+        match ir[node].kind {
+            NodeKind::Operator(operator) if operator != "&&" && operator != "||" => self.division(node, &operator),
+            NodeKind::Convert { .. } => {}
+            _ => return,
+        }
+        operands.iter().for_each(|&operand| deeper(|| self.folded_divisions(operand)));
+    }
+
     fn checked_builtin(&mut self, call: NodeId, callee: Callee) {
         let (ir, scope) = (self.ir, self.scope);
         let item = scope.item(callee.target.def);
         match (item.name.name.as_str(), ir.operands(call)) {
+            (operator @ ("/=" | "%="), _) => self.division(call, operator),
             ("bit_cast", &[value]) => self.check(call, Check::BitCast, &[ir[value].ty, ir[call].ty]),
             ("reinterpret", &[value]) => self.check(call, Check::Reinterpretation, &[ir[value].ty, ir[call].ty]),
             // A parameter takes the length of each argument.
@@ -202,7 +229,7 @@ impl Builder<'_> {
         if self.ir[buffer].ty.resource_kind() == Some(ResourceKind::ByteAddressBuffer)
             && let Some(alignment) = self.scope.fold(self.ir, alignment)
         {
-            let address = self.scope.fold(self.ir, address).unwrap_or(Ty::error());
+            let address = self.liveness.fold(self.scope, address).unwrap_or(Ty::error());
             self.check(call, Check::Alignment, &[value, alignment, address]);
         }
     }

@@ -1,7 +1,7 @@
 //! Constants that are computed before the shader runs: the operands that a target refuses, and decided comparisons.
 
 use semantics::binding::Storage;
-use semantics::ir::{Ir, LocalId, Node, NodeId, NodeKind};
+use semantics::ir::{Ir, Node, NodeId, NodeKind};
 use semantics::{Known, Scope, Shape, Ty};
 use syntax::Name;
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
@@ -87,7 +87,9 @@ impl Builder<'_> {
                 (OutOfDomain, self.has_pair(base, power, is_undefined))
             }
             // The compiler folds only scalars.
-            ("/" | "%", &[dividend, divisor]) if self.ir[divisor].ty.is(Known::Vector) => {
+            ("/" | "%", &[dividend, divisor])
+                if [dividend, divisor].iter().any(|&it| self.ir[it].ty.is(Known::Vector)) =>
+            {
                 let is_decided =
                     self.ir[divisor].ty.element_scalar()?.is_integer() || self.components(dividend).is_some();
                 (OutOfDomain, is_decided && self.has_component(divisor, |value| value == 0.0))
@@ -157,8 +159,11 @@ impl Builder<'_> {
         if !self.liveness.is_constant(node) {
             return None;
         }
-        let only_value = |local| self.liveness.only_value(local);
-        Folder { scope: self.scope, ir: self.ir, only_value: &only_value }.components(node, 0)
+        if let Some(number) = self.liveness.fold(self.scope, node).and_then(Ty::as_int) {
+            return Some(vec![number as f64]);
+        }
+        let value_of = |read| self.liveness.value_of(read);
+        Folder { scope: self.scope, ir: self.ir, value_of: &value_of }.components(node, 0)
     }
 }
 
@@ -170,7 +175,7 @@ fn pairs(first: &[f64], second: &[f64]) -> impl Iterator<Item = (f64, f64)> {
 struct Folder<'a> {
     scope: Scope<'a>,
     ir: &'a Ir,
-    only_value: &'a dyn Fn(LocalId) -> Option<NodeId>,
+    value_of: &'a dyn Fn(NodeId) -> Option<NodeId>,
 }
 
 impl Folder<'_> {
@@ -187,13 +192,13 @@ impl Folder<'_> {
             || ir.operands(node).iter().map(|&it| self.components(it, depth + 1)).collect::<Option<Vec<_>>>();
         let values = match ir[node].kind {
             NodeKind::Literal(Literal::Float(value, _)) => vec![value],
-            NodeKind::Local(local) => self.components((self.only_value)(local)?, depth + 1)?,
+            NodeKind::Local(_) => self.components((self.value_of)(node)?, depth + 1)?,
             NodeKind::Variable(variable) if self.scope.storage(variable.def) == Storage::SpecializationConstant => {
                 return None;
             }
             NodeKind::Variable(variable) if !variable.def.has(self.scope.db, Modifiers::EXTERN) => {
                 let ir = variable.def.header_ir(self.scope.db);
-                Folder { scope: self.scope, ir, only_value: &|_| None }.components(ir.root?, depth + 1)?
+                Folder { scope: self.scope, ir, value_of: &|_| None }.components(ir.root?, depth + 1)?
             }
             NodeKind::Convert { .. } => operands()?.concat(),
             NodeKind::Call(callee) if callee.target.def.kind(self.scope.db) == ItemKind::Constructor => {

@@ -157,7 +157,7 @@ impl Builder<'_> {
     pub(super) fn first_test(&self, node: NodeId) -> Option<bool> {
         let ir = self.ir;
         let (NodeKind::Loop, &[start, condition, _, _]) = (ir[node].kind, ir.operands(node)) else { return None };
-        let number = |value: NodeId| self.scope.fold(ir, value)?.as_int();
+        let number = |value: NodeId| self.liveness.fold(self.scope, value)?.as_int();
         let result = match (ir[start].kind, ir[condition].kind, ir.operands(condition)) {
             (NodeKind::Declare(local), NodeKind::Operator(comparison), &[counter, limit])
                 if ir[ir.written(counter)].kind == NodeKind::Local(local) =>
@@ -186,7 +186,7 @@ impl Builder<'_> {
     pub(super) fn constant(&self, node: NodeId) -> Option<Ty> {
         let is_set_by_host =
             |part: Ty| matches!(part.kind(), TyKind::Constant(it) if !it.def.has(self.scope.db, Modifiers::EXTERN));
-        self.scope.fold(self.ir, node).filter(|value| !value.walk().any(is_set_by_host))
+        self.liveness.fold(self.scope, node).filter(|value| !value.walk().any(is_set_by_host))
     }
 
     fn switch(&mut self, selector: NodeId, body: &[NodeId]) {

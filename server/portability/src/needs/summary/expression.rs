@@ -23,6 +23,9 @@ impl Builder<'_> {
             _ if is_folded => {
                 self.folded_constant(node);
                 self.derived_constants(node);
+                if !self.def.is_builtin() {
+                    self.folded_divisions(node);
+                }
             }
             NodeKind::Lambda => self.statement(node),
             _ if self.liveness.is_live(node) => deeper(|| self.live_expression(node, access)),
@@ -40,7 +43,7 @@ impl Builder<'_> {
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Declare(local), values) => {
                 self.operands(node);
-                if !self.liveness.only_value(local).is_some_and(|value| self.liveness.is_constant(value)) {
+                if !self.liveness.folds_away(local) {
                     self.typed(node, self.liveness.only_value(local).unwrap_or(node), ir[local].ty);
                     if ir[local].is_precise {
                         self.effect(node, Effect::Operation(Operation::PreciseVariable));
@@ -89,6 +92,9 @@ impl Builder<'_> {
                 self.opened_handle(node, base);
             }
             (NodeKind::Assign, &[target, value]) => {
+                if matches!(ir[target].kind, NodeKind::Local(local) if self.liveness.folds_away(local)) {
+                    return self.expression(value, Access::Get);
+                }
                 self.expression(value, Access::Get);
                 self.expression(target, Access::Set);
                 self.assigned_struct(node, target);
