@@ -191,7 +191,7 @@ declare_codes! {
         void run() { layers[1][0] = 1; }
     "#).flags("-target wgsl");
 
-    /// A constant index lies outside its array.
+    /// A constant index lies outside its array. The counter of a loop with `[ForceUnroll]` is a constant in each turn.
     INDEX_OUT_OF_BOUNDS = Compiler(30029), Error, Example::new(r#"
         groupshared float weights[4];
 

@@ -29,6 +29,7 @@ declare_codes! {
     /// | glsl, metal | Types | A pointer to a struct that points to its own type |
     /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a read-only cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
+    /// | wgsl, hlsl, glsl | Indices | A constant index outside a vector or a matrix |
     /// | wgsl | Stages | All but vertex, fragment and compute |
     /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
     /// | | Structs | Passing whole, or changing, an input that has `nointerpolation`, `linear` or `noperspective` fields; such fields, or several semantics, in a struct or `cbuffer` that passes between no stages, or on loose globals; copying one that holds an `Atomic`, or keeping it in a read-only buffer |
@@ -61,6 +62,9 @@ declare_codes! {
     ///   `layout` and reflection say: a combined sampler that is not itself a global, or on metal an array;
     /// - a fragment shader's depth that is returned outside a struct, which becomes a colour on metal and wgsl;
     /// - a payload without `[raypayload]`, if the file also has a shader that generates rays;
+    /// - a constant index outside a vector or a matrix on spirv; on hlsl, one outside the rows of a matrix, or one that
+    ///   a turn of a loop with `[unroll]` puts out of bounds;
+    /// - `abs` of a `uint` on glsl, where it gives a `float`;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.
     UNSUPPORTED_ON_TARGET = Rule("unsupported-on-target"), Error, Example::new(r#"

@@ -225,8 +225,12 @@ pub(crate) enum Selection {
 /// Each lists what its pack holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Check {
-    /// [index, length]
+    /// [index, length, array]
     Index,
+    /// [index, length, vector or matrix]
+    Component,
+    /// [index, length, whole]: the index in one turn of a loop with `[unroll]`.
+    UnrolledIndex,
     /// [divisor]: an integer is divided.
     Divisor,
     /// The length of an array that has none is asked for.

@@ -1,11 +1,13 @@
 //! From a declaration's IR to its steps. Nothing here depends on the target or on generic arguments.
 
 mod assembly;
+mod bounds;
 mod checked;
 mod choice;
 mod constants;
 mod control;
 mod copies;
+mod counters;
 mod declaration;
 mod expression;
 mod forms;

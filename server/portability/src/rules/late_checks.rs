@@ -53,7 +53,7 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
     let show = |ty: Ty| quoted(ty.display(checker.db));
     let holds_handles_badly = matches!(checker.target, Target::Spirv | Target::Glsl | Target::Wgsl);
     Some(match (check, operands) {
-        (Check::Index, &[index, length]) => {
+        (Check::Index, &[index, length, _]) => {
             let (index, length) = (index.as_int()?, length.as_int()?);
             if (0..length).contains(&index) {
                 return None;

@@ -3,6 +3,7 @@
 //! Each target has a module. Its `verdict` judges one use, and its `check` the entry point as a whole. The examples in
 //! `tests/portability/markdown/generated` have the compiler and the target's own tools confirm each rule.
 
+mod bounds;
 mod call;
 mod cpp;
 mod crashes;
@@ -100,6 +101,7 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
     };
     let verdict = of_target(checker, reached)
         .or_else(|| missing_code(checker, reached))
+        .or_else(|| bounds::verdict(checker, reached))
         .or_else(|| crashes::verdict(checker, reached));
     checker.judge(reached, verdict);
 }

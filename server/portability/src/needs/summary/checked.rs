@@ -4,7 +4,7 @@ use itertools::Itertools;
 use semantics::binding::Storage;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
 use semantics::resource::ResourceKind;
-use semantics::{Def, Known, Ty, UNSIZED};
+use semantics::{Def, Known, Ty};
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
 use super::{Builder, is_inlined};
@@ -32,9 +32,7 @@ impl Builder<'_> {
     pub(super) fn checked(&mut self, node: NodeId) {
         let ir = self.ir;
         match (ir[node].kind, ir.operands(node)) {
-            (NodeKind::Index, &[base, index]) if self.liveness.is_constant(index) => {
-                self.constant_index(node, base, index)
-            }
+            (NodeKind::Index, &[_, index]) if self.liveness.is_constant(index) => self.constant_index(node, index),
             (NodeKind::Operator(operator), _) => self.division(node, &operator),
             (NodeKind::Call(callee), _) if callee.target.def.is_builtin() => self.checked_builtin(node, callee),
             (NodeKind::Call(callee), operands)
@@ -162,19 +160,6 @@ impl Builder<'_> {
                 true
             }
             _ => self.is_run_time(node),
-        }
-    }
-
-    fn constant_index(&mut self, node: NodeId, base: NodeId, index: NodeId) {
-        let Some((_, length)) = self.ir[base].ty.as_array() else { return };
-        let Some(index) = self.liveness.fold(self.scope, index) else { return };
-        let is_doubtful = match (index.as_int(), length.as_int()) {
-            (Some(index), Some(length)) => length != UNSIZED && !(0..length).contains(&index),
-            (Some(0), None) => false,
-            _ => index.has_params() || length.has_params(),
-        };
-        if is_doubtful {
-            self.check(node, Check::Index, &[index, length]);
         }
     }
 

@@ -103,7 +103,9 @@ impl Builder<'_> {
             (_, [texture, _, rest @ ..]) if self.ir[*texture].ty.as_texture().is_some() => {
                 let is_offset = |node: &&NodeId| self.ir[**node].ty.element_scalar() == Some(Scalar::Int);
                 let offset = *rest.iter().rfind(is_offset)?;
-                let takes_offset = name.starts_with("Sample") || name.starts_with("Gather");
+                // A multisampled texture takes the index of a sample there.
+                let is_load_at_offset = name == "Load" && !self.ir[*texture].ty.as_texture()?.is_multisampled;
+                let takes_offset = name.starts_with("Sample") || name.starts_with("Gather") || is_load_at_offset;
                 (WideOffset, takes_offset && self.has_component(offset, |offset| !TEXEL_OFFSETS.contains(&offset)))
             }
             _ => return None,

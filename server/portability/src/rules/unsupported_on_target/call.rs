@@ -66,6 +66,7 @@ pub(crate) fn is_watched(name: Name, operands: &[Ty]) -> bool {
         ("select", [_, value, _]) => value.element_scalar().is_none(),
         ("cross" | "mad" | "sign", [first, ..]) => first.element_scalar() != Some(Scalar::Float),
         ("dot" | "faceforward" | "normalize" | "reflect" | "refract", [first, ..]) => first.as_scalar().is_some(),
+        ("abs", [value]) => value.element_scalar() == Some(Scalar::UInt),
         ("-", [value]) => value.as_scalar() == Some(Scalar::UInt),
         ("<<" | ">>", [value, count]) => value.as_scalar().is_some() && count.as_scalar().is_none(),
         (name, _) if is_operator(name) => false,

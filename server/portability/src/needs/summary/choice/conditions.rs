@@ -63,10 +63,14 @@ impl Builder<'_> {
 
     /// Whether a loop has `[unroll]`, and DXC can find no bound for its turns.
     pub(super) fn cannot_be_unrolled(&self, node: NodeId, inputs: &Inputs) -> bool {
-        let Some(Bounds { first, limit, includes_limit, stride }) = self.open_bounds(node) else { return false };
-        // It finds one where an operator narrows the range.
+        let Some(Bounds { first, limit, includes_limit, stride, is_linear }) = self.open_bounds(node) else {
+            return false;
+        };
+        let has_constant_end = self.liveness.is_constant(first) || self.liveness.is_constant(limit);
+        // It finds one where an operator narrows the range enough.
         let is_open = |bound: NodeId| {
             let narrows = |part: NodeId| match self.ir[part].kind {
+                _ if has_constant_end && (is_linear || bound == first) && self.leaves_wide_range(part) => false,
                 NodeKind::Operator(operator) => !matches!(operator.as_str(), "+" | "-" | "*"),
                 NodeKind::Call(callee) => matches!(self.scope.name(callee.target.def).as_str(), "<<" | ">>"),
                 _ => self.ir[part].ty.element_scalar().is_some_and(|scalar| scalar.bits() < 32),
@@ -82,6 +86,18 @@ impl Builder<'_> {
             // With both bounds open, DXC manages only loops such as `for (i = id.x; i < id.x + 4; i++)`.
             (false, false) => is_open(limit) && (is_negation || includes_limit || self.reads_global(limit)),
         }
+    }
+
+    /// Whether it divides or shifts a 32-bit value by so little that the rest is still too many turns to unroll.
+    fn leaves_wide_range(&self, node: NodeId) -> bool {
+        let ir = self.ir;
+        let operator = match ir[node].kind {
+            NodeKind::Operator(operator) => operator,
+            NodeKind::Call(callee) => self.scope.name(callee.target.def),
+            _ => return false,
+        };
+        let amount = ir.operands(node).last().and_then(|&amount| self.constant(amount)?.as_int());
+        matches!((operator.as_str(), amount), ("/", Some(1..=0x1000)) | (">>", Some(0..=12)))
     }
 
     fn reads_global(&self, value: NodeId) -> bool {
@@ -147,7 +163,7 @@ impl Builder<'_> {
     }
 
     /// The nodes that a value is computed from, through the variables that have one value only.
-    fn ingredients(&self, value: NodeId) -> Vec<NodeId> {
+    pub(in crate::needs::summary) fn ingredients(&self, value: NodeId) -> Vec<NodeId> {
         let (mut found, mut seen, mut next) = (vec![value], FxHashSet::default(), 0);
         while let Some(&node) = found.get(next) {
             next += 1;

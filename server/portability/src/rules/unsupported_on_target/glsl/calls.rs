@@ -92,6 +92,10 @@ fn function(call: Call) -> Option<Verdict> {
     match (call.name, call.operands) {
         ("IsHelperLane" | "EvaluateAttributeAtSample" | "EvaluateAttributeSnapped" | "msad4", _) => call.invalid(),
         ("exp2" | "ldexp", operands) if operands.iter().all(is_double) => call.invalid_for_type(),
+        // GLSL has it only for signed types and floats, so whether it is refused depends on what takes the result.
+        ("abs", _) if call.has(Scalar::UInt) => {
+            as_warning(call.miscompiled("gives a `float` there for a `uint`, which is never negative: remove the call"))
+        }
         ("%", _) if call.has_matrix() && !call.has_integers() => call.invalid_for_type(),
         ("bitfieldExtract", _) if call.has_integers_of(&[64]) => call.invalid_for_type(),
         ("<<" | ">>", [value, count]) if value.as_scalar().is_some() && count.is(semantics::Known::Vector) => {
