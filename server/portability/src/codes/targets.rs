@@ -29,6 +29,7 @@ declare_codes! {
     /// | glsl, metal | Types | A pointer to a struct that points to its own type |
     /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a read-only cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
+    /// | | Atomics | An atomic operation on an `inout` parameter of a function that is not inlined, unless its argument lies in a buffer; on spirv only a warning, and none for a whole `groupshared` variable |
     /// | wgsl, hlsl, glsl | Indices | A constant index outside a vector or a matrix |
     /// | wgsl | Stages | All but vertex, fragment and compute |
     /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
@@ -36,12 +37,12 @@ declare_codes! {
     /// | | Resources | Push constants; arrays of textures or samplers; a combined sampler that is not itself a global; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
     /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
     /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
-    /// | | Code | Negating a `uint` or a matrix; `v > low && v < high` on a vector; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader; `select` on matrices, arrays or structs; copying an array of scalars out of a constant buffer; indexing a variable of over 64 KiB |
+    /// | | Code | Negating a `uint` or a matrix; `bitfieldInsert` as an operand; `v > low && v < high` on a vector; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader; `select` on matrices, arrays or structs; copying an array of scalars out of a constant buffer; indexing a variable of over 64 KiB |
     /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; dividing a vector by zero; a texel offset beyond -8 to 7; a variable or `static const` that is computed from a specialisation constant |
     /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written; taking the position beside a conservative depth. See also `missing-semantic` |
     /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, an unknown domain, or factors that do not fit it; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
     /// | | Types | Pointers; 8-bit integers; subpass inputs; `__DynamicResource`; writable cubes; a number of samples on a plain texture; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
-    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop with a bound or a step that is known only at run time, or that is the counter of a loop without it; `select` on arrays, structs or resources; storing a number that is never set, or computing a result from one |
+    /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop with a bound or a step that is known only at run time, or that is the counter of a loop without it; `select` on arrays, structs or resources; a `static` array that is not `const`, and starts with structs, arrays or computed values; storing a number that is never set, or computing a result from one |
     /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
@@ -64,6 +65,8 @@ declare_codes! {
     /// - a payload without `[raypayload]`, if the file also has a shader that generates rays;
     /// - a constant index outside a vector or a matrix on spirv; on hlsl, one outside the rows of a matrix, or one that
     ///   a turn of a loop with `[unroll]` puts out of bounds;
+    /// - `bitfieldInsert` as an operand, and `&`, `|` or `^` in an argument that it or `bitfieldExtract` shifts, which lose
+    ///   their brackets on hlsl, metal, cuda and cpp; arithmetic in such an argument on wgsl;
     /// - `abs` of a `uint` on glsl, where it gives a `float`;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.

@@ -2,12 +2,15 @@
 
 use capabilities::vulkan::StorageClass;
 use semantics::binding::Storage;
-use semantics::ir::{LocalKind, NodeKind};
+use semantics::ir::{Ir, LocalKind, NodeId, NodeKind};
 use semantics::resource::{AddressSpace, ResourceAccess, ResourceKind, Texture, TypeClass};
 use semantics::{Db, Def, Scope, Ty};
 use syntax::ast::Modifiers;
 
 use super::step::Place;
+
+/// A parameter with none of these is a copy of its argument.
+const BY_REFERENCE: Modifiers = Modifiers::OUT.union(Modifiers::INOUT).union(Modifiers::REF).union(Modifiers::CONSTREF);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Destination {
@@ -36,10 +39,17 @@ impl Destination {
 
 pub(crate) fn destination(db: &dyn Db, place: Place) -> Destination {
     let ir = place.site.def.ir(db, place.site.part);
+    match place.node.and_then(|call| ir.operands(call).first()) {
+        Some(&operand) => destination_of(db, ir, operand),
+        None => Destination::Unknown,
+    }
+}
+
+pub(super) fn destination_of(db: &dyn Db, ir: &Ir, operand: NodeId) -> Destination {
     let base = |node| ir.operands(node).first().map(|&operand| ir.written(operand));
     // With none, the operand is a part of the value in hand, rather than something that this refers to.
     let mut indirections = 0;
-    let mut next = place.node.and_then(base);
+    let mut next = Some(ir.written(operand));
     let is_atomic = next.is_some_and(|operand| ir[operand].ty.class() == Some(TypeClass::Atomic));
     while let Some(node) = next {
         let ty = ir[node].ty;
@@ -63,6 +73,9 @@ pub(crate) fn destination(db: &dyn Db, place: Place) -> Destination {
                 return Destination::Shared;
             }
             (_, NodeKind::Local(it)) if ir[it].kind == LocalKind::Variable => return private,
+            (_, NodeKind::Local(it)) if ty.element_scalar().is_some() && !ir[it].modifiers.intersects(BY_REFERENCE) => {
+                return private;
+            }
             (_, NodeKind::Call(_) | NodeKind::Deref) => indirections += 1,
             (_, NodeKind::Field(_) | NodeKind::Index | NodeKind::Swizzle(_)) => {}
             _ => break,

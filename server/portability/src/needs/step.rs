@@ -435,6 +435,18 @@ pub(crate) enum Operation {
     MissingExport,
     /// Ordinary data among the global parameters is read, which brings in all of it.
     GlobalUniforms,
+    /// A `static` array that is not `const` starts with more than a flat list of numbers.
+    ComputedArray,
+    /// `bitfieldInsert` is an operand of an operator that binds more tightly than `|`.
+    BitFieldOperand,
+    /// `bitfieldInsert` or `bitfieldExtract` shifts an argument, or by one, that is computed with `+` or its like.
+    BitFieldOfSum,
+    /// The same for `&`, `|` and `^`.
+    BitFieldOfMask,
+    /// A whole `groupshared` variable is an `inout` argument, on which the function does an atomic operation.
+    SharedAtomicArgument,
+    /// The same for anything else that is not in a buffer.
+    CopiedAtomicArgument,
 }
 
 impl Effect {

@@ -1,6 +1,8 @@
 //! From a declaration's IR to its steps. Nothing here depends on the target or on generic arguments.
 
 mod assembly;
+mod atomics;
+mod bit_fields;
 mod bounds;
 mod checked;
 mod choice;

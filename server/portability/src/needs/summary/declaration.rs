@@ -3,6 +3,7 @@
 use capabilities::Target;
 use capabilities::vulkan::{SpirvUse, StorageClass};
 use semantics::binding::Storage;
+use semantics::ir::{NodeId, NodeKind};
 use semantics::resource::{StageArray, TypeClass};
 use semantics::{Def, Known, Scope, Ty};
 use syntax::Name;
@@ -15,6 +16,7 @@ use crate::needs::interface::stage_array;
 use crate::needs::step::{Access, Effect, Operation, Passing, Place, ResourceDeclaration, Step, Varying};
 use crate::needs::types;
 use crate::requires::declared::argument_text;
+use crate::wording::is_operator;
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self) {
@@ -166,6 +168,9 @@ impl Builder<'_> {
             Storage::SpecializationConstant if scope.item(def).value.is_none() => {
                 effects.push(Effect::Operation(Operation::ConstantWithoutDefault));
             }
+            Storage::Private if ty.as_array().is_some() && self.is_computed_array(ty) => {
+                effects.push(Effect::Operation(Operation::ComputedArray));
+            }
             Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
         }
         for effect in effects {
@@ -177,6 +182,31 @@ impl Builder<'_> {
             }
             self.declares(Step::Has(effect));
         }
+    }
+
+    /// For a `static` array: whether it may change, and the compiler cannot write its first value as one flat list.
+    fn is_computed_array(&self, ty: Ty) -> bool {
+        let (scope, ir) = (self.scope, self.def.header_ir(self.scope.db));
+        let (Some(value), Some((element, _))) = (ir.root, ty.as_array()) else { return false };
+        let is_constant = |def: Def| scope.item(def).decorations.modifiers.intersects(Modifiers::CONSTANT);
+        if is_constant(self.def) || types::holds_resource(scope, ty) {
+            return false;
+        }
+        let is_struct = !element.is_builtin() && scope.kind_of(element) == Some(ItemKind::Struct);
+        let is_nested = ir[value].kind == NodeKind::Aggregate && (is_struct || element.as_array().is_some());
+        let is_computed = |part: NodeId| match ir[part].kind {
+            NodeKind::Call(callee) => {
+                let item = scope.item(callee.target.def);
+                let may_fold = is_operator(&item.name.name)
+                    || is_inlined(item) && (!callee.target.def.is_builtin() || ir.operands(part).is_empty());
+                item.kind == ItemKind::Function && !may_fold
+            }
+            NodeKind::Variable(it) => scope.kind(it.def) == ItemKind::Variable && !is_constant(it.def),
+            // The compiler folds only scalars.
+            NodeKind::Operator(_) => ir[part].ty.as_scalar().is_none(),
+            _ => false,
+        };
+        is_nested || ir.descendants(value).any(is_computed)
     }
 
     fn vulkan_offsets(&mut self, buffer: Def) {

@@ -214,6 +214,7 @@ impl Builder<'_> {
         } else {
             self.aliased_arguments(node, callee);
             self.shared_arguments(node, callee);
+            self.atomic_arguments(node, callee);
             self.passed_structs(node, callee);
             self.passed_addresses(node, callee);
         }

@@ -76,6 +76,7 @@ impl Builder<'_> {
             self.effect(node, Effect::Intrinsic(name, Ty::new(TyKind::Pack(List::new(&types)))));
         }
         self.constant_operands(node, name, operands);
+        self.bit_fields(node, &name, operands);
     }
 
     /// For a call of the user's function.

@@ -1,4 +1,4 @@
-//! What makes the compiler fail with no message of use, on several targets alike.
+//! What makes the compiler fail with no message of use, or write faulty code, on several targets alike.
 
 use capabilities::Target::{Cpp, Cuda, Glsl, Hlsl, Metal, Spirv, Wgsl};
 use semantics::binding::Storage;
@@ -53,6 +53,17 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
                 _ => verdict("becomes invalid code"),
             }
         }
+        (Effect::Operation(Operation::BitFieldOperand), Wgsl) => loose_bit_field("becomes invalid code"),
+        // An argument that is also computed elsewhere gets a variable, which needs no brackets.
+        (Effect::Operation(Operation::BitFieldOfSum), Wgsl) => as_warning(loose_bit_field("may become invalid code")),
+        (Effect::Operation(Operation::BitFieldOperand | Operation::BitFieldOfMask), Hlsl | Metal | Cuda | Cpp) => {
+            as_warning(loose_bit_field("may compute the wrong value"))
+        }
+        (Effect::Operation(Operation::SharedAtomicArgument | Operation::CopiedAtomicArgument), Hlsl | Glsl | Wgsl) => {
+            atomic_on_copy()
+        }
+        // The compiler sometimes passes an element of shared memory itself.
+        (Effect::Operation(Operation::CopiedAtomicArgument), Spirv) => as_warning(atomic_on_copy()),
         (Effect::Type(ty), Glsl | Metal) if ty.as_pointer().is_some() => {
             circular_pointer(checker, ty, reached.found.place)
         }
@@ -154,4 +165,20 @@ fn evaluated_attribute(checker: &Checker<'_>, call: Call, place: Place) -> Optio
         return None;
     }
     call.lacking("takes a whole input or one component of it, in the entry point or a `[ForceInline]` function")
+}
+
+fn loose_bit_field(outcome: &str) -> Option<Verdict> {
+    let predicate = format!(
+        "has an operator in or around a bit-field call, which loses its brackets and {outcome} there: \
+         make the call alone in a function of its own"
+    );
+    miscompiled(Obstacle::Construct, predicate)
+}
+
+fn atomic_on_copy() -> Option<Verdict> {
+    lacking(
+        Obstacle::Construct,
+        "passes an `inout` argument to an atomic operation, which gets only a copy: \
+         mark each function on the way `[ForceInline]`",
+    )
 }

@@ -59,6 +59,11 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
         {
             lacking(Construct, "is `[noinline]`, so it can take and return only scalars there")
         }
+        Operation::ComputedArray => miscompiled(
+            Construct,
+            "is a `static` array with a first value that becomes invalid code there: make it `static const`, \
+             or fill it in the entry point",
+        ),
         Operation::PackOffsets => member_offsets::verdict(checker, declaration),
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
