@@ -47,7 +47,7 @@ declare_codes! {
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
     /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
     /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on one channel of a texel; `select` on textures or samplers |
-    /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers |
+    /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers; `clip` on a matrix |
     /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; passing the address of a struct in a variable to a function that is not inlined; choosing a parameter block at run time; a parameter of a patch constant function that is no patch |
     /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses, casts between pointers, `void*` and `nullptr`; `switch` on 64 bits; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; a constant buffer of a bare array; a `StructuredBuffer` of structs with a matrix that is not in the default order; `%` on matrices; `InterlockedAddF32` on a texture; `[]` on a read-only texture in a derivative; choosing a buffer at run time |
     /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on one channel of a texel |
@@ -67,6 +67,7 @@ declare_codes! {
     ///   a turn of a loop with `[unroll]` puts out of bounds;
     /// - `bitfieldInsert` as an operand, and `&`, `|` or `^` in an argument that it or `bitfieldExtract` shifts, which lose
     ///   their brackets on hlsl, metal, cuda and cpp; arithmetic in such an argument on wgsl;
+    /// - a texel offset that is computed from a whole vector, such as `-step`, which is invalid on spirv with `-O0`;
     /// - `abs` of a `uint` on glsl, where it gives a `float`;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.

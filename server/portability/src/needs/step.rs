@@ -447,6 +447,8 @@ pub(crate) enum Operation {
     SharedAtomicArgument,
     /// The same for anything else that is not in a buffer.
     CopiedAtomicArgument,
+    /// A texel offset is a constant that an operator or a conversion makes of a whole vector.
+    ComputedOffset,
 }
 
 impl Effect {

@@ -119,6 +119,23 @@ fn what_some_tools_accept_is_a_warning() {
 }
 
 #[test]
+fn an_offset_that_only_the_optimiser_folds_is_a_warning() {
+    let text = format!(
+        "Texture2D<float> heights; RWStructuredBuffer<float> o;
+        static const int2 STEP = int2(1, 0); static const int2 LEAP = STEP * 2;
+        {ENTRY} {{
+            o[0] = heights.Load(int3(at, 0), -STEP);
+            o[1] = heights.Load(int3(at, 0), LEAP);
+            o[2] = heights.Load(int3(at, 0), uint2(1, 0));
+            o[3] = heights.Load(int3(at, 0), STEP); }}"
+    );
+    let fixture = Fixture::new(&text);
+    let found = findings("-target spirv", &fixture);
+    let lines = found.iter().map(|it| (line(&fixture.db, it.location.unwrap()), it.severity)).collect_vec();
+    assert_eq!(lines, [4, 5, 6].map(|line| (line, Severity::Warning)));
+}
+
+#[test]
 fn hlsl_has_derivatives_in_compute_but_not_in_vertex_shaders() {
     let text = format!(
         "Sampler2D heights; RWStructuredBuffer<float4> results;\n{ENTRY} {{ results[0] = heights.Sample(float2(at)); }}\n\

@@ -8,7 +8,7 @@ use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
 use super::Builder;
 use crate::needs::liveness::component;
-use crate::needs::step::{Access, ConstantFault, Effect};
+use crate::needs::step::{Access, ConstantFault, Effect, Operation};
 
 /// Constants that are made of other constants are followed this far.
 const DEEPEST_CONSTANT: u32 = 8;
@@ -24,6 +24,14 @@ impl Builder<'_> {
     pub(super) fn constant_operands(&mut self, node: NodeId, name: Name, operands: &[NodeId]) {
         if let Some(fault) = self.operand_fault(&name, operands) {
             self.constant_fault(node, name, fault);
+        }
+        // A gather may take any offset.
+        if let Some(offset) = self.texel_offset(&name, operands)
+            && !name.starts_with("Gather")
+            && self.liveness.is_constant(offset)
+            && self.is_computed_vector(offset)
+        {
+            self.effect(node, Effect::Operation(Operation::ComputedOffset));
         }
     }
 
@@ -100,17 +108,42 @@ impl Builder<'_> {
                 let bits = f64::from(self.ir[value].ty.element_scalar()?.bits());
                 (WideShift, self.has_component(count, |count| !(0.0..bits).contains(&count)))
             }
-            (_, [texture, _, rest @ ..]) if self.ir[*texture].ty.as_texture().is_some() => {
-                let is_offset = |node: &&NodeId| self.ir[**node].ty.element_scalar() == Some(Scalar::Int);
-                let offset = *rest.iter().rfind(is_offset)?;
-                // A multisampled texture takes the index of a sample there.
-                let is_load_at_offset = name == "Load" && !self.ir[*texture].ty.as_texture()?.is_multisampled;
-                let takes_offset = name.starts_with("Sample") || name.starts_with("Gather") || is_load_at_offset;
-                (WideOffset, takes_offset && self.has_component(offset, |offset| !TEXEL_OFFSETS.contains(&offset)))
+            _ => {
+                let offset = self.texel_offset(name, operands)?;
+                (WideOffset, self.has_component(offset, |offset| !TEXEL_OFFSETS.contains(&offset)))
             }
-            _ => return None,
         };
         holds.then_some(fault)
+    }
+
+    fn texel_offset(&self, method: &str, operands: &[NodeId]) -> Option<NodeId> {
+        let [texture, _, rest @ ..] = operands else { return None };
+        let texture = self.ir[*texture].ty.as_texture()?;
+        // A multisampled texture takes the index of a sample there.
+        let is_load_at_offset = method == "Load" && !texture.is_multisampled;
+        if !(method.starts_with("Sample") || method.starts_with("Gather") || is_load_at_offset) {
+            return None;
+        }
+        rest.iter().copied().rfind(|&operand| self.ir[operand].ty.element_scalar() == Some(Scalar::Int))
+    }
+
+    /// Whether a constant comes from an operation on a whole vector, which the compiler does not fold.
+    fn is_computed_vector(&self, constant: NodeId) -> bool {
+        let (mut ir, mut value) = (self.ir, constant);
+        while let Some(stored) = self.liveness.value_of(value) {
+            value = stored;
+        }
+        if let NodeKind::Variable(variable) = ir[value].kind {
+            ir = variable.def.header_ir(self.scope.db);
+            let Some(initialiser) = ir.root else { return false };
+            value = initialiser;
+        }
+        let is_vector = |node: NodeId| ir[node].ty.is(Known::Vector);
+        match (ir[value].kind, ir.operands(value)) {
+            (NodeKind::Operator(_), _) => is_vector(value),
+            (NodeKind::Convert { .. } | NodeKind::Call(_), &[from]) => is_vector(from) && ir[from].ty != ir[value].ty,
+            _ => false,
+        }
     }
 
     /// The result of comparing constants that are no integers, or are parts of vectors.

@@ -77,6 +77,10 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Intrinsic(name, _), Hlsl | Glsl | Spirv) if name.starts_with("EvaluateAttribute") => {
             evaluated_attribute(checker, Call::of(reached.found.effect)?, reached.found.place)
         }
+        (Effect::Intrinsic(name, _), Glsl | Spirv) if name == "clip" => {
+            let call = Call::of(reached.found.effect).filter(|call| call.has_matrix())?;
+            call.miscompiled("crashes the compiler there for a matrix: clip row by row")
+        }
         (Effect::Intrinsic(..), Hlsl | Glsl | Spirv) => empty_payload(checker, Call::of(reached.found.effect)?),
         _ => None,
     }

@@ -8,7 +8,7 @@ use semantics::resource::{ResourceKind, Texture};
 use syntax::ast::Scalar;
 
 use super::varyings::{is_matrix, scalar_of};
-use super::{Call, Checker, Verdict, has_group, lacking, member_offsets, miscompiled, textures, vulkan};
+use super::{Call, Checker, Verdict, as_warning, has_group, lacking, member_offsets, miscompiled, textures, vulkan};
 use crate::needs::destination::{Destination, destination};
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::needs::reach::Reached;
@@ -50,6 +50,12 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             Obstacle::OutlinedCall,
             "passes the address of a struct to a function, which becomes invalid code there: use an `inout` parameter",
         ),
+        // The optimiser may fold it, unless it is turned off.
+        Effect::Operation(Operation::ComputedOffset) => as_warning(miscompiled(
+            Obstacle::Construct,
+            "computes a texel offset from a whole vector, which is no constant there with `-O0`: \
+             write its components, as in `int2(-1, 0)`",
+        )),
         Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
             member_offsets::verdict(checker, reached.found.place.site.def)
         }
