@@ -13,6 +13,7 @@ use crate::needs::step::{Access, Effect, Operation};
 /// A parameter is followed through this many calls. salsa could not verify a chain of any length.
 const DEEPEST_CALL: u8 = 4;
 
+/// What an atomic operation gets of an argument.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Operand {
     Itself,
@@ -53,7 +54,7 @@ fn written_arguments(scope: Scope<'_>, ir: &Ir, call: NodeId, callee: Callee) ->
     written
 }
 
-/// What an atomic operation gets of a call's argument, if one gets anything.
+/// None if no atomic operation gets the argument.
 fn atomic_operand(scope: Scope<'_>, function: Def, position: u32, calls_left: u8) -> Option<Operand> {
     let parameters = atomic_parameters(scope.db, DefKey::new(scope.db, function), calls_left);
     let operand = parameters.iter().filter(|(other, _)| *other == position).map(|&(_, operand)| operand).max()?;

@@ -188,6 +188,22 @@ impl Builder<'_> {
         if access == Access::Get || is_handle { Access::Get } else { Access::Update }
     }
 
+    /// Whether they appear in the generated code with their own types. A conversion, a cast of bits or a
+    /// store to a byte buffer folds them.
+    fn keeps_constant_operands(&self, callee: Callee) -> bool {
+        let item = self.scope.item(callee.target.def);
+        let is_operation = item.decorations.attribute("__intrinsic_op").is_some();
+        match item.kind {
+            _ if !callee.target.def.is_builtin() => !is_operation,
+            _ if self.def.is_builtin() => false,
+            ItemKind::Subscript => true,
+            ItemKind::Function if callee.style == CallStyle::Free => {
+                !is_operation || matches!(item.name.name.as_str(), "<<" | ">>")
+            }
+            _ => false,
+        }
+    }
+
     fn invocation(&mut self, node: NodeId, callee: Callee, access: Access) {
         let (ir, operands, def) = (self.ir, self.ir.operands(node), callee.target.def);
         if let (true, [condition, ..]) = (is_builtin_named(self.scope, def, "static_assert"), operands) {
@@ -198,10 +214,7 @@ impl Builder<'_> {
         for (position, (&operand, own)) in operands.iter().zip(accesses(self.scope, callee)).enumerate() {
             let is_receiver = is_subscript && position == 0 && callee.style == CallStyle::Method;
             self.expression(operand, if is_receiver { self.receiver_access(operand, access) } else { own });
-            if self.liveness.is_constant(operand)
-                && item.decorations.attribute("__intrinsic_op").is_none()
-                && !def.is_builtin()
-            {
+            if self.liveness.is_constant(operand) && self.keeps_constant_operands(callee) {
                 self.ty(operand, ir[operand].ty);
             }
         }

@@ -15,7 +15,8 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         return None;
     };
     let (index, length) = (index.as_int()?, length.as_int()?);
-    if (0..length).contains(&index) {
+    // A vector of no elements is a fault of its own.
+    if length < 1 || (0..length).contains(&index) {
         return None;
     }
     let is_matrix = matches!(whole.shape().1, Shape::Matrix { .. });
