@@ -32,7 +32,7 @@ fn must_return_value(checker: &Checker<'_>) -> bool {
         && !checker.ir.nodes.iter().any(|node| node.kind == NodeKind::Keyword(Keyword::ReturnVal))
 }
 
-/// The compiler does not look into a constant that has a name.
+/// Only code generation looks into a constant that has a name, so that is left to the checks of each target.
 fn divides_by_zero(checker: &Checker<'_>, node: NodeId) -> bool {
     let ir = checker.ir;
     let &[dividend, divisor] = ir.operands(node) else { return false };

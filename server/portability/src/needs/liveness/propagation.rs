@@ -43,7 +43,7 @@ fn followed_locals(folding: &Folding<'_>, stores: &[Stores]) -> Vec<bool> {
         match (ir[node].kind, ir.operands(node)) {
             // The graph has such a body once for each way out, or once for all its turns.
             (NodeKind::Defer | NodeKind::ForEach(_), _) => return Vec::new(),
-            // A counter alone is not worth the graph.
+            // The counter of a `for` is seldom constant, and would make every function with a loop build a graph.
             (NodeKind::Loop, &[start, ..]) => {
                 if let NodeKind::Declare(counter) = ir[start].kind {
                     followed[counter.0 as usize] = false;
