@@ -7,10 +7,11 @@ use syntax::{Span, name};
 use super::comparisons::Position;
 use super::{At, Base, Functions, Lowerer, OnSuccess, Spelling, Term, Usage};
 use crate::codes;
+use crate::def::Def;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
-use crate::solve::{Argument, Call, Failure, Fixity, Match, Outcome, Signature, Want, cost};
+use crate::solve::{Argument, Call, Direction, Failure, Fixity, Match, Outcome, Parameter, Signature, Want, cost};
 use crate::ty::{Shape, Ty, TyKind};
 
 pub(super) type Nodes = SmallVec<[NodeId; 4]>;
@@ -282,7 +283,7 @@ impl Lowerer<'_> {
             if param.direction.writes()
                 && self.ir[arg].is_place
                 && self.ir[passed].kind != NodeKind::Error
-                && (!self.writes_back(self.ty(arg), param.ty) || self.ty(arg).differs_in_order_alone(param.ty))
+                && !self.writes_back(self.ty(arg), param)
             {
                 let message =
                     format!("this `{}` cannot be written to as a `{}`", self.show(self.ty(arg)), self.show(param.ty));
@@ -293,16 +294,20 @@ impl Lowerer<'_> {
         args.iter().enumerate().map(pass).collect()
     }
 
-    /// Numbers are converted on the way out of a call only between integers of one width.
-    fn writes_back(&self, argument: Ty, parameter: Ty) -> bool {
-        let scope = self.scope;
+    /// Numbers are converted on the way out of a call only between integers of one width, and never for a reference.
+    fn writes_back(&self, argument: Ty, param: &Parameter) -> bool {
+        let (scope, parameter) = (self.scope, param.ty);
+        let length = |ty: Ty| if let Shape::Vector(length) = ty.shape().1 { length.as_int() } else { None };
         match (argument.element_scalar(), parameter.element_scalar()) {
+            _ if argument.differs_in_order_alone(parameter) => false,
             _ if scope.same_type(argument, parameter) => true,
+            (Some(_), Some(_)) if param.direction == Direction::Ref => false,
             (Some(_), Some(_)) if argument.as_scalar().is_some() != parameter.as_scalar().is_some() => false,
+            (Some(_), Some(_)) if length(argument) != length(parameter) => false,
             (Some(from), Some(to)) => from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits(),
+            (None, Some(_)) if scope.enum_tag(argument).is_some() || argument.is(crate::Known::Ptr) => false,
             _ => {
-                scope.enum_tag(argument) != Some(parameter)
-                    && !parameter.is(crate::Known::Optional)
+                !parameter.is(crate::Known::Optional)
                     && !(scope.is_interface(argument) && scope.is_interface(parameter))
             }
         }
@@ -318,18 +323,25 @@ impl Lowerer<'_> {
         let first = best[0];
         let differs = |other: &&&Match| {
             let (a, b) = (first.target.def, other.target.def);
-            let is_own = |def: crate::Def| {
-                !def.is_builtin() && !scope.is_requirement(def) && scope.item(def).generics.is_empty()
-            };
             let is_known =
                 !other.signature.params.iter().chain(&first.signature.params).any(|param| param.ty.has_errors());
             a != b
-                && is_own(a)
-                && is_own(b)
+                && self.can_tie(a)
+                && self.can_tie(b)
                 && is_known
                 && (a.module != b.module && scope.item(a).has_body && scope.item(b).has_body || !scope.redeclares(a, b))
         };
         best.iter().any(|other| differs(&other))
+    }
+
+    /// Among members that are built in or generic, the compiler has more ways to break a tie than we know.
+    fn can_tie(&self, function: Def) -> bool {
+        let scope = self.scope;
+        let is_member = scope.parent(function).is_some_and(|parent| has_this(scope.kind(parent)));
+        if !is_member {
+            return scope.kind(function) == ItemKind::Function || !function.is_builtin();
+        }
+        !function.is_builtin() && !scope.is_requirement(function) && scope.item(function).generics.is_empty()
     }
 
     fn report_ambiguity(&mut self, best: &[&Match], at: At) {
@@ -379,11 +391,8 @@ impl Lowerer<'_> {
             self.error(codes::GENERAL_ERROR, at, message);
             return self.node(NodeKind::Error, ty, at, args);
         }
-        if args.is_empty()
-            && !self.def.is_builtin()
-            && ty.element_scalar().is_some_and(|it| it != Scalar::Void)
-            && !ty.is(crate::Known::Matrix)
-        {
+        let is_number = scope.enum_tag(ty).unwrap_or(ty).element_scalar().is_some_and(|it| it != Scalar::Void);
+        if args.is_empty() && is_number && !self.def.is_builtin() {
             self.error(codes::GENERAL_ERROR, at, format!("`{0}` needs a value, as in `{0}(0)`", self.show(ty)));
             return self.node(NodeKind::Error, ty, at, args);
         }

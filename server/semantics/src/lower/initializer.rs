@@ -98,7 +98,7 @@ impl Lowerer<'_> {
         let is_numeric = ty.shape().1 != Shape::Scalar || ty.as_scalar().is_some();
         if ty.as_array().is_some()
             || is_numeric && elements.len() != 1 && elements.iter().all(is_plain)
-            || ty.as_scalar().is_some()
+            || scope.enum_tag(ty).unwrap_or(ty).as_scalar().is_some()
         {
             return None;
         }

@@ -136,12 +136,7 @@ impl Lowerer<'_> {
             }
             StmtKind::Case(value) => {
                 let value = self.value(*value);
-                if self.switched.has_params() || self.scope.converts_implicitly(self.ty(value), self.switched) {
-                    let label = self.constant(value);
-                    self.require_known_by(Moment::Declaration, label, self.ir[value].span);
-                } else {
-                    self.mismatch(value, self.switched, Advice::Nothing);
-                }
+                self.case_label(value);
                 (NodeKind::Case, vec![value])
             }
             StmtKind::Default => (NodeKind::Case, Vec::new()),
@@ -300,6 +295,29 @@ impl Lowerer<'_> {
             self.refer(name.token, Symbol::Capability(name.name), Ty::void());
         }
         self.node(NodeKind::Capability(name.name), Ty::void(), name.span(), &[])
+    }
+
+    /// A label is converted to the type that is switched on, and must still be a whole number then.
+    fn case_label(&mut self, label: NodeId) {
+        let (switched, written) = (self.switched, self.ty(label));
+        if !switched.has_params() && !self.scope.converts_implicitly(written, switched) {
+            return self.mismatch(label, switched, Advice::Nothing);
+        }
+        let code = match (switched.element_scalar(), switched.as_scalar()) {
+            _ if written.has_errors() => None,
+            (Some(_), None) => Some(codes::TYPE_MISMATCH),
+            (_, Some(scalar)) if !scalar.is_integer() && written != switched => Some(codes::GENERAL_ERROR),
+            _ => None,
+        };
+        if let Some(code) = code {
+            let message = format!(
+                "this `switch` is on a `{}`, which no number can label; switch on an integer",
+                self.show(switched)
+            );
+            return self.error(code, self.at(label), message);
+        }
+        let value = self.constant(label);
+        self.require_known_by(Moment::Declaration, value, self.ir[label].span);
     }
 
     fn target_case(&mut self, case: &TargetCase) -> NodeId {
