@@ -4,6 +4,7 @@
 //! on the callers. So values are followed from a caller down, and only in a program that reaches such a place.
 
 mod conditions;
+mod distance;
 mod held;
 mod walk;
 

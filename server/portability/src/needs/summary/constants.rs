@@ -1,8 +1,9 @@
 //! Constants that are computed before the shader runs: the operands that a target refuses, and decided comparisons.
 
 use semantics::binding::Storage;
-use semantics::ir::{Ir, Node, NodeId, NodeKind};
-use semantics::{Known, Scope, Shape, Ty};
+use semantics::ir::{Ir, NodeId, NodeKind};
+use semantics::{Def, Known, Scope, Shape, Ty};
+use smallvec::{SmallVec, smallvec};
 use syntax::Name;
 use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
@@ -12,6 +13,8 @@ use crate::needs::step::{Access, ConstantFault, Effect, Operation};
 
 /// Constants that are made of other constants are followed this far.
 const DEEPEST_CONSTANT: u32 = 8;
+/// So many of those that one constant rests on are searched for a call.
+const MOST_CONSTANTS: usize = 16;
 /// The least magnitude that rounds to infinity as a `half`.
 const HALF_OVERFLOW: f64 = 65520.0;
 /// Floats that differ by less than this share may be equal to the compiler.
@@ -37,7 +40,7 @@ impl Builder<'_> {
 
     /// For a scalar that the compiler folds.
     pub(super) fn folded_constant(&mut self, node: NodeId) {
-        let (db, ir) = (self.scope.db, self.ir);
+        let ir = self.ir;
         let Some(scalar) = ir[node].ty.as_scalar() else { return };
         if self.def.is_builtin() || !scalar.is_float() || !self.liveness.is_live(node) {
             return;
@@ -45,16 +48,33 @@ impl Builder<'_> {
         if scalar == Scalar::Half && self.has_component(node, |value| value.abs() >= HALF_OVERFLOW) {
             self.constant_fault(node, Name::new("half"), ConstantFault::NotFinite);
         }
-        // The compiler does not fold `asfloat`, so a constant that is made with it keeps its initialiser.
-        let casts_bits = |node: &Node| matches!(node.kind, NodeKind::Call(it) if it.target.def.name(db) == "asfloat");
         for part in ir.descendants(node) {
             if let NodeKind::Variable(constant) = ir[part].kind
-                && !constant.def.is_builtin()
-                && constant.def.header_ir(db).nodes.iter().any(casts_bits)
+                && self.keeps_initialiser(constant.def)
             {
                 self.call(part, constant, Access::Get);
             }
         }
+    }
+
+    /// The compiler folds operators, but no function such as `sqrt`, so a constant that rests on one is computed by the target.
+    fn keeps_initialiser(&self, constant: Def) -> bool {
+        let db = self.scope.db;
+        let (mut constants, mut next): (SmallVec<[Def; 4]>, usize) = (smallvec![constant], 0);
+        while let Some(&constant) = constants.get(next).filter(|_| next < MOST_CONSTANTS) {
+            next += 1;
+            if constant.is_builtin() {
+                continue;
+            }
+            for node in &constant.header_ir(db).nodes {
+                match node.kind {
+                    NodeKind::Call(callee) if is_float_function(self.scope, callee.target.def, node.ty) => return true,
+                    NodeKind::Variable(other) if !constants.contains(&other.def) => constants.push(other.def),
+                    _ => {}
+                }
+            }
+        }
+        false
     }
 
     /// Constants are often guarded by a test of themselves, which the compiler decides, and we may not.
@@ -200,6 +220,13 @@ impl Builder<'_> {
         let value_of = |read| self.liveness.value_of(read);
         Folder { scope: self.scope, ir: self.ir, value_of: &value_of }.components(node, 0)
     }
+}
+
+fn is_float_function(scope: Scope<'_>, function: Def, result: Ty) -> bool {
+    function.is_builtin()
+        && scope.kind(function) == ItemKind::Function
+        && result.element_scalar().is_some_and(Scalar::is_float)
+        && scope.item(function).decorations.attribute("__intrinsic_op").is_none()
 }
 
 /// A single value stands for itself in each component.

@@ -47,7 +47,7 @@ impl Builder<'_> {
     }
 
     /// What a condition has in common with its copies and its negation.
-    fn spelling(&self, condition: NodeId) -> Vec<NodeKind> {
+    pub(super) fn spelling(&self, condition: NodeId) -> Vec<NodeKind> {
         let ir = self.ir;
         let mut kinds = Vec::new();
         for part in self.ingredients(condition) {
@@ -77,14 +77,13 @@ impl Builder<'_> {
             };
             self.varies_for(bound, inputs).contains(Compilers::DXC) && !self.ingredients(bound).into_iter().any(narrows)
         };
-        let is_negation = matches!(self.ir[first].kind, NodeKind::Operator(_)) && self.ir.operands(first).len() == 1;
         match (self.liveness.is_constant(first), self.liveness.is_constant(limit)) {
             (true, true) => stride.is_some_and(is_open),
             // DXC manages `i < outer + 1` as a limit, but not `outer + 1` as a start.
             (true, false) => is_open(limit) || self.is_counter_of_rolled_loop(node, limit),
             (false, true) => is_open(first) || self.is_counter_of_rolled_loop(node, self.without_offset(first)),
             // With both bounds open, DXC manages only loops such as `for (i = id.x; i < id.x + 4; i++)`.
-            (false, false) => is_open(limit) && (is_negation || includes_limit || self.reads_global(limit)),
+            (false, false) => is_open(limit) && (includes_limit || self.distance_varies(first, limit, inputs)),
         }
     }
 
@@ -98,11 +97,6 @@ impl Builder<'_> {
         };
         let amount = ir.operands(node).last().and_then(|&amount| self.constant(amount)?.as_int());
         matches!((operator.as_str(), amount), ("/", Some(1..=0x1000)) | (">>", Some(0..=12)))
-    }
-
-    fn reads_global(&self, value: NodeId) -> bool {
-        let is_global = |part: NodeId| matches!(self.ir[part].kind, NodeKind::Variable(_));
-        self.ingredients(value).into_iter().any(|part| is_global(part) && !self.liveness.is_constant(part))
     }
 
     /// Those for which no constant argument has a part in the value.
