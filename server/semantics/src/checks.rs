@@ -447,11 +447,6 @@ fn is_global(scope: Scope<'_>, def: Def) -> bool {
     scope.parent(def).is_none_or(|parent| scope.kind(parent) == ItemKind::Namespace)
 }
 
-/// As in `int a, b;`, whose items have the same type expression and their names at different tokens.
-fn share_declaration(one: &Item, other: &Item) -> bool {
-    one.name.token != other.name.token && one.code.exprs.first() == other.code.exprs.first()
-}
-
 fn any_attribute<'a>(decorations: &'a Decorations, names: &[&str]) -> Option<&'a Attribute> {
     decorations.attributes.first().and_then(|_| names.iter().find_map(|name| decorations.attribute(name)))
 }

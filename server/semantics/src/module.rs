@@ -447,6 +447,11 @@ pub(crate) fn is_type(kind: ItemKind) -> bool {
     matches!(kind, Struct | Class | Interface | Enum | Alias | AssociatedType | GlobalTypeParam)
 }
 
+/// As in `int a, b;`, whose items have the same type expression and their names at different tokens.
+pub(crate) fn share_declaration(one: &Item, other: &Item) -> bool {
+    one.name.token != other.name.token && one.code.exprs.first() == other.code.exprs.first()
+}
+
 pub(crate) fn is_callable(kind: ItemKind) -> bool {
     matches!(kind, ItemKind::Function | ItemKind::Constructor | ItemKind::Subscript | ItemKind::AssociatedFunction)
 }

@@ -93,7 +93,7 @@ fn shares_modifiers(checker: &Checker<'_>) -> bool {
     let neighbours = neighbours.filter(|index| *index < scope.module.item_count()).map(|index| Def { index, ..def });
     neighbours.map(|other| scope.item(other)).any(|other| {
         let is_same_declaration = match item.kind {
-            ItemKind::Variable => super::share_declaration(item, other),
+            ItemKind::Variable => crate::module::share_declaration(item, other),
             kind => has_this(kind) && other.ty.and_then(|ty| super::word(&other.code, ty)) == Some(item.name.name),
         };
         other.kind == ItemKind::Variable

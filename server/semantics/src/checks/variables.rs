@@ -10,9 +10,10 @@ use super::{Checker, any_attribute, is_global, word};
 use crate::binding::RegisterFault;
 use crate::codes;
 use crate::def::Def;
-use crate::ir::{NodeId, NodeKind};
+use crate::ir::{Ir, NodeId, NodeKind};
 use crate::known::Known;
 use crate::resource::{RegisterClass, ResourceKind};
+use crate::scope::Scope;
 use crate::solve::Moment;
 use crate::ty::Ty;
 
@@ -27,7 +28,6 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
                 super::nesting::check(checker, ty);
             }
             check_storage(checker, ty);
-            check_hidden_type(checker);
             if ty.is_pack() {
                 not_a_parameter(checker, ty, checker.item.name.span());
             }
@@ -104,19 +104,6 @@ pub(super) fn check_body(checker: &mut Checker<'_>) {
 fn not_a_parameter(checker: &mut Checker<'_>, pack: Ty, name: Span) {
     let message = format!("only a parameter can be a pack; use `Tuple<{}>`", checker.show(pack));
     checker.error(codes::PACK_VARIABLE, name, message);
-}
-
-/// `Light Light;` is allowed, but beside it the name is the field's.
-fn check_hidden_type(checker: &mut Checker<'_>) -> Option<()> {
-    let (scope, item) = (checker.scope, checker.item);
-    let owner = scope.parent(checker.def).filter(|owner| scope.kind(*owner) == ItemKind::Struct)?;
-    let (written, name) = (item.ty?, word(checker.code, item.ty?).filter(|name| *name != item.name.name)?);
-    let this = scope.self_type(owner).filter(|this| scope.has_member(*this, name))?;
-    let other = scope.item(scope.members_named(this, name).first()?.def);
-    if other.kind == ItemKind::Variable && !super::share_declaration(item, other) && checker.ir.diagnostics.is_empty() {
-        checker.error(codes::NOT_A_TYPE, written, format!("expected a type, but a field hides the type `{name}` here"));
-    }
-    None
 }
 
 /// What holds for the type of any variable or parameter.
@@ -236,8 +223,30 @@ fn check_initialiser(checker: &mut Checker<'_>) {
 pub(super) fn is_not_constant(checker: &Checker<'_>, value: NodeId) -> bool {
     match checker.scope.fold(checker.ir, value) {
         Some(_) => checker.scope.takes_extreme(checker.ir, value),
-        None => needs_running(checker, value),
+        None => needs_running(checker, value) || rests_on_float(checker.scope, checker.ir, value),
     }
+}
+
+/// The compiler's front end computes with no float. It only converts a literal.
+fn rests_on_float(scope: Scope<'_>, ir: &Ir, value: NodeId) -> bool {
+    ir.descendants(value).any(|part| match ir[part].kind {
+        _ if is_computed_float(ir, part) => true,
+        NodeKind::Variable(constant) if !constant.def.is_builtin() => {
+            let initialiser = constant.def.header_ir(scope.db);
+            initialiser.ids().any(|part| is_computed_float(initialiser, part))
+        }
+        _ => false,
+    })
+}
+
+fn is_computed_float(ir: &Ir, node: NodeId) -> bool {
+    let is_computed = match (ir[node].kind, ir.operands(node)) {
+        (NodeKind::Variable(_), _) => true,
+        // A sign is a part of its literal.
+        (NodeKind::Operator(_), operands) => operands.len() > 1,
+        _ => false,
+    };
+    is_computed && ir[node].ty.as_scalar().is_some_and(Scalar::is_float)
 }
 
 /// The compiler computes only integers and `bool`s from one.

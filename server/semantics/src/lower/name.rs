@@ -19,7 +19,7 @@ impl Lowerer<'_> {
                 let local = &self.ir[id];
                 let (ty, is_alias, is_mutable) =
                     (local.ty, local.kind == LocalKind::Alias, local.is_mutable && id >= self.first_own_local);
-                let hides_type = want == Want::Type && !is_alias && self.resolve(name, want).is_some();
+                let hides_type = want == Want::Type && !is_alias && self.resolve(name, want, span).is_some();
                 if !hides_type {
                     self.refer(span.start, Symbol::Local(id), ty);
                     return if is_alias {
@@ -35,7 +35,7 @@ impl Lowerer<'_> {
             }
             None => {}
         }
-        match self.resolve(name, want).or_else(|| self.resolve(name, Want::Anything)) {
+        match self.resolve(name, want, span).or_else(|| self.resolve(name, Want::Anything, span)) {
             Some(Found::Defs(found)) => self.declarations(found, Base::Bare, Ident { name, token: span.start }, span),
             Some(Found::Type(ty)) => match *ty.kind() {
                 TyKind::Param(param) if name != "This" => self.generic_parameter(param, ty, span),
@@ -60,15 +60,21 @@ impl Lowerer<'_> {
         let ExprKind::Name(name) = self.code[written].kind else { return };
         if let Some(&(Binding::Local(local), _)) = self.bindings.get(&name)
             && self.ir[local].kind != LocalKind::Alias
-            && self.resolve(name, Want::Type).is_some()
+            && self.resolve(name, Want::Type, self.span(written)).is_some()
         {
             let message = format!("expected a type, but a variable hides the type `{name}` here");
             self.error(codes::NOT_A_TYPE, self.span(written), message);
         }
     }
 
-    fn resolve(&self, name: Name, want: Want) -> Option<Found> {
-        let outer = self.scope.resolve_name(name, want, self.part);
+    fn resolve(&self, name: Name, want: Want, span: Span) -> Option<Found> {
+        // A variable is out of reach in its own type, but not in its initialiser.
+        let is_in_initialiser = self.part == Part::Header && {
+            let item = self.scope.item(self.def);
+            item.kind == ItemKind::Variable
+                && item.value.is_some_and(|value| item.code[value].span.contains(span.start))
+        };
+        let outer = self.scope.resolve_name(name, want, if is_in_initialiser { Part::Body } else { self.part });
         if self.used_namespaces.is_empty() {
             return outer;
         }

@@ -55,6 +55,9 @@ impl Lowerer<'_> {
             Term::Type(ty) => return ty,
             Term::Generic(candidates, name) => return self.specialise_type(&candidates, None, name, span),
             Term::Value(node) if self.ty(node).is_error() => return Ty::error(),
+            Term::Value(node) if let NodeKind::Field(variable) | NodeKind::Variable(variable) = self.ir[node].kind => {
+                format!("the variable `{}`, which hides any outer type of that name", self.scope.name(variable.def))
+            }
             Term::Value(node) => format!("a value of type `{}`", self.show(self.ty(node))),
             Term::Namespace(_) => "a namespace".to_owned(),
             // In `IForwardDifferentiable<f>` and `extension f`, a function stands for its own type.

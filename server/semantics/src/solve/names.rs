@@ -11,14 +11,14 @@ use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers};
 use super::Candidates;
 use crate::def::{Def, DefRef, ModuleId};
 use crate::diagnostic::Part;
-use crate::module::{has_this, is_callable, is_type, join_path};
+use crate::module::{has_this, is_callable, is_type, join_path, share_declaration};
 use crate::scope::Scope;
 use crate::ty::{List, Ty};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Want {
     Anything,
-    /// Variables and functions are passed over, so that `Light Light;` works.
+    /// Functions are passed over, and so is a variable that stands beside a type of its name.
     Type,
 }
 
@@ -56,7 +56,7 @@ impl OpenSpaces {
 struct Gathered<'db> {
     scope: Scope<'db>,
     want: Want,
-    /// The alias being declared, whose target may be an outer type of its name.
+    /// The alias or variable being declared, whose type may be an outer one of its name, as in `Light Light;`.
     declared: Option<Def>,
     found: Option<Candidates>,
 }
@@ -66,11 +66,13 @@ impl Gathered<'_> {
     fn add(&mut self, mut level: Candidates) -> bool {
         let scope = self.scope;
         let is_wanted = |it: &DefRef| is_type(scope.kind(it.def)) || scope.kind(it.def) == ItemKind::Namespace;
-        if self.want == Want::Type && !level.iter().all(is_wanted) {
-            level = level.iter().copied().filter(is_wanted).collect();
+        if level.iter().any(|it| self.is_being_declared(it.def)) {
+            level = level.iter().copied().filter(|it| !self.is_being_declared(it.def)).collect();
         }
-        if level.iter().any(|it| Some(it.def) == self.declared) {
-            level = level.iter().copied().filter(|it| Some(it.def) != self.declared).collect();
+        if self.want == Want::Type && !level.iter().all(is_wanted) {
+            let has_type = level.iter().any(is_wanted);
+            let counts = |it: &DefRef| if has_type { is_wanted(it) } else { !is_callable(scope.kind(it.def)) };
+            level = level.iter().copied().filter(counts).collect();
         }
         let Some(first) = level.first().map(|first| first.def) else { return false };
         let hides = !is_callable(scope.kind(first)) && scope.is_visible(first);
@@ -79,6 +81,16 @@ impl Gathered<'_> {
             Some(inner) => inner.iter().chain(level.iter().filter(|outer| !inner.contains(outer))).copied().collect(),
         });
         hides
+    }
+
+    fn is_being_declared(&self, def: Def) -> bool {
+        let scope = self.scope;
+        let Some(declared) = self.declared else { return false };
+        def == declared
+            || scope.kind(def) == ItemKind::Variable
+                && scope.parent(def) == scope.parent(declared)
+                && def.module == declared.module
+                && share_declaration(scope.item(def), scope.item(declared))
     }
 }
 
@@ -106,7 +118,9 @@ impl<'db> Scope<'db> {
     /// In a header, the owner's own members are out of reach: they depend on it. So is its `This`.
     pub(crate) fn resolve_name(self, name: Name, want: Want, part: Part) -> Option<Found> {
         let in_header = part == Part::Header;
-        let declared = self.owner.filter(|owner| in_header && self.kind(*owner) == ItemKind::Alias);
+        let declared = self.owner.filter(|owner| {
+            in_header && matches!(self.kind(*owner), ItemKind::Alias | ItemKind::Variable | ItemKind::Property)
+        });
         let mut gathered = Gathered { scope: self, want, declared, found: None };
         for def in self.enclosing() {
             let item = self.item(def);
@@ -152,7 +166,7 @@ impl<'db> Scope<'db> {
         let top_level = self.in_namespace(Name::default(), name);
         // Most names are found here alone, and mean one thing.
         if let ([only], None) = (&*top_level, &gathered.found)
-            && Some(only.def) != declared
+            && !gathered.is_being_declared(only.def)
             && (want == Want::Anything || is_type(self.kind(only.def)))
         {
             return Some(Found::Defs(top_level));

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::scope::Meaning;
-use crate::ast::{Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Keyword, Literal, Modifiers};
+use crate::ast::{Access, Attribute, AttributeStyle, Decorations, ExprId, ExprKind, Keyword, Literal, Modifiers};
 use crate::literal::Sign;
 use crate::source::Fault;
 use crate::token::Flags;
@@ -211,10 +211,11 @@ impl Parser<'_> {
                 let (args, span) = (vec![self.literal_expr(Sign::Positive)], self.span_from(start));
                 Attribute { style: AttributeStyle::BitWidth, name: Name::default(), args, name_span: span, span }
             } else if self.at(TokenKind::Identifier) {
-                let takes_arguments = matches!(&*self.text(), "register" | "packoffset" | "read" | "write");
-                self.attribute(AttributeStyle::Semantic, |parser| match takes_arguments {
-                    true => parser.optional_arguments(),
-                    false => Vec::new(),
+                let name = self.text();
+                self.attribute(AttributeStyle::Semantic, |parser| match name.as_str() {
+                    "register" | "packoffset" => parser.register_arguments(name),
+                    "read" | "write" => parser.optional_arguments(),
+                    _ => Vec::new(),
                 })
             } else {
                 return self.expected(codes::EXPECTED_TOKEN, "a semantic");
@@ -224,6 +225,26 @@ impl Parser<'_> {
                 self.jump(self.annotation_end() + 1);
             }
         }
+    }
+
+    /// `(t3, space1)` or `(c1.y)`.
+    fn register_arguments(&mut self, semantic: Name) -> Vec<ExprId> {
+        self.enclosed(TokenKind::OpenParen, |parser| {
+            let start = parser.position;
+            let name = parser.expect_name("a register, such as `t0` or `c0`");
+            let mut register = parser.name_expr(name);
+            if parser.eat(TokenKind::Dot) {
+                let member = parser.expect_name("a component");
+                let kind = ExprKind::Member { base: register, member, access: Access::Dot };
+                register = parser.push_expr(kind, parser.span_from(start));
+            }
+            let mut arguments = vec![register];
+            if semantic == "register" && parser.eat(TokenKind::Comma) {
+                let space = parser.expect_name("a space, such as `space1`");
+                arguments.push(parser.name_expr(space));
+            }
+            arguments
+        })
     }
 
     /// The position of the `>` of the effect annotations that open here, if it is near.
