@@ -329,7 +329,10 @@ impl<'a> Checker<'a> {
         is_global(self.scope, self.def)
     }
 
-    fn node(&self, expr: ExprId) -> Option<NodeId> {
+    fn node(&self, mut expr: ExprId) -> Option<NodeId> {
+        while let ExprKind::Paren(inner) = self.code[expr].kind {
+            expr = inner;
+        }
         let nodes = self.nodes.get_or_init(|| self.ir.ids().map(|node| (self.ir[node].span, node)).collect());
         nodes.get(&self.code[expr].span).copied()
     }
@@ -362,7 +365,7 @@ impl<'a> Checker<'a> {
     }
 
     fn integer(&self, expr: ExprId) -> Option<i64> {
-        self.constant(self.node(expr)?)
+        self.scope.fold_at_once(self.ir, self.node(expr)?)?.as_int()
     }
 
     fn constant(&self, node: NodeId) -> Option<i64> {

@@ -27,8 +27,8 @@ use syntax::Name;
 use syntax::ast::{Item, ItemKind};
 
 pub use self::candidates::Candidates;
-pub(crate) use self::constant::Moment;
 pub use self::constant::fold_integers;
+pub(crate) use self::constant::{Moment, divides_by_zero};
 pub(crate) use self::convert::{Conversion, cost};
 pub use self::facets::Facet;
 pub(crate) use self::facets::note_long_path;

@@ -52,8 +52,12 @@ pub(super) fn check(db: &dyn Db, module: ModuleId, found: &mut Vec<Diagnostic>) 
             continue;
         }
         let earlier = *first.entry((container, name)).or_insert(def);
-        let is_repeatable = |kind| is_callable(kind) || matches!(kind, ItemKind::Namespace | ItemKind::Property);
-        if earlier != def && !(is_repeatable(item.kind) && item.kind == scope.kind(earlier)) {
+        let is_allowed = match item.kind {
+            // The compiler compares neither with what came before.
+            ItemKind::Namespace | ItemKind::Property => true,
+            kind => is_callable(kind) && kind == scope.kind(earlier),
+        };
+        if earlier != def && !is_allowed {
             let error =
                 Diagnostic::error(codes::ALREADY_DECLARED, def.name_site(db), format!("`{name}` is already declared"));
             found.push(error.with_note(earlier.name_site(db), "the earlier declaration"));

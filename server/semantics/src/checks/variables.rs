@@ -10,10 +10,9 @@ use super::{Checker, any_attribute, is_global, word};
 use crate::binding::RegisterFault;
 use crate::codes;
 use crate::def::Def;
-use crate::ir::{Ir, NodeId, NodeKind};
+use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
 use crate::resource::{RegisterClass, ResourceKind};
-use crate::scope::Scope;
 use crate::solve::Moment;
 use crate::ty::Ty;
 
@@ -221,32 +220,7 @@ fn check_initialiser(checker: &mut Checker<'_>) {
 }
 
 pub(super) fn is_not_constant(checker: &Checker<'_>, value: NodeId) -> bool {
-    match checker.scope.fold(checker.ir, value) {
-        Some(_) => checker.scope.takes_extreme(checker.ir, value),
-        None => needs_running(checker, value) || rests_on_float(checker.scope, checker.ir, value),
-    }
-}
-
-/// The compiler's front end computes with no float. It only converts a literal.
-fn rests_on_float(scope: Scope<'_>, ir: &Ir, value: NodeId) -> bool {
-    ir.descendants(value).any(|part| match ir[part].kind {
-        _ if is_computed_float(ir, part) => true,
-        NodeKind::Variable(constant) if !constant.def.is_builtin() => {
-            let initialiser = constant.def.header_ir(scope.db);
-            initialiser.ids().any(|part| is_computed_float(initialiser, part))
-        }
-        _ => false,
-    })
-}
-
-fn is_computed_float(ir: &Ir, node: NodeId) -> bool {
-    let is_computed = match (ir[node].kind, ir.operands(node)) {
-        (NodeKind::Variable(_), _) => true,
-        // A sign is a part of its literal.
-        (NodeKind::Operator(_), operands) => operands.len() > 1,
-        _ => false,
-    };
-    is_computed && ir[node].ty.as_scalar().is_some_and(Scalar::is_float)
+    !checker.ir.is_partial && checker.scope.fold_at_once(checker.ir, value).is_none()
 }
 
 /// The compiler computes only integers and `bool`s from one.

@@ -155,7 +155,9 @@ impl Lowerer<'_> {
             Outcome::Viable(matches) => {
                 let best = scope.break_ties(matches);
                 let first = best.iter().find(|it| scope.item(it.target.def).has_body).unwrap_or(&best[0]);
-                if !has_unknown_argument {
+                // A list fits many built-in overloads at no cost, among which the compiler still finds a best.
+                let has_list = args.iter().any(|arg| matches!(self.ty(*arg).kind(), TyKind::Undecided));
+                if !(has_unknown_argument || has_list && first.target.def.is_builtin()) {
                     self.report_ambiguity(&best, at);
                 }
                 // An unknown argument fits every overload, and the wrong one would mislead.

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::resource::MatrixOrder;
-use crate::solve::{Direction, Failure, Moment, Want};
+use crate::solve::{Direction, Failure, Moment, Want, divides_by_zero};
 use crate::ty::{List, Ty, TyKind};
 
 impl Lowerer<'_> {
@@ -157,24 +157,13 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn constant(&mut self, node: NodeId) -> Ty {
-        let value = match self.ir[node].kind {
-            NodeKind::Literal(Literal::Float(value, _)) => Some(Ty::int(value as i64)),
-            _ => match self.scope.fold(&self.ir, node) {
-                Some(_)
-                    if self.names_let(node)
-                        || self.is_element_of_query(node)
-                        || self.scope.takes_extreme(&self.ir, node) =>
-                {
-                    None
-                }
-                folded => folded,
-            },
+        let (code, message) = match self.scope.fold_at_once(&self.ir, node) {
+            Some(value) if divides_by_zero(value) => (codes::DIVISION_BY_ZERO, "this divides an integer by zero"),
+            Some(value) if !self.names_let(node) && !self.is_element_of_query(node) => return value,
+            _ => (codes::GENERAL_ERROR, "expected an integer constant that is known at compile time"),
         };
-        value.unwrap_or_else(|| {
-            let message = "expected an integer constant that is known at compile time";
-            self.error(codes::GENERAL_ERROR, self.at(node), message);
-            Ty::error()
-        })
+        self.error(code, self.at(node), message);
+        Ty::error()
     }
 
     pub(super) fn require_known_by(&mut self, latest: Moment, value: Ty, span: Span) {

@@ -132,6 +132,16 @@ pub(super) fn is_polynomial(value: Ty) -> bool {
     })
 }
 
+/// Whether it could not be folded because a divisor in it is zero.
+pub(crate) fn divides_by_zero(value: Ty) -> bool {
+    value.walk().any(|part| match *part.kind() {
+        TyKind::Operation(operator, operands) if operator == "/" || operator == "%" => {
+            matches!(*operands, [dividend, divisor] if dividend.as_int().is_some() && divisor.as_int() == Some(0))
+        }
+        _ => false,
+    })
+}
+
 /// When a constant gets its value.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Moment {
@@ -274,8 +284,17 @@ impl Scope<'_> {
         })
     }
 
-    /// The compiler folds `min` and `max` only in generated code, too late for a type, a label or an attribute.
-    pub(crate) fn takes_extreme(self, ir: &Ir, node: NodeId) -> bool {
+    /// As [`Scope::fold`], where the compiler needs the value at once: in a type, a label or an attribute. Of floats,
+    /// it takes only a literal there.
+    pub(crate) fn fold_at_once(self, ir: &Ir, node: NodeId) -> Option<Ty> {
+        match ir[node].kind {
+            NodeKind::Literal(Literal::Float(value, _)) => Some(Ty::int(value as i64)),
+            _ => self.fold(ir, node).filter(|_| !self.calls_what_folds_late(ir, node)),
+        }
+    }
+
+    /// The compiler folds `min`, `max` and an array's `getCount` only in generated code.
+    fn calls_what_folds_late(self, ir: &Ir, node: NodeId) -> bool {
         let is_extreme = |name: Name| name == "min" || name == "max";
         let names_one = |def: Def| {
             let code = &self.item(def).code;
@@ -286,7 +305,10 @@ impl Scope<'_> {
         };
         !matches!(ir[node].kind, NodeKind::Literal(_))
             && ir.descendants(node).any(|part| match ir[part].kind {
-                NodeKind::Call(callee) => callee.target.def.is_builtin() && is_extreme(self.name(callee.target.def)),
+                NodeKind::Call(callee) => {
+                    let name = self.name(callee.target.def);
+                    callee.target.def.is_builtin() && (is_extreme(name) || name == "getCount")
+                }
                 NodeKind::Variable(constant) => {
                     names_one(constant.def) && self.value_of(constant).is_some_and(|value| value.as_int().is_some())
                 }

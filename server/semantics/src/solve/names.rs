@@ -83,14 +83,18 @@ impl Gathered<'_> {
         hides
     }
 
+    /// In `Light Light, spare;` the type is read once, for the first variable.
     fn is_being_declared(&self, def: Def) -> bool {
         let scope = self.scope;
         let Some(declared) = self.declared else { return false };
-        def == declared
-            || scope.kind(def) == ItemKind::Variable
-                && scope.parent(def) == scope.parent(declared)
-                && def.module == declared.module
-                && share_declaration(scope.item(def), scope.item(declared))
+        if def == declared || def.module != declared.module {
+            return def == declared;
+        }
+        let item = scope.item(def);
+        let has_namesake_type = item.code.exprs.first().is_some_and(|ty| ty.kind == ExprKind::Name(item.name.name));
+        has_namesake_type
+            && scope.parent(def) == scope.parent(declared)
+            && share_declaration(item, scope.item(declared))
     }
 }
 
