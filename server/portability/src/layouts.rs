@@ -366,6 +366,7 @@ fn add_for_target(faults: &mut Vec<Fault>, found: impl IntoIterator<Item = Fault
     for fault in found {
         let is_same = |other: &&mut Fault| {
             (other.site, other.code, other.entry_point) == (fault.site, fault.code, fault.entry_point)
+                && other.severity == fault.severity
                 && other.message == fault.message
         };
         match faults.iter_mut().find(is_same) {

@@ -67,6 +67,11 @@ impl Fault {
         let (notes, fixes) = (Vec::new(), Vec::new());
         Fault { code, severity, reason, trace, notes, fixes, obstacle: None, blame: Blame::Target }
     }
+
+    /// Whether one finding can stand for both. The same cause may stop one target, and only endanger another.
+    fn reads_like(&self, other: &Fault) -> bool {
+        self.severity == other.severity && self.reason == other.reason
+    }
 }
 
 /// One entry point on one target.
@@ -102,7 +107,7 @@ pub(crate) fn check(
         };
         for fault in faults {
             let alike = positions.entry((fault.code, fault.trace.site, request.level_key(fault.code))).or_default();
-            match alike.iter().find(|&&position| merged[position].0.reason == fault.reason) {
+            match alike.iter().find(|&&position| merged[position].0.reads_like(&fault)) {
                 Some(&position) => merged[position].1.push(request),
                 None => {
                     alike.push(merged.len());

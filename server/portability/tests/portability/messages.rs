@@ -47,6 +47,22 @@ void accumulate() { half old; totals.InterlockedAddF16(0, 1.0h, old); }
 }
 
 #[test]
+fn a_cause_that_stops_one_target_and_endangers_another_gives_each_its_own_finding() {
+    let text = r#"RWStructuredBuffer<uint> o;
+[shader("compute")] [numthreads(1, 1, 1)]
+void run(uint3 id : SV_DispatchThreadID) { o[0] = id[3]; }
+"#;
+    check(
+        "-target spirv -target wgsl",
+        text,
+        expect![[r#"
+        Warning unsupported-on-target [spirv] `run` may not run on spirv: it uses element 3 of a `uint3`, which has only 3
+        Error unsupported-on-target [wgsl] `run` cannot run on wgsl: it uses element 3 of a `uint3`, which has only 3
+    "#]],
+    );
+}
+
+#[test]
 fn each_kind_of_cause_is_named() {
     let text = r#"[require(hlsl)] [require(wgsl)] [require(metal)] [require(glsl)] struct Tile { int size; };
 void pick() { __target_switch { case hlsl: case glsl: case cuda: break; case metal: discard; } }

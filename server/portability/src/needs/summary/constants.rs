@@ -1,7 +1,7 @@
 //! Constants that are computed before the shader runs: the operands that a target refuses, and decided comparisons.
 
 use semantics::binding::Storage;
-use semantics::ir::{Ir, NodeId, NodeKind};
+use semantics::ir::{CallStyle, Callee, Ir, NodeId, NodeKind};
 use semantics::{Def, Known, Scope, Shape, Ty};
 use smallvec::{SmallVec, smallvec};
 use syntax::Name;
@@ -15,6 +15,8 @@ use crate::needs::step::{Access, ConstantFault, Effect, Operation};
 const DEEPEST_CONSTANT: u32 = 8;
 /// So many of those that one constant rests on are searched for a call.
 const MOST_CONSTANTS: usize = 16;
+/// And so many of the operands that a value is computed from.
+const MOST_OPERANDS: usize = 64;
 /// The least magnitude that rounds to infinity as a `half`.
 const HALF_OVERFLOW: f64 = 65520.0;
 /// Floats that differ by less than this share may be equal to the compiler.
@@ -57,6 +59,26 @@ impl Builder<'_> {
         }
     }
 
+    /// Whether a value rests on a function that the compiler does not fold, as `uint(log2(64))` does.
+    pub(super) fn is_left_to_the_target(&self, value: NodeId) -> bool {
+        let (ir, mut pending) = (self.ir, vec![value]);
+        let is_zero = |factor: &NodeId| self.constant(*factor).and_then(Ty::as_int) == Some(0);
+        for _ in 0..MOST_OPERANDS {
+            let Some(part) = pending.pop().map(|part| self.liveness.source(part)) else { break };
+            match ir[part].kind {
+                NodeKind::Call(callee) if stays_a_call(self.scope, callee) => return true,
+                NodeKind::Variable(constant) if self.keeps_initialiser(constant.def) => return true,
+                // A product with zero is folded, whatever its other factor.
+                NodeKind::Operator(operator) if operator == "*" && ir.operands(part).iter().any(is_zero) => {}
+                NodeKind::Call(_) | NodeKind::Convert { .. } | NodeKind::Operator(_) => {
+                    pending.extend(ir.operands(part))
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// The compiler folds operators, but no function such as `sqrt`, so a constant that rests on one is computed by the target.
     fn keeps_initialiser(&self, constant: Def) -> bool {
         let db = self.scope.db;
@@ -68,7 +90,7 @@ impl Builder<'_> {
             }
             for node in &constant.header_ir(db).nodes {
                 match node.kind {
-                    NodeKind::Call(callee) if is_float_function(self.scope, callee.target.def, node.ty) => return true,
+                    NodeKind::Call(callee) if stays_a_call(self.scope, callee) => return true,
                     NodeKind::Variable(other) if !constants.contains(&other.def) => constants.push(other.def),
                     _ => {}
                 }
@@ -222,11 +244,13 @@ impl Builder<'_> {
     }
 }
 
-fn is_float_function(scope: Scope<'_>, function: Def, result: Ty) -> bool {
-    function.is_builtin()
-        && scope.kind(function) == ItemKind::Function
-        && result.element_scalar().is_some_and(Scalar::is_float)
-        && scope.item(function).decorations.attribute("__intrinsic_op").is_none()
+/// The compiler folds only its own operations, and what it has inlined before it folds.
+fn stays_a_call(scope: Scope<'_>, callee: Callee) -> bool {
+    let (function, item) = (callee.target.def, scope.item(callee.target.def));
+    item.kind == ItemKind::Function
+        && (callee.style == CallStyle::Free || !function.is_builtin())
+        && item.name.name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && ["__intrinsic_op", "__unsafeForceInlineEarly"].iter().all(|name| item.decorations.attribute(name).is_none())
 }
 
 /// A single value stands for itself in each component.

@@ -38,7 +38,9 @@ impl Builder<'_> {
         }
         let counter = self.counter(node, counted);
         let start = counter.map_or(counted, |counter| counter.first);
-        let is_open = |bound: NodeId| self.varies_at_run_time(bound) || self.is_known_too_late(node, bound);
+        let is_open = |bound: NodeId| {
+            self.varies_at_run_time(bound) || self.is_known_too_late(node, bound) || self.is_left_to_the_target(bound)
+        };
         let stride = counter.and_then(|counter| counter.stride);
         if is_open(start) || is_open(limit) || stride.is_some_and(|stride| self.varies_at_run_time(stride)) {
             return self.check(node, Check::RunTimeUnrolling, &[]);

@@ -3,6 +3,7 @@
 mod calls;
 mod varyings;
 
+use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
 use semantics::Ty;
 use semantics::resource::{ResourceAccess, ResourceKind, TypeClass};
@@ -15,9 +16,24 @@ use crate::needs::step::{AtomicOperation, ConstantFault, Effect, Operation, Plac
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
 
+/// Along each axis of a compute shader's group.
+const MOST_THREADS: [i64; 3] = [1024, 1024, 64];
+
 pub(super) fn check(checker: &mut Checker<'_>) {
     vulkan::check(checker);
     varyings::check(checker);
+    checker.judge_entry_point(threads(checker));
+}
+
+fn threads(checker: &Checker<'_>) -> Option<Verdict> {
+    if checker.entry_point.stage != Stage::Compute {
+        return None;
+    }
+    let size = checker.reach.group_size()?;
+    let axis = (0..size.len()).find(|&axis| size[axis] > MOST_THREADS[axis])?;
+    let (most, name) = (MOST_THREADS[axis], ["x", "y", "z"][axis]);
+    let predicate = format!("has {} threads along {name}, and glslang allows {most}", size[axis]);
+    lacking(Obstacle::GroupSize { axis: Some(axis), most }, predicate)
 }
 
 pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {

@@ -146,12 +146,15 @@ fn value(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
                 | "viewportarrayindex"
         )
     );
+    // Between stages, an instance's index is a varying like any other.
+    let is_passed_on = variable.system_value() == Some("instanceid")
+        && (variable.is_output || checker.entry_point.stage != Stage::Vertex);
     let is_smooth =
         variable.interpolation.is_some_and(|mode| !matches!(mode, Interpolation::Flat | Interpolation::PerVertex));
     if scalar.bits() == 64 {
         let predicate = format!("has `{}` in it, and no 64-bit type passes between stages there", scalar.name());
         lacking(Obstacle::VaryingType(declaration), predicate)
-    } else if is_unsigned && scalar == Scalar::Int {
+    } else if is_unsigned && !is_passed_on && scalar == Scalar::Int {
         lacking(
             Obstacle::VaryingType(declaration),
             format!("has `{}`, which must be a `uint` there", variable.semantic?.text),
