@@ -209,7 +209,8 @@ declare_codes! {
 
     /// `[ForceUnroll]` copies a loop's body once for each turn, so the number of turns must be known at compile time.
     /// Make the limit a constant or a generic value, or write `[unroll]`, which is only a hint. A parameter will not do,
-    /// nor will the counter of an outer loop. `[ForceUnroll(n)]` allows `n` turns, and no loop may have over 4,095.
+    /// nor will the counter of an outer loop, or a call, even of `min`. `[ForceUnroll(n)]` allows `n` turns, and no loop
+    /// may have over 4,095.
     LOOP_CANNOT_BE_UNROLLED = Compiler(40020), Error, Example::new(r#"
         RWStructuredBuffer<uint> results;
         uniform uint count;

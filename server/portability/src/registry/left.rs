@@ -81,7 +81,7 @@ pub const GROUPS: &[Group] = &[
                 "0 3 20006 20007 20010 20011 20014 20015 30097 30098 38032",
                 "Declared by the compiler and never raised",
             ),
-            row("30020 30080 30092 40017", "An expression that an earlier check refuses"),
+            row("30020 30092 40017", "An expression that an earlier check refuses"),
             row("30517 30518 30520", "A list in braces for a vector or matrix of generic size"),
             row("30126 30128-30130", "The target of a `__func_extension` or `__apply`"),
             row("30503 30505", "An `implementing` line in the wrong file of a module"),

@@ -124,6 +124,12 @@ declare_codes! {
         }
     ");
 
+    /// A value of a generic floating-point type cannot be cast to `float`, `half` or `double`, because several
+    /// conversions fit. Call its `toFloat()` instead.
+    AMBIGUOUS_CONVERSION = Compiler(30080), Error, Example::new(r"
+        float narrow<T : __BuiltinFloatingPointType>(T value) { return float(value); }
+    ");
+
     /// `countof` counts the elements of an array, a tuple or a pack. For a size in bytes, use `sizeof`.
     NOT_COUNTABLE = Compiler(30083), Error, Example::new(r"
         int length(int value) { return countof(value); }

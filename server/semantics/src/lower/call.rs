@@ -403,8 +403,19 @@ impl Lowerer<'_> {
         }
         let functions = Functions::new(scope.constructors(ty), Base::Bare, name);
         let outcome = self.resolve_call(&functions, args, Fixity::Any);
+        if let (&[value], Outcome::Viable(matches)) = (args, &outcome)
+            && matches.len() > 1
+            && ty.as_scalar().is_some_and(Scalar::is_float)
+            && matches!(self.ty(value).kind(), TyKind::Param(_))
+        {
+            let (from, to) = (self.show(self.ty(value)), self.show(ty));
+            let message = format!("`{from}` has several conversions to `{to}`; call its `toFloat()` first");
+            self.error(codes::AMBIGUOUS_CONVERSION, self.at(value), message);
+            return self.node(NodeKind::Error, ty, at, args);
+        }
         let is_viable = matches!(outcome, Outcome::Viable(_)) && ty.as_array().is_none();
-        let takes_pieces = args.len() <= 1
+        let takes_pieces = args.len() == 1
+            || args.is_empty() && !matches!(ty.kind(), TyKind::Param(_))
             || ty.as_array().is_some()
             || functions.candidates.is_empty()
             || scope.primal_of(ty).is_some();

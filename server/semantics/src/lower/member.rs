@@ -210,7 +210,7 @@ impl Lowerer<'_> {
     fn integer_index(&mut self, index: NodeId) -> NodeId {
         match self.scope.enum_tag(self.ty(index)) {
             Some(tag) => self.coerce(index, tag),
-            None if matches!(self.ty(index).kind(), TyKind::Param(_) | TyKind::Associated(_)) => index,
+            None if matches!(self.ty(index).kind(), TyKind::Associated(_)) => index,
             None => self.coerce(index, Ty::scalar(Scalar::Int)),
         }
     }

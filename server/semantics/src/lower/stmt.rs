@@ -300,7 +300,8 @@ impl Lowerer<'_> {
     /// A label is converted to the type that is switched on, and must still be a whole number then.
     fn case_label(&mut self, label: NodeId) {
         let (switched, written) = (self.switched, self.ty(label));
-        if !switched.has_params() && !self.scope.converts_implicitly(written, switched) {
+        let is_judged = !switched.has_params() || matches!(switched.kind(), TyKind::Param(_));
+        if is_judged && !self.scope.converts_implicitly(written, switched) {
             return self.mismatch(label, switched, Advice::Nothing);
         }
         let code = match (switched.element_scalar(), switched.as_scalar()) {

@@ -87,8 +87,10 @@ impl Scope<'_> {
         self.differentiated(def, signature, derivatives)
     }
 
-    fn differentiated(self, def: Def, signature: Signature, derivatives: &[Keyword]) -> Signature {
+    /// A derivative has no default arguments.
+    fn differentiated(self, def: Def, mut signature: Signature, derivatives: &[Keyword]) -> Signature {
         let scope = self.inside(def);
+        signature.params.iter_mut().for_each(|param| param.has_default = false);
         derivatives.iter().fold(signature, |signature, derivative| match derivative {
             Keyword::FwdDiff => scope.forward(def, &signature),
             Keyword::BwdDiff => scope.backward(def, &signature),
