@@ -155,10 +155,8 @@ impl Lowerer<'_> {
             Outcome::Viable(matches) => {
                 let best = scope.break_ties(matches);
                 let first = best.iter().find(|it| scope.item(it.target.def).has_body).unwrap_or(&best[0]);
-                // A list fits many built-in overloads at no cost, among which the compiler still finds a best.
-                let has_list = args.iter().any(|arg| matches!(self.ty(*arg).kind(), TyKind::Undecided));
-                if !(has_unknown_argument || has_list && first.target.def.is_builtin()) {
-                    self.report_ambiguity(&best, at);
+                if !has_unknown_argument {
+                    self.report_ambiguity(&best, args, at);
                 }
                 // An unknown argument fits every overload, and the wrong one would mislead.
                 let is_guess =
@@ -308,10 +306,8 @@ impl Lowerer<'_> {
             (Some(_), Some(_)) if length(argument) != length(parameter) => false,
             (Some(from), Some(to)) => from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits(),
             (None, Some(_)) if scope.enum_tag(argument).is_some() || argument.is(crate::Known::Ptr) => false,
-            _ => {
-                !parameter.is(crate::Known::Optional)
-                    && !(scope.is_interface(argument) && scope.is_interface(parameter))
-            }
+            _ if scope.is_interface(argument) && scope.is_interface(parameter) => false,
+            _ => !parameter.is(crate::Known::Optional),
         }
     }
 
@@ -346,8 +342,13 @@ impl Lowerer<'_> {
         !function.is_builtin() && !scope.is_requirement(function) && scope.item(function).generics.is_empty()
     }
 
-    fn report_ambiguity(&mut self, best: &[&Match], at: At) {
+    fn report_ambiguity(&mut self, best: &[&Match], args: &[NodeId], at: At) {
         let scope = self.scope;
+        // A list fits many built-in overloads at no cost, among which the compiler still finds a best.
+        let is_list = |arg: &NodeId| matches!(self.ty(*arg).kind(), TyKind::Undecided);
+        if best[0].target.def.is_builtin() && args.iter().any(is_list) {
+            return;
+        }
         if self.is_ambiguous(best) {
             let name = scope.name(best[0].target.def);
             let error = Diagnostic::error(
