@@ -11,7 +11,7 @@ use crate::def::Def;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{CallSite, CallStyle, Callee, NodeId, NodeKind};
 use crate::module::has_this;
-use crate::solve::{Argument, Call, Direction, Failure, Fixity, Match, Outcome, Parameter, Signature, Want, cost};
+use crate::solve::{Argument, Call, Direction, Failure, Fixity, Match, Outcome, Signature, Want, cost};
 use crate::ty::{Shape, Ty, TyKind};
 
 pub(super) type Nodes = SmallVec<[NodeId; 4]>;
@@ -283,7 +283,7 @@ impl Lowerer<'_> {
             if param.direction.writes()
                 && self.ir[arg].is_place
                 && self.ir[passed].kind != NodeKind::Error
-                && !self.writes_back(self.ty(arg), param)
+                && !self.writes_back(self.ty(arg), param.ty, param.direction)
             {
                 let message =
                     format!("this `{}` cannot be written to as a `{}`", self.show(self.ty(arg)), self.show(param.ty));
@@ -295,13 +295,13 @@ impl Lowerer<'_> {
     }
 
     /// Numbers are converted on the way out of a call only between integers of one width, and never for a reference.
-    fn writes_back(&self, argument: Ty, param: &Parameter) -> bool {
-        let (scope, parameter) = (self.scope, param.ty);
+    fn writes_back(&self, argument: Ty, parameter: Ty, direction: Direction) -> bool {
+        let scope = self.scope;
         let length = |ty: Ty| if let Shape::Vector(length) = ty.shape().1 { length.as_int() } else { None };
         match (argument.element_scalar(), parameter.element_scalar()) {
             _ if argument.differs_in_order_alone(parameter) => false,
             _ if scope.same_type(argument, parameter) => true,
-            (Some(_), Some(_)) if param.direction == Direction::Ref => false,
+            (Some(_), Some(_)) if direction == Direction::Ref => false,
             (Some(_), Some(_)) if argument.as_scalar().is_some() != parameter.as_scalar().is_some() => false,
             (Some(_), Some(_)) if length(argument) != length(parameter) => false,
             (Some(from), Some(to)) => from == to || from.is_integer() && to.is_integer() && from.bits() == to.bits(),

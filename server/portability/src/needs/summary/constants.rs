@@ -13,9 +13,9 @@ use crate::needs::step::{Access, ConstantFault, Effect, Operation};
 
 /// Constants that are made of other constants are followed this far.
 const DEEPEST_CONSTANT: u32 = 8;
-/// So many of those that one constant rests on are searched for a call.
+/// The search for a call reads at most this many of the constants that one is made of.
 const MOST_CONSTANTS: usize = 16;
-/// And so many of the operands that a value is computed from.
+/// The search for a call reads at most this many of the operands that a value is computed from.
 const MOST_OPERANDS: usize = 64;
 /// The least magnitude that rounds to infinity as a `half`.
 const HALF_OVERFLOW: f64 = 65520.0;
@@ -79,7 +79,7 @@ impl Builder<'_> {
         false
     }
 
-    /// The compiler folds operators, but no function such as `sqrt`, so a constant that rests on one is computed by the target.
+    /// The compiler folds no function such as `sqrt`, so the target computes a constant that rests on one.
     fn keeps_initialiser(&self, constant: Def) -> bool {
         let db = self.scope.db;
         let (mut constants, mut next): (SmallVec<[Def; 4]>, usize) = (smallvec![constant], 0);
@@ -88,7 +88,12 @@ impl Builder<'_> {
             if constant.is_builtin() {
                 continue;
             }
-            for node in &constant.header_ir(db).nodes {
+            let nodes = &constant.header_ir(db).nodes;
+            // A call may be in the arm of a `?:` that is not taken.
+            if nodes.iter().any(|node| node.kind == NodeKind::Select) {
+                continue;
+            }
+            for node in nodes {
                 match node.kind {
                     NodeKind::Call(callee) if stays_a_call(self.scope, callee) => return true,
                     NodeKind::Variable(other) if !constants.contains(&other.def) => constants.push(other.def),
@@ -247,9 +252,10 @@ impl Builder<'_> {
 /// The compiler folds only its own operations, and what it has inlined before it folds.
 fn stays_a_call(scope: Scope<'_>, callee: Callee) -> bool {
     let (function, item) = (callee.target.def, scope.item(callee.target.def));
+    let is_operator = !item.name.name.starts_with(|first: char| first.is_ascii_alphabetic());
     item.kind == ItemKind::Function
         && (callee.style == CallStyle::Free || !function.is_builtin())
-        && item.name.name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && !is_operator
         && ["__intrinsic_op", "__unsafeForceInlineEarly"].iter().all(|name| item.decorations.attribute(name).is_none())
 }
 
