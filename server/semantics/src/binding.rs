@@ -228,6 +228,10 @@ impl<'db> Bindings<'db> {
         self.interpolation().is_some_and(|written| written.value == interpolation)
     }
 
+    pub fn is_coherent(self) -> bool {
+        self.decorations.attributes.iter().any(|it| matches!(it.name.as_str(), "coherent" | "globallycoherent"))
+    }
+
     pub fn bit_width(self) -> Option<Written<Number>> {
         let width = self.styled(AttributeStyle::BitWidth).next()?;
         Some(self.written(width, self.number(*width.args.first()?)))

@@ -17,14 +17,16 @@ mod stmt;
 mod types;
 mod usage;
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::ast::{self, Code, ExprId, ItemKind, Keyword, Modifiers};
 use syntax::{Name, Span, name};
 
 pub(crate) use self::header::{
-    argument_from_text, constant_value, declared_type, header, header_argument, header_constant, header_type,
-    parameter_type, value_parameter_type,
+    argument_from_text, complete_type, constant_value, declared_type, header, header_argument, header_constant,
+    header_type, parameter_type, value_parameter_type,
 };
 use self::usage::Usage;
 use crate::codes;
@@ -145,6 +147,9 @@ struct Lowerer<'db> {
     usage: Option<(u32, Usage)>,
     /// Overloaded names that were used as values, until a conversion chooses.
     undecided: FxHashMap<NodeId, Functions>,
+    /// Whether a list or an overloaded name can have a type. To ask again at each level of nested lists would take
+    /// exponential time.
+    fitting: BTreeMap<NodeId, FxHashMap<Ty, bool>>,
     /// Inside `sizeof` and the like, where an instance member needs no instance.
     is_unevaluated: bool,
     expand_depth: u32,
@@ -174,6 +179,7 @@ impl<'db> Lowerer<'db> {
             switched: Ty::error(),
             usage: None,
             undecided: FxHashMap::default(),
+            fitting: BTreeMap::new(),
             is_unevaluated: false,
             expand_depth: 0,
             each_count: 0,
@@ -265,6 +271,7 @@ impl<'db> Lowerer<'db> {
         }
         if result.is_none() || on_success == OnSuccess::Undo {
             self.ir.nodes.truncate(nodes);
+            self.fitting.split_off(&NodeId(nodes as u32));
             self.ir.operands.truncate(operands);
             self.ir.references.truncate(references);
             self.ir.call_sites.truncate(call_sites);

@@ -2,16 +2,17 @@
 
 use std::fmt::Display;
 
-use syntax::Span;
 use syntax::ast::{ExprId, ExprKind, ItemKind, Modifiers, Scalar, StmtKind};
+use syntax::{Severity, Span};
 
 use super::contents::own_fields;
 use super::{Checker, any_attribute, is_global, word};
-use crate::binding::RegisterFault;
+use crate::binding::{RegisterFault, Storage};
 use crate::codes;
 use crate::def::Def;
 use crate::ir::{NodeId, NodeKind};
 use crate::known::Known;
+use crate::lower;
 use crate::resource::{RegisterClass, ResourceKind};
 use crate::solve::Moment;
 use crate::ty::Ty;
@@ -30,9 +31,7 @@ pub(super) fn check_header(checker: &mut Checker<'_>) {
             if ty.is_pack() {
                 not_a_parameter(checker, ty, checker.item.name.span());
             }
-            if ty.is(Known::Ptr)
-                && any_attribute(&checker.item.decorations, &["coherent", "globallycoherent"]).is_some()
-            {
+            if ty.is(Known::Ptr) && checker.bindings().is_coherent() {
                 let message = "a pointer cannot be coherent; use `loadCoherent` and `storeCoherent`";
                 checker.error(codes::COHERENT_POINTER, checker.def, message);
             }
@@ -171,13 +170,17 @@ fn check_storage(checker: &mut Checker<'_>, ty: Ty) {
             let message = "an `extern` or `export` variable is either `static const` or neither";
             checker.error(codes::PARTLY_STATIC_CONST, def, message);
         }
-        _ if is_static && contents.has_unsized && !checker.has(Modifiers::EXTERN) => {
+        _ if checker.has(Modifiers::STATIC | Modifiers::GROUPSHARED)
+            && contents.has_unsized
+            && !checker.has(Modifiers::EXTERN) =>
+        {
             checker.error(codes::UNSIZED_VARIABLE, def, format!("the size of `{name}` is not known"));
         }
         _ if is_static
             && contents.has_resource
             && checker.is_global()
-            && !checker.has(Modifiers::CONSTANT | Modifiers::LET) =>
+            && !checker.has(Modifiers::CONSTANT | Modifiers::LET)
+            && !is_typed_by_its_value(checker) =>
         {
             let message =
                 format!("`{name}` is or holds a resource, so it must be `static const` or a shader parameter");
@@ -200,23 +203,32 @@ fn check_initialiser(checker: &mut Checker<'_>) {
     let is_parameter = checker.has(Modifiers::CONSTANT | Modifiers::UNIFORM)
         && !checker.has(Modifiers::STATIC)
         && checker.bindings().specialization_constant().is_none();
-    if is_requirement {
-        let message = "an interface's constant takes its value from each type that conforms";
-        checker.error(codes::INITIALISER_NOT_ALLOWED, def, message);
+    let (code, message) = if is_requirement {
+        (codes::INITIALISER_NOT_ALLOWED, "an interface's constant takes its value from each type that conforms".into())
     } else if checker.has(Modifiers::GROUPSHARED) {
-        checker.error(codes::INITIALISER_NOT_ALLOWED, def, "a `groupshared` variable cannot have an initialiser");
+        (codes::INITIALISER_NOT_ALLOWED, "a `groupshared` variable cannot have an initialiser".into())
     } else if checker.is_global() && is_parameter && !checker.scope.module.is_glsl {
         let message = format!("`{name}` is a shader parameter, which the host sets; a constant is `static const`");
-        checker.error(codes::GLOBAL_CONST_WITHOUT_STATIC, def, message);
+        return checker.error(codes::GLOBAL_CONST_WITHOUT_STATIC, def, message);
     } else if checker.is_global()
         && is_constant
         && !checker.ir.is_partial
+        && checker.ir.diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error)
         && checker.scope.fold(checker.ir, value).is_none()
         && (needs_running(checker, value) || reads_specialisation_constant(checker, value))
     {
-        let message = format!("the value of the constant `{name}` is not known at compile time");
-        checker.error(codes::CONSTANT_NOT_KNOWN, def, message);
+        (codes::CONSTANT_NOT_KNOWN, format!("the value of the constant `{name}` is not known at compile time"))
+    } else {
+        return;
+    };
+    if !is_typed_by_its_value(checker) {
+        checker.error(code, def, message);
     }
+}
+
+/// As with `var`, or an array with no length. The compiler is then done with the variable before most of its checks.
+fn is_typed_by_its_value(checker: &Checker<'_>) -> bool {
+    checker.item.value.is_some() && lower::complete_type(checker.scope.inside(checker.def)).is_none()
 }
 
 pub(super) fn is_not_constant(checker: &Checker<'_>, value: NodeId) -> bool {
@@ -235,7 +247,7 @@ fn reads_specialisation_constant(checker: &Checker<'_>, value: NodeId) -> bool {
     !is_specialised(checker.def) && ir.descendants(value).any(reads_one) && !ir.descendants(value).any(is_measured)
 }
 
-/// It reads a variable or calls a function of the user's.
+/// It reads a variable, or calls a function that is not marked as pure.
 fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
     let (scope, ir) = (checker.scope, checker.ir);
     let mut pending = vec![value];
@@ -245,8 +257,10 @@ fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
                 let decorations = &scope.item(target.def).decorations;
                 let is_in_buffer =
                     scope.parent(target.def).is_some_and(|parent| scope.kind(parent) == ItemKind::Buffer);
+                let is_constant = decorations.modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET)
+                    && scope.storage(target.def) != Storage::Uniform;
                 if (is_global(scope, target.def) || is_in_buffer)
-                    && !decorations.modifiers.intersects(Modifiers::CONSTANT | Modifiers::LET)
+                    && !is_constant
                     && scope.bindings(target.def).specialization_constant().is_none()
                 {
                     return true;
@@ -256,10 +270,13 @@ fn needs_running(checker: &Checker<'_>, value: NodeId) -> bool {
                 let item = scope.item(callee.target.def);
                 let is_pure =
                     any_attribute(&item.decorations, &["__readNone", "__intrinsic_op", "__target_intrinsic"]).is_some();
-                if item.kind == ItemKind::Function && !callee.target.def.is_builtin() && !is_pure {
+                // The compiler's parser takes it for a part of a literal.
+                let is_sign = callee.target.def.is_builtin() && item.decorations.modifiers.contains(Modifiers::PREFIX);
+                if matches!(item.kind, ItemKind::Function | ItemKind::Subscript) && !is_pure && !is_sign {
                     return true;
                 }
-                pending.extend(ir.operands(node));
+                // The compiler does not look at a receiver.
+                pending.extend(ir.arguments(node));
             }
             NodeKind::Measure(..) | NodeKind::Lambda | NodeKind::Keyword(_) | NodeKind::Select => {}
             _ => pending.extend(ir.operands(node)),

@@ -125,15 +125,22 @@ impl Lowerer<'_> {
             ..Call::new(functions.candidates.clone(), &arguments)
         };
         let scope = self.scope;
-        let mut fits = |index: usize, ty: Ty| {
-            self.try_quietly(OnSuccess::Undo, |this| Some(this.coerce(args[index], ty))).is_some()
-        };
+        let mut fits = |index: usize, ty: Ty| self.fits(args[index], ty);
         match scope.resolve(&call, &mut fits) {
             Outcome::Failed(_) if !call.derivatives.is_empty() => {
                 scope.resolve(&Call { passes_this: !call.passes_this, ..call }, &mut fits)
             }
             outcome => outcome,
         }
+    }
+
+    fn fits(&mut self, undecided: NodeId, ty: Ty) -> bool {
+        if let Some(&known) = self.fitting.get(&undecided).and_then(|types| types.get(&ty)) {
+            return known;
+        }
+        let fits = self.try_quietly(OnSuccess::Undo, |this| Some(this.coerce(undecided, ty))).is_some();
+        self.fitting.entry(undecided).or_default().insert(ty, fits);
+        fits
     }
 
     pub(super) fn call_functions(&mut self, functions: &Functions, args: &[NodeId], at: At, fixity: Fixity) -> NodeId {

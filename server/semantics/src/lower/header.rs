@@ -82,6 +82,13 @@ pub(crate) fn declared_type(scope: Scope<'_>) -> Ty {
     }
 }
 
+/// The type that is written for a variable, unless its value must complete that.
+pub(crate) fn complete_type(scope: Scope<'_>) -> Option<Ty> {
+    let mut resolver = resolver(scope);
+    let item = scope.item(resolver.def);
+    Some(resolver.decorated_type(item.ty?, &item.decorations)).filter(|written| !written.is_unsized_array())
+}
+
 pub(crate) fn constant_value(scope: Scope<'_>) -> Option<Ty> {
     let mut resolver = resolver(scope);
     // A long table has no value that a type could hold, and lowering it a second time would double its memory.
