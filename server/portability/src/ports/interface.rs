@@ -34,7 +34,7 @@ use crate::requires::Cause;
 pub(super) struct Interface {
     /// Each with the name of its entry point.
     obstacles: Vec<(Name, Obstacle)>,
-    pipeline: OnceCell<Pipeline>,
+    pipeline: OnceCell<Option<Pipeline>>,
     slots: OnceCell<Slots>,
     semantic_names: OnceCell<Option<Fix>>,
     free_bindings: OnceCell<Option<Fix>>,
@@ -55,7 +55,7 @@ impl Interface {
     }
 
     pub(super) fn fix(&self, case: Case<'_>) -> Option<Fix> {
-        let pipeline = || self.pipeline.get_or_init(|| Pipeline::new(case));
+        let pipeline = || self.pipeline.get_or_init(|| Pipeline::new(case)).as_ref();
         let slots = || self.slots.get_or_init(|| Slots::new(case));
         let subpass = || self.subpass.get_or_init(|| subpass::fix(case)).clone();
         match case.refusal.obstacle {
@@ -63,19 +63,19 @@ impl Interface {
             | Obstacle::DuplicateVarying(declaration)
             | Obstacle::InvalidSemantic(Some(declaration)) => {
                 let is_about_names = case.targets.iter().any(|it| matches!(it, Target::Hlsl | Target::Wgsl));
-                if !is_about_names || !semantic_names::concerns(case, pipeline(), declaration) {
+                if !is_about_names || !semantic_names::concerns(case, pipeline()?, declaration) {
                     return None;
                 }
-                self.semantic_names.get_or_init(|| semantic_names::fix(case, pipeline())).clone()
+                self.semantic_names.get_or_init(|| semantic_names::fix(case, pipeline()?)).clone()
             }
-            Obstacle::NotFlat(declaration) => flat::fix(case, pipeline(), declaration),
+            Obstacle::NotFlat(declaration) => flat::fix(case, pipeline()?, declaration),
             Obstacle::VaryingType(declaration) if case.targets.contains(&Target::Hlsl) => {
                 unsigned::fix(case, declaration)
             }
             Obstacle::StageStruct(ty) => inlined::fix_for_input(case, ty),
             Obstacle::OutlinedCall => inlined::fix(case),
             Obstacle::OutParameter(_) => returned::fix(case),
-            Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline(), declaration),
+            Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline()?, declaration),
             Obstacle::FactorCount(declaration, count) => factors::fix(case, declaration, count),
             Obstacle::PushConstant => push_constants::fix(case, slots()),
             Obstacle::BindingClash(..) => {

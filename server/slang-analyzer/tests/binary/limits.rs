@@ -72,6 +72,12 @@ fn what_doubles_at_each_step_is_followed_once() {
 }
 
 #[test]
+fn nested_lists_are_tried_once_for_each_type() {
+    let (open, close) = ("{".repeat(60), "}".repeat(60));
+    assert_eq!(limits_met(&format!("{ENTRY} {{ int3 v = {open}1{close}; output[0] = v.x; }}")), [""; 0]);
+}
+
+#[test]
 fn the_types_in_a_value() {
     let text = format!(
         "struct A<T> {{ T it; }};\nstruct B<T> {{ T it; }};\nstruct Tree<T> {{ Tree<A<T>>* a; Tree<B<T>>* b; int n; }};\n\
@@ -90,6 +96,20 @@ fn the_fields_of_an_input() {
     let expected = "warning[specialisation-limit]: `shade` may not run on spirv: its inputs and outputs are not checked \
                     past the limit of 1024 fields";
     assert_eq!(limits_met(&text), [expected]);
+}
+
+#[test]
+fn more_varyings_than_any_device_has_get_no_semantics() {
+    let fixes_for = |count: usize| {
+        let fields = repeated(count, |this, _| format!("float field{this};\n"));
+        let text = format!(
+            "struct In {{\n{fields}}};\n[shader(\"fragment\")] float4 shade(In input) : SV_Target {{ return 0; }}"
+        );
+        let output =
+            Folder::new(&text).command("check --isolated --format json main.slang -target hlsl").output().unwrap();
+        String::from_utf8(output.stdout).unwrap().matches("Add semantics").count()
+    };
+    assert_eq!((fixes_for(10), fixes_for(900)), (10, 0));
 }
 
 #[test]

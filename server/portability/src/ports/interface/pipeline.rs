@@ -17,6 +17,9 @@ use crate::request::TargetRequest;
 /// Each stage's input comes from the nearest one before it. A mesh shader feeds only the fragment stage.
 const STAGES: [Stage; 6] = [Stage::Vertex, Stage::Hull, Stage::Domain, Stage::Geometry, Stage::Mesh, Stage::Fragment];
 
+/// A stage's inputs and its outputs each have at most 128 components on any device.
+const MOST_VARYINGS: usize = 256;
+
 pub(super) struct Pipeline {
     /// In the order of the stages.
     pub(super) sides: Vec<Side>,
@@ -72,8 +75,15 @@ impl Side {
 }
 
 impl Pipeline {
-    pub(super) fn new(case: Case<'_>) -> Pipeline {
+    /// None if a stage has so many varyings that no fix could make it run.
+    pub(super) fn new(case: Case<'_>) -> Option<Pipeline> {
         let db = case.db;
+        for entry_point in case.entry_points {
+            let signature = signature(db, entry_point.def, entry_point.stage);
+            if signature.cut.is_some() || signature.variables.len() > MOST_VARYINGS {
+                return None;
+            }
+        }
         let mut functions = case.entry_points.iter().map(|it| (it.def, it.stage)).collect_vec();
         let own = functions.len();
         functions
@@ -108,7 +118,7 @@ impl Pipeline {
                 }
             }
         }
-        Pipeline { sides, program, functions, target }
+        Some(Pipeline { sides, program, functions, target })
     }
 
     /// Whether a parameter keeps the field in a buffer, where its form is the host's concern too.
