@@ -14,45 +14,51 @@ declare_codes! {
     /// | | Calls | Passing what a byte buffer's `Load<T>` gives to a function that is not inlined, if it has over 128 bytes, or over 16 and an array |
     /// | | Swizzles | Writing several components of a swizzle, as in `v.xyz.xy = w`, which is only a warning on hlsl and metal; writing several of a row of a matrix in a buffer, on most targets |
     /// | | Derivatives | `discard` in a function that is differentiated |
+    /// | | Types | A vector or a matrix of structs |
     /// | All but spirv and glsl | Names | An entry point whose name is a reserved word there, such as `filter` on wgsl or `vertex` on metal |
     /// | | Copies | A struct that goes whole from uniform data to a structured buffer: any on wgsl, and elsewhere one with a matrix that is not in the target's own order |
     /// | All but spirv | Arrays | A length that rests on a specialisation constant |
     /// | All but cuda and cpp | Resources | An array of constant buffers that hold resources |
+    /// | | Code | A `ref` accessor that is not inlined; except on metal, `new` |
     /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
     /// | | `packoffset` | Members that overlap, on hlsl and spirv; a vector across two registers, on hlsl; a member off its alignment, on glsl |
     /// | | `[[vk::offset]]` | Members that overlap, on spirv; a member off its alignment, on glsl |
-    /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls |
+    /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls; a payload that holds a resource |
+    /// | | Meshes | Indices that do not fit the topology; more or fewer primitives than indices |
     /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
     /// | | Varyings | A struct with a base struct; on metal and wgsl, only as an input |
     /// | metal, wgsl | Varyings | Some outputs with no semantic, in or after a nested struct: see `missing-semantic` |
-    /// | spirv, glsl, wgsl | Resources | A local array of them that is indexed at run time |
+    /// | spirv, glsl, wgsl | Resources | A local array of them that is indexed at run time; one in `groupshared` memory, or, except on spirv, in a `static` variable; an append or consume buffer that is not a single global |
+    /// | hlsl, glsl | Coherence | `globallycoherent` on a read-only texture; on hlsl on anything but an `RW` resource, and on glsl on data in a buffer |
+    /// | | Varyings | An input of a geometry shader beside its primitive, unless it is a system value |
+    /// | hlsl, spirv | Groups | A `groupshared` parameter that is written, of a function that is not inlined; on hlsl also one that is a number |
     /// | glsl, metal | Types | A pointer to a struct that points to its own type |
     /// | wgsl, hlsl, spirv, glsl | Textures | Fetching from a read-only cube; comparing a 3D texture; the mip levels of a writable texture |
     /// | | Groups | `groupshared` and group barriers in a stage that has no group |
     /// | | Atomics | An atomic operation on an `inout` parameter of a function that is not inlined, unless its argument lies in a buffer; on spirv only a warning, and none for a whole `groupshared` variable |
     /// | wgsl, hlsl, glsl | Indices | A constant index outside a vector or a matrix |
     /// | wgsl | Stages | All but vertex, fragment and compute |
-    /// | | Varyings | `out` parameters; matrices, arrays and `bool`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
+    /// | | Varyings | `out` parameters; matrices, arrays, `bool` and `Optional`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |
     /// | | Structs | Passing whole, or changing, an input that has `nointerpolation`, `linear` or `noperspective` fields; such fields, or several semantics, in a struct or `cbuffer` that passes between no stages, or on loose globals; copying one that holds an `Atomic`, or keeping it in a read-only buffer |
     /// | | Resources | Push constants; arrays of textures or samplers; a combined sampler that is not itself a global; `DescriptorHandle`; anything writable in a vertex shader; a storage format that no device has with that access; 1D and multisampled arrays; choosing a buffer at run time |
-    /// | | Types | `double`; integers other than 32-bit; pointers; `bool` in buffers; `half` in byte buffers; atomics on floats |
+    /// | | Types | `double`; integers other than 32-bit; pointers; `bool` and `Optional` in buffers; `half` in byte buffers, and an array at a constant address of one; atomics on floats |
     /// | | Textures | `GetDimensions`, `Load` and `[]` on a combined sampler; comparing a texture that is not a depth texture; filtering integers; a gather offset that is not constant; writing part of a texel |
     /// | | Code | Negating a `uint` or a matrix; `bitfieldInsert` as an operand; `v > low && v < high` on a vector; `precise`; a loop with no way out; one variable for two `inout` parameters; wave operations in a vertex shader; `select` on matrices, arrays or structs; copying an array of scalars out of a constant buffer; indexing a variable of over 64 KiB |
     /// | | Constants | `asfloat` of an infinity or a NaN; `sqrt(-1.0)` and its like; `clamp` with reversed bounds; a shift by 32; dividing a vector by zero; a texel offset beyond -8 to 7; a variable or `static const` that is computed from a specialisation constant |
-    /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, or one that is never written; taking the position beside a conservative depth. See also `missing-semantic` |
-    /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, an unknown domain, or factors that do not fit it; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
-    /// | | Types | Pointers; 8-bit integers; subpass inputs; `__DynamicResource`; writable cubes; a number of samples on a plain texture; most atomics on floats; choosing a resource at run time; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
+    /// | hlsl | Varyings | Vulkan's system values, such as `SV_PointSize`; a semantic twice; `int` for a system value that is `uint`; 64-bit types; a position that has under four components, is `nointerpolation`, or is never written; taking the position beside a conservative depth. See also `missing-semantic` |
+    /// | | Stages | Ray-tracing parameters other than a payload struct and an attribute struct; a missing tessellation attribute, an unknown domain, or factors that do not fit it; `SetMeshOutputCounts` or `DispatchMesh` other than once; a path without `DispatchMesh`; mesh outputs passed to a helper; a mesh's payload that is no struct; from `sm_6_7` on, a payload without `[raypayload]`, or with a `read` or `write` that no other stage answers |
+    /// | | Types | Pointers; 8-bit integers; subpass inputs; `__DynamicResource`; writable cubes; a number of samples on a plain texture; most atomics on floats; choosing a resource at run time; a constant buffer of no struct from a heap; a cooperative matrix wider than a group; `bit_cast` of a matrix; `HitObject` with neither `hlsl_nvapi` nor `sm_6_9` |
     /// | | Code | `abort()`; `printf`; `fma` on vectors of `float`; `GetDimensions`, `Load` and `[]` on a combined sampler; a missing `return`; a loop with no way out; `[noinline]` on a function of vectors or textures, outside ray tracing; `[unroll]` on a loop with a bound or a step that is known only at run time, or that is the counter of a loop without it; `select` on arrays, structs or resources; a `static` array that is not `const`, and starts with structs, arrays or computed values; storing a number that is never set, or computing a result from one |
-    /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the outputs of mesh and geometry shaders |
+    /// | | Limits | Those that DXC sets for every device: threads in a group, shared memory, the sizes of constant buffers and of structured elements, and the payloads, instances and outputs of mesh and geometry shaders |
     /// | | Shader models | With `-profile`, what a later model brought: 16-bit integers, 64-bit atomics, `RayQuery`, `SampleCmpLevel`, newer stages and system values |
-    /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like |
+    /// | spirv, glsl | Varyings | A mode of interpolation on a vertex attribute or a render target; `double` without `nointerpolation`; a location twice; `SV_WaveLaneIndex` and its like; reading the layer, viewport or instance in a geometry shader |
     /// | | Resources | Two blocks of push constants; textures of `double`, or with a `[format]` of the wrong kind; image atomics on a format that has none; `+=` on one channel of a texel; `select` on textures or samplers |
     /// | | Types | `double` in `sin`, `exp`, `pow` and their like; matrices of integers other than 32-bit; compare-exchange on floats; `mad` and `cross` on integers; `clip` on a matrix |
-    /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; passing the address of a struct in a variable to a function that is not inlined; choosing a parameter block at run time; a parameter of a patch constant function that is no patch |
-    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses, casts between pointers, `void*` and `nullptr`; `switch` on 64 bits; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; a constant buffer of a bare array; a `StructuredBuffer` of structs with a matrix that is not in the default order; `%` on matrices; `InterlockedAddF32` on a texture; `[]` on a read-only texture in a derivative; choosing a buffer at run time; more than 1,024 threads along x or y, or 64 along z |
-    /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on one channel of a texel |
+    /// | spirv | | Matrices between stages; a `sample` input without `SV_SampleIndex`; arrays of arrays of resources; atomic subtraction of floats; derivatives of `half` and `double`; `intptr_t`; passing the address of a struct in a variable to a function that is not inlined; choosing a parameter block at run time; a parameter of a patch constant function that is no patch; `tbuffer`; `[numthreads]` on a function that is called, or on a stage that has no group |
+    /// | glsl | | Hull and domain shaders; most stores through a pointer, nested accesses, casts between pointers, `void*` and `nullptr`; `switch` on 64 bits; a specialisation constant with no default; built-ins whose extension the compiler does not declare; `SV_CullDistance` and `SV_StencilRef`; matrices of integers between stages; a constant buffer of a bare array; a `StructuredBuffer` of structs with a matrix that is not in the default order; `%` on matrices; `InterlockedAddF32` on a texture; `[]` on a read-only texture in a derivative; choosing a buffer at run time; more than 1,024 threads along x or y, or 64 along z; a vertex attribute that is a matrix in the other order; `Optional` between stages; ray tracing beside a `DescriptorHandle`; printing a string; indexing a constant array that calls `saturate`, `rcp` or your own function |
+    /// | metal | | `double`; stages other than vertex, fragment, compute, mesh and amplification; cooperative matrices other than 8×8; `+=` on one channel of a texel; writing a multisampled texture |
     /// | cuda, cpp | Kernels | System values other than the thread and group ids; a struct of nothing but system values; a result; global varyings; mesh outputs; on cuda streams, patches and the parameter of a callable shader; on cpp a payload |
-    /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise`; cooperative matrices other than 16×16, or of elements that their use does not take |
+    /// | cuda | | Textures of three channels; gathering from fewer than four; atomics on textures; writing part of a texel; comparison samplers; `precise`; cooperative matrices other than 16×16, or of elements that their use or their product does not take |
     /// | cpp | | Most atomics; append and consume buffers; multisampled textures; indexing a read-only texture; sampling with a bias, gradients or an offset; writing part of a texel; operators on vectors of `half` |
     ///
     /// It is only a warning where some tools take the output:
@@ -68,6 +74,8 @@ declare_codes! {
     /// - `bitfieldInsert` as an operand, and `&`, `|` or `^` in an argument that it or `bitfieldExtract` shifts, which lose
     ///   their brackets on hlsl, metal, cuda and cpp; arithmetic in such an argument on wgsl;
     /// - a texel offset that is computed from a whole vector, such as `-step`, which is invalid on spirv with `-O0`;
+    /// - `bit_cast` of a matrix on spirv, glsl and wgsl, which is valid while only the first row is used;
+    /// - a write to a multisampled texture on hlsl, which is lost;
     /// - `abs` of a `uint` on glsl, where it gives a `float`;
     /// - `printf` on cpp, whose header the compiler does not include;
     /// - a built-in that the compiler leaves empty on metal, cuda or cpp, such as `Buffer.Load` on cuda.

@@ -149,6 +149,9 @@ pub(crate) enum Effect {
     Instruction(Name),
     #[serde(skip)]
     Stored(Scalar, StorageClass),
+    /// An `Optional` is stored, with the `bool` that says whether it has a value.
+    #[serde(skip)]
+    StoredFlag(StorageClass),
     /// A value with this scalar in it is loaded from a byte buffer, or stored there.
     #[serde(skip)]
     Raw(Scalar),
@@ -276,6 +279,8 @@ pub(crate) struct ResourceDeclaration {
     pub(crate) is_push_constant: bool,
     #[serde(skip)]
     pub(crate) norm: Option<Norm>,
+    #[serde(skip)]
+    pub(crate) is_coherent: bool,
 }
 
 /// An input or output of a stage.
@@ -449,6 +454,32 @@ pub(crate) enum Operation {
     CopiedAtomicArgument,
     /// A texel offset is a constant that an operator or a conversion makes of a whole vector.
     ComputedOffset,
+    /// A `static` variable that is not `const` is a resource.
+    StaticResource,
+    /// A `groupshared` variable is a resource.
+    SharedResource,
+    /// A function that is not inlined has a `groupshared` parameter that is written, or is a number.
+    SharedParameter,
+    /// A whole variable is given to a `groupshared` parameter that is written, of a function that is not inlined.
+    WrittenSharedParameter,
+    /// A `static` or `groupshared` variable is marked as coherent.
+    CoherentVariable,
+    /// Ordinary data in a buffer is marked as coherent.
+    CoherentField,
+    /// A member of a `tbuffer` block is read.
+    TextureBlock,
+    /// A constant buffer from a heap holds a number or an array, with no struct around it.
+    BareBlockFromHeap,
+    /// The user's `ref` accessor, which is not inlined.
+    ReferenceAccessor,
+    /// An array is loaded from a byte buffer, or stored there, at a constant multiple of its size.
+    WholeArrayAccess,
+    /// `new`.
+    NewObject,
+    /// A multisampled texture is written.
+    SampleStore,
+    /// A constant array is indexed at run time, and its elements rest on more than GLSL's own functions.
+    ComputedTable,
 }
 
 impl Effect {
@@ -460,13 +491,17 @@ impl Effect {
 impl ResourceDeclaration {
     /// A resource with no declaration at hand.
     pub(crate) fn of_type(ty: Ty) -> ResourceDeclaration {
-        ResourceDeclaration { ty, format: None, is_push_constant: false, norm: None }
+        ResourceDeclaration { ty, format: None, is_push_constant: false, norm: None, is_coherent: false }
     }
 
     /// A parameter or a field. The compiler makes no push constant of either.
     pub(crate) fn new(bindings: Bindings<'_>, ty: Ty) -> ResourceDeclaration {
-        let format = bindings.format_or_default();
-        ResourceDeclaration { format, norm: bindings.norm(), ..ResourceDeclaration::of_type(ty) }
+        ResourceDeclaration {
+            format: bindings.format_or_default(),
+            norm: bindings.norm(),
+            is_coherent: bindings.is_coherent(),
+            ..ResourceDeclaration::of_type(ty)
+        }
     }
 
     pub(crate) fn texture(self) -> Option<Texture> {

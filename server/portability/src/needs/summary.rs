@@ -19,6 +19,7 @@ mod memory;
 mod pointers;
 mod specialised;
 mod unrolling;
+mod variables;
 mod vectors;
 
 use std::cell::OnceCell;

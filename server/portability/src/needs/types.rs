@@ -84,13 +84,20 @@ fn is_notable(ty: Ty) -> bool {
     !matches!(ty.class(), None | Some(Resource(_) | Container | StageArray(_)))
 }
 
-/// A matrix of one row or column, or a vector of more than four elements.
+/// A matrix of one row or column, a vector of more than four elements, or either of a struct or the like.
 pub(crate) fn has_odd_shape(ty: Ty) -> bool {
     match ty.shape().1 {
         Shape::Scalar => false,
+        _ if has_odd_element(ty) => true,
         Shape::Vector(length) => length.as_int() > Some(4),
         Shape::Matrix { rows, columns, .. } => rows.as_int() == Some(1) || columns.as_int() == Some(1),
     }
+}
+
+/// For a vector or a matrix: its elements are structs, enums or vectors themselves.
+pub(crate) fn has_odd_element(ty: Ty) -> bool {
+    let element = ty.shape().0;
+    element.as_named().is_some() && !matches!(element.class(), Some(TypeClass::BFloat16 | TypeClass::Float8))
 }
 
 /// Whether a value rests on a specialisation constant.
@@ -151,6 +158,11 @@ pub(crate) fn holds_offsets(scope: Scope<'_>, ty: Ty) -> bool {
     of_users_type(scope, ty).is_some_and(|notable| notable.has_offsets)
 }
 
+/// Whether a struct in a value has a field that is marked as coherent, and is no resource.
+pub(super) fn holds_coherent_data(scope: Scope<'_>, ty: Ty) -> bool {
+    of_users_type(scope, ty).is_some_and(|notable| notable.has_coherent_field && !notable.has_resource)
+}
+
 pub(crate) fn holds_atomic(scope: Scope<'_>, ty: Ty) -> bool {
     let parts = notable_parts(scope, ty);
     // What a pointer leads to is among the parts, but is not held.
@@ -185,6 +197,7 @@ struct Notable {
     is_cut: bool,
     has_resource: bool,
     has_offsets: bool,
+    has_coherent_field: bool,
     stage_structs: Vec<Ty>,
     derived_struct: Option<Ty>,
 }
@@ -198,11 +211,12 @@ fn find_notable(db: &dyn Db, key: TypeKey) -> Notable {
     let is_cut = all.len() > MOST_PARTS || !all.iter().all(|part| is_bounded(*part));
     let has_resource = all.iter().any(|part| part.resource_kind().is_some());
     let has_offsets = all.iter().any(|part| has_marked_field(scope, *part, |bindings| bindings.offset().is_some()));
+    let has_coherent_field = all.iter().any(|part| has_marked_field(scope, *part, |bindings| bindings.is_coherent()));
     let stage_structs = all.iter().copied().filter(|part| is_stage_struct(scope, *part)).collect();
     let derived_struct =
         all.iter().copied().find(|part| !part.is_builtin() && scope.with_base_structs(*part).len() > 1);
     let parts = all.into_iter().filter(|part| is_notable(*part) || has_odd_shape(*part)).collect();
-    Notable { parts, is_cut, has_resource, has_offsets, stage_structs, derived_struct }
+    Notable { parts, is_cut, has_resource, has_offsets, has_coherent_field, stage_structs, derived_struct }
 }
 
 fn is_stage_struct(scope: Scope<'_>, ty: Ty) -> bool {
@@ -219,6 +233,7 @@ struct Storable {
     /// Those whose storage not every target and device has.
     narrow_scalars: Vec<Scalar>,
     has_specialised_length: bool,
+    has_flag: bool,
 }
 
 semantics::query!(fn storable(TypeKey) -> Storable = find_storable);
@@ -230,7 +245,13 @@ fn find_storable(db: &dyn Db, key: TypeKey) -> Storable {
     Storable {
         narrow_scalars: scalars.filter(|scalar| matches!(scalar.bits(), 8 | 16) || *scalar == Scalar::Bool).collect(),
         has_specialised_length: parts.iter().any(|part| has_specialised_length(scope, *part)),
+        has_flag: parts.iter().any(|part| has_flag(scope, *part)),
     }
+}
+
+/// An `Optional` has a `bool` beside its value, unless that can be null.
+fn has_flag(scope: Scope<'_>, ty: Ty) -> bool {
+    ty.is(Known::Optional) && !ty.element().is(Known::Ptr) && !scope.is_interface(ty.element())
 }
 
 /// A module from which the type's fields can be seen.
@@ -248,13 +269,18 @@ pub(super) fn stored(scope: Scope<'_>, ty: Ty, storage: StorageClass) -> Vec<Eff
     let storable = storable(scope.db, TypeKey::new(scope.db, ty));
     let scalars = storable.narrow_scalars.iter().map(|scalar| Effect::Stored(*scalar, storage));
     let length = storable.has_specialised_length.then(|| Effect::checked(Check::SpecialisedLength, &[]));
-    types.chain(scalars).chain(length).collect()
+    let flag = storable.has_flag.then_some(Effect::StoredFlag(storage));
+    types.chain(scalars).chain(length).chain(flag).collect()
 }
 
 /// What loading a value from a byte buffer, or storing it there, comes to.
 pub(super) fn buffered(scope: Scope<'_>, ty: Ty) -> Vec<Effect> {
     let scalars = notable_parts(scope, ty).iter().filter_map(|part| part.as_scalar());
-    stored(scope, ty, StorageClass::StorageBuffer).into_iter().chain(scalars.map(Effect::Raw)).collect()
+    let mut effects = stored(scope, ty, StorageClass::StorageBuffer);
+    // In a byte buffer it becomes a word.
+    effects.retain(|effect| !matches!(effect, Effect::StoredFlag(_)));
+    effects.extend(scalars.map(Effect::Raw));
+    effects
 }
 
 /// The value that a buffer or a push constant holds, and where.

@@ -70,7 +70,7 @@ pub const GROUPS: &[Group] = &[
     Group {
         reason: "The fault is reported under another code",
         rows: &[row(
-            "30024 39020 39030 41303 50000 50001 56103 56106 57002",
+            "30024 39020 39030 41303 41404 50000-50002 55200 55208 55209 56103 56106 57002",
             "What a target cannot express: see `unsupported-on-target`",
         )],
     },
@@ -117,10 +117,8 @@ pub const GROUPS: &[Group] = &[
     Group {
         reason: "The check is not written",
         rows: &[
-            row("55200", "A type that one target has no form for"),
-            row("41404", "A write to a multisampled texture"),
             row("42001 55101 55102 56001", "The types of a PyTorch binding"),
-            row("50002 51701 55208 55209", "The products, scopes and captures of a cooperative matrix on one target"),
+            row("51701", "A resource that the function of `MapElement` captures"),
         ],
     },
     Group {

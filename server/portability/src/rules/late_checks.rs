@@ -208,9 +208,13 @@ fn packing(checker: &Checker<'_>, ty: Ty, interface: Ty) -> Option<Fault> {
 
 fn shape(checker: &Checker<'_>, reached: Reached, ty: Ty) -> Option<Fault> {
     let shown = quoted(ty.display(checker.db));
-    match ty.shape().1 {
+    let (element, shape) = ty.shape();
+    match shape {
+        _ if types::has_odd_element(ty) && checker.reach.scope().enum_tag(element).is_none() => {
+            Some((codes::UNSUPPORTED_ON_TARGET, format!("the elements of {shown} are no numbers: use an array")))
+        }
         // In a body, the compiler may take a long vector apart before it looks.
-        Shape::Vector(_) if reached.found.place.node.is_none() => {
+        Shape::Vector(_) if is_long_vector(ty) && reached.found.place.node.is_none() => {
             Some((codes::VECTOR_TOO_LONG, format!("{shown} has more than the four elements that a vector can have")))
         }
         // Matrices of other elements become arrays.
@@ -241,7 +245,9 @@ fn contents(checker: &Checker<'_>, reached: Reached, ty: Ty) -> Option<Fault> {
             let reason = "a `ConstantBuffer` in a `ParameterBlock` cannot hold a resource";
             Some((codes::RESOURCE_IN_NESTED_BUFFER, reason.to_owned()))
         }
-        (ResourceKind::StructuredBuffer, _) if is_long_vector(ty.element()) => shape(checker, reached, ty.element()),
+        (ResourceKind::StructuredBuffer, _) if types::has_odd_shape(ty.element()) && ty.element().is(Known::Vector) => {
+            shape(checker, reached, ty.element())
+        }
         _ => None,
     }
 }

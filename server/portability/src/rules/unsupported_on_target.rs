@@ -13,6 +13,7 @@ mod hlsl;
 mod kernels;
 mod linked_varyings;
 mod member_offsets;
+mod mesh_outputs;
 mod metal;
 mod names;
 mod spirv;
@@ -23,6 +24,7 @@ mod vulkan;
 mod wgsl;
 
 use capabilities::{Stage, Target};
+use semantics::binding::Storage;
 use semantics::{Db, Site, Ty};
 use syntax::Severity;
 
@@ -33,7 +35,8 @@ use crate::codes;
 use crate::entry_point::EntryPoint;
 use crate::needs::Trace;
 use crate::needs::reach::Reached;
-use crate::needs::step::{Effect, Operation};
+use crate::needs::step::{Effect, Operation, Place};
+use crate::needs::types::{self, Pointees};
 use crate::refusal::{Blame, Obstacle};
 use crate::requires::requires;
 use crate::wording::quoted;
@@ -110,6 +113,7 @@ pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
     names::check(checker);
     linked_varyings::check(checker);
     struct_varyings::check(checker);
+    mesh_outputs::check(checker);
     match checker.target {
         Target::Hlsl => hlsl::check(checker),
         Target::Glsl => glsl::check(checker),
@@ -176,6 +180,21 @@ impl Checker<'_> {
         fault.obstacle = Some(verdict.obstacle);
         fault.blame = verdict.blame;
         fault
+    }
+
+    /// Whether a resource is a parameter of the entry point, or a part of a larger shader parameter.
+    fn is_nested(&self, ty: Ty, place: Place) -> bool {
+        let (scope, def) = (self.reach.scope(), place.site.def);
+        if place.node.is_none() {
+            return def == self.entry_point.def || matches!(scope.storage(def), Storage::BlockMember(_));
+        }
+        // A field may also belong to a local struct, which holds a copy of a global.
+        let globals = self.reach.variables().filter(|(def, _)| scope.storage(*def) == Storage::Uniform);
+        let parameters = self.signature().parameters.iter().map(|parameter| parameter.ty);
+        globals.map(|(_, ty)| ty).chain(parameters).any(|whole| {
+            let contents = if types::is_block(whole) { whole.element() } else { whole };
+            whole != ty && types::parts(scope, contents, Pointees::Excluded).contains(&ty)
+        })
     }
 
     /// The calls of the watched built-ins that the entry point is certain to make.

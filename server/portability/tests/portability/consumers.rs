@@ -125,6 +125,7 @@ fn glsl_stage(stage: Stage) -> &'static str {
         Stage::Geometry => "geom",
         Stage::Fragment => "frag",
         Stage::Compute => "comp",
+        Stage::Mesh => "mesh",
         Stage::RayGeneration => "rgen",
         _ => panic!("no example has asked glslang about the {stage} stage before"),
     }

@@ -44,6 +44,13 @@ pub(crate) struct Parameter {
     pub(crate) is_used: bool,
 }
 
+impl Parameter {
+    /// Of a patch, or of a mesh's outputs.
+    pub(crate) fn length(&self) -> Option<i64> {
+        self.ty.as_named()?.args.get(1)?.as_int()
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Role {
     /// The host gives its value.

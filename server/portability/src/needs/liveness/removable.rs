@@ -55,6 +55,7 @@ pub(super) fn is_removable(scope: Scope<'_>, ir: &Ir, node: NodeId) -> bool {
                 || matches!(item.kind, ItemKind::Subscript | ItemKind::Constructor);
             is_pure && !ir[node].ty.is_void() && only_reads()
         }
+        Keyword(syntax::ast::Keyword::New) => true,
         Convert { via, .. } => via.is_none_or(|via| via.def.is_builtin()),
         Declare(_) | Literal(_) | GenericValue(_) | Local(_) | This | Variable(_) | Field(_) | Swizzle(_) | Index
         | Deref | Operator(_) | Select | Construct | Aggregate | Is(_) | As(_) | Measure(..) => true,

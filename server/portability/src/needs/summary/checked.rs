@@ -9,7 +9,7 @@ use syntax::ast::{ItemKind, Literal, Modifiers, Scalar};
 
 use super::{Builder, is_inlined};
 use crate::needs::liveness::root;
-use crate::needs::step::{Check, Effect, Place, Step, Value};
+use crate::needs::step::{Check, Effect, Operation, Place, Step, Value};
 use crate::requires::deeper;
 
 /// Operands are followed this far, since variables can make a short text a large expression.
@@ -200,6 +200,8 @@ impl Builder<'_> {
             {
                 self.check(call, Check::UnknownLength, &[]);
             }
+            ("Load", &[buffer, address]) => self.leading_array(call, ir[call].ty, [buffer, address]),
+            ("Store", &[buffer, address, value]) => self.leading_array(call, ir[value].ty, [buffer, address]),
             ("LoadAligned", &[buffer, address, alignment]) => {
                 self.aligned(call, ir[call].ty, [buffer, address, alignment])
             }
@@ -207,6 +209,27 @@ impl Builder<'_> {
                 self.aligned(call, ir[value].ty, [buffer, address, alignment])
             }
             _ => {}
+        }
+    }
+
+    /// For an access to a byte buffer. The compiler moves an array at once if it lies at a multiple of its size.
+    fn leading_array(&mut self, call: NodeId, mut value: Ty, [buffer, address]: [NodeId; 2]) {
+        let scope = self.scope;
+        if self.ir[buffer].ty.resource_kind() != Some(ResourceKind::ByteAddressBuffer)
+            || scope.natural_layout(value).is_none()
+        {
+            return;
+        }
+        while !value.is_builtin()
+            && let Some(&(_, first)) = scope.fields(value).first()
+        {
+            value = first;
+        }
+        if value.as_array().is_some()
+            && let Some((size @ 5.., _)) = scope.natural_layout(value)
+            && self.liveness.fold(scope, address).and_then(Ty::as_int).is_some_and(|address| address % size == 0)
+        {
+            self.effect(call, Effect::Operation(Operation::WholeArrayAccess));
         }
     }
 

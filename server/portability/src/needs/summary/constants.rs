@@ -250,7 +250,7 @@ impl Builder<'_> {
 }
 
 /// The compiler folds only its own operations, and what it has inlined before it folds.
-fn stays_a_call(scope: Scope<'_>, callee: Callee) -> bool {
+pub(super) fn stays_a_call(scope: Scope<'_>, callee: Callee) -> bool {
     let (function, item) = (callee.target.def, scope.item(callee.target.def));
     let is_operator = !item.name.name.starts_with(|first: char| first.is_ascii_alphabetic());
     item.kind == ItemKind::Function

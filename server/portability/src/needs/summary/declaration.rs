@@ -1,11 +1,9 @@
-//! What a declaration brings in by itself, whatever its body does.
+//! What a function brings in by itself, whatever its body does.
 
 use capabilities::Target;
-use capabilities::vulkan::{SpirvUse, StorageClass};
-use semantics::binding::Storage;
-use semantics::ir::{NodeId, NodeKind};
+use capabilities::vulkan::SpirvUse;
 use semantics::resource::{StageArray, TypeClass};
-use semantics::{Def, Known, Scope, Ty};
+use semantics::{Def, Direction, Known, Scope, Ty};
 use syntax::Name;
 use syntax::ast::{Attribute, Code, ExprKind, Item, ItemKind, Literal, Modifiers};
 
@@ -13,10 +11,9 @@ use super::Builder;
 use super::control::is_placeholder;
 use crate::codes;
 use crate::needs::interface::stage_array;
-use crate::needs::step::{Access, Effect, Operation, Passing, Place, ResourceDeclaration, Step, Varying};
+use crate::needs::step::{Access, Effect, Operation, Place, Step};
 use crate::needs::types;
 use crate::requires::declared::argument_text;
-use crate::wording::is_operator;
 
 impl Builder<'_> {
     pub(super) fn declaration(&mut self) {
@@ -32,6 +29,10 @@ impl Builder<'_> {
                 self.string_parameters(item);
                 self.stage_parameters(item);
                 self.outlined_parameters(item);
+                self.shared_parameters(item);
+            }
+            ItemKind::Accessor if item.name.name == "ref" && !def.is_builtin() && !is_inlined(item) => {
+                self.declares(Step::Has(Effect::Operation(Operation::ReferenceAccessor)));
             }
             ItemKind::Constructor if !def.is_builtin() => {
                 self.string_parameters(item);
@@ -72,6 +73,19 @@ impl Builder<'_> {
         }
     }
 
+    fn shared_parameters(&mut self, item: &Item) {
+        for (param, written) in self.scope.signature(self.def).params.iter().zip(&item.params) {
+            let is_refused = match param.direction {
+                Direction::Out | Direction::InOut => true,
+                Direction::In => param.ty.element_scalar().is_some(),
+                Direction::Ref | Direction::ConstRef => false,
+            };
+            if written.decorations.modifiers.contains(Modifiers::GROUPSHARED) && is_refused && !is_inlined(item) {
+                return self.declares(Step::Has(Effect::Operation(Operation::SharedParameter)));
+            }
+        }
+    }
+
     fn stage_parameters(&mut self, item: &Item) {
         let is_mesh_shader = item.decorations.attribute("outputtopology").is_some();
         for (param, written) in self.scope.signature(self.def).params.iter().zip(&item.params) {
@@ -105,113 +119,8 @@ impl Builder<'_> {
         may_be_inlined(self.scope, self.def)
     }
 
-    fn declares(&mut self, step: Step) {
+    pub(super) fn declares(&mut self, step: Step) {
         self.push_at(Place { site: self.def.name_site(self.scope.db), node: None }, step);
-    }
-
-    fn variable(&mut self) {
-        let (scope, db, def) = (self.scope, self.scope.db, self.def);
-        let ty = scope.type_of(scope.identity(def));
-        let declaration = || ResourceDeclaration::new(scope.bindings(def), ty);
-        let mut effects = Vec::new();
-        match scope.storage(def) {
-            storage @ (Storage::Input | Storage::Output) => {
-                let (system_value, is_output) = (scope.bindings(def).system_value(), storage == Storage::Output);
-                effects.push(Effect::Varying(Varying {
-                    system_value,
-                    is_output,
-                    is_used: true,
-                    passing: Passing::Global,
-                }));
-                if !def.is_builtin() {
-                    effects.extend(types::stored(scope, ty, StorageClass::InputOutput));
-                }
-            }
-            _ if def.is_builtin() => {}
-            Storage::GroupShared => effects.push(Effect::Operation(Operation::GroupShared)),
-            Storage::BlockMember(block) => {
-                let is_pushed = scope.storage(block) == Storage::PushConstant;
-                let storage = if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform };
-                for member in block.children(db).filter(|member| member.kind(db) == ItemKind::Variable) {
-                    let ty = scope.type_of(scope.identity(member));
-                    effects.extend(types::stored(scope, ty, storage));
-                    effects.extend(types::stage_structs(scope, ty).iter().copied().map(Effect::StageStruct));
-                    if scope.bindings(member).semantic().is_some() {
-                        effects.push(Effect::Operation(Operation::BlockSemantics));
-                    }
-                }
-                if block.children(db).any(|member| scope.bindings(member).pack_offset().is_some()) {
-                    let place = Place { site: block.name_site(db), node: None };
-                    self.push_at(place, Step::Has(Effect::Operation(Operation::PackOffsets)));
-                }
-                let has_offsets = |member: Def| {
-                    scope.bindings(member).offset().is_some()
-                        || types::holds_offsets(scope, scope.type_of(scope.identity(member)))
-                };
-                if block.children(db).any(has_offsets) {
-                    self.vulkan_offsets(block);
-                }
-                self.mixed_block(block);
-                let is_push_constant = is_pushed && !ty.is_resource();
-                effects.push(Effect::Resource(ResourceDeclaration { is_push_constant, ..declaration() }));
-            }
-            Storage::PushConstant => {
-                effects.push(Effect::Resource(ResourceDeclaration { is_push_constant: true, ..declaration() }));
-            }
-            Storage::Uniform | Storage::ShaderRecord => {
-                effects.push(Effect::Resource(declaration()));
-                if !ty.is_resource() {
-                    effects.push(Effect::Operation(Operation::GlobalUniforms));
-                    self.mixed_block(def);
-                }
-            }
-            Storage::SpecializationConstant if scope.item(def).value.is_none() => {
-                effects.push(Effect::Operation(Operation::ConstantWithoutDefault));
-            }
-            Storage::Private if ty.as_array().is_some() && self.is_computed_array(ty) => {
-                effects.push(Effect::Operation(Operation::ComputedArray));
-            }
-            Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
-        }
-        for effect in effects {
-            if let Effect::Resource(resource) = effect
-                && let Some((contents, _)) = types::contents(resource)
-                && types::holds_offsets(scope, contents)
-            {
-                self.vulkan_offsets(def);
-            }
-            self.declares(Step::Has(effect));
-        }
-    }
-
-    /// For a `static` array: whether it may change, and the compiler cannot write its first value as one flat list.
-    fn is_computed_array(&self, ty: Ty) -> bool {
-        let (scope, ir) = (self.scope, self.def.header_ir(self.scope.db));
-        let (Some(value), Some((element, _))) = (ir.root, ty.as_array()) else { return false };
-        let is_constant = |def: Def| scope.item(def).decorations.modifiers.intersects(Modifiers::CONSTANT);
-        if is_constant(self.def) || types::holds_resource(scope, ty) {
-            return false;
-        }
-        let is_struct = !element.is_builtin() && scope.kind_of(element) == Some(ItemKind::Struct);
-        let is_nested = ir[value].kind == NodeKind::Aggregate && (is_struct || element.as_array().is_some());
-        let is_computed = |part: NodeId| match ir[part].kind {
-            NodeKind::Call(callee) => {
-                let item = scope.item(callee.target.def);
-                let may_fold = is_operator(&item.name.name)
-                    || is_inlined(item) && (!callee.target.def.is_builtin() || ir.operands(part).is_empty());
-                item.kind == ItemKind::Function && !may_fold
-            }
-            NodeKind::Variable(it) => scope.kind(it.def) == ItemKind::Variable && !is_constant(it.def),
-            // The compiler folds only scalars.
-            NodeKind::Operator(_) => ir[part].ty.as_scalar().is_none(),
-            _ => false,
-        };
-        is_nested || ir.descendants(value).any(is_computed)
-    }
-
-    fn vulkan_offsets(&mut self, buffer: Def) {
-        let place = Place { site: buffer.name_site(self.scope.db), node: None };
-        self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
     }
 
     /// The user's function with `__target_intrinsic` for some targets has no code on the others. C++ and CUDA may link

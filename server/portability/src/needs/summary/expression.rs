@@ -5,6 +5,7 @@ use semantics::{DefRef, Known, List, Ty};
 use syntax::Name;
 use syntax::ast::{ItemKind, Keyword};
 
+use super::variables::resource_variable;
 use super::{Builder, RECENT_VARIABLES, accesses};
 use crate::needs::primitive::is_builtin_named;
 use crate::needs::step::{Access, Direction, Effect, Operation, ResourceDeclaration, Step};
@@ -49,6 +50,11 @@ impl Builder<'_> {
                         self.effect(node, Effect::Operation(Operation::PreciseVariable));
                     }
                 }
+                if let Some(operation) = resource_variable(ir[local].modifiers, ir[local].ty)
+                    && !self.def.is_builtin()
+                {
+                    self.effect(node, Effect::Operation(operation));
+                }
                 self.derived_variable(node, local);
                 self.copied_value(node);
                 if values.is_empty() {
@@ -86,6 +92,7 @@ impl Builder<'_> {
                 self.array_element(node, node);
                 self.possible_choice(node);
                 self.large_variable(node, [base, index]);
+                self.computed_table(node, [base, index]);
             }
             (NodeKind::Deref, &[base]) => {
                 self.expression(base, Access::Get);
@@ -153,6 +160,10 @@ impl Builder<'_> {
                 if !self.def.is_builtin() && self.is_in_local(place) {
                     self.effect(node, Effect::Operation(Operation::AddressOfLocal));
                 }
+            }
+            (NodeKind::Keyword(Keyword::New), _) => {
+                self.operands(node);
+                self.effect(node, Effect::Operation(Operation::NewObject));
             }
             (NodeKind::SpirvAsm, _) => self.assembly(node),
             (NodeKind::Is(_) | NodeKind::Measure(..), _) => return,
@@ -232,8 +243,12 @@ impl Builder<'_> {
             self.passed_addresses(node, callee);
         }
         self.copied_arguments(node, callee);
+        if is_subscript {
+            self.sample_store(node, access);
+        }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),
+            [handle] if def.is_builtin() && ir[*handle].ty.is(Known::DescriptorHandle) => self.indexed(node, *handle),
             [value] if def.is_builtin() && ir[node].ty.is_resource() => self.typed_resource(node, *value),
             _ if def.is_builtin() => self.operator(node, &item.name.name, operands),
             _ => {}

@@ -64,6 +64,14 @@ impl Builder<'_> {
         }
     }
 
+    /// For a subscript.
+    pub(super) fn sample_store(&mut self, node: NodeId, access: Access) {
+        let texture = self.ir.operands(node).first().and_then(|&whole| self.ir[whole].ty.as_texture());
+        if access != Access::Get && !self.def.is_builtin() && texture.is_some_and(|it| it.is_multisampled) {
+            self.effect(node, Effect::Operation(Operation::SampleStore));
+        }
+    }
+
     /// For a call of a built-in, or an operator.
     pub(super) fn intrinsic(&mut self, node: NodeId, name: Name, operands: &[NodeId]) {
         if self.def.is_builtin() {
@@ -93,8 +101,17 @@ impl Builder<'_> {
 
     /// For a call of the user's function.
     pub(super) fn shared_arguments(&mut self, node: NodeId, callee: Callee) {
-        let (db, ir) = (self.scope.db, self.ir);
-        if self.scope.item(callee.target.def).decorations.attribute("noinline").is_none() {
+        let (db, ir, item) = (self.scope.db, self.ir, self.scope.item(callee.target.def));
+        for (&argument, param) in ir.arguments(node).iter().zip(&item.params) {
+            if param.decorations.modifiers.contains(Modifiers::GROUPSHARED)
+                && param.decorations.modifiers.intersects(Modifiers::OUT | Modifiers::INOUT)
+                && matches!(ir[argument].kind, NodeKind::Variable(_))
+                && !is_inlined(item)
+            {
+                self.effect(node, Effect::Operation(Operation::WrittenSharedParameter));
+            }
+        }
+        if item.decorations.attribute("noinline").is_none() {
             return;
         }
         for (&operand, access) in ir.operands(node).iter().zip(accesses(self.scope, callee)) {
@@ -129,11 +146,13 @@ impl Builder<'_> {
             {
                 Operation::EndlessLoop
             }
-            (NodeKind::Switch, &[value, _]) if !self.liveness.is_constant(value) => match ir[value].ty.as_scalar() {
-                Some(Scalar::Bool) => Operation::BoolSwitch,
-                Some(Scalar::Int64 | Scalar::UInt64) => Operation::WideSwitch,
-                _ => return,
-            },
+            (NodeKind::Switch, &[value, _]) if !self.liveness.is_constant(value) => {
+                match self.scope.enum_tag(ir[value].ty).unwrap_or(ir[value].ty).as_scalar() {
+                    Some(Scalar::Bool) => Operation::BoolSwitch,
+                    Some(Scalar::Int64 | Scalar::UInt64) => Operation::WideSwitch,
+                    _ => return,
+                }
+            }
             _ => return,
         };
         self.effect(node, Effect::Operation(operation));
@@ -148,6 +167,7 @@ impl Builder<'_> {
         ty
     }
 
+    /// `node` may be a resource that is made of `value`.
     pub(super) fn typed_resource(&mut self, node: NodeId, value: NodeId) {
         if !self.def.is_builtin() && self.ir[value].ty.resource_kind() == Some(ResourceKind::Dynamic) {
             self.effect(node, Effect::Resource(ResourceDeclaration::of_type(self.ir[node].ty)));
@@ -177,12 +197,15 @@ impl Builder<'_> {
             let base = self.ir[*base].ty;
             base.as_array().is_some() && !base.is_unsized_array()
         };
-        if !self.def.is_builtin()
-            && types::is_buffer(ty)
-            && !self.ir.operands(node).first().is_some_and(is_bounded)
-            && self.varies(index)
-        {
+        if self.def.is_builtin() || !types::is_buffer(ty) {
+            return;
+        }
+        if !self.ir.operands(node).first().is_some_and(is_bounded) && self.varies(index) {
             self.effect(node, Effect::Operation(Operation::RunTimeBufferIndex));
+        }
+        let is_from_heap = self.ir[index].ty.element_scalar().is_none();
+        if is_from_heap && types::is_block(ty) && ty.element().without_arrays().element_scalar().is_some() {
+            self.effect(node, Effect::Operation(Operation::BareBlockFromHeap));
         }
     }
 

@@ -1,8 +1,8 @@
 //! Uses of pointers, in the forms that some target treats apart.
 
-use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
+use semantics::ir::{Callee, LocalKind, Node, NodeId, NodeKind};
 use semantics::resource::AddressSpace;
-use semantics::{Known, Ty};
+use semantics::{DefRef, Known, Ty};
 use syntax::ast::{ItemKind, Keyword, Literal};
 use syntax::name;
 
@@ -42,6 +42,7 @@ impl Builder<'_> {
             {
                 Operation::NestedPointerAccess
             }
+            (NodeKind::Construct, given) if self.omits_pointer(node, given.len()) => Operation::NullPointer,
             (
                 NodeKind::Declare(_) | NodeKind::Assign | NodeKind::Return | NodeKind::Construct | NodeKind::Aggregate,
                 operands,
@@ -118,6 +119,16 @@ impl Builder<'_> {
         matches!(ir[swizzle].kind, NodeKind::Swizzle(_))
             && ir[user].kind == NodeKind::Assign
             && ir.operands(user)[0] == swizzle
+    }
+
+    /// The compiler passes a synthesised constructor `nullptr` for each pointer that is not given. It calls none for a
+    /// cast from zero, whose zero is no operand.
+    fn omits_pointer(&self, construction: NodeId, given: usize) -> bool {
+        let is_null = |(field, ty): &(DefRef, Ty)| ty.is(Known::Ptr) && self.scope.item(field.def).value.is_none();
+        let Node { ty, span, .. } = self.ir[construction];
+        let is_zero = |node: &Node| matches!(node.kind, NodeKind::Literal(_)) && span.contains(node.anchor);
+        self.scope.constructor_fields(ty).iter().skip(given).any(is_null)
+            && (given > 0 || !self.ir.nodes.iter().any(is_zero))
     }
 
     fn is_null(&self, node: NodeId) -> bool {

@@ -31,6 +31,7 @@ const ALWAYS_WATCHED: &[&str] = &[
     "__requireTargetExtension",
     "abort",
     "beginInvocationInterlock",
+    "coopMatMulAdd",
     "dot4add",
     "dst",
     "fma",

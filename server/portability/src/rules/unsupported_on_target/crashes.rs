@@ -1,16 +1,17 @@
 //! What makes the compiler fail with no message of use, or write faulty code, on several targets alike.
 
 use capabilities::Target::{Cpp, Cuda, Glsl, Hlsl, Metal, Spirv, Wgsl};
+use capabilities::vulkan::StorageClass;
 use semantics::binding::Storage;
 use semantics::ir::{LocalKind, NodeKind};
-use semantics::resource::{MatrixOrder, ResourceKind};
-use semantics::{Known, Ty};
+use semantics::resource::{MatrixOrder, ResourceAccess, ResourceKind};
+use semantics::{Known, Shape, Ty};
 use syntax::ast::{ItemKind, Scalar};
 
 use super::{Call, Checker, Verdict, as_warning, lacking, miscompiled};
 use crate::needs::liveness::{Liveness, root};
 use crate::needs::reach::Reached;
-use crate::needs::step::{DeviceMemory, Effect, Operation, Place, Selection, UniformBuffer};
+use crate::needs::step::{Check, DeviceMemory, Effect, Operation, Place, Selection, UniformBuffer};
 use crate::needs::summary::is_inlined;
 use crate::needs::types::{self, Pointees};
 use crate::refusal::Obstacle;
@@ -72,8 +73,28 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             "indexes a local array of resources at run time, which is not possible there: \
              use a `[ForceUnroll]` loop, or a branch for each resource",
         ),
+        (Effect::StoredFlag(_), Wgsl) | (Effect::StoredFlag(StorageClass::InputOutput), Glsl) => lacking(
+            Obstacle::Construct,
+            "has an `Optional`, whose `bool` cannot leave the shader there: use the value and a `uint`",
+        ),
+        (Effect::Operation(Operation::StaticResource), Glsl | Wgsl) => lacking(
+            Obstacle::Construct,
+            "keeps a resource in a `static` variable, which is not possible there: pass it as an argument",
+        ),
+        (Effect::Operation(Operation::SharedResource), Spirv | Glsl | Wgsl) => {
+            lacking(Obstacle::Construct, "keeps a resource in `groupshared` memory, which is not possible there")
+        }
+        (Effect::Operation(Operation::ReferenceAccessor), Hlsl | Glsl | Spirv | Metal | Wgsl) => miscompiled(
+            Obstacle::Construct,
+            "is an accessor that becomes invalid code there: write `get` and `set` instead",
+        ),
+        (Effect::Operation(Operation::NewObject), Hlsl | Glsl | Spirv | Wgsl) => {
+            lacking(Obstacle::Construct, "makes an object of a `class`, which does not exist there: use a `struct`")
+        }
+        (Effect::Checked(Check::BitCast, types), Hlsl | Glsl | Spirv | Wgsl) => cast_matrix(checker, types),
         (Effect::Resource(_), Cuda | Cpp) => None,
-        (Effect::Resource(declaration), _) => array_of_blocks(checker, declaration.ty),
+        (Effect::Resource(declaration), _) => array_of_blocks(checker, declaration.ty)
+            .or_else(|| unbound_counter(checker, declaration.ty, reached.found.place)),
         (Effect::Intrinsic(name, _), Hlsl | Glsl | Spirv) if name.starts_with("EvaluateAttribute") => {
             evaluated_attribute(checker, Call::of(reached.found.effect)?, reached.found.place)
         }
@@ -81,7 +102,10 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             let call = Call::of(reached.found.effect).filter(|call| call.has_matrix())?;
             call.miscompiled("crashes the compiler there for a matrix: clip row by row")
         }
-        (Effect::Intrinsic(..), Hlsl | Glsl | Spirv) => empty_payload(checker, Call::of(reached.found.effect)?),
+        (Effect::Intrinsic(..), Hlsl | Glsl | Spirv) => {
+            let call = Call::of(reached.found.effect)?;
+            empty_payload(checker, call).or_else(|| resource_in_payload(checker, call))
+        }
         _ => None,
     }
 }
@@ -132,6 +156,16 @@ fn empty_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     call.miscompiled("cannot take an empty struct there: give it a field")
 }
 
+fn resource_in_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
+    if call.name != "TraceRay" {
+        return None;
+    }
+    types::parts(checker.reach.scope(), *call.operands.last()?, Pointees::Excluded)
+        .iter()
+        .find(|it| it.is_resource())?;
+    call.lacking("cannot take a payload that holds a resource: pass its index")
+}
+
 /// Only where the pointer itself is a value: a struct that holds one may lose it.
 fn circular_pointer(checker: &Checker<'_>, pointer: Ty, place: Place) -> Option<Verdict> {
     let is_value = place.site.def.ir(checker.db, place.site.part)[place.node?].ty == pointer;
@@ -148,6 +182,35 @@ fn array_of_blocks(checker: &Checker<'_>, ty: Ty) -> Option<Verdict> {
     }
     types::parts(checker.reach.scope(), block.element(), Pointees::Excluded).iter().find(|part| part.is_resource())?;
     miscompiled(Obstacle::Resource(ty), "is an array of constant buffers that hold resources: declare those apart")
+}
+
+/// The compiler splits such a buffer into its elements and its counter, and binds the two only for a single global.
+fn unbound_counter(checker: &Checker<'_>, ty: Ty, place: Place) -> Option<Verdict> {
+    let access = ty.without_arrays().as_resource()?.access;
+    if !matches!(access, ResourceAccess::Append | ResourceAccess::Consume)
+        || !matches!(checker.target, Spirv | Glsl | Wgsl)
+        || ty.as_array().is_none() && !checker.is_nested(ty, place)
+    {
+        return None;
+    }
+    miscompiled(
+        Obstacle::Resource(ty),
+        "has a buffer with a counter that gets no binding there: only a single global does",
+    )
+}
+
+/// The compiler reads all of a matrix from its first row. Only DXC is sure to look at the reads that are not used.
+fn cast_matrix(checker: &Checker<'_>, types: Ty) -> Option<Verdict> {
+    let &[from, to] = types.pack_elements() else { return None };
+    let has_rows = |part: &Ty| matches!(part.shape().1, Shape::Matrix { rows, .. } if rows.as_int() > Some(1));
+    if from == to || !types::parts(checker.reach.scope(), from, Pointees::Excluded).iter().any(has_rows) {
+        return None;
+    }
+    let verdict = miscompiled(
+        Obstacle::Construct,
+        "gives `bit_cast` a matrix, which becomes invalid code there: use `reinterpret`",
+    );
+    if checker.target == Hlsl { verdict } else { as_warning(verdict) }
 }
 
 /// The compiler must be able to name the input in the generated code.

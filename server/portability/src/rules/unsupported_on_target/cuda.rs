@@ -69,6 +69,7 @@ fn call(call: Call) -> Option<Verdict> {
     }
     match call.name {
         "abort" | "dst" => call.invalid(),
+        "coopMatMulAdd" => cooperative_product(call),
         "mad" | "sign" if call.has_integers() => call.invalid_for_type(),
         "acosh" | "asinh" | "atanh" if call.has(Scalar::Double) => call.invalid_for_type(),
         "abs" | "firstbitlow" | "max" | "min" | "reversebits" if call.has_integers_of(&[16]) => call.invalid_for_type(),
@@ -76,6 +77,19 @@ fn call(call: Call) -> Option<Verdict> {
             call.miscompiled("does not apply to matrices there")
         }
         _ => None,
+    }
+}
+
+/// Tensor cores multiply factors of one type, and add integers only to integers.
+fn cooperative_product(call: Call) -> Option<Verdict> {
+    let &[left, right, sum] = call.operands else { return None };
+    let is_of_integers = |matrix: Ty| matrix.element().as_scalar().is_some_and(Scalar::is_integer);
+    if left.element() != right.element() {
+        call.lacking("needs two factors of the same element type there")
+    } else if is_of_integers(left) != is_of_integers(sum) {
+        call.lacking("cannot mix matrices of integers and of floats there")
+    } else {
+        None
     }
 }
 

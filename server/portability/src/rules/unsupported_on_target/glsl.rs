@@ -5,8 +5,8 @@ mod varyings;
 
 use capabilities::Stage;
 use capabilities::vulkan::StorageClass;
-use semantics::Ty;
 use semantics::resource::{ResourceAccess, ResourceKind, TypeClass};
+use semantics::{Known, Ty};
 use syntax::ast::{ItemKind, Scalar};
 
 use super::{Call, Checker, Verdict, lacking, member_offsets, miscompiled, missing_type, vulkan};
@@ -23,6 +23,28 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     vulkan::check(checker);
     varyings::check(checker);
     checker.judge_entry_point(threads(checker));
+    checker.judge_entry_point(undeclared_ray_type(checker));
+}
+
+/// Where a shader parameter holds a handle, the compiler takes HLSL's ray types to be built into GLSL too.
+fn undeclared_ray_type(checker: &Checker<'_>) -> Option<Verdict> {
+    let declares_handle = |reached: &Reached| {
+        reached.found.place.node.is_none()
+            && matches!(reached.found.effect, Effect::Type(ty) if ty.is(Known::DescriptorHandle))
+    };
+    if !checker.reach.uses.iter().any(declares_handle) {
+        return None;
+    }
+    let parameters = checker.signature().parameters.iter().filter(|it| it.is_used).map(|it| &it.ty);
+    let ty = checker.calls().flat_map(|(call, _)| call.operands).chain(parameters).find(|ty| {
+        let name = ty.as_named().filter(|named| named.def.is_builtin()).map(|named| named.def.name(checker.db));
+        name.is_some_and(|name| name == "RayDesc" || name == "BuiltInTriangleIntersectionAttributes")
+    })?;
+    let predicate = format!(
+        "uses `{}` beside a `DescriptorHandle`, which becomes invalid code there: compile it to spirv",
+        ty.display(checker.db)
+    );
+    miscompiled(Obstacle::Construct, predicate)
 }
 
 fn threads(checker: &Checker<'_>) -> Option<Verdict> {
@@ -89,6 +111,10 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
         Operation::PointerCast => {
             "casts a pointer to another type, which crashes the compiler there: cast it to `uint64_t` first"
         }
+        Operation::CoherentField => "has data that is marked as coherent, which only a whole buffer can be there",
+        Operation::ComputedTable => {
+            "indexes a constant array whose elements GLSL cannot compute in advance: write them as numbers"
+        }
         Operation::WideSwitch => "switches on 64 bits, where only 32 are allowed",
         Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",
         Operation::ConstantWithoutDefault => "is a specialisation constant, which needs a default value there",
@@ -151,15 +177,21 @@ fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) -> Option<V
         );
     }
     let texture = declaration.texture()?;
+    if declaration.is_coherent && !texture.is_storage() {
+        return lacking(Obstacle::Resource(ty), "is marked as coherent, which a read-only texture cannot be there");
+    }
     let (scalar, _) = texture.channels()?;
     let is_missing = scalar.bits() < 32 || scalar.bits() == 64 && !texture.is_storage();
     if scalar.is_integer() && is_missing { vulkan::missing_texel(declaration.ty, scalar) } else { None }
 }
 
 fn holds_transposed_matrix(checker: &Checker<'_>, element: Ty) -> bool {
-    let is_transposed = |part: &Ty| {
-        part.element_scalar().is_some_and(Scalar::is_float)
-            && part.matrix_order().is_some_and(|order| order != checker.request.layout_target().matrix_order())
-    };
-    !element.is_builtin() && types::parts(checker.reach.scope(), element, Pointees::Excluded).iter().any(is_transposed)
+    !element.is_builtin()
+        && types::parts(checker.reach.scope(), element, Pointees::Excluded).iter().any(|it| is_transposed(checker, *it))
+}
+
+/// A matrix of floats that is not in the default order, which the compiler wraps in a struct.
+fn is_transposed(checker: &Checker<'_>, ty: Ty) -> bool {
+    ty.element_scalar().is_some_and(Scalar::is_float)
+        && ty.matrix_order().is_some_and(|order| order != checker.request.layout_target().matrix_order())
 }

@@ -11,7 +11,7 @@ mod varyings;
 
 use semantics::Def;
 
-use super::{Call, Checker, Verdict, has_group, lacking, member_offsets, miscompiled};
+use super::{Call, Checker, Verdict, as_warning, has_group, lacking, member_offsets, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::step::{ConstantFault, Effect, Operation, Selection};
 use crate::refusal::{Obstacle, ShaderModel};
@@ -65,6 +65,16 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
              or fill it in the entry point",
         ),
         Operation::PackOffsets => member_offsets::verdict(checker, declaration),
+        Operation::SharedParameter => {
+            lacking(Construct, "has a `groupshared` parameter that DXC refuses: mark the function `[ForceInline]`")
+        }
+        Operation::CoherentVariable => resources::not_coherent(Construct),
+        Operation::BareBlockFromHeap => {
+            miscompiled(Construct, "takes a constant buffer from a heap, which must hold a struct there")
+        }
+        Operation::SampleStore => {
+            as_warning(miscompiled(Construct, "writes to a multisampled texture, and the write is lost there"))
+        }
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
         Operation::MeshOutputParameter => {

@@ -18,6 +18,9 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Operation(Operation::TexelPartUpdate) => {
             miscompiled(Obstacle::Construct, "changes a part of a texel, which must be written as a whole there")
         }
+        Effect::Operation(Operation::SampleStore) => {
+            lacking(Obstacle::Construct, "writes to a multisampled texture, which is not possible there")
+        }
         _ => None,
     }
 }

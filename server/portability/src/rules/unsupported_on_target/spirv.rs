@@ -2,28 +2,56 @@
 
 use capabilities::Stage;
 use capabilities::vulkan::Need;
-use semantics::Ty;
 use semantics::binding::Interpolation;
 use semantics::resource::{ResourceKind, Texture};
-use syntax::ast::Scalar;
+use semantics::{Known, Ty};
+use syntax::ast::{ItemKind, Scalar};
 
 use super::varyings::{is_matrix, scalar_of};
 use super::{Call, Checker, Verdict, as_warning, has_group, lacking, member_offsets, miscompiled, textures, vulkan};
 use crate::needs::destination::{Destination, destination};
-use crate::needs::interface::{StageVariable, is_ray_tracing};
+use crate::needs::interface::{StageVariable, is_ray_tracing, numthreads};
 use crate::needs::reach::Reached;
 use crate::needs::spirv;
 use crate::needs::step::{AtomicOperation, Effect, Operation, Place, Selection};
+use crate::needs::summary::is_inlined;
 use crate::refusal::Obstacle;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     vulkan::check(checker);
     member_offsets::check_parameters(checker);
+    group_sizes(checker);
     if is_ray_tracing(checker.entry_point.stage) {
         return;
     }
     for variable in checker.signature().variables.iter().filter(|variable| variable.is_used) {
         checker.judge_declaration(variable.declaration, varying(checker, variable));
+    }
+}
+
+/// The compiler declares the size of a group for each function that has one, whatever the function is.
+fn group_sizes(checker: &mut Checker<'_>) {
+    let (db, reach, entry_point) = (checker.db, checker.reach, checker.entry_point);
+    if !has_group(entry_point.stage) && numthreads(db, entry_point.def).is_some() {
+        checker
+            .judge_entry_point(miscompiled(Obstacle::Construct, "has `[numthreads]`, which this stage cannot there"));
+    }
+    for visit in (1..reach.visits.len()).filter(|&visit| reach.visits[visit].is_certain) {
+        let function = reach.function(visit).def;
+        let item = reach.scope().item(function);
+        if item.kind == ItemKind::Function
+            && function != entry_point.def
+            && !is_inlined(item)
+            && numthreads(db, function).is_some()
+        {
+            let predicate = "has `[numthreads]` and is called, which becomes invalid code there under `-entry`: \
+                             move its body to a plain function";
+            checker.judge_at(
+                function.name_site(db),
+                &checker.subject(function),
+                miscompiled(Obstacle::Construct, predicate),
+            );
+        }
     }
 }
 
@@ -50,6 +78,14 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             Obstacle::OutlinedCall,
             "passes the address of a struct to a function, which becomes invalid code there: use an `inout` parameter",
         ),
+        Effect::Operation(Operation::WrittenSharedParameter) => miscompiled(
+            Obstacle::OutlinedCall,
+            "passes a variable to a `groupshared` parameter that is written, which becomes invalid code there: \
+             mark the function `[ForceInline]`",
+        ),
+        Effect::Operation(Operation::TextureBlock) => {
+            miscompiled(Obstacle::Construct, "is in a `tbuffer`, which is given no code there")
+        }
         // The optimiser may fold it, unless it is turned off.
         Effect::Operation(Operation::ComputedOffset) => as_warning(miscompiled(
             Obstacle::Construct,
@@ -67,7 +103,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
 
 fn declared(ty: Ty, place: Place) -> Option<Verdict> {
     let resource = ty.without_arrays().as_resource()?;
-    let is_bool_vector = |element: Ty| element != Ty::bool() && element.element_scalar() == Some(Scalar::Bool);
+    let is_bool_vector = |element: Ty| element.is(Known::Vector) && element.element_scalar() == Some(Scalar::Bool);
     match resource.kind {
         // The compiler flattens those that it splits off from nested arrays of structs.
         _ if place.node.is_none() && ty.as_array().is_some_and(|(element, _)| element.as_array().is_some()) => {

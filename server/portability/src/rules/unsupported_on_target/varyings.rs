@@ -5,7 +5,7 @@ use semantics::{Part, Shape, Site};
 use syntax::ast::Scalar;
 
 use super::{Checker, Verdict};
-use crate::needs::interface::{self, Signature, StageVariable};
+use crate::needs::interface::{self, Role, Signature, StageVariable};
 use crate::refusal::Declaration;
 use crate::rules::Fault;
 use crate::wording::{name_of, quoted};
@@ -60,6 +60,14 @@ pub(super) fn is_composite(variable: &StageVariable) -> bool {
 pub(super) fn scalar_of(checker: &Checker<'_>, variable: &StageVariable) -> Option<Scalar> {
     let ty = variable.ty.without_arrays();
     checker.reach.scope().enum_tag(ty).unwrap_or(ty).element_scalar()
+}
+
+/// A geometry shader's input that is not one for each vertex.
+pub(super) fn is_beside_primitive(checker: &Checker<'_>, variable: &StageVariable) -> bool {
+    checker.entry_point.stage == Stage::Geometry && !variable.is_output && {
+        let parameter = checker.signature().parameter_of(variable);
+        parameter.role == Role::Varying && parameter.ty.as_array().is_none()
+    }
 }
 
 /// Whether it passes from the vertex stage to the fragment stage, as opposed to a vertex attribute or a render target.

@@ -74,6 +74,10 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             Construct,
             "copies a whole array out of a constant buffer, which becomes invalid code there: copy its elements",
         ),
+        Operation::WholeArrayAccess => miscompiled(
+            Construct,
+            "moves a whole array at a constant address of a byte buffer, which becomes invalid code there: move its elements",
+        ),
         Operation::VectorRangeTest => miscompiled(
             Construct,
             "tests a vector with `>` and then with `<`, which WGSL reads as generic arguments: swap the two tests",

@@ -1,7 +1,7 @@
 //! The built-ins and operators that GLSL lacks for some operands, or that the compiler gets wrong there.
 
 use semantics::ir::NodeKind;
-use semantics::resource::Texture;
+use semantics::resource::{Texture, TypeClass};
 use syntax::ast::Scalar;
 
 use crate::fixes::source::ancestors;
@@ -91,6 +91,11 @@ fn function(call: Call) -> Option<Verdict> {
     let is_double = |ty: &semantics::Ty| ty.element_scalar() == Some(Scalar::Double);
     match (call.name, call.operands) {
         ("IsHelperLane" | "EvaluateAttributeAtSample" | "EvaluateAttributeSnapped" | "msad4", _) => call.invalid(),
+        ("printf", [_, values @ ..])
+            if values.iter().flat_map(|it| it.walk()).any(|it| it.class() == Some(TypeClass::String)) =>
+        {
+            call.lacking("prints only numbers there")
+        }
         ("exp2" | "ldexp", operands) if operands.iter().all(is_double) => call.invalid_for_type(),
         // GLSL has it only for signed types and floats, so whether it is refused depends on what takes the result.
         ("abs", _) if call.has(Scalar::UInt) => {

@@ -3,10 +3,11 @@
 use capabilities::Stage;
 use syntax::ast::Scalar;
 
+use super::is_transposed;
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
-use crate::rules::unsupported_on_target::varyings::{is_matrix, scalar_of};
+use crate::rules::unsupported_on_target::varyings::{is_beside_primitive, is_matrix, scalar_of};
 use crate::rules::unsupported_on_target::{Verdict, lacking, miscompiled};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
@@ -40,6 +41,16 @@ fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
     if is_matrix(variable) && !is_ray_tracing(stage) && !scalar_of(checker, variable)?.is_float() {
         let predicate = "passes a matrix between stages, which must be of floats there: pass its rows";
         return lacking(Obstacle::CompositeVarying(declaration), predicate);
+    }
+    if stage == Stage::Vertex && !variable.is_output && variable.is_used && is_transposed(checker, variable.ty) {
+        let predicate = "is a matrix that is not in the default order, which becomes invalid code there: pass its rows";
+        return miscompiled(Obstacle::CompositeVarying(declaration), predicate);
+    }
+    if variable.is_used && variable.has_location() && is_beside_primitive(checker, variable) {
+        return lacking(
+            Obstacle::Signature,
+            "is no system value, so it must be a part of the primitive's vertices there",
+        );
     }
     let is_invalid = match variable.system_value()? {
         "instanceid" => variable.is_used && (variable.is_output || stage != Stage::Vertex),

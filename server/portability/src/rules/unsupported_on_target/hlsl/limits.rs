@@ -17,6 +17,9 @@ const COMPUTE_THREADS_IN_Z: i64 = 64;
 const MESH_THREADS: i64 = 128;
 const MESH_OUTPUTS: i64 = 256;
 const SHARED_BYTES: i64 = 32 * 1024;
+const MESH_SHARED_BYTES: i64 = 28 * 1024;
+const TASK_PAYLOAD_BYTES: i64 = 16 * 1024;
+const GEOMETRY_INSTANCES: i64 = 32;
 const CONSTANT_BUFFER_BYTES: i64 = 64 * 1024;
 const STRUCTURED_ELEMENT_BYTES: i64 = 2048;
 const GEOMETRY_OUTPUT_SCALARS: i64 = 1024;
@@ -24,10 +27,12 @@ const GEOMETRY_OUTPUT_SCALARS: i64 = 1024;
 pub(super) fn check(checker: &mut Checker<'_>) {
     checker.judge_entry_point(threads(checker));
     checker.judge_entry_point(geometry_outputs(checker));
+    checker.judge_entry_point(geometry_instances(checker));
+    checker.judge_entry_point(task_payload(checker));
     memory(checker);
     for parameter in &checker.signature().parameters {
         if let Role::Array(StageArray::Vertices | StageArray::Indices | StageArray::Primitives) = parameter.role
-            && let Some(count) = parameter.ty.as_named().and_then(|named| named.args.get(1)?.as_int())
+            && let Some(count) = parameter.length()
         {
             checker.judge_declaration(parameter.declaration, at_most(count, MESH_OUTPUTS, "elements"));
         }
@@ -94,7 +99,8 @@ fn memory(checker: &mut Checker<'_>) {
             _ => {}
         }
     }
-    checker.judge_entry_point(at_most(shared, SHARED_BYTES, "bytes of `groupshared` memory"));
+    let most = if checker.entry_point.stage == Stage::Mesh { MESH_SHARED_BYTES } else { SHARED_BYTES };
+    checker.judge_entry_point(at_most(shared, most, "bytes of `groupshared` memory"));
 }
 
 fn threads(checker: &Checker<'_>) -> Option<Verdict> {
@@ -114,6 +120,23 @@ fn threads(checker: &Checker<'_>) -> Option<Verdict> {
         }
         _ => None,
     }
+}
+
+fn task_payload(checker: &Checker<'_>) -> Option<Verdict> {
+    let payload = match checker.entry_point.stage {
+        Stage::Mesh => checker.signature().parameters.iter().find(|it| it.role == Role::TaskPayload && it.is_used)?.ty,
+        Stage::Amplification => *checker.calls().find(|(call, _)| call.name == "DispatchMesh")?.0.operands.last()?,
+        _ => return None,
+    };
+    at_most(size(checker, payload, Packing::D3dStructured)?, TASK_PAYLOAD_BYTES, "bytes of payload")
+}
+
+fn geometry_instances(checker: &Checker<'_>) -> Option<Verdict> {
+    if checker.entry_point.stage != Stage::Geometry {
+        return None;
+    }
+    let count = attribute_numbers(checker.db, checker.entry_point.def, "instance")?.first()?.as_int()?;
+    at_most(count, GEOMETRY_INSTANCES, "instances")
 }
 
 fn geometry_outputs(checker: &Checker<'_>) -> Option<Verdict> {

@@ -5,6 +5,7 @@ use semantics::Ty;
 use semantics::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
 
 use crate::needs::step::ResourceDeclaration;
+use crate::needs::types;
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Verdict, lacking, miscompiled};
@@ -14,6 +15,14 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
     let resource = ty.without_arrays().as_resource()?;
     if resource.access == ResourceAccess::RasterizerOrdered && checker.entry_point.stage != Stage::Fragment {
         return lacking(obstacle, "is rasterizer-ordered, which is only for the fragment stage there");
+    }
+    // A constant buffer and a combined sampler lose the mark.
+    if declaration.is_coherent
+        && matches!(resource.access, ResourceAccess::Read | ResourceAccess::Append | ResourceAccess::Consume)
+        && !types::is_block(ty.without_arrays())
+        && !resource.is_combined()
+    {
+        return not_coherent(obstacle);
     }
     match resource.kind {
         ResourceKind::Texture => texture(obstacle, declaration.texture()?),
@@ -25,6 +34,10 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
         }
         _ => None,
     }
+}
+
+pub(super) fn not_coherent(obstacle: Obstacle) -> Option<Verdict> {
+    lacking(obstacle, "is marked as coherent, which only an `RW` texture or buffer can be there")
 }
 
 fn texture(obstacle: Obstacle, texture: Texture) -> Option<Verdict> {

@@ -3,8 +3,7 @@
 use capabilities::Stage;
 use itertools::Itertools;
 use semantics::ir::{LocalId, NodeId, NodeKind};
-use semantics::resource::StageArray;
-use semantics::{Direction, Scope, Shape};
+use semantics::{Direction, Scope};
 
 use super::from_model;
 use crate::fixes::source::ancestors;
@@ -166,19 +165,9 @@ fn mesh(checker: &mut Checker<'_>) {
     let is_output = |parameter: &&Parameter| matches!(parameter.role, Role::Array(array) if array.is_mesh_output());
     let outputs = checker.signature().parameters.iter().filter(is_output).collect_vec();
 
-    let corners = match attribute_text(db, def, "outputtopology").unwrap_or_default().as_str() {
-        "line" => Some(2),
-        "triangle" => Some(3),
-        _ => None,
-    };
-    for indices in outputs.iter().filter(|parameter| parameter.role == Role::Array(StageArray::Indices)) {
-        if let (Some(corners), Shape::Vector(count)) = (corners, indices.ty.element().shape().1)
-            && count.as_int().is_some_and(|count| count != corners)
-        {
-            checker.judge_declaration(
-                indices.declaration,
-                demands(format!("must hold `uint{corners}` for this topology")),
-            );
+    for payload in checker.signature().parameters.iter().filter(|it| it.role == Role::TaskPayload && it.is_used) {
+        if payload.ty.element_scalar().is_some() {
+            checker.judge_declaration(payload.declaration, demands("is the payload, which must be a struct there"));
         }
     }
 

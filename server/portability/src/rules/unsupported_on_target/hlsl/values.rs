@@ -28,12 +28,23 @@ pub(super) fn value(checker: &Checker<'_>, ty: Ty, place: Place) -> Option<Verdi
         TypeClass::Pointer => lacking(Obstacle::Type(ty), "uses a pointer, which does not exist there: use a buffer"),
         TypeClass::BFloat16 | TypeClass::Float8 => missing_type(checker, ty),
         TypeClass::DescriptorHandle if place.node.is_some() => from_model(checker, 6, &uses()),
+        TypeClass::CooperativeMatrix if spans_groups(ty) => lacking(
+            Obstacle::Type(ty),
+            "uses a cooperative matrix whose scope is wider than a group, which does not exist there",
+        ),
         TypeClass::RayQuery => from_model(checker, 5, &uses()),
         TypeClass::HitObject if !requests("hlsl_nvapi") && !requests("sm_6_9") => {
             lacking(Obstacle::Type(ty), "uses `HitObject`, which needs `hlsl_nvapi` or `sm_6_9` to be requested")
         }
         _ => None,
     }
+}
+
+fn spans_groups(matrix: Ty) -> bool {
+    /// `Workgroup`, `Subgroup` and `Invocation` of `MemoryScope`.
+    const WITHIN_GROUP: std::ops::RangeInclusive<i64> = 2..=4;
+    let scope = matrix.as_named().and_then(|named| named.args.get(1)?.as_int());
+    scope.is_some_and(|scope| !WITHIN_GROUP.contains(&scope))
 }
 
 /// A global that is itself a pointer stays out of the buffer of globals, and so is written only if it is used. A use

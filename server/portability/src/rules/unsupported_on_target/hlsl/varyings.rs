@@ -11,7 +11,7 @@ use crate::needs::interface::{Role, Signature, StageVariable, is_ray_tracing};
 use crate::needs::step::{Passing, Varying};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
-use crate::rules::unsupported_on_target::varyings::{is_interpolated, is_matrix, scalar_of};
+use crate::rules::unsupported_on_target::varyings::{is_beside_primitive, is_interpolated, is_matrix, scalar_of};
 use crate::rules::unsupported_on_target::{Verdict, has_group, lacking};
 
 const RENDER_TARGETS: u32 = 8;
@@ -62,6 +62,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         return;
     }
     for signature in checker.signatures() {
+        let claims = claims(signature);
         for (index, variable) in signature.variables.iter().enumerate() {
             if signature.parameter_of(variable).role == Role::Array(StageArray::Indices) {
                 continue;
@@ -70,7 +71,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                 .or_else(|| value(checker, variable))
                 .or_else(|| position_beside_conservative_depth(signature, variable));
             checker.judge_declaration(variable.declaration, verdict);
-            overlap(checker, signature, index);
+            overlap(checker, signature, &claims, index);
         }
     }
 }
@@ -104,6 +105,7 @@ fn semantic(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> 
     match variable.system_value() {
         None if is_fragment_output => has("a fragment shader writes only system values there, such as `SV_Target`"),
         None if has_group(stage) && !variable.is_output => has("this stage has only system values as its inputs"),
+        None if is_beside_primitive(checker, variable) => has("only a system value can be given beside the primitive"),
         None => None,
         Some("target") if !is_fragment_output => has("that is only for the outputs of a fragment shader"),
         Some("target") if semantic.index >= RENDER_TARGETS => has("the last render target is `SV_Target7`"),
@@ -161,6 +163,14 @@ fn value(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
         )
     } else if variable.system_value() == Some("position") && has_under_four_components(variable) {
         lacking(Obstacle::Signature, "is the position, which must have four components there")
+    } else if variable.system_value() == Some("position")
+        && variable.is_output
+        && variable.interpolation == Some(Interpolation::Flat)
+    {
+        lacking(
+            Obstacle::NeedlessInterpolation(declaration),
+            "is the position, which cannot be `nointerpolation` there",
+        )
     } else if variable.system_value() == Some("target") && is_matrix(variable) {
         lacking(Obstacle::CompositeVarying(declaration), "is a matrix, which no render target holds")
     } else if scalar.is_integer() && is_smooth && is_interpolated(checker.entry_point.stage, variable) {
@@ -179,19 +189,19 @@ fn has_under_four_components(variable: &StageVariable) -> bool {
 }
 
 /// No two variables of one signature may share a name and an index.
-fn overlap(checker: &mut Checker<'_>, signature: &Signature, index: usize) {
+fn overlap(checker: &mut Checker<'_>, signature: &Signature, claims: &[Option<Claim>], index: usize) {
     let variable = &signature.variables[index];
     // Each patch, stream and kind of mesh output has a signature of its own.
     let home = |variable: &StageVariable| match signature.parameter_of(variable).role {
         Role::Array(_) => (variable.is_output, Some(variable.parameter)),
         _ => (variable.is_output, None),
     };
-    let Some((semantic, indices)) = claim(variable) else { return };
+    let (Some((semantic, indices)), before) = (&claims[index], &signature.variables[..index]) else { return };
     if has_group(checker.entry_point.stage) && !variable.is_output {
         return;
     }
-    for earlier in signature.variables[..index].iter().filter(|earlier| home(earlier) == home(variable)) {
-        let Some((other, taken)) = claim(earlier) else { continue };
+    for (earlier, claim) in before.iter().zip(claims).filter(|(earlier, _)| home(earlier) == home(variable)) {
+        let Some((other, taken)) = claim else { continue };
         if other.eq_ignore_ascii_case(semantic) && taken.start < indices.end && indices.start < taken.end {
             let shared = format!("{semantic}{}", taken.start.max(indices.start));
             let verdict =
@@ -204,10 +214,31 @@ fn overlap(checker: &mut Checker<'_>, signature: &Signature, index: usize) {
     }
 }
 
-/// The name of a variable's own semantic, and the indices that it takes at least: one for each register.
-fn claim(variable: &StageVariable) -> Option<(&'static str, std::ops::Range<i64>)> {
+/// The name of a variable's semantic, and the indices that it takes at least: one for each register.
+type Claim = (&'static str, std::ops::Range<i64>);
+
+/// The fields that inherit one semantic are numbered in a run.
+fn claims(signature: &Signature) -> Vec<Option<Claim>> {
+    let mut claims = Vec::with_capacity(signature.variables.len());
+    let shares_semantic = |earlier: &StageVariable, later: &StageVariable| {
+        earlier.is_inherited
+            && later.is_inherited
+            && (earlier.semantic, earlier.is_output) == (later.semantic, later.is_output)
+    };
+    for run in signature.variables.chunk_by(shares_semantic) {
+        let mut next = run[0].semantic.map(|semantic| i64::from(semantic.index));
+        for variable in run {
+            let claim = next.and_then(|first| claim(variable, first));
+            next = claim.as_ref().map(|(_, indices)| indices.end);
+            claims.push(claim);
+        }
+    }
+    claims
+}
+
+fn claim(variable: &StageVariable, first: i64) -> Option<Claim> {
     let semantic = variable.semantic?;
-    if variable.is_inherited {
+    if variable.is_inherited && variable.is_in_array {
         return None;
     }
     let element = variable.ty.without_arrays();
@@ -220,6 +251,5 @@ fn claim(variable: &StageVariable) -> Option<(&'static str, std::ops::Range<i64>
     if let Some((_, length)) = variable.ty.as_array() {
         registers = registers.saturating_mul(length.as_int()?);
     }
-    let first = i64::from(semantic.index);
     Some((semantic.name.as_str(), first..first.saturating_add(registers)))
 }

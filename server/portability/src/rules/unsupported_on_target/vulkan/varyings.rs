@@ -24,6 +24,11 @@ pub(super) fn check(checker: &mut Checker<'_>) {
                     variable.semantic.map(|it| it.text).unwrap_or_default()
                 ),
             ),
+            Some("instanceid" | "rendertargetarrayindex" | "viewportarrayindex")
+                if checker.entry_point.stage == Stage::Geometry && variable.is_used && !variable.is_output =>
+            {
+                lacking(Obstacle::Signature, "has a system value that a geometry shader cannot read there")
+            }
             _ if variable.is_used && variable.has_location() => located(checker, variable, &variables[..index]),
             _ => None,
         };

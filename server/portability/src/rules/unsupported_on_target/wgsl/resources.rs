@@ -2,11 +2,10 @@
 
 use capabilities::Stage;
 use semantics::Ty;
-use semantics::binding::Storage;
 use semantics::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
 
 use crate::needs::step::{Place, ResourceDeclaration};
-use crate::needs::types::{self, Pointees};
+use crate::needs::types;
 use crate::needs::wgsl::{StorageFormat, Support};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
@@ -43,28 +42,13 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration, 
     {
         return lacking(Obstacle::Resource(ty), "holds an `Atomic`, so it must be a writable buffer there");
     }
-    if resource.is_combined() && is_nested(checker, ty, place) {
+    if resource.is_combined() && checker.is_nested(ty, place) {
         return miscompiled(
             Obstacle::Resource(ty),
             "has a combined sampler that gets no binding there: only a global does",
         );
     }
     texture(ty, declaration.texture()?)
-}
-
-/// Whether a resource is a parameter of the entry point, or a part of a larger shader parameter.
-fn is_nested(checker: &Checker<'_>, ty: Ty, place: Place) -> bool {
-    let (scope, def) = (checker.reach.scope(), place.site.def);
-    if place.node.is_none() {
-        return def == checker.entry_point.def || matches!(scope.storage(def), Storage::BlockMember(_));
-    }
-    // A field may also belong to a local struct, which holds a copy of a global.
-    let globals = checker.reach.variables().filter(|(def, _)| scope.storage(*def) == Storage::Uniform);
-    let parameters = checker.signature().parameters.iter().map(|parameter| parameter.ty);
-    globals.map(|(_, ty)| ty).chain(parameters).any(|whole| {
-        let contents = if types::is_block(whole) { whole.element() } else { whole };
-        whole != ty && types::parts(scope, contents, Pointees::Excluded).contains(&ty)
-    })
 }
 
 fn texture(ty: Ty, texture: Texture) -> Option<Verdict> {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use layout::{Kind, Origin, program_layout};
 use rustc_hash::FxHashSet;
 use semantics::binding::Interpolation;
-use semantics::{Shape, Ty};
+use semantics::{Known, Shape, Ty};
 use syntax::ast::Scalar;
 
 use super::structs::interpolate_keyword;
@@ -89,7 +89,8 @@ fn is_position_by_default(checker: &Checker<'_>, variable: &StageVariable) -> bo
 }
 
 fn position(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
-    if variable.ty.shape() == (Ty::scalar(Scalar::Float), Shape::Vector(Ty::int(4))) {
+    // A tuple is taken apart like a struct.
+    if variable.ty.shape() == (Ty::scalar(Scalar::Float), Shape::Vector(Ty::int(4))) || variable.ty.is(Known::Tuple) {
         return None;
     }
     let predicate =

@@ -1,0 +1,203 @@
+//! What a global or a static variable brings in, by its storage, its type and its first value.
+
+use capabilities::vulkan::StorageClass;
+use semantics::binding::Storage;
+use semantics::ir::{Node, NodeId, NodeKind};
+use semantics::{Db, Def, DefKey, Scope, Ty};
+use syntax::ast::{ItemKind, Modifiers};
+
+use super::constants::stays_a_call;
+use super::{Builder, is_inlined};
+use crate::needs::liveness::root;
+use crate::needs::step::{Effect, Operation, Passing, Place, ResourceDeclaration, Step, Varying};
+use crate::needs::types;
+use crate::wording::is_operator;
+
+impl Builder<'_> {
+    pub(super) fn variable(&mut self) {
+        let (scope, db, def) = (self.scope, self.scope.db, self.def);
+        let ty = scope.type_of(scope.identity(def));
+        let declaration = || ResourceDeclaration::new(scope.bindings(def), ty);
+        let (storage, mut effects) = (scope.storage(def), Vec::new());
+        if !def.is_builtin() {
+            let modifiers = scope.item(def).decorations.modifiers;
+            effects.extend(resource_variable(modifiers, ty).map(Effect::Operation));
+            effects.extend(coherence(scope, def, storage, ty).map(Effect::Operation));
+        }
+        match storage {
+            Storage::Input | Storage::Output => {
+                let (system_value, is_output) = (scope.bindings(def).system_value(), storage == Storage::Output);
+                effects.push(Effect::Varying(Varying {
+                    system_value,
+                    is_output,
+                    is_used: true,
+                    passing: Passing::Global,
+                }));
+                if !def.is_builtin() {
+                    effects.extend(types::stored(scope, ty, StorageClass::InputOutput));
+                }
+            }
+            _ if def.is_builtin() => {}
+            Storage::GroupShared => effects.push(Effect::Operation(Operation::GroupShared)),
+            Storage::BlockMember(block) => {
+                let is_pushed = scope.storage(block) == Storage::PushConstant;
+                let storage = if is_pushed { StorageClass::PushConstant } else { StorageClass::Uniform };
+                for member in block.children(db).filter(|member| member.kind(db) == ItemKind::Variable) {
+                    let ty = scope.type_of(scope.identity(member));
+                    effects.extend(types::stored(scope, ty, storage));
+                    effects.extend(types::stage_structs(scope, ty).iter().copied().map(Effect::StageStruct));
+                    if scope.bindings(member).semantic().is_some() {
+                        effects.push(Effect::Operation(Operation::BlockSemantics));
+                    }
+                }
+                if block.children(db).any(|member| scope.bindings(member).pack_offset().is_some()) {
+                    let place = Place { site: block.name_site(db), node: None };
+                    self.push_at(place, Step::Has(Effect::Operation(Operation::PackOffsets)));
+                }
+                let has_offsets = |member: Def| {
+                    scope.bindings(member).offset().is_some()
+                        || types::holds_offsets(scope, scope.type_of(scope.identity(member)))
+                };
+                if block.children(db).any(has_offsets) {
+                    self.vulkan_offsets(block);
+                }
+                if scope.item(block).decorations.attribute("tbuffer").is_some() {
+                    effects.push(Effect::Operation(Operation::TextureBlock));
+                }
+                self.mixed_block(block);
+                let is_push_constant = is_pushed && !ty.is_resource();
+                effects.push(Effect::Resource(ResourceDeclaration { is_push_constant, ..declaration() }));
+            }
+            Storage::PushConstant => {
+                effects.push(Effect::Resource(ResourceDeclaration { is_push_constant: true, ..declaration() }));
+            }
+            Storage::Uniform | Storage::ShaderRecord => {
+                effects.push(Effect::Resource(declaration()));
+                if !ty.is_resource() {
+                    effects.push(Effect::Operation(Operation::GlobalUniforms));
+                    self.mixed_block(def);
+                }
+            }
+            Storage::SpecializationConstant if scope.item(def).value.is_none() => {
+                effects.push(Effect::Operation(Operation::ConstantWithoutDefault));
+            }
+            Storage::Private if ty.as_array().is_some() && self.is_computed_array(ty) => {
+                effects.push(Effect::Operation(Operation::ComputedArray));
+            }
+            Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
+        }
+        for effect in effects {
+            if let Effect::Resource(resource) = effect
+                && let Some((contents, _)) = types::contents(resource)
+                && types::holds_offsets(scope, contents)
+            {
+                self.vulkan_offsets(def);
+            }
+            self.declares(Step::Has(effect));
+        }
+    }
+
+    /// For a `static` array: whether it may change, and the compiler cannot write its first value as one flat list.
+    fn is_computed_array(&self, ty: Ty) -> bool {
+        let (scope, ir) = (self.scope, self.def.header_ir(self.scope.db));
+        let (Some(value), Some((element, _))) = (ir.root, ty.as_array()) else { return false };
+        let is_constant = |def: Def| scope.item(def).decorations.modifiers.intersects(Modifiers::CONSTANT);
+        if is_constant(self.def) || types::holds_resource(scope, ty) {
+            return false;
+        }
+        let is_struct = !element.is_builtin() && scope.kind_of(element) == Some(ItemKind::Struct);
+        let is_nested = ir[value].kind == NodeKind::Aggregate && (is_struct || element.as_array().is_some());
+        let is_computed = |part: NodeId| match ir[part].kind {
+            NodeKind::Call(callee) => {
+                let item = scope.item(callee.target.def);
+                let may_fold = is_operator(&item.name.name)
+                    || is_inlined(item) && (!callee.target.def.is_builtin() || ir.operands(part).is_empty());
+                item.kind == ItemKind::Function && !may_fold
+            }
+            NodeKind::Variable(it) => scope.kind(it.def) == ItemKind::Variable && !is_constant(it.def),
+            // The compiler folds only scalars.
+            NodeKind::Operator(_) => ir[part].ty.as_scalar().is_none(),
+            _ => false,
+        };
+        is_nested || ir.descendants(value).any(is_computed)
+    }
+
+    fn vulkan_offsets(&mut self, buffer: Def) {
+        let place = Place { site: buffer.name_site(self.scope.db), node: None };
+        self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
+    }
+
+    /// For an element. The compiler writes a constant array whole if its index is no constant.
+    pub(super) fn computed_table(&mut self, element: NodeId, [array, index]: [NodeId; 2]) {
+        let (db, whole) = (self.scope.db, root(self.ir, array));
+        let NodeKind::Variable(table) = self.ir[whole].kind else { return };
+        let is_of_numbers = |ty: Ty| ty.as_array().is_some() && ty.without_arrays().element_scalar().is_some();
+        if !self.def.is_builtin()
+            && self.liveness.is_constant(whole)
+            && is_of_numbers(self.ir[whole].ty)
+            && self.varies_at_run_time(index)
+            && *is_computed_table(db, DefKey::new(db, table.def))
+        {
+            self.effect(element, Effect::Operation(Operation::ComputedTable));
+        }
+    }
+}
+
+/// For a global, a static member or a local. The compiler splits a struct, and drops the parts that are not used.
+pub(super) fn resource_variable(modifiers: Modifiers, ty: Ty) -> Option<Operation> {
+    let operation = if modifiers.contains(Modifiers::GROUPSHARED) {
+        Operation::SharedResource
+    } else if modifiers.contains(Modifiers::STATIC) && !modifiers.intersects(Modifiers::CONSTANT) {
+        Operation::StaticResource
+    } else {
+        return None;
+    };
+    (ty.is_resource() && !types::is_block(ty)).then_some(operation)
+}
+
+/// A resource's own mark is in its [`ResourceDeclaration`].
+fn coherence(scope: Scope<'_>, variable: Def, storage: Storage, ty: Ty) -> Option<Operation> {
+    if let Some((contents, _)) = types::contents(ResourceDeclaration::of_type(ty)) {
+        return types::holds_coherent_data(scope, contents).then_some(Operation::CoherentField);
+    }
+    if !scope.bindings(variable).is_coherent() || types::holds_resource(scope, ty) {
+        return None;
+    }
+    match storage {
+        Storage::Private if variable.has(scope.db, Modifiers::CONSTANT) => None,
+        Storage::Private | Storage::GroupShared => Some(Operation::CoherentVariable),
+        Storage::BlockMember(block) if scope.item(block).decorations.attribute("cbuffer").is_none() => None,
+        Storage::Uniform if scope.implicit_buffer(variable).is_some() => None,
+        Storage::Uniform | Storage::BlockMember(_) => Some(Operation::CoherentField),
+        _ => None,
+    }
+}
+
+semantics::query!(fn is_computed_table(DefKey) -> bool = examine_table);
+
+fn examine_table(db: &dyn Db, table: DefKey) -> bool {
+    let (scope, nodes) = (Scope::of(db, table.def(db)), &table.def(db).header_ir(db).nodes);
+    // The compiler moves what reads a shader parameter into the functions that use it, and may drop an arm of `?:`.
+    let may_be_gone = |node: &Node| match node.kind {
+        NodeKind::Variable(variable) => !variable.def.has(db, Modifiers::STATIC),
+        kind => kind == NodeKind::Select,
+    };
+    nodes.iter().any(|node| is_beyond_glsl_constants(scope, node)) && !nodes.iter().any(may_be_gone)
+}
+
+/// A constant of GLSL can call only GLSL's own functions, and can read no variable.
+fn is_beyond_glsl_constants(scope: Scope<'_>, node: &Node) -> bool {
+    /// The compiler writes a function of its own for each of these.
+    const WRAPPED: [&str; 8] =
+        ["countbits", "exp10", "f16tof32", "firstbithigh", "mad", "rcp", "reversebits", "saturate"];
+    match node.kind {
+        NodeKind::Call(callee) if callee.target.def.is_builtin() => {
+            WRAPPED.contains(&scope.name(callee.target.def).as_str())
+        }
+        NodeKind::Call(callee) => stays_a_call(scope, callee) && !is_inlined(scope.item(callee.target.def)),
+        NodeKind::Variable(it) => {
+            scope.kind(it.def) == ItemKind::Variable && !it.def.has(scope.db, Modifiers::CONSTANT | Modifiers::LET)
+        }
+        _ => false,
+    }
+}
