@@ -100,6 +100,8 @@ pub(crate) struct Measurer<'a> {
     /// None while the type is being measured.
     layouts: FxHashMap<(Ty, Rules), Option<Arc<TypeLayout>>>,
     depth: usize,
+    /// The types of the varyings around the current one.
+    open_varyings: Vec<Ty>,
     varyings_measured: usize,
     pub(crate) shared_varyings: SharedVaryings,
     /// Of the varying that is being measured.
@@ -118,6 +120,7 @@ impl<'a> Measurer<'a> {
             target,
             layouts,
             depth: 0,
+            open_varyings: Vec::new(),
             varyings_measured: 0,
             shared_varyings,
             validity: Validity::AllTargets,

@@ -114,11 +114,14 @@ impl Measurer<'_> {
     /// These layouts are not shared, since each holds its semantics.
     fn varying(&mut self, ty: Ty, flow: &mut Flow) -> TypeLayout {
         self.varyings_measured += 1;
-        if self.depth >= MAX_DEPTH || self.varyings_measured >= MAX_TYPES {
+        // One missing brace can make a struct hold itself.
+        if self.depth >= MAX_DEPTH || self.varyings_measured >= MAX_TYPES || self.open_varyings.contains(&ty) {
             return unknown_varying(ty, Dependency::TooLarge);
         }
         self.depth += 1;
+        self.open_varyings.push(ty);
         let layout = TypeLayout { ty, ..self.varying_by_type(ty, flow) };
+        self.open_varyings.pop();
         self.depth -= 1;
         layout
     }

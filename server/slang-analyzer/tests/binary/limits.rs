@@ -113,6 +113,14 @@ fn more_varyings_than_any_device_has_get_no_semantics() {
 }
 
 #[test]
+fn an_input_that_holds_itself_is_laid_out_once() {
+    let text = "struct In { float shade; In left; In right; };\n[shader(\"fragment\")] float4 run(In input) : SV_Target { return 0; }";
+    let output =
+        Folder::new(text).command("layout --isolated --format json main.slang -target spirv").output().unwrap();
+    assert_eq!(String::from_utf8(output.stdout).unwrap().matches(".shade\"").count(), 1);
+}
+
+#[test]
 fn a_path_of_associated_types() {
     let walk = |steps: usize| {
         format!(
