@@ -119,8 +119,9 @@ declare_codes! {
         static const int samples;
     ");
 
-    /// A global `static const` is worked out at compile time, so it cannot read a shader parameter or call a function.
-    /// Compute it in a function.
+    /// A global `static const` is worked out at compile time, so it cannot read a shader parameter or call a function,
+    /// apart from pure built-ins such as `sqrt`. Compute it in a function. The compiler does not check an array with no
+    /// length, or a `var`.
     CONSTANT_NOT_KNOWN = Compiler(31226), Error, Example::new(r"
         uniform int level;
         static const int doubled = level * 2;

@@ -195,7 +195,7 @@ fn unbound_counter(checker: &Checker<'_>, ty: Ty, place: Place) -> Option<Verdic
     }
     miscompiled(
         Obstacle::Resource(ty),
-        "has a buffer with a counter that gets no binding there: only a single global does",
+        "has an append or consume buffer that gets no binding there: declare it as a global of its own",
     )
 }
 

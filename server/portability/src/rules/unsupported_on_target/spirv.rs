@@ -33,8 +33,10 @@ pub(super) fn check(checker: &mut Checker<'_>) {
 fn group_sizes(checker: &mut Checker<'_>) {
     let (db, reach, entry_point) = (checker.db, checker.reach, checker.entry_point);
     if !has_group(entry_point.stage) && numthreads(db, entry_point.def).is_some() {
-        checker
-            .judge_entry_point(miscompiled(Obstacle::Construct, "has `[numthreads]`, which this stage cannot there"));
+        checker.judge_entry_point(miscompiled(
+            Obstacle::Construct,
+            "has `[numthreads]`, which is invalid in this stage there: remove it",
+        ));
     }
     for visit in (1..reach.visits.len()).filter(|&visit| reach.visits[visit].is_certain) {
         let function = reach.function(visit).def;

@@ -76,7 +76,8 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
         ),
         Operation::WholeArrayAccess => miscompiled(
             Construct,
-            "moves a whole array at a constant address of a byte buffer, which becomes invalid code there: move its elements",
+            "loads or stores a whole array at a constant address of a byte buffer, which becomes invalid code there: \
+             take its elements one by one",
         ),
         Operation::VectorRangeTest => miscompiled(
             Construct,
