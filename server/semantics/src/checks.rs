@@ -21,6 +21,7 @@ mod expressions;
 mod flow;
 mod functions;
 mod generics;
+mod host_types;
 mod imports;
 mod inheritance;
 mod initialisation;
@@ -174,6 +175,7 @@ fn check_body(db: &dyn Db, def: Def) -> Vec<Diagnostic> {
         constexpr::check(&mut checker, &cfg);
         constructors::check(&mut checker, &cfg);
         differentiation::check(&mut checker, &cfg);
+        host_types::check(&mut checker, &cfg);
     }
     found.diagnostics
 }

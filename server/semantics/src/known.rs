@@ -29,7 +29,7 @@ known! {
     IDifferentiableFunc "IDifferentiableFunc", IBufferDataLayout "IBufferDataLayout",
     IForwardDifferentiable "IForwardDifferentiable", IBackwardDifferentiable "IBackwardDifferentiable",
     Std140Layout "Std140DataLayout", Std430Layout "Std430DataLayout", ScalarLayout "ScalarDataLayout",
-    Conditional "Conditional", TensorView "TensorView",
+    Conditional "Conditional", TensorView "TensorView", DiffTensorView "DiffTensorView", TorchTensor "TorchTensor",
 }
 
 fn find_type(name: &str) -> Option<Def> {

@@ -355,6 +355,21 @@ declare_codes! {
         float4 shade() : SV_Target { return inputs.albedo.SubpassLoad(); }
     "#).flags("-target metal");
 
+    /// The function that `MapElement` applies cannot capture a buffer or a texture, nor have one as a field. It can
+    /// name a global one.
+    RESOURCE_IN_MAPPED_FUNCTION = Compiler(51701), Error, Example::new(r#"
+        using namespace linalg;
+        typealias Tile = CoopMat<float, MemoryScope.Subgroup, 16, 16, CoopMatMatrixUse.MatrixAccumulator>;
+        RWStructuredBuffer<float> results;
+
+        [shader("compute")] [numthreads(32, 1, 1)]
+        void run(uniform StructuredBuffer<float> biases)
+        {
+            let tile = Tile(1.0).MapElement((uint row, uint column, float value) => value + biases[row]);
+            tile.Store<CoopMatMatrixLayout.RowMajor>(results, 0, 16);
+        }
+    "#).flags("-target spirv");
+
     /// SPIR-V partitions by `integer`, `fractional_even` or `fractional_odd`. It has no `pow2`.
     UNKNOWN_PARTITIONING = Compiler(57003), Error, Example::new(r#"
         struct Corner { float4 position : SV_Position; }

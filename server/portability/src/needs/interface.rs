@@ -38,6 +38,11 @@ pub(crate) fn attribute_numbers(db: &dyn Db, function: Def, attribute: &str) -> 
     Some(arguments.iter().map(|&argument| fold(item.code[argument].span).unwrap_or(Ty::error())).collect())
 }
 
+/// The first argument of a function's attribute, if it is an integer.
+pub(crate) fn attribute_number(db: &dyn Db, function: Def, attribute: &str) -> Option<i64> {
+    attribute_numbers(db, function, attribute)?.first()?.as_int()
+}
+
 pub(crate) fn numthreads(db: &dyn Db, entry_point: Def) -> Option<&Attribute> {
     let decorations = &entry_point.item(db).decorations;
     decorations.attribute("numthreads").or_else(|| decorations.attribute("NumThreads"))

@@ -231,7 +231,8 @@ impl<'db> Reach<'db> {
 
     /// A call by which a function comes back to itself, and that function.
     pub(crate) fn recursion(&self) -> Option<(Trace, Def)> {
-        let edge = closing_call(&self.edges, self.visits.len())?;
+        let roots = self.visits.iter().take_while(|visit| visit.caller.is_none()).count();
+        let edge = closing_call(&self.edges, self.visits.len(), 0..roots)?;
         Some((self.trace_to(edge.caller, edge.place), self.function(edge.callee).def))
     }
 

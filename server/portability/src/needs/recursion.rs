@@ -17,16 +17,21 @@ enum State {
     Done,
 }
 
-/// A call that closes a cycle. `edges` are in the order of their callers, of which the first is the root.
-pub(super) fn closing_call(edges: &[Edge], visits: usize) -> Option<Edge> {
+/// A call that closes a cycle, from one of the `roots`. `edges` are in the order of their callers.
+pub(super) fn closing_call(edges: &[Edge], visits: usize, mut roots: impl Iterator<Item = usize>) -> Option<Edge> {
     if edges.iter().all(|edge| edge.caller < edge.callee) {
         return None;
     }
+    let mut states = vec![State::New; visits];
+    roots.find_map(|root| search(edges, &mut states, root))
+}
+
+fn search(edges: &[Edge], states: &mut [State], root: usize) -> Option<Edge> {
     let calls = |visit| {
         let first = edges.partition_point(|edge| edge.caller < visit);
         (visit, edges[first..].iter().take_while(move |edge| edge.caller == visit))
     };
-    let (mut states, mut path) = (vec![State::New; visits], vec![calls(0)]);
+    let mut path = vec![calls(root)];
     while let Some((visit, rest)) = path.last_mut() {
         states[*visit] = State::OnPath;
         match rest.next() {

@@ -265,6 +265,8 @@ pub(crate) enum Check {
     SubpassArgument,
     /// A GLSL `buffer` block with an array of no length after other members.
     MixedBlock,
+    /// [the types that it holds]: a lambda or a struct is given to `MapElement`.
+    MappedFunction,
 }
 
 /// The declaration of a shader parameter, or of a field that may be part of one.
@@ -390,8 +392,8 @@ pub(crate) enum Operation {
     RunTimeBufferIndex,
     PreciseVariable,
     BoolSwitch,
-    /// A `switch` on 64 bits.
-    WideSwitch,
+    /// A `switch` on 8, 16 or 64 bits.
+    SizedSwitch,
     /// A large value goes unchanged from a byte buffer to a function that is not inlined.
     LargeLoadedArgument,
     /// An array of scalars is copied whole out of a constant buffer.
@@ -476,10 +478,20 @@ pub(crate) enum Operation {
     WholeArrayAccess,
     /// `new`.
     NewObject,
+    /// A function that is not inlined takes an object of a `class`, or is its method.
+    ClassParameter,
     /// A multisampled texture is written.
     SampleStore,
     /// A constant array is indexed at run time, and its elements rest on more than GLSL's own functions.
     ComputedTable,
+    /// A constant array is indexed at run time, and is more than one list of plain numbers or vectors.
+    UnfoldedTable,
+    /// A `static const` is computed by an operator between a vector and a scalar.
+    MixedConstant,
+    /// A `static const` vector is converted to other elements, or is the result of that.
+    ConvertedConstant,
+    /// A texel is read through a `[format]` that is not its own, from an array or as anything but `float`.
+    ConvertedTexel,
 }
 
 impl Effect {

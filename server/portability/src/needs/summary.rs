@@ -18,6 +18,7 @@ mod inlining;
 mod memory;
 mod pointers;
 mod specialised;
+mod static_constants;
 mod unrolling;
 mod variables;
 mod vectors;

@@ -124,7 +124,7 @@ pub(super) fn is_derived_constant(scope: Scope<'_>, value: Ty, ty: Ty) -> bool {
 }
 
 /// A scalar, vector or matrix that every target and device has.
-pub(super) fn is_ordinary_number(ty: Ty) -> bool {
+pub(crate) fn is_ordinary_number(ty: Ty) -> bool {
     ty.element_scalar().is_some_and(|scalar| !is_unusual(scalar)) && !has_odd_shape(ty)
 }
 

@@ -115,11 +115,8 @@ pub const GROUPS: &[Group] = &[
         ],
     },
     Group {
-        reason: "The check is not written",
-        rows: &[
-            row("42001 55101 55102 56001", "The types of a PyTorch binding"),
-            row("51701", "A resource that the function of `MapElement` captures"),
-        ],
+        reason: "Only `-target torch` raises it, which is none of the seven targets",
+        rows: &[row("55101 55102 56001", "The types of a PyTorch binding")],
     },
     Group {
         reason: "It is a warning, and the shader compiles",

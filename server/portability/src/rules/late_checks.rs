@@ -95,11 +95,26 @@ fn checked(checker: &Checker<'_>, reached: Reached, check: Check, operands: &[Ty
             codes::MIXED_STORAGE_BLOCK,
             "in a `buffer` block, an array with no length must be the only member".to_owned(),
         ),
+        (Check::MappedFunction, held) if checker.target == Target::Spirv => mapped_function(scope, held)?,
         (Check::SubpassGlobal, _) if checker.reach.function(reached.visit).def == checker.entry_point.def => {
             return None;
         }
         (Check::SubpassGlobal | Check::SubpassArgument, _) if checker.target == Target::Metal => stray_subpass_input(),
         _ => return None,
+    })
+}
+
+fn mapped_function(scope: Scope<'_>, held: &[Ty]) -> Option<Fault> {
+    if held.iter().any(|&ty| types::holds_resource(scope, ty)) {
+        let reason = "the function of `MapElement` cannot hold a resource: name a global one in it";
+        return Some((codes::RESOURCE_IN_MAPPED_FUNCTION, reason.to_owned()));
+    }
+    let mut parts = held.iter().flat_map(|&ty| types::parts(scope, ty, Pointees::Excluded));
+    let is_data = |part: Ty| part.element_scalar().is_some() || part.is(Known::Ptr) || part.is(Known::DescriptorHandle);
+    parts.any(is_data).then(|| {
+        let reason =
+            "slangc writes invalid code if the function of `MapElement` holds a value: use a `static` variable";
+        (codes::UNSUPPORTED_ON_TARGET, reason.to_owned())
     })
 }
 

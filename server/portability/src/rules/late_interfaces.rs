@@ -107,7 +107,7 @@ fn check_tessellation(checker: &mut Checker<'_>) {
 fn check_patch_parameters(checker: &mut Checker<'_>, function: Def) {
     let stage = checker.entry_point.stage;
     let input_patch = Role::Array(StageArray::InputPatch);
-    let has_input_patch = checker.reach.signature(stage).parameters.iter().any(|it| it.role == input_patch);
+    let has_input_patch = checker.reach.signature(stage).input_patch().is_some();
     for parameter in &signature(checker.db, function, stage).parameters {
         let reason = match parameter.role {
             Role::Result | Role::Array(StageArray::OutputPatch) => continue,

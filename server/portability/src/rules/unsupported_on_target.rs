@@ -119,7 +119,8 @@ pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
         Target::Glsl => glsl::check(checker),
         Target::Spirv => spirv::check(checker),
         Target::Wgsl => wgsl::check(checker),
-        Target::Cuda | Target::Cpp => kernels::check(checker),
+        Target::Cuda => cuda::check(checker),
+        Target::Cpp => kernels::check(checker),
         Target::Metal => {}
     }
 }

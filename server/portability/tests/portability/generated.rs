@@ -23,6 +23,7 @@ pub(crate) const PAGES: &[&str] = &[
     include_str!("markdown/generated/hlsl.md"),
     include_str!("markdown/generated/vulkan.md"),
     include_str!("markdown/generated/cuda.md"),
+    include_str!("markdown/generated/tessellation.md"),
     include_str!("markdown/generated/choices.md"),
     include_str!("markdown/generated/unrolling.md"),
     include_str!("markdown/generated/specialisation_constants.md"),
@@ -43,7 +44,9 @@ enum Expected {
 
 fn trials(example: &Example) -> Vec<Trial> {
     let (db, module, build) = (example.fixture.db.upcast(), example.fixture.module(), build(example.flags));
-    let stage = portability::entry_points(db, module, &build)[0].stage;
+    let portability::EntryPoint { def, stage } = portability::entry_points(db, module, &build)[0];
+    // Only `run` is compiled, so an example without it would pass for refused.
+    assert_eq!(def.name(db), "run", "{}", example.title);
     let mut errors = portability::check_module(db, module, &build, Role::Root);
     errors.retain(|finding| finding.severity == Severity::Error);
     let number = |finding: &Finding| line(db, finding.location.unwrap());
@@ -94,7 +97,9 @@ fn declared_capabilities(module: &[u8]) -> impl Iterator<Item = SpirvCapability>
 fn disagreement(expected: &Expected, outcome: Result<Vec<u8>, String>) -> Option<String> {
     match (expected, outcome) {
         (Expected::Refusal { line, .. }, Ok(_)) => Some(format!("line {line} is valid")),
-        (Expected::Refusal { diagnostic: Some(diagnostic), .. }, Err(said)) if !said.contains(diagnostic) => Some(said),
+        (Expected::Refusal { diagnostic: Some(diagnostic), .. }, Err(said)) => {
+            (!said.replace("\tfatal error", "\terror").contains(diagnostic)).then_some(said)
+        }
         (Expected::Acceptance { .. }, Err(said)) => Some(format!("the rest is invalid: {said}")),
         (Expected::Acceptance { emits: Some(expected) }, Ok(module)) => {
             let actual = emitted(declared_capabilities(&module));

@@ -106,11 +106,14 @@ fn check_stage(checker: &mut Checker<'_>, stage: Stage, signature: &Signature) {
         Stage::Hull => {
             let Some(&written) = checker.attribute("patchconstantfunc").and_then(|it| it.args.first()) else { return };
             let Some(name) = checker.string(written).filter(|name| !name.contains(['.', ':', '<'])) else { return };
-            if !scope.module.is_incomplete
-                && scope.lookup(name).iter().all(|it| scope.kind(it.def) != ItemKind::Function)
-            {
-                checker.error(codes::UNKNOWN_PATCH_FUNCTION, written, format!("there is no function `{name}`"));
-            }
+            let found = scope.lookup(name);
+            let functions = found.iter().filter(|it| scope.kind(it.def) == ItemKind::Function).count();
+            let message = match functions {
+                0 if !scope.module.is_incomplete => format!("there is no function `{name}`"),
+                0 | 1 => return,
+                _ => format!("several functions are named `{name}`, and this one needs a name of its own"),
+            };
+            checker.error(codes::UNKNOWN_PATCH_FUNCTION, written, message);
         }
         _ => {}
     }

@@ -35,7 +35,7 @@ declare_codes! {
         float shade(out float nearer : SV_DepthLessEqual) : SV_Depth { nearer = 0; return 0; }
     "#);
 
-    /// `[patchconstantfunc]` names a function that does not exist.
+    /// `[patchconstantfunc]` names a function that does not exist, or a name that several have, built-in ones included.
     UNKNOWN_PATCH_FUNCTION = Compiler(31006), Error, Example::new(r#"
         [shader("hull")] [patchconstantfunc("factors")]
         void control() {}

@@ -59,6 +59,14 @@ declare_codes! {
         [CudaKernel] float total() { return 1; }
     ");
 
+    /// A `TorchTensor` is PyTorch's own object, and stays on the host. A kernel, and what it calls, takes a `TensorView`.
+    /// A function for the host is marked `[TorchEntryPoint]` or `[CudaHost]`. The compiler reports this only in a module
+    /// that has to do with derivatives.
+    HOST_TENSOR_ON_DEVICE = Compiler(42001), Error, Example::new(r"
+        [Differentiable] float square(float x) { return x * x; }
+        [CudaKernel] void fill(TorchTensor<float> values) {}
+    ");
+
     /// A value of an interface is packed into bytes, so a `ref` accessor cannot refer to one, or to anything that
     /// holds one. Write `get` and `set`.
     REFERENCE_TO_INTERFACE = Compiler(52012), Error, Example::new(r"

@@ -81,6 +81,12 @@ impl Ir {
             && node.span.end > node.span.start + EMPTY_BRACES
     }
 
+    /// A conversion or a constructor that is written `(T)value`.
+    pub fn is_prefix_cast(&self, node: NodeId) -> bool {
+        let span = self[node].span;
+        matches!(*self.operands(node), [value] if span.start < self[value].span.start && span.end == self[value].span.end)
+    }
+
     /// An initialiser list that leaves out the braces of a part. The part then has the whole list's span.
     pub fn has_elided_braces(&self, list: NodeId) -> bool {
         self.operands(list).iter().any(|element| self[*element].span == self[list].span)
@@ -89,6 +95,14 @@ impl Ir {
     /// Whether the local's declaration is inside the node. A parameter's token counts from the header, so it never is.
     pub fn declares(&self, node: NodeId, local: LocalId) -> bool {
         !matches!(self[local].kind, LocalKind::Param(..)) && self[node].span.contains(self[local].token)
+    }
+
+    /// The places in a lambda that name `this`, or a local from outside it.
+    pub fn captures(&self, lambda: NodeId) -> impl Iterator<Item = NodeId> {
+        self.descendants(lambda).filter(move |&part| match self[part].kind {
+            NodeKind::Local(local) => !self.declares(lambda, local),
+            kind => kind == NodeKind::This,
+        })
     }
 
     pub fn references_in(&self, span: Span) -> impl DoubleEndedIterator<Item = &Reference> {

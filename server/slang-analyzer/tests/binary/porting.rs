@@ -87,10 +87,25 @@ Targets shade(float4 position : SV_Position, float3 n, float2 coordinates)
 }
 
 #[test]
+fn no_semantic_moves_a_patch_constant_onto_a_control_point() {
+    assert_left_alone(
+        "-target hlsl -target spirv",
+        r#"struct Point { float3 position : POSITION; };
+struct Patch { float edges[3] : SV_TessFactor; float inside : SV_InsideTessFactor; float bulge; };
+Patch factors() { return {}; }
+
+[shader("hull")] [domain("tri")] [partitioning("integer")] [outputtopology("triangle_cw")]
+[outputcontrolpoints(3)] [patchconstantfunc("factors")]
+Point control(InputPatch<Point, 3> points) { return points[0]; }
+"#,
+    );
+}
+
+#[test]
 fn semantics_reach_every_drawing_stage() {
     check(
         "-target hlsl",
-        r#"struct Point { float3 position; float2 uv; };
+        r#"struct Point { [[vk::location(1)]] float3 position; [[vk::location(2)]] float2 uv; };
 struct Patch { float edges[3] : SV_TessFactor; float inside[2] : SV_InsideTessFactor; float bulge; };
 struct Corner { float4 position : SV_Position; float2 uv; };
 
@@ -123,7 +138,7 @@ void build(out indices uint3 triangles[1], out vertices Corner corners[3], out p
 }
 "#,
         expect![[r#"
-            struct Point { float3 position : TEXCOORD0; float2 uv : TEXCOORD1; };
+            struct Point { [[vk::location(1)]] float3 position : TEXCOORD1; [[vk::location(2)]] float2 uv : TEXCOORD2; };
             struct Patch { float edges[3] : SV_TessFactor; float inside[1] : SV_InsideTessFactor; float bulge : TEXCOORD0; };
             struct Corner { float4 position : SV_Position; float2 uv : TEXCOORD0; };
 

@@ -141,6 +141,10 @@ impl Signature {
         &self.parameters[variable.parameter]
     }
 
+    pub(crate) fn input_patch(&self) -> Option<&Parameter> {
+        self.parameters.iter().find(|parameter| parameter.role == Role::Array(StageArray::InputPatch))
+    }
+
     /// Whether anything passes through the parameter at this index.
     pub(crate) fn passes_data(&self, parameter: usize) -> bool {
         self.variables.iter().any(|variable| variable.parameter == parameter)

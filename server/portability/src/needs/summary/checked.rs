@@ -200,6 +200,7 @@ impl Builder<'_> {
             {
                 self.check(call, Check::UnknownLength, &[]);
             }
+            ("MapElement", &[_, function]) => self.check(call, Check::MappedFunction, &self.held_types(function)),
             ("Load", &[buffer, address]) => self.leading_array(call, ir[call].ty, [buffer, address]),
             ("Store", &[buffer, address, value]) => self.leading_array(call, ir[value].ty, [buffer, address]),
             ("LoadAligned", &[buffer, address, alignment]) => {
@@ -209,6 +210,15 @@ impl Builder<'_> {
                 self.aligned(call, ir[value].ty, [buffer, address, alignment])
             }
             _ => {}
+        }
+    }
+
+    /// The types of what a lambda captures, or of a callable struct.
+    fn held_types(&self, function: NodeId) -> Vec<Ty> {
+        let (ir, function) = (self.ir, self.liveness.source(function));
+        match ir[function].kind {
+            NodeKind::Lambda => ir.captures(function).map(|captured| ir[captured].ty).collect(),
+            _ => vec![ir[function].ty],
         }
     }
 

@@ -259,6 +259,11 @@ pub(super) fn stays_a_call(scope: Scope<'_>, callee: Callee) -> bool {
         && ["__intrinsic_op", "__unsafeForceInlineEarly"].iter().all(|name| item.decorations.attribute(name).is_none())
 }
 
+/// Whether an expression that reads no local is this one number.
+pub(super) fn is_number(scope: Scope<'_>, ir: &Ir, node: NodeId, number: f64) -> bool {
+    Folder { scope, ir, value_of: &|_| None }.components(node, 0).is_some_and(|values| values == [number])
+}
+
 /// A single value stands for itself in each component.
 fn pairs(first: &[f64], second: &[f64]) -> impl Iterator<Item = (f64, f64)> {
     first.iter().copied().cycle().zip(second.iter().copied().cycle()).take(first.len().max(second.len()))

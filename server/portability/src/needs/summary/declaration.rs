@@ -30,6 +30,7 @@ impl Builder<'_> {
                 self.stage_parameters(item);
                 self.outlined_parameters(item);
                 self.shared_parameters(item);
+                self.class_parameters(item);
             }
             ItemKind::Accessor if item.name.name == "ref" && !def.is_builtin() && !is_inlined(item) => {
                 self.declares(Step::Has(Effect::Operation(Operation::ReferenceAccessor)));
@@ -56,6 +57,16 @@ impl Builder<'_> {
         let is_string = |ty: Ty| ty.class() == Some(TypeClass::String);
         if self.scope.signature(self.def).params.iter().any(|param| is_string(param.ty)) && !is_inlined(item) {
             self.declares(Step::Has(Effect::Operation(Operation::StringParameter)));
+        }
+    }
+
+    fn class_parameters(&mut self, item: &Item) {
+        let (scope, def) = (self.scope, self.def);
+        let is_class = |ty: Ty| !ty.is_builtin() && scope.kind_of(ty) == Some(ItemKind::Class);
+        let is_method = !item.decorations.modifiers.contains(Modifiers::STATIC)
+            && scope.parent(def).is_some_and(|parent| scope.kind(parent) == ItemKind::Class);
+        if (is_method || scope.signature(def).params.iter().any(|param| is_class(param.ty))) && !is_inlined(item) {
+            self.declares(Step::Has(Effect::Operation(Operation::ClassParameter)));
         }
     }
 

@@ -57,11 +57,15 @@ impl Builder<'_> {
                 }
                 self.derived_variable(node, local);
                 self.copied_value(node);
-                if values.is_empty() {
-                    self.field_initialisers(node, ir[local].ty, 0);
+                match values {
+                    [] => self.field_initialisers(node, ir[local].ty, 0),
+                    &[value, ..] => self.local_constant_vector(local, value),
                 }
             }
-            (NodeKind::Variable(variable), _) => self.used_variable(node, variable),
+            (NodeKind::Variable(variable), _) => {
+                self.used_variable(node, variable);
+                self.constant_vector(node);
+            }
             (NodeKind::Field(field), &[base]) => {
                 self.expression(base, of_whole);
                 self.changed_struct(node, access);
@@ -126,6 +130,7 @@ impl Builder<'_> {
                     self.effect(node, Effect::Erased(ir[value].ty));
                 }
                 self.typed_resource(node, value);
+                self.converted_constant(node, value);
                 if ir[value].ty.is(Known::Ptr) && ty == Ty::bool() && !self.def.is_builtin() {
                     self.effect(node, Effect::Operation(Operation::PointerComparison));
                 }
@@ -245,6 +250,12 @@ impl Builder<'_> {
         self.copied_arguments(node, callee);
         if is_subscript {
             self.sample_store(node, access);
+        }
+        if def.is_builtin() && (is_subscript && access != Access::Set || item.name.name == "Load") {
+            self.converted_texel(node);
+        }
+        if let (ItemKind::Constructor, true, &[value]) = (item.kind, def.is_builtin(), operands) {
+            self.converted_constant(node, value);
         }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),

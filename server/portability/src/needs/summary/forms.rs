@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
-use semantics::resource::ResourceKind;
+use semantics::resource::{Dimension, ResourceKind};
 use semantics::{Known, List, Shape, Ty, TyKind};
 use smallvec::SmallVec;
 use syntax::Name;
@@ -56,7 +56,6 @@ impl Builder<'_> {
         };
         if let (NodeKind::Call(callee), &[texture, ..]) = (self.ir[whole].kind, self.ir.operands(whole))
             && self.ir[texture].ty.is(Known::Texture)
-            && self.ir[whole].ty.is(Known::Vector)
             && self.scope.item(callee.target.def).kind == ItemKind::Subscript
             && !self.def.is_builtin()
         {
@@ -69,6 +68,24 @@ impl Builder<'_> {
         let texture = self.ir.operands(node).first().and_then(|&whole| self.ir[whole].ty.as_texture());
         if access != Access::Get && !self.def.is_builtin() && texture.is_some_and(|it| it.is_multisampled) {
             self.effect(node, Effect::Operation(Operation::SampleStore));
+        }
+    }
+
+    /// For a read by a subscript or by `Load`.
+    pub(super) fn converted_texel(&mut self, node: NodeId) {
+        let ir = self.ir;
+        let Some(&receiver) = ir.operands(node).first() else { return };
+        let (NodeKind::Variable(variable), Some(texture)) = (ir[receiver].kind, ir[receiver].ty.as_texture()) else {
+            return;
+        };
+        if texture.is_storage()
+            && texture.dimension != Dimension::Buffer
+            && let Some(format) = self.scope.bindings(variable.def).format()
+            && let Some((scalar, count)) = texture.channels()
+            && format.value.size() != Some(scalar.bits() / 8 * count)
+            && (texture.is_array || scalar != Scalar::Float)
+        {
+            self.effect(node, Effect::Operation(Operation::ConvertedTexel));
         }
     }
 
@@ -149,7 +166,7 @@ impl Builder<'_> {
             (NodeKind::Switch, &[value, _]) if !self.liveness.is_constant(value) => {
                 match self.scope.enum_tag(ir[value].ty).unwrap_or(ir[value].ty).as_scalar() {
                     Some(Scalar::Bool) => Operation::BoolSwitch,
-                    Some(Scalar::Int64 | Scalar::UInt64) => Operation::WideSwitch,
+                    Some(scalar) if scalar.bits() != 32 => Operation::SizedSwitch,
                     _ => return,
                 }
             }

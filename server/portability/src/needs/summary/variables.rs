@@ -2,13 +2,11 @@
 
 use capabilities::vulkan::StorageClass;
 use semantics::binding::Storage;
-use semantics::ir::{Node, NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, Scope, Ty};
+use semantics::ir::{NodeId, NodeKind};
+use semantics::{Def, Scope, Ty};
 use syntax::ast::{ItemKind, Modifiers};
 
-use super::constants::stays_a_call;
 use super::{Builder, is_inlined};
-use crate::needs::liveness::root;
 use crate::needs::step::{Effect, Operation, Passing, Place, ResourceDeclaration, Step, Varying};
 use crate::needs::types;
 use crate::wording::is_operator;
@@ -126,21 +124,6 @@ impl Builder<'_> {
         let place = Place { site: buffer.name_site(self.scope.db), node: None };
         self.push_at(place, Step::Has(Effect::Operation(Operation::VulkanOffsets)));
     }
-
-    /// For an element. The compiler writes a constant array whole if its index is no constant.
-    pub(super) fn computed_table(&mut self, element: NodeId, [array, index]: [NodeId; 2]) {
-        let (db, whole) = (self.scope.db, root(self.ir, array));
-        let NodeKind::Variable(table) = self.ir[whole].kind else { return };
-        let is_of_numbers = |ty: Ty| ty.as_array().is_some() && ty.without_arrays().element_scalar().is_some();
-        if !self.def.is_builtin()
-            && self.liveness.is_constant(whole)
-            && is_of_numbers(self.ir[whole].ty)
-            && self.varies_at_run_time(index)
-            && *is_computed_table(db, DefKey::new(db, table.def))
-        {
-            self.effect(element, Effect::Operation(Operation::ComputedTable));
-        }
-    }
 }
 
 /// For a global, a static member or a local. The compiler splits a struct, and drops the parts that are not used.
@@ -170,34 +153,5 @@ fn coherence(scope: Scope<'_>, variable: Def, storage: Storage, ty: Ty) -> Optio
         Storage::Uniform if scope.implicit_buffer(variable).is_some() => None,
         Storage::Uniform | Storage::BlockMember(_) => Some(Operation::CoherentField),
         _ => None,
-    }
-}
-
-semantics::query!(fn is_computed_table(DefKey) -> bool = examine_table);
-
-fn examine_table(db: &dyn Db, table: DefKey) -> bool {
-    let (scope, nodes) = (Scope::of(db, table.def(db)), &table.def(db).header_ir(db).nodes);
-    // The compiler moves what reads a shader parameter into the functions that use it, and may drop an arm of `?:`.
-    let may_be_gone = |node: &Node| match node.kind {
-        NodeKind::Variable(variable) => !variable.def.has(db, Modifiers::STATIC),
-        kind => kind == NodeKind::Select,
-    };
-    nodes.iter().any(|node| is_beyond_glsl_constants(scope, node)) && !nodes.iter().any(may_be_gone)
-}
-
-/// A constant of GLSL can call only GLSL's own functions, and can read no variable.
-fn is_beyond_glsl_constants(scope: Scope<'_>, node: &Node) -> bool {
-    /// The compiler writes a function of its own for each of these.
-    const WRAPPED: [&str; 8] =
-        ["countbits", "exp10", "f16tof32", "firstbithigh", "mad", "rcp", "reversebits", "saturate"];
-    match node.kind {
-        NodeKind::Call(callee) if callee.target.def.is_builtin() => {
-            WRAPPED.contains(&scope.name(callee.target.def).as_str())
-        }
-        NodeKind::Call(callee) => stays_a_call(scope, callee) && !is_inlined(scope.item(callee.target.def)),
-        NodeKind::Variable(it) => {
-            scope.kind(it.def) == ItemKind::Variable && !it.def.has(scope.db, Modifiers::CONSTANT | Modifiers::LET)
-        }
-        _ => false,
     }
 }

@@ -91,6 +91,9 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Operation(Operation::NewObject), Hlsl | Glsl | Spirv | Wgsl) => {
             lacking(Obstacle::Construct, "makes an object of a `class`, which does not exist there: use a `struct`")
         }
+        (Effect::Operation(Operation::ClassParameter), Hlsl | Glsl | Spirv | Wgsl | Cuda) => {
+            lacking(Obstacle::Construct, "takes an object of a `class`, which does not exist there: use a `struct`")
+        }
         (Effect::Checked(Check::BitCast, types), Hlsl | Glsl | Spirv | Wgsl) => cast_matrix(checker, types),
         (Effect::Resource(_), Cuda | Cpp) => None,
         (Effect::Resource(declaration), _) => array_of_blocks(checker, declaration.ty)

@@ -1,7 +1,9 @@
 //! What CUDA lacks, and what the compiler gets wrong there.
 
-use semantics::Ty;
+mod parameters;
+
 use semantics::resource::{Dimension, ResourceKind, SamplerKind, Texture, TypeClass};
+use semantics::{Known, Ty};
 use syntax::ast::Scalar;
 
 use super::{Call, Checker, Verdict, kernels, lacking, miscompiled};
@@ -10,6 +12,11 @@ use crate::needs::reach::Reached;
 use crate::needs::step::{AtomicOperation, Effect, Operation, Place};
 use crate::refusal::Obstacle;
 
+pub(super) fn check(checker: &mut Checker<'_>) {
+    kernels::check(checker);
+    parameters::check(checker);
+}
+
 pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict> {
     match reached.found.effect {
         Effect::Atomic(operation, ty) => atomic(checker, operation, ty, reached.found.place),
@@ -17,14 +24,34 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Resource(declaration) => declared(declaration.ty),
         Effect::Varying(varying) => kernels::global(varying, reached.found.place),
         Effect::Intrinsic(..) => call(Call::of(reached.found.effect)?),
-        Effect::Operation(Operation::TexelPart | Operation::TexelPartUpdate) => {
-            miscompiled(Obstacle::Construct, "changes a part of a texel, which must be written as a whole there")
-        }
-        Effect::Operation(Operation::PreciseVariable) => {
-            miscompiled(Obstacle::Construct, "has a `precise` variable, which becomes invalid code there")
-        }
+        Effect::Operation(operation) => construct(operation),
         _ => None,
     }
+}
+
+fn construct(operation: Operation) -> Option<Verdict> {
+    let predicate = match operation {
+        Operation::TexelPart | Operation::TexelPartUpdate => {
+            "changes a part of a texel, which must be written as a whole there"
+        }
+        Operation::ConvertedTexel => {
+            "reads a texel in another `[format]` than its type's, which works there only for `float`, and not in an array"
+        }
+        Operation::PreciseVariable => "has a `precise` variable, which becomes invalid code there",
+        Operation::UnfoldedTable => {
+            "indexes a constant array that must be one flat list there: write each component as a number, in 32 bits or more"
+        }
+        Operation::MixedConstant => {
+            "uses a `static const` that combines a vector with a scalar, which becomes invalid code there: \
+             compute each component by itself"
+        }
+        Operation::ConvertedConstant => {
+            "needs a `static const` vector converted to other elements, which becomes invalid code there: \
+             write or convert each component by itself"
+        }
+        _ => return None,
+    };
+    miscompiled(Obstacle::Construct, predicate)
 }
 
 fn cooperative_matrix(ty: Ty) -> Option<Verdict> {
@@ -71,6 +98,7 @@ fn call(call: Call) -> Option<Verdict> {
         "abort" | "dst" => call.invalid(),
         "coopMatMulAdd" => cooperative_product(call),
         "mad" | "sign" if call.has_integers() => call.invalid_for_type(),
+        "%" if call.has(Scalar::Half) && call.operands.iter().any(|ty| ty.is(Known::Vector)) => call.invalid_for_type(),
         "acosh" | "asinh" | "atanh" if call.has(Scalar::Double) => call.invalid_for_type(),
         "abs" | "firstbitlow" | "max" | "min" | "reversebits" if call.has_integers_of(&[16]) => call.invalid_for_type(),
         "!" | "<<" | ">>" | "<" | "<=" | ">" | ">=" | "==" | "!=" | "&&" | "||" if call.has_matrix() => {

@@ -115,7 +115,7 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
         Operation::ComputedTable => {
             "indexes a constant array whose elements GLSL cannot compute in advance: write them as numbers"
         }
-        Operation::WideSwitch => "switches on 64 bits, where only 32 are allowed",
+        Operation::SizedSwitch => "switches on an integer that must have 32 bits there",
         Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",
         Operation::ConstantWithoutDefault => "is a specialisation constant, which needs a default value there",
         Operation::RunTimeBufferIndex if !has_non_uniform_extension(checker) => {

@@ -5,6 +5,7 @@ mod limits;
 mod payloads;
 mod resources;
 mod stages;
+mod tessellation;
 mod unset;
 mod values;
 mod varyings;

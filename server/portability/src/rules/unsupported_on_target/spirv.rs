@@ -1,5 +1,7 @@
 //! What Vulkan rules out in SPIR-V alone, and what the compiler gets wrong there.
 
+mod hull;
+
 use capabilities::Stage;
 use capabilities::vulkan::Need;
 use semantics::binding::Interpolation;
@@ -24,8 +26,12 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if is_ray_tracing(checker.entry_point.stage) {
         return;
     }
-    for variable in checker.signature().variables.iter().filter(|variable| variable.is_used) {
+    let variables = checker.signatures().into_iter().flat_map(|signature| &signature.variables);
+    for variable in variables.filter(|variable| variable.is_used) {
         checker.judge_declaration(variable.declaration, varying(checker, variable));
+    }
+    if checker.entry_point.stage == Stage::Hull {
+        hull::check(checker);
     }
 }
 

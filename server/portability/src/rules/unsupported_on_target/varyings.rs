@@ -1,6 +1,9 @@
 //! What the rules of several targets ask about the inputs and outputs of a stage.
 
+use std::ops::Range;
+
 use capabilities::Stage;
+use layout::{Kind, Origin};
 use semantics::{Part, Shape, Site};
 use syntax::ast::Scalar;
 
@@ -20,6 +23,27 @@ impl<'a> Checker<'a> {
         let patch_function = self.reach.patch_function;
         let of_patch = patch_function.map(|def| interface::signature(self.db, def, self.entry_point.stage));
         [self.signature()].into_iter().chain(of_patch).collect()
+    }
+
+    /// The locations that each of the entry point's own variables takes, in the order of its signature.
+    pub(super) fn locations(&self) -> Vec<Option<Range<u64>>> {
+        let (program, def) = (self.layout(), self.entry_point.def);
+        let laid = program.variables.iter().filter(|it| it.entry_point == Some(def) && it.varying().is_some());
+        let mut bindings: Vec<_> = laid.flat_map(|it| it.bindings.iter().map(|binding| (it.origin, binding))).collect();
+        let mut locate = |variable: &StageVariable| {
+            let kind = if variable.is_output { Kind::VaryingOutput } else { Kind::VaryingInput };
+            let origin = match variable.declaration {
+                Declaration::Parameter(function, index) => Origin::Parameter(function, index),
+                Declaration::Result(function) => Origin::Result(function),
+                Declaration::Field(def) | Declaration::Global(def) => Origin::Declaration(def),
+            };
+            // One field may be in several parameters, so each binding is used once.
+            let position = bindings.iter().position(|(other, binding)| (*other, binding.kind) == (origin, kind))?;
+            let (_, binding) = bindings.remove(position);
+            let first = binding.index.known()?;
+            Some(first..first.checked_add(binding.count.known()?)?)
+        };
+        self.signature().variables.iter().map(|variable| locate(variable).filter(|_| variable.has_location())).collect()
     }
 
     pub(super) fn judge_declaration(

@@ -71,11 +71,10 @@ impl Values<'_> {
     /// The compiler copies all that it captures into one struct.
     pub(super) fn lambda(&mut self, node: NodeId, state: &State) -> VertexId {
         let (ir, mut captured) = (self.ir, Vec::new());
-        for part in ir.descendants(node) {
+        for part in ir.captures(node) {
             match ir[part].kind {
-                NodeKind::Local(local) if !ir.declares(node, local) => captured.extend(state.get(local.0 as usize)),
-                NodeKind::This => captured.extend(state.get(self.this_slot())),
-                _ => {}
+                NodeKind::Local(local) => captured.extend(state.get(local.0 as usize)),
+                _ => captured.extend(state.get(self.this_slot())),
             }
         }
         let closure = self.arena.add(Kind::Mixture(node), &captured);

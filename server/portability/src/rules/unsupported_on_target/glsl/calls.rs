@@ -72,6 +72,19 @@ fn interlock(checker: &Checker<'_>, call: Call, place: Place) -> Option<Verdict>
 
 /// Some calls need an extension that the compiler declares only for others.
 fn forgotten_extension(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
+    const DECLARE_HALF: [&str; 11] = [
+        "WaveActiveProduct",
+        "WaveActiveSum",
+        "WaveBroadcast",
+        "WaveClustered",
+        "WaveMask",
+        "WaveMulti",
+        "WavePrefix",
+        "WaveReadLane",
+        "WaveRotate",
+        "WaveShuffle",
+        "subgroup",
+    ];
     let moves_values = ["WaveActive", "WavePrefix", "WaveReadLane", "WaveBroadcastLaneAt", "WaveShuffle", "QuadRead"];
     let declared_by: &[&str] = match call.name {
         "WaveMatch" => &["WaveMulti", "subgroupPartition"],
@@ -79,6 +92,8 @@ fn forgotten_extension(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
         _ if call.starts_with(&moves_values) && call.has_integers_of(&[8, 16, 64]) => {
             &["WaveMulti", "WaveRotate", "WaveClusteredRotate", "subgroup"]
         }
+        "WaveActiveAllEqual" | "WaveActiveMax" | "WaveActiveMin" if call.has(Scalar::Half) => &DECLARE_HALF,
+        _ if call.starts_with(&["QuadRead"]) && call.has(Scalar::Half) => &DECLARE_HALF,
         _ => return None,
     };
     if checker.may_call(declared_by) || checker.may_call(&["__requireTargetExtension"]) {

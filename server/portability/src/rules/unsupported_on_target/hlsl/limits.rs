@@ -6,7 +6,7 @@ use semantics::binding::Storage;
 use semantics::resource::{ResourceKind, StageArray};
 use semantics::{Shape, Ty};
 
-use crate::needs::interface::{Role, StageVariable, attribute_numbers};
+use crate::needs::interface::{Role, StageVariable, attribute_number};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Verdict, has_group, lacking};
@@ -135,12 +135,12 @@ fn geometry_instances(checker: &Checker<'_>) -> Option<Verdict> {
     if checker.entry_point.stage != Stage::Geometry {
         return None;
     }
-    let count = attribute_numbers(checker.db, checker.entry_point.def, "instance")?.first()?.as_int()?;
+    let count = attribute_number(checker.db, checker.entry_point.def, "instance")?;
     at_most(count, GEOMETRY_INSTANCES, "instances")
 }
 
 fn geometry_outputs(checker: &Checker<'_>) -> Option<Verdict> {
-    let vertices = attribute_numbers(checker.db, checker.entry_point.def, "maxvertexcount")?.first()?.as_int()?;
+    let vertices = attribute_number(checker.db, checker.entry_point.def, "maxvertexcount")?;
     let signature = checker.signature();
     let first_stream = signature.parameters.iter().position(|it| it.role == Role::Array(StageArray::Stream))?;
     let outputs = signature.variables.iter().filter(|variable| variable.parameter == first_stream);

@@ -5,9 +5,9 @@ use itertools::Itertools;
 use semantics::ir::{LocalId, NodeId, NodeKind};
 use semantics::{Direction, Scope};
 
-use super::from_model;
+use super::{from_model, tessellation};
 use crate::fixes::source::ancestors;
-use crate::needs::interface::{Parameter, Role, attribute_text, holds_data, is_ray_tracing, passed_struct};
+use crate::needs::interface::{Parameter, Role, holds_data, is_ray_tracing, passed_struct};
 use crate::needs::paths;
 use crate::needs::reach::Reached;
 use crate::refusal::{Declaration, Obstacle};
@@ -18,7 +18,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     let stage = checker.entry_point.stage;
     checker.judge_entry_point(model_of_stage(checker));
     match stage {
-        Stage::Hull | Stage::Domain => tessellation(checker),
+        Stage::Hull | Stage::Domain => tessellation::check(checker),
         Stage::Geometry => geometry(checker),
         Stage::Mesh => mesh(checker),
         Stage::Amplification => amplification(checker),
@@ -27,11 +27,11 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
 }
 
-fn demands(predicate: impl Into<String>) -> Option<Verdict> {
+pub(super) fn demands(predicate: impl Into<String>) -> Option<Verdict> {
     lacking(Obstacle::Signature, predicate)
 }
 
-fn has_attribute(checker: &Checker<'_>, name: &str) -> bool {
+pub(super) fn has_attribute(checker: &Checker<'_>, name: &str) -> bool {
     checker.entry_point.def.item(checker.db).decorations.attribute(name).is_some()
 }
 
@@ -84,65 +84,6 @@ fn ray_tracing(checker: &mut Checker<'_>) {
             None
         };
         checker.judge_declaration(parameter.declaration, verdict);
-    }
-}
-
-fn tessellation(checker: &mut Checker<'_>) {
-    let (db, def, is_hull) = (checker.db, checker.entry_point.def, checker.entry_point.stage == Stage::Hull);
-    let attributes: &[&str] = if is_hull {
-        &["domain", "partitioning", "outputtopology", "outputcontrolpoints", "patchconstantfunc"]
-    } else {
-        &["domain"]
-    };
-    let missing = attributes.iter().filter(|name| !has_attribute(checker, name)).collect_vec();
-    if !missing.is_empty() {
-        let names = crate::wording::all(missing.iter().map(|name| format!("`[{name}]`")));
-        return checker.judge_entry_point(demands(format!("needs {names} there")));
-    }
-
-    let domain = attribute_text(db, def, "domain").unwrap_or_default();
-    let (edges, insides) = match domain.as_str() {
-        "isoline" => (2, 0),
-        "tri" => (3, 1),
-        "quad" => (4, 2),
-        "" => return,
-        other => {
-            let predicate = format!(
-                "has the domain {}, which must be `tri`, `quad` or `isoline` there",
-                crate::wording::quoted(other)
-            );
-            return checker.judge_entry_point(demands(predicate));
-        }
-    };
-    if let (true, Some(topology)) = (is_hull, attribute_text(db, def, "outputtopology"))
-        && topology != "point"
-        && (topology == "line") != (domain == "isoline")
-    {
-        checker.judge_entry_point(demands(format!(
-            "has the topology `{topology}`, which a `{domain}` domain cannot give"
-        )));
-    }
-    let signatures = checker.signatures();
-    for (name, written, count) in
-        [("tessfactor", "SV_TessFactor", edges), ("insidetessfactor", "SV_InsideTessFactor", insides)]
-    {
-        let variables = signatures.iter().flat_map(|signature| &signature.variables);
-        let factors = variables.filter(|variable| variable.system_value() == Some(name)).collect_vec();
-        match factors[..] {
-            [] if is_hull && count > 0 && signatures.iter().all(|signature| !signature.is_partial) => {
-                checker.judge_entry_point(demands(format!("needs `{written}` among its patch constants")));
-            }
-            [factor] => {
-                let given = factor.ty.as_array().map_or(Some(1), |(_, length)| length.as_int());
-                if given.is_some_and(|given| given != count) && factor.ty.without_arrays().as_scalar().is_some() {
-                    let predicate =
-                        format!("has the wrong number of factors for a `{domain}` domain, which takes {count}");
-                    let obstacle = Obstacle::FactorCount(factor.declaration, count);
-                    checker.judge_declaration(factor.declaration, lacking(obstacle, predicate));
-                }
-            }
-            _ => {}
-        }
     }
 }
 

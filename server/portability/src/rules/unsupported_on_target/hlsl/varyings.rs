@@ -15,6 +15,8 @@ use crate::rules::unsupported_on_target::varyings::{is_beside_primitive, is_inte
 use crate::rules::unsupported_on_target::{Verdict, has_group, lacking};
 
 const RENDER_TARGETS: u32 = 8;
+/// Each element of an array takes a register.
+const DISTANCE_REGISTERS: i64 = 2;
 
 /// The minor version of Shader Model 6 that brought a system value; none if Direct3D lacks it.
 fn first_model(system_value: &str) -> Option<u8> {
@@ -110,6 +112,9 @@ fn semantic(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> 
         Some("target") if !is_fragment_output => has("that is only for the outputs of a fragment shader"),
         Some("target") if semantic.index >= RENDER_TARGETS => has("the last render target is `SV_Target7`"),
         Some("position") if semantic.index > 0 => has("there is only one position"),
+        Some("depth" | "isfrontface" | "primitiveid" | "rendertargetarrayindex" | "vertexid") if semantic.index > 0 => {
+            has("there is only one of these")
+        }
         Some(name) => system_value(checker, name, &semantic.text, invalid),
     }
 }
@@ -171,6 +176,13 @@ fn value(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
             Obstacle::NeedlessInterpolation(declaration),
             "is the position, which cannot be `nointerpolation` there",
         )
+    } else if matches!(variable.system_value(), Some("clipdistance" | "culldistance"))
+        && variable.ty.as_array().and_then(|(_, length)| length.as_int()) > Some(DISTANCE_REGISTERS)
+    {
+        let predicate = format!(
+            "is an array of more than {DISTANCE_REGISTERS} distances, which DXC has no room for: use a vector, as in `float4`"
+        );
+        lacking(Obstacle::Limit, predicate)
     } else if variable.system_value() == Some("target") && is_matrix(variable) {
         lacking(Obstacle::CompositeVarying(declaration), "is a matrix, which no render target holds")
     } else if scalar.is_integer() && is_smooth && is_interpolated(checker.entry_point.stage, variable) {

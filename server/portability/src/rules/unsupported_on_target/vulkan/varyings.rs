@@ -7,15 +7,17 @@ use syntax::ast::Scalar;
 use crate::needs::interface::{StageVariable, is_ray_tracing};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
-use crate::rules::unsupported_on_target::varyings::scalar_of;
+use crate::rules::unsupported_on_target::varyings::{is_composite, scalar_of};
 use crate::rules::unsupported_on_target::{Verdict, lacking, miscompiled};
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     if is_ray_tracing(checker.entry_point.stage) {
         return;
     }
-    let variables = &checker.signature().variables;
-    for (index, variable) in variables.iter().enumerate() {
+    if matches!(checker.entry_point.stage, Stage::Vertex | Stage::Fragment) {
+        shared_locations(checker);
+    }
+    for variable in &checker.signature().variables {
         let verdict = match variable.system_value() {
             Some("wavelaneindex" | "wavelanecount" | "waveindex") => miscompiled(
                 Obstacle::InvalidSemantic(Some(variable.declaration)),
@@ -29,26 +31,46 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             {
                 lacking(Obstacle::Signature, "has a system value that a geometry shader cannot read there")
             }
-            _ if variable.is_used && variable.has_location() => located(checker, variable, &variables[..index]),
+            _ if variable.is_used && variable.has_location() => located(checker, variable),
             _ => None,
         };
         checker.judge_declaration(variable.declaration, verdict);
     }
 }
 
-fn located(checker: &Checker<'_>, variable: &StageVariable, earlier: &[StageVariable]) -> Option<Verdict> {
+/// A field's `[[vk::location]]` counts from the first location of its struct, so only the layout can tell.
+fn shared_locations(checker: &mut Checker<'_>) {
+    let variables = &checker.signature().variables;
+    let is_placed = |variable: &StageVariable| variable.is_used && variable.location.is_some();
+    let may_meet = |a: &StageVariable, b: &StageVariable| {
+        is_placed(a)
+            && is_placed(b)
+            && (a.is_output, a.blend_source.unwrap_or(0)) == (b.is_output, b.blend_source.unwrap_or(0))
+            && (a.location == b.location || is_composite(a) || is_composite(b))
+    };
+    let mut locations = None;
+    for (later, variable) in variables.iter().enumerate().filter(|(_, variable)| is_placed(variable)) {
+        for earlier in (0..later).filter(|&earlier| may_meet(&variables[earlier], variable)) {
+            let locations = locations.get_or_insert_with(|| checker.locations());
+            if let (Some(taken), Some(own)) = (&locations[earlier], &locations[later])
+                && taken.start < own.end
+                && own.start < taken.end
+            {
+                let predicate = format!("takes location {} a second time", taken.start.max(own.start));
+                let declaration = variable.declaration;
+                checker.judge_declaration(declaration, lacking(Obstacle::DuplicateVarying(declaration), predicate));
+                break;
+            }
+        }
+    }
+}
+
+fn located(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
     let (stage, declaration) = (checker.entry_point.stage, variable.declaration);
     let is_glsl = checker.target == Target::Glsl;
     if stage == Stage::Compute && (variable.is_output || is_glsl) {
         let predicate = "is no system value, and a compute shader has no other inputs or outputs";
         return lacking(Obstacle::InvalidSemantic(Some(declaration)), predicate);
-    }
-    let place = |other: &StageVariable| (other.is_output, other.location, other.blend_source.unwrap_or(0));
-    if let Some(location) = variable.location
-        && matches!(stage, Stage::Vertex | Stage::Fragment)
-        && earlier.iter().any(|other| other.is_used && place(other) == place(variable))
-    {
-        return lacking(Obstacle::DuplicateVarying(declaration), format!("takes location {location} a second time"));
     }
 
     // SPIR-V has no decoration for `linear`, which is the default.
