@@ -23,7 +23,7 @@ declare_codes! {
     /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
     /// | | `packoffset` | Members that overlap, on hlsl and spirv; a vector across two registers, on hlsl; a member off its alignment, on glsl |
     /// | | `[[vk::offset]]` | Members that overlap, on spirv; a member off its alignment, on glsl |
-    /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls; a payload that holds a resource |
+    /// | | Ray tracing | An empty struct as a payload, in `CallShader`, `DispatchMesh` and some other calls; a payload that holds a resource |
     /// | | Meshes | Indices that do not fit the topology; more or fewer primitives than indices |
     /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
     /// | | Varyings | A struct with a base struct; on metal and wgsl, only as an input |

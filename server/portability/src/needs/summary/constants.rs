@@ -237,7 +237,7 @@ impl Builder<'_> {
         pairs(&first, &second).any(|(first, second)| test(first, second))
     }
 
-    fn components(&self, node: NodeId) -> Option<Vec<f64>> {
+    pub(super) fn components(&self, node: NodeId) -> Option<Vec<f64>> {
         if !self.liveness.is_constant(node) {
             return None;
         }

@@ -19,6 +19,8 @@ struct Ingredients {
     converts: bool,
     /// It is more than numbers in lists and constructors.
     is_computed: bool,
+    /// Otherwise it is all zeros, as `{}` gives them.
+    has_literal: bool,
     is_beyond_glsl: bool,
 }
 
@@ -40,6 +42,7 @@ impl Builder<'_> {
         if has_components(self.ir[read].ty)
             && let Some(constant) = self.static_constant(read)
             && let Some(operation) = self.ingredients_of(constant).cuda_fault()
+            && !self.may_be_simplified_away(read)
         {
             self.effect(read, Effect::Operation(operation));
         }
@@ -68,7 +71,10 @@ impl Builder<'_> {
             (NodeKind::Index, &[table, index]) if self.is_constant_in_each_turn(index) => table,
             _ => source,
         };
-        if self.static_constant(constant).is_some() && ir[constant].ty.without_arrays() == ir[value].ty {
+        if self.static_constant(constant).is_some()
+            && ir[constant].ty.without_arrays() == ir[value].ty
+            && !self.may_be_simplified_away(node)
+        {
             self.effect(node, Effect::Operation(Operation::ConvertedConstant));
         }
     }
@@ -78,15 +84,16 @@ impl Builder<'_> {
         let Some((row, _)) = self.ir[array].ty.as_array() else { return };
         let Some(scalar) = row.without_arrays().element_scalar() else { return };
         let Some(table) = self.static_constant(array) else { return };
-        if !self.varies_at_run_time(index) && !self.changes_in_a_loop(index) {
-            return;
-        }
         let ingredients = self.ingredients_of(table);
-        if ingredients.is_beyond_glsl {
-            self.effect(element, Effect::Operation(Operation::ComputedTable));
-        }
-        if ingredients.is_computed || row.as_array().is_some() || scalar == Scalar::Half {
-            self.effect(element, Effect::Operation(Operation::UnfoldedTable));
+        let needs_constructors = ingredients.has_literal && (row.as_array().is_some() || scalar == Scalar::Half);
+        let faults = [
+            ingredients.is_beyond_glsl.then_some(Operation::ComputedTable),
+            (ingredients.is_computed || needs_constructors).then_some(Operation::UnfoldedTable),
+        ];
+        for operation in faults.into_iter().flatten() {
+            if self.varies_at_run_time(index) || self.changes_in_a_loop(index) {
+                self.effect(element, Effect::Operation(operation));
+            }
         }
     }
 
@@ -103,6 +110,21 @@ impl Builder<'_> {
         *ingredients(self.scope.db, DefKey::new(self.scope.db, constant))
     }
 
+    /// The compiler drops `+ 0` and `* 1`, and the arguments and elements that turn out unused.
+    fn may_be_simplified_away(&self, value: NodeId) -> bool {
+        let (ir, scope) = (self.ir, self.scope);
+        let is_all = |number: f64| self.components(value).is_some_and(|all| all.iter().all(|&it| it == number));
+        let is_neutral = || is_all(0.0) || is_all(1.0);
+        match self.ancestors(value).next().map(|user| ir[user].kind) {
+            Some(NodeKind::Operator(_)) => is_neutral(),
+            Some(NodeKind::Call(callee)) if callee.target.def.is_builtin() => {
+                is_operator(&scope.name(callee.target.def)) && is_neutral()
+            }
+            Some(NodeKind::Call(callee)) => is_inlined(scope.item(callee.target.def)),
+            kind => kind == Some(NodeKind::Aggregate),
+        }
+    }
+
     /// The loop that an index is the counter of.
     fn counting_loop(&self, index: NodeId) -> Option<NodeId> {
         let ir = self.ir;
@@ -117,9 +139,12 @@ impl Builder<'_> {
         self.liveness.is_constant(index) || self.counting_loop(index).is_some_and(|it| self.most_turns(it).is_some())
     }
 
-    /// The compiler unrolls a loop only for `[ForceUnroll]`.
+    /// The compiler unrolls a loop only for `[ForceUnroll]`, or if it ends in its first turn.
     fn changes_in_a_loop(&self, index: NodeId) -> bool {
-        self.counting_loop(index).is_some_and(|it| self.most_turns(it).is_none()) && !self.may_be_removed(index)
+        let ir = self.ir;
+        let Some(counting) = self.counting_loop(index) else { return false };
+        let ends_early = |part: NodeId| matches!(ir[part].kind, NodeKind::Break(_) | NodeKind::Return);
+        self.most_turns(counting).is_none() && !ir.descendants(counting).any(ends_early) && !self.may_be_removed(index)
     }
 }
 
@@ -181,8 +206,9 @@ fn examine<'db>(scope: Scope<'db>, ir: &'db Ir, value: NodeId) -> Ingredients {
                 note_construction(&mut found, ir, node, operands);
             }
             (NodeKind::Call(callee), _) => {
-                found.is_computed |= callee.target.def.is_builtin() && !is_operator(&scope.name(callee.target.def));
+                found.is_computed |= callee.target.def.is_builtin() && stays_a_call(scope, callee);
             }
+            (NodeKind::Literal(_), _) => found.has_literal = true,
             _ => {}
         }
         found.is_beyond_glsl |= is_beyond_glsl_constants(scope, &ir[node]);

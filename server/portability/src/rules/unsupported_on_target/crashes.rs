@@ -146,7 +146,7 @@ fn is_stored_as_struct(checker: &Checker<'_>, matrix: Ty, memory: DeviceMemory) 
 fn empty_payload(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
     let (scope, payload) = (checker.reach.scope(), *call.operands.last()?);
     let needs_it = match call.name {
-        "CallShader" => true,
+        "CallShader" | "DispatchMesh" => true,
         "TraceRay" => checker.target != Spirv,
         "ReportHit" => checker.target == Hlsl,
         _ => false,

@@ -16,19 +16,23 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     if !checker.unavailable.is_empty() {
         return;
     }
-    let (db, scope) = (checker.db, checker.reach.scope());
+    let db = checker.db;
     for module in checker.entry_point.def.module.with_dependencies(db) {
-        for &(parameter, ty) in without_a_type(db, DefKey::new(db, Def { module, index: 0 })) {
-            if !checker.reach.variables().any(|(def, _)| !def.is_builtin() && is_parameter(scope, def)) {
-                return;
-            }
-            let predicate = format!(
-                "declares a `{}`, which does not exist there, even if it is never used",
-                ty.display(checker.db)
-            );
+        let parameters = without_a_type(db, DefKey::new(db, Def { module, index: 0 }));
+        if parameters.is_empty() || !needs_the_struct(checker) {
+            continue;
+        }
+        for &(parameter, ty) in parameters {
+            let predicate = format!("declares a `{}`, which does not exist there, even unused", ty.display(db));
             checker.judge_declaration(Declaration::Global(parameter), lacking(Obstacle::Resource(ty), predicate));
         }
     }
+}
+
+/// What is done with a missing type may be given no code, so that does not count.
+fn needs_the_struct(checker: &Checker<'_>) -> bool {
+    let (scope, mut used) = (checker.reach.scope(), checker.reach.variables());
+    used.any(|(def, ty)| !def.is_builtin() && is_parameter(scope, def) && !is_missing(ty.without_arrays()))
 }
 
 fn is_parameter(scope: Scope<'_>, variable: Def) -> bool {
