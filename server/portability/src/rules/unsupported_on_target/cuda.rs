@@ -39,7 +39,8 @@ fn construct(operation: Operation) -> Option<Verdict> {
         }
         Operation::PreciseVariable => "has a `precise` variable, which becomes invalid code there",
         Operation::UnfoldedTable => {
-            "indexes a constant array that must be one flat list there: write each component as a number, in 32 bits or more"
+            "indexes a constant array that is nested, computed or of `half`, which becomes invalid code there: \
+             write one flat list of plain numbers"
         }
         Operation::MixedConstant => {
             "uses a `static const` that combines a vector with a scalar, which becomes invalid code there: \

@@ -23,7 +23,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             continue;
         }
         for &(parameter, ty) in parameters {
-            let predicate = format!("declares a `{}`, which does not exist there, even unused", ty.display(db));
+            let predicate = format!("holds a `{}`, which cannot be declared there, even if unused", ty.display(db));
             checker.judge_declaration(Declaration::Global(parameter), lacking(Obstacle::Resource(ty), predicate));
         }
     }

@@ -85,7 +85,7 @@ fn factors(variable: &StageVariable, domain: &str, count: i64) -> Option<Verdict
         let predicate = format!("has the wrong number of factors for a `{domain}` domain, which takes {count}");
         lacking(Obstacle::FactorCount(variable.declaration, count), predicate)
     } else if variable.is_output && (!is_float || !is_scalar && count > 1) {
-        demands(format!("must be an array of {count} `float`s there"))
+        demands("must be an array of `float` there, with an element for each factor")
     } else {
         None
     }
