@@ -19,12 +19,13 @@ declare_codes! {
     /// | | Copies | A struct that goes whole from uniform data to a structured buffer: any on wgsl, and elsewhere one with a matrix that is not in the target's own order |
     /// | All but spirv | Arrays | A length that rests on a specialisation constant |
     /// | All but cuda and cpp | Resources | An array of constant buffers that hold resources |
-    /// | | Code | A `ref` accessor that is not inlined; except on metal, `new`, and passing an object of a `class` to a function or a method |
+    /// | | Code | A `ref` accessor that is not inlined; except on metal, `new` |
+    /// | All but metal and cpp | Code | Passing an object of a `class` to a function or a method that is not inlined |
     /// | hlsl, spirv, glsl | Varyings | `EvaluateAttributeAtSample` and its like, on anything but an input or one component of it, or in a helper that is not inlined |
     /// | | `packoffset` | Members that overlap, on hlsl and spirv; a vector across two registers, on hlsl; a member off its alignment, on glsl |
     /// | | `[[vk::offset]]` | Members that overlap, on spirv; a member off its alignment, on glsl |
-    /// | | Ray tracing | An empty struct as a payload, in `CallShader`, `DispatchMesh` and some other calls; a payload that holds a resource |
-    /// | | Meshes | Indices that do not fit the topology; more or fewer primitives than indices |
+    /// | | Ray tracing | An empty struct as a payload, in `CallShader` and in some other calls; a payload that holds a resource |
+    /// | | Meshes | An empty struct in `DispatchMesh`; indices that do not fit the topology; more or fewer primitives than indices |
     /// | spirv, glsl, metal, wgsl | Code | Comparing a matrix with a scalar |
     /// | | Varyings | A struct with a base struct; on metal and wgsl, only as an input |
     /// | metal, wgsl | Varyings | Some outputs with no semantic, in or after a nested struct: see `missing-semantic` |

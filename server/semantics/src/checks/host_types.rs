@@ -1,6 +1,6 @@
 //! `TorchTensor`, which exists only on the host.
 
-use syntax::ast::ItemKind;
+use syntax::ast::{ItemKind, Scalar};
 
 use super::derivatives::{Modes, has_attached_derivative, is_differentiable};
 use super::{Checker, any_attribute};
@@ -52,16 +52,17 @@ fn deals_in_derivatives(scope: Scope<'_>) -> bool {
     })
 }
 
+/// It takes a value with a derivative, or calls a built-in that has one.
 fn is_about_derivatives(scope: Scope<'_>, function: Def) -> bool {
-    let is_marked = |def: Def| !Modes::marked(scope.item(def)).is_none();
-    let signature = scope.signature(function);
-    let mut types = signature.params.iter().map(|param| param.ty);
-    if types.any(|ty| is_marked(function) && is_differentiable(scope, ty) || ty.is(Known::DiffTensorView)) {
-        return true;
+    let is_marked = !Modes::marked(scope.item(function)).is_none();
+    for param in &scope.signature(function).params {
+        if param.ty.is(Known::DiffTensorView) || (is_marked && is_differentiable(scope, param.ty)) {
+            return true;
+        }
     }
-    let mut callees = function.body_ir(scope.db).nodes.iter().filter_map(|node| match node.kind {
-        NodeKind::Call(callee) if node.ty.element_scalar().is_some_and(|it| it.is_float()) => Some(callee.target.def),
-        _ => None,
-    });
-    callees.any(|callee| callee.is_builtin() && has_attached_derivative(scope, callee))
+    function.body_ir(scope.db).nodes.iter().any(|node| {
+        let NodeKind::Call(callee) = node.kind else { return false };
+        let gives_floats = node.ty.element_scalar().is_some_and(Scalar::is_float);
+        gives_floats && callee.target.def.is_builtin() && has_attached_derivative(scope, callee.target.def)
+    })
 }

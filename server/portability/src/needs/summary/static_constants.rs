@@ -228,10 +228,11 @@ fn note_construction(found: &mut Ingredients, ir: &Ir, node: NodeId, operands: &
         [only] if ir[only].ty == made => {}
         [only] => {
             let given = ir[only].ty;
+            let fills_matrix = made.is(Known::Matrix) && !has_components(given);
+            let is_cast_of_zero =
+                ir.is_prefix_cast(node) && matches!(ir[only].kind, NodeKind::Literal(Literal::Int(0, _)));
             found.is_computed = true;
-            found.converts |= (made.is(Known::Vector) || has_components(given))
-                && changes_elements(given, made)
-                && !(ir.is_prefix_cast(node) && matches!(ir[only].kind, NodeKind::Literal(Literal::Int(0, _))));
+            found.converts |= changes_elements(given, made) && !fills_matrix && !is_cast_of_zero;
         }
         _ => found.is_computed |= made.is(Known::Vector) && operands.iter().any(|&part| has_components(ir[part].ty)),
     }
