@@ -1,6 +1,7 @@
 //! Splits text into tokens: all of them, which cover every byte, or only those that the preprocessor reads.
 
 use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxBuildHasher;
@@ -24,7 +25,8 @@ pub struct Lexed {
     text: Arc<str>,
     all: OnceLock<Vec<RawToken>>,
     /// Nearly half of all tokens are blanks and comments, which a check never reads.
-    significant: OnceLock<Scan>,
+    significant: OnceLock<Arc<Scan>>,
+    was_scanned: AtomicBool,
 }
 
 #[derive(Debug)]
@@ -56,18 +58,30 @@ impl Lexed {
 
     /// With the blanks and comments.
     pub fn tokens(&self) -> &[RawToken] {
-        self.all.get_or_init(|| scan(&self.text, Trivia::Kept).tokens)
+        self.all.get_or_init(|| scan(&self.text, Trivia::Kept).compacted().tokens)
     }
 
     /// With no blanks or comments, and only those line ends that close a directive.
-    pub(crate) fn significant(&self) -> &Scan {
-        self.significant.get_or_init(|| scan(&self.text, Trivia::Skipped))
+    ///
+    /// Most files are preprocessed once, so the tokens are kept only when they are asked for again.
+    pub(crate) fn significant(&self) -> Arc<Scan> {
+        if self.was_scanned.swap(true, Ordering::Relaxed) {
+            self.significant.get_or_init(|| Arc::new(scan(&self.text, Trivia::Skipped).compacted())).clone()
+        } else {
+            Arc::new(scan(&self.text, Trivia::Skipped))
+        }
+    }
+}
+
+impl Scan {
+    pub(crate) fn fault_at(&self, start: TextSize) -> Option<&Fault> {
+        let index = self.faults.binary_search_by_key(&start, |(start, _)| *start).ok()?;
+        Some(&self.faults[index].1)
     }
 
-    pub(crate) fn fault_at(&self, start: TextSize) -> Option<&Fault> {
-        let faults = &self.significant().faults;
-        let index = faults.binary_search_by_key(&start, |(start, _)| *start).ok()?;
-        Some(&faults[index].1)
+    fn compacted(mut self) -> Scan {
+        crate::compact(&mut self.tokens);
+        self
     }
 }
 
@@ -80,7 +94,7 @@ impl PartialEq for Lexed {
 impl Eq for Lexed {}
 
 pub fn lex(text: Arc<str>) -> Lexed {
-    Lexed { text, all: OnceLock::new(), significant: OnceLock::new() }
+    Lexed { text, all: OnceLock::new(), significant: OnceLock::new(), was_scanned: AtomicBool::new(false) }
 }
 
 fn scan(text: &str, trivia: Trivia) -> Scan {
@@ -148,7 +162,6 @@ fn scan(text: &str, trivia: Trivia) -> Scan {
         }
         tokens.push(token);
     }
-    crate::compact(&mut tokens);
     Scan { tokens, directives, faults }
 }
 

@@ -246,6 +246,7 @@ impl<'a> Parser<'a> {
         (item.code, item.has_errors) = (frame.code, frame.has_errors);
         crate::compact(&mut item.code.exprs);
         crate::compact(&mut item.params);
+        crate::compact(&mut item.decorations.attributes);
         item.has_body = self.places[index].braces.is_some();
         item.children = std::mem::take(&mut self.tree.items[index].children);
         self.scopes.leave(scope);

@@ -20,6 +20,7 @@ use self::directive::Conditional;
 use self::expand::Pending;
 pub use self::pragma::Level;
 use self::pragma::Warnings;
+use crate::lexer::Scan;
 use crate::source::{Fault, apply_level};
 use crate::token::Flags;
 use crate::word::Word;
@@ -185,18 +186,17 @@ pub fn preprocess(
     defines: &[(String, String)],
     includes: &dyn Includes,
 ) -> Preprocessed {
+    let file = OpenFile::new(root, lexed);
+    let token_count = file.tokens().len();
     let mut preprocessor = Preprocessor {
         includes,
         output: Preprocessed { dialect: Dialect::of_path(&includes.path(root)), ..Preprocessed::default() },
-        file: OpenFile::new(root, lexed),
+        file,
         includers: Vec::new(),
         macros: Vec::new(),
         // The compiler keeps the first of two values for one name.
         host_macros: defines.iter().rev().map(|(name, value)| (name.as_str(), value.as_str())).collect(),
-        defined: FxHashMap::with_capacity_and_hasher(
-            USUAL_NAMES.min(lexed.significant().tokens.len() / 4),
-            FxBuildHasher,
-        ),
+        defined: FxHashMap::with_capacity_and_hasher(USUAL_NAMES.min(token_count / 4), FxBuildHasher),
         pending: Vec::new(),
         outermost: None,
         argument_depth: 0,
@@ -208,7 +208,7 @@ pub fn preprocess(
         included_once: FxHashSet::default(),
         inclusions: 0,
     };
-    preprocessor.output.tokens.reserve(lexed.significant().tokens.len());
+    preprocessor.output.tokens.reserve(token_count);
     preprocessor.output.files.push(root);
     preprocessor.output.sources.push(lexed.clone());
     preprocessor.predefine();
@@ -221,6 +221,7 @@ pub fn preprocess(
 struct OpenFile {
     id: FileId,
     lexed: Arc<Lexed>,
+    scan: Arc<Scan>,
     /// The index of the next significant token.
     next: usize,
     conditionals: Vec<Conditional>,
@@ -230,11 +231,18 @@ struct OpenFile {
 
 impl OpenFile {
     fn new(id: FileId, lexed: &Arc<Lexed>) -> OpenFile {
-        OpenFile { id, lexed: lexed.clone(), next: 0, conditionals: Vec::new(), known_line: (0, 1) }
+        OpenFile {
+            id,
+            lexed: lexed.clone(),
+            scan: lexed.significant(),
+            next: 0,
+            conditionals: Vec::new(),
+            known_line: (0, 1),
+        }
     }
 
     fn tokens(&self) -> &[RawToken] {
-        &self.lexed.significant().tokens
+        &self.scan.tokens
     }
 
     fn peek(&self) -> Option<&RawToken> {
@@ -341,7 +349,7 @@ impl Preprocessor<'_> {
 
     fn report_lexer_fault(&mut self, token: &Token) {
         if token.flags.contains(Flags::FAULTY)
-            && let Some(fault) = self.file.lexed.fault_at(token.spelling.range.start())
+            && let Some(fault) = self.file.scan.fault_at(token.spelling.range.start())
         {
             self.report(token.spelling, fault.clone());
         }

@@ -10,14 +10,13 @@ use crate::entry_point::{EntryPoint, entry_points};
 use crate::needs::{self, interface};
 use crate::request::Build;
 use crate::requires::is_function;
+use crate::requires::uses::uses;
 use crate::rules::has_stage;
 
 #[derive(Clone, Copy)]
 pub enum Pass {
-    Headers,
-    Bodies,
-    RulesOfBodies,
-    RulesOfDeclarations,
+    /// Types and the language's rules. A module's IR is read again at once, while the caches still hold it.
+    Language,
     Capabilities,
     RulesOfEntryPoints,
     Layout,
@@ -27,11 +26,8 @@ pub enum Pass {
 }
 
 impl Pass {
-    pub const ALL: [Pass; 10] = [
-        Pass::Headers,
-        Pass::Bodies,
-        Pass::RulesOfBodies,
-        Pass::RulesOfDeclarations,
+    pub const ALL: [Pass; 7] = [
+        Pass::Language,
         Pass::Capabilities,
         Pass::RulesOfEntryPoints,
         Pass::Layout,
@@ -48,10 +44,15 @@ impl Pass {
             || module.items(db).filter(|(_, item)| is_function(item.kind) && item.has_body).map(|(def, _)| def);
         let entry_points = || entry_points(db, module, build);
         match self {
-            Pass::Headers => module.defs(db).for_each(|def| _ = def.header_ir(db)),
-            Pass::Bodies => functions().for_each(|def| _ = def.body_ir(db)),
-            Pass::RulesOfBodies => functions().for_each(|def| _ = def.body_diagnostics(db)),
-            Pass::RulesOfDeclarations => _ = module.diagnostics(db),
+            Pass::Language => {
+                module.defs(db).for_each(|def| _ = def.header_ir(db));
+                functions().for_each(|def| _ = def.body_ir(db));
+                functions().for_each(|def| _ = def.body_diagnostics(db));
+                module.diagnostics(db);
+                if !build.ignore_capabilities {
+                    functions().for_each(|def| _ = uses(db, def));
+                }
+            }
             _ if build.ignore_capabilities => {}
             Pass::Capabilities => {
                 let scope = Scope::of_module(db, module);

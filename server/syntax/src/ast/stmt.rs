@@ -56,7 +56,7 @@ pub enum StmtKind {
     GpuForeach {
         device: ExprId,
         size: ExprId,
-        param: Param,
+        param: Box<Param>,
         body: StmtId,
     },
     While {
@@ -91,7 +91,7 @@ pub enum StmtKind {
     /// `do body catch (param) handler`. Further clauses wrap this statement as their body.
     Catch {
         body: StmtId,
-        param: Option<Param>,
+        param: Option<Box<Param>>,
         handler: StmtId,
     },
     /// `__intrinsic_asm "text", args;`.

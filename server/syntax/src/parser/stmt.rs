@@ -218,7 +218,7 @@ impl Parser<'_> {
                 let param =
                     has_param.then(|| parser.enclosed(TokenKind::OpenParen, |parser| parser.param(ParamStyle::Modern)));
                 param.iter().for_each(|param| parser.scopes.declare(param.name.name, Meaning::Value));
-                StmtKind::Catch { body, param, handler: parser.statement() }
+                StmtKind::Catch { body, param: param.map(Box::new), handler: parser.statement() }
             });
             if self.word() != Word::Catch {
                 return kind;
@@ -260,7 +260,7 @@ impl Parser<'_> {
             parser.expect_text("LAMBDA");
             let param = parser.enclosed(TokenKind::OpenParen, |parser| parser.param(ParamStyle::Traditional));
             parser.scopes.declare(param.name.name, Meaning::Value);
-            StmtKind::GpuForeach { device, size, param, body: parser.statement() }
+            StmtKind::GpuForeach { device, size, param: Box::new(param), body: parser.statement() }
         })
     }
 

@@ -146,7 +146,7 @@ impl Preprocessor<'_> {
     /// Moves to the `#` of the directive that ends the current branch, or to the end of the file. Returns where the
     /// skipped lines end.
     fn skip_branch(&mut self) -> TextSize {
-        let Scan { tokens, directives, .. } = self.file.lexed.significant();
+        let Scan { tokens, directives, .. } = &*self.file.scan;
         let first = directives.partition_point(|directive| directive.token < self.file.next);
         let mut depth = 0;
         let end = directives[first..].iter().find(|directive| {
