@@ -394,6 +394,11 @@ pub(crate) enum Operation {
     BoolSwitch,
     /// A `switch` on 8, 16 or 64 bits.
     SizedSwitch,
+    FloatSwitch,
+    /// An array, a vector or a matrix is indexed by a `bool`, which the compiler does not convert.
+    BoolIndex,
+    /// The same for an integer of 64 bits.
+    WideIndex,
     /// A large value goes unchanged from a byte buffer to a function that is not inlined.
     LargeLoadedArgument,
     /// An array of scalars is copied whole out of a constant buffer.

@@ -308,3 +308,8 @@ pub(super) fn declared(scope: Scope<'_>, declaration: ResourceDeclaration) -> Ve
     }
     effects
 }
+
+/// A `__DynamicResource`, or an array of them.
+pub(crate) fn is_dynamic(ty: Ty) -> bool {
+    ty.without_arrays().resource_kind() == Some(ResourceKind::Dynamic)
+}

@@ -92,6 +92,7 @@ impl Builder<'_> {
                 if access != Access::Set {
                     self.specialised_length(node, [base, index]);
                 }
+                self.index_type(node, index);
                 self.indexed(node, index);
                 self.array_element(node, node);
                 self.possible_choice(node);

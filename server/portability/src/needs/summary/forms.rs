@@ -166,6 +166,7 @@ impl Builder<'_> {
             (NodeKind::Switch, &[value, _]) if !self.liveness.is_constant(value) => {
                 match self.scope.enum_tag(ir[value].ty).unwrap_or(ir[value].ty).as_scalar() {
                     Some(Scalar::Bool) => Operation::BoolSwitch,
+                    Some(scalar) if scalar.is_float() => Operation::FloatSwitch,
                     Some(scalar) if scalar.bits() != 32 => Operation::SizedSwitch,
                     _ => return,
                 }
@@ -188,7 +189,13 @@ impl Builder<'_> {
     pub(super) fn typed_resource(&mut self, node: NodeId, value: NodeId) {
         if !self.def.is_builtin() && self.ir[value].ty.resource_kind() == Some(ResourceKind::Dynamic) {
             self.effect(node, Effect::Resource(ResourceDeclaration::of_type(self.ir[node].ty)));
-            self.indexed(node, value);
+            self.non_uniform_resource(node, value);
+            let element = self.liveness.source(value);
+            if let (NodeKind::Index, &[heap, _]) = (self.ir[element].kind, self.ir.operands(element))
+                && self.ir[heap].ty.is_unsized_array()
+            {
+                self.buffer_index(node, value);
+            }
             self.array_element(node, value);
         }
     }
@@ -200,11 +207,15 @@ impl Builder<'_> {
     }
 
     pub(super) fn indexed(&mut self, node: NodeId, index: NodeId) {
+        self.non_uniform_resource(node, index);
+        self.buffer_index(node, index);
+    }
+
+    fn non_uniform_resource(&mut self, node: NodeId, index: NodeId) {
         let ty = self.ir[node].ty;
         if !self.def.is_builtin() && (ty.has_params() || ty.is_resource()) && self.is_non_uniform(index) {
             self.effect(node, Effect::NonUniform(ty));
         }
-        self.buffer_index(node, index);
     }
 
     /// `node` may be a buffer that `index` picks from an array or a heap.

@@ -1,10 +1,10 @@
-//! Resources that an index picks from an array at run time, which Vulkan has a feature for.
+//! Indices: their types, and the resources that they pick from an array at run time, which Vulkan has a feature for.
 
 use semantics::ir::{LocalId, LocalKind, NodeId, NodeKind};
-use syntax::ast::Modifiers;
+use syntax::ast::{Modifiers, Scalar};
 
 use super::Builder;
-use crate::needs::step::{Effect, Step};
+use crate::needs::step::{Effect, Operation, Step};
 
 /// Variables that are made of other variables are followed this far.
 const DEEPEST_VARIABLE: u32 = 8;
@@ -19,6 +19,20 @@ enum Index {
 }
 
 impl Builder<'_> {
+    pub(super) fn index_type(&mut self, node: NodeId, index: NodeId) {
+        let ty = self.ir[self.ir.written(index)].ty;
+        let operation = match ty.as_scalar().or_else(|| self.scope.enum_tag(ty)?.as_scalar()) {
+            _ if self.def.is_builtin() => return,
+            Some(Scalar::Bool) => Operation::BoolIndex,
+            // A constant one may be folded away with its array.
+            Some(scalar) if scalar.is_integer() && scalar.bits() == 64 && !self.liveness.is_constant(index) => {
+                Operation::WideIndex
+            }
+            _ => return,
+        };
+        self.effect(node, Effect::Operation(operation));
+    }
+
     /// `node` is `element`, or the resource that this is cast to. A field of an array of structs becomes an array too.
     pub(super) fn array_element(&mut self, node: NodeId, element: NodeId) {
         let (ir, ty) = (self.ir, self.ir[node].ty);

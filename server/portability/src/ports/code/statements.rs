@@ -3,7 +3,7 @@
 use semantics::Ty;
 use semantics::ir::{NodeId, NodeKind};
 use syntax::Span;
-use syntax::ast::Literal;
+use syntax::ast::{Literal, Scalar};
 
 use super::body::Body;
 use super::style::as_steps;
@@ -31,6 +31,12 @@ pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
         (NodeKind::Swizzle(_), &[row]) if ir[row].kind == NodeKind::Index => copies::by_components(body, node, row),
         (NodeKind::Loop, _) => without_unrolling(body, node),
         (NodeKind::Assign, &[target, value]) => copies::by_parts(body, node, [target, value]),
+        (NodeKind::Index, &[_, index]) if ir[ir.written(index)].ty == Ty::bool() => {
+            converted_index(body, index, Scalar::Int)
+        }
+        (NodeKind::Index, &[_, index]) if ir[index].ty.as_scalar().is_some_and(|scalar| scalar.bits() == 64) => {
+            converted_index(body, index, Scalar::UInt)
+        }
         (NodeKind::Swizzle(_) | NodeKind::Index, &[texel, ..]) if body.texture(texel).is_some() => {
             whole_texel(body, texel)
         }
@@ -41,6 +47,12 @@ pub(super) fn fix(body: &Body<'_>, node: NodeId) -> Option<Fix> {
         }
         _ => None,
     }
+}
+
+/// Every index that is within bounds keeps its value.
+fn converted_index(body: &Body<'_>, index: NodeId, scalar: Scalar) -> Option<Fix> {
+    let (index, name) = (body.expression(index)?, scalar.name());
+    Some(exact(format!("Convert the index to `{name}`"), vec![index.edit(format!("{name}({})", index.text()))]))
 }
 
 fn integer_switch(body: &Body<'_>, switch: NodeId, value: NodeId) -> Option<Fix> {

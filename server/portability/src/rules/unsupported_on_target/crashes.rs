@@ -21,6 +21,18 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         (Effect::Operation(Operation::MatrixScalarComparison), Spirv | Glsl | Metal | Wgsl) => {
             miscompiled(Obstacle::Construct, "compares a matrix with a scalar there: compare row by row")
         }
+        (Effect::Operation(Operation::BoolIndex), Spirv | Glsl | Wgsl) => {
+            miscompiled(Obstacle::Construct, "indexes by a `bool`, which is not converted there: write `int(…)`")
+        }
+        (Effect::Operation(Operation::FloatSwitch), Spirv | Glsl | Wgsl | Cuda) => {
+            lacking(Obstacle::Construct, "switches on a floating-point number, where only integers can be cases")
+        }
+        (Effect::Resource(declaration), Hlsl | Metal | Wgsl | Cuda | Cpp) if types::is_dynamic(declaration.ty) => {
+            miscompiled(
+                Obstacle::Resource(declaration.ty),
+                "is a `__DynamicResource`, which crashes the compiler there",
+            )
+        }
         (Effect::Operation(Operation::Discard), _) if checker.reach.differentiation(reached.visit).is_some() => {
             lacking(Obstacle::Construct, "has a `discard`, so it has no derivative: discard in a plain function")
         }

@@ -116,6 +116,7 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
             "indexes a constant array whose elements GLSL cannot compute in advance: write them as numbers"
         }
         Operation::SizedSwitch => "switches on an integer that must have 32 bits there",
+        Operation::WideIndex => "indexes by an integer of 64 bits, which is not converted there: write `uint(…)`",
         Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",
         Operation::ConstantWithoutDefault => "is a specialisation constant, which needs a default value there",
         Operation::RunTimeBufferIndex if !has_non_uniform_extension(checker) => {
@@ -130,11 +131,20 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
 fn has_non_uniform_extension(checker: &Checker<'_>) -> bool {
     checker.reach.uses.iter().any(|reached| match reached.found.effect {
         Effect::Operation(operation) => operation == Operation::NonUniformIndex,
+        // It becomes one array for each type that it is cast to.
+        Effect::Resource(declaration) if types::is_dynamic(declaration.ty) => {
+            declaration.ty.is_unsized_array() && checker.reach.uses.iter().any(may_be_cast_to_no_buffer)
+        }
         Effect::Resource(declaration) => {
             declaration.ty.is_unsized_array() && !types::is_buffer(declaration.ty.without_arrays())
         }
         _ => false,
     })
+}
+
+fn may_be_cast_to_no_buffer(reached: &Reached) -> bool {
+    reached.found.place.node.is_some()
+        && matches!(reached.found.effect, Effect::Resource(declaration) if !types::is_buffer(declaration.ty))
 }
 
 fn atomic(checker: &Checker<'_>, operation: AtomicOperation, ty: Ty, place: Place) -> Option<Verdict> {

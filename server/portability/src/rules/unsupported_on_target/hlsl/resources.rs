@@ -27,7 +27,6 @@ pub(super) fn declared(checker: &Checker<'_>, declaration: ResourceDeclaration) 
     match resource.kind {
         ResourceKind::Texture => texture(obstacle, declaration.texture()?),
         ResourceKind::SubpassInput => lacking(obstacle, "is a subpass input, which Direct3D lacks: use a texture"),
-        ResourceKind::Dynamic => miscompiled(obstacle, "is a `__DynamicResource`, which crashes the compiler there"),
         // A single one becomes a `cbuffer`, which takes any type.
         ResourceKind::ConstantBuffer if ty.as_array().is_some() && resource.element?.element_scalar().is_some() => {
             miscompiled(obstacle, "is an array of constant buffers, which must hold structs there")
