@@ -77,6 +77,8 @@ pub enum Obstacle {
     Divergence(crate::Collective),
     /// A constant has no value that the target can compute or hold.
     Constant,
+    /// An element of an array of scalars is read from uniform data, and the compiler loses its type.
+    PaddedElement,
     /// Another form of statement, expression or declaration.
     Construct,
     /// A size or a count is beyond what the target's compiler takes for any device.

@@ -16,6 +16,7 @@ mod forms;
 mod indexing;
 mod inlining;
 mod memory;
+mod padded_arrays;
 mod pointers;
 mod specialised;
 mod static_constants;

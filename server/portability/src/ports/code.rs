@@ -49,6 +49,10 @@ fn only_fix(case: Case<'_>) -> Option<Fix> {
             let (body, barrier) = culprit(case)?;
             barriers::fix(case, &body, barrier)
         }
+        Obstacle::PaddedElement => {
+            let (body, element) = culprit(case)?;
+            copies::typed_element(&body, element)
+        }
         Obstacle::Construct => {
             let (body, node) = culprit(case)?;
             statements::fix(&body, node)

@@ -5,6 +5,7 @@
 
 mod bounds;
 mod call;
+mod constant_ids;
 mod cpp;
 mod crashes;
 mod cuda;
@@ -111,6 +112,7 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
 
 pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
     names::check(checker);
+    constant_ids::check(checker);
     linked_varyings::check(checker);
     struct_varyings::check(checker);
     mesh_outputs::check(checker);

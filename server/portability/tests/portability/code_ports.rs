@@ -319,6 +319,25 @@ fn an_argument_is_dropped_only_if_it_changes_nothing() {
 }
 
 #[test]
+fn a_scalar_from_a_uniform_array_gets_a_type() {
+    let declarations = "cbuffer Filter { float weights[4]; uint masks[2]; } RWStructuredBuffer<float> o;";
+    let body = "float weight = weights[id];
+    o[0] = max(weight, 0.5) * weight + asfloat(masks[1]) - weights[0];";
+    expect![[r#"
+        float weight = -(-weights[id]);
+        o[0] = max(weight, 0.5) * weight + asfloat(~~masks[1]) - weights[0];
+    "#]]
+    .assert_eq(&body_of(&ported(WEBGPU, &kernel(declarations, body))));
+}
+
+#[test]
+fn an_index_is_converted() {
+    let body = "uint64_t wide = id;\n    o[0] = rows[wide][id > 1 && id < 3];";
+    let text = kernel("uniform float2 rows[4]; RWStructuredBuffer<float> o;", body);
+    assert!(ported("-target glsl", &text).contains("rows[uint(wide)][int(id > 1 && id < 3)]"));
+}
+
+#[test]
 fn a_combined_sampler_needs_a_switch_only_for_glsl() {
     let text = fragment("Sampler2D both;", "uint2 size; both.GetDimensions(size.x, size.y); return size.x;");
     assert!(!ported("-target spirv -target hlsl", &text).contains("__target_switch"));

@@ -304,6 +304,10 @@ fn others() -> Vec<Port> {
             reference: Some(compute("", "results[id] = id % 3 == 1 ? 4 : id;")),
             ..port("bool-switch", "on an integer", KERNELS, compute("", switch))
         },
+        Port {
+            reference: Some(compute("", "results[id] = id % 3 == 1 ? 4 : id;")),
+            ..port("bool-index", "the index", KERNELS, compute("", "results[id] = uint2(id, 4)[id % 3 == 1];"))
+        },
         port(
             "open-unrolling",
             "`[unroll]`",

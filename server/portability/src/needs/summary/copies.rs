@@ -118,7 +118,7 @@ impl Builder<'_> {
     }
 
     /// The value of which a node is a field or an element, through the variables that have one value only.
-    fn whole(&self, node: NodeId) -> NodeId {
+    pub(super) fn whole(&self, node: NodeId) -> NodeId {
         let mut part = self.liveness.source(node);
         while let (NodeKind::Field(_) | NodeKind::Index, &[whole, ..]) = (self.ir[part].kind, self.ir.operands(part)) {
             part = self.liveness.source(whole);
@@ -146,7 +146,7 @@ impl Builder<'_> {
     }
 
     /// None unless the value is uniform data as it lies in its buffer.
-    fn uniform_buffer(&self, value: NodeId) -> Option<UniformBuffer> {
+    pub(super) fn uniform_buffer(&self, value: NodeId) -> Option<UniformBuffer> {
         let (ir, scope, whole) = (self.ir, self.scope, self.whole(value));
         let kind = match (ir[whole].kind, ir.operands(whole)) {
             _ if types::holds_resource(scope, ir[value].ty) => return None,

@@ -59,7 +59,10 @@ impl Builder<'_> {
                 self.copied_value(node);
                 match values {
                     [] => self.field_initialisers(node, ir[local].ty, 0),
-                    &[value, ..] => self.local_constant_vector(local, value),
+                    &[value, ..] => {
+                        self.local_constant_vector(local, value);
+                        self.padded_variable(node, local, value);
+                    }
                 }
             }
             (NodeKind::Variable(variable), _) => {
@@ -149,6 +152,7 @@ impl Builder<'_> {
                 self.field_initialisers(node, ty, given.len());
                 if ir[node].kind == NodeKind::Construct && !given.is_empty() {
                     self.constructed_struct(node);
+                    self.padded_fields(given);
                     self.passed_values(node, given.iter().copied());
                 }
             }
@@ -249,6 +253,7 @@ impl Builder<'_> {
             self.passed_addresses(node, callee);
         }
         self.copied_arguments(node, callee);
+        self.padded_arguments(node, callee);
         if is_subscript {
             self.sample_store(node, access);
         }

@@ -49,6 +49,18 @@ pub(super) fn by_components(body: &Body<'_>, swizzle: NodeId, row: NodeId) -> Op
     Some(exact("Write the components one by one", vec![as_steps(body, writer, &steps)?]))
 }
 
+/// The result of an operator has a type. The compiler removes `* 1` and `+ 0` too early, but not these.
+pub(super) fn typed_element(body: &Body<'_>, element: NodeId) -> Option<Fix> {
+    let (scalar, text) = (body.ir[element].ty.as_scalar()?, body.operand(element, Precedence::Postfix)?);
+    let (title, twice) = match scalar {
+        _ if scalar.is_float() => ("Negate the element twice", format!("-(-{text})")),
+        _ if scalar.is_integer() => ("Invert the element's bits twice", format!("~~{text}")),
+        _ => return None,
+    };
+    let edit = body.replace_with_operation(element, &twice)?;
+    Some(exact(format!("{title}, which avoids the compiler's fault"), vec![edit]))
+}
+
 /// A place, and each value that it is a part of or is reached through.
 fn path(body: &Body<'_>, place: NodeId) -> impl Iterator<Item = NodeId> {
     std::iter::successors(Some(place), |&part| body.whole(part).or(pointer(body, part)))

@@ -74,6 +74,16 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             Construct,
             "copies a whole array out of a constant buffer, which becomes invalid code there: copy its elements",
         ),
+        Operation::PaddedElementArgument => miscompiled(
+            Obstacle::PaddedElement,
+            "passes an element of a uniform array of scalars to a function, which crashes the compiler there: \
+             use an array of vectors",
+        ),
+        Operation::PaddedElementVariable => miscompiled(
+            Obstacle::PaddedElement,
+            "keeps an element of a uniform array of scalars in a variable, which becomes invalid code there: \
+             use an array of vectors",
+        ),
         Operation::WholeArrayAccess => miscompiled(
             Construct,
             "loads or stores a whole array at a constant address of a byte buffer, which becomes invalid code there: \
