@@ -36,6 +36,11 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
                 );
                 findings.push(Finding::error(codes::ENTRY_POINT_NOT_FOUND, message).at(start_of(db, module)));
             }
+            Some(def) if is_explicit && def.parent(db).is_none() && syntax::is_declared_keyword(&named.name) => {
+                let message =
+                    format!("slangc finds no entry point by the name `{}`, which is a keyword: rename it", named.name);
+                findings.push(Finding::error(codes::ENTRY_POINT_NOT_FOUND, message).at(start_of(db, module)));
+            }
             Some(def) => found.extend(with_stage(db, def, named, build, findings)),
             None if is_explicit && !module.is_incomplete(db) => {
                 let message = format!("there is no function `{}` to be an entry point", named.name);

@@ -27,7 +27,7 @@ pub use recent::Recent;
 pub use source::{FileId, Location, Missing, Problem, Severity, Span, line_ending};
 pub use text_size::{TextRange, TextSize};
 pub use token::{RawToken, TokenKind};
-pub use word::{DIRECTIVES, is_keyword};
+pub use word::{DIRECTIVES, is_declared_keyword, is_keyword};
 
 /// Gives a list that will be kept an allocation of its own size. `shrink_to_fit` lets an allocator keep up to half.
 pub fn compact<T>(list: &mut Vec<T>) {

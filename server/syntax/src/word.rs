@@ -99,6 +99,17 @@ pub fn is_keyword(text: &str) -> bool {
     Word::of(text) != Word::Plain
 }
 
+/// Whether the compiler declares the keyword in the global scope, where a lookup by name finds it. Its parser knows the
+/// other keywords by their spelling.
+pub fn is_declared_keyword(text: &str) -> bool {
+    use Word::*;
+    match Word::of(text) {
+        Form(keyword) => keyword != Keyword::New,
+        Modifier | ModifierWithArguments | Layout | This | True | False | NullPtr | None | SpirvAsm => true,
+        word => word.starts_item(),
+    }
+}
+
 /// The directives that people write.
 pub const DIRECTIVES: &[&str] = &[
     "define", "elif", "else", "endif", "error", "if", "ifdef", "ifndef", "include", "language", "line", "pragma",

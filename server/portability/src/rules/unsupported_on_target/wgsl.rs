@@ -23,6 +23,10 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Type(ty) => values::value(checker, ty),
         Effect::Stored(scalar, storage) => values::stored(scalar, storage),
         Effect::Raw(scalar) => values::in_byte_buffer(scalar),
+        Effect::Atomic(..) if is_primitive_atomic(checker, reached) => lacking(
+            Obstacle::Atomic,
+            "is not atomic on plain memory there: declare that as `Atomic`, and use its methods",
+        ),
         Effect::Atomic(operation, ty) => values::atomic(checker, operation, ty, reached.found.place),
         Effect::Constant(name, fault) => values::constant(name, fault),
         // The heap behind a handle is reported with the handle.
@@ -39,6 +43,11 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         Effect::Operation(operation) => construct(checker, operation, reached),
         _ => None,
     }
+}
+
+/// `InterlockedAdd` and its kin require other targets, but the functions that they are built on do not.
+fn is_primitive_atomic(checker: &Checker<'_>, reached: Reached) -> bool {
+    reached.found.builtin.is_some_and(|builtin| builtin.def.name(checker.db).starts_with("__atomic_"))
 }
 
 fn uses_handle(checker: &Checker<'_>) -> bool {
