@@ -12,6 +12,7 @@ use semantics::{Db, Def, DefKey, Part, Scope, Ty};
 use smallvec::SmallVec;
 
 use self::analysis::Analysis;
+pub(crate) use self::removable::{assigned_variable, is_removable};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Liveness<'db> {

@@ -11,7 +11,7 @@ use crate::needs::primitive::is_pure_operation;
 const DEEPEST_CALL: u8 = 4;
 
 /// The variable of the body that an assignment changes, if it changes nothing else.
-pub(super) fn assigned_variable(scope: Scope<'_>, ir: &Ir, assignment: NodeId) -> Option<LocalId> {
+pub(crate) fn assigned_variable(scope: Scope<'_>, ir: &Ir, assignment: NodeId) -> Option<LocalId> {
     let target = *ir.operands(assignment).first()?;
     let whole = root(ir, target);
     let NodeKind::Local(local) = ir[whole].kind else { return None };
@@ -34,7 +34,7 @@ pub(super) fn assigned_variable(scope: Scope<'_>, ir: &Ir, assignment: NodeId) -
 }
 
 /// Whether the compiler drops a node whose value nothing needs.
-pub(super) fn is_removable(scope: Scope<'_>, ir: &Ir, node: NodeId) -> bool {
+pub(crate) fn is_removable(scope: Scope<'_>, ir: &Ir, node: NodeId) -> bool {
     use NodeKind::*;
     match ir[node].kind {
         Assign => assigned_variable(scope, ir, node).is_some(),
