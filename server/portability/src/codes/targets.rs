@@ -70,6 +70,7 @@ declare_codes! {
     /// It is only a warning where some tools take the output:
     ///
     /// - 64-bit integers and adding to an `Atomic<float>` in WGSL, which only wgpu accepts, unless a device is named;
+    /// - an element of a uniform array of scalars that goes to a function with side effects, in WGSL;
     /// - a storage format that the compiler replaces with `rgba32float` in WGSL;
     /// - a resource that the compiler gives no binding on hlsl and metal, where it then lands in another slot than
     ///   `layout` and reflection say: a combined sampler that is not itself a global, or on metal an array;

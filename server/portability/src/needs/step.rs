@@ -403,8 +403,10 @@ pub(crate) enum Operation {
     LargeLoadedArgument,
     /// An array of scalars is copied whole out of a constant buffer.
     PaddedArrayCopy,
-    /// An element of such an array is an argument of a call that is not inlined.
+    /// An element of such an array is an argument of a call that is not inlined, and has no effects.
     PaddedElementArgument,
+    /// The same for a call that may have effects.
+    PaddedElementOfEffect,
     /// An element of such an array needs a variable in the generated code.
     PaddedElementVariable,
     /// A `cbuffer` has members with `packoffset`.

@@ -18,9 +18,14 @@ impl Builder<'_> {
     pub(super) fn padded_arguments(&mut self, call: NodeId, callee: Callee) {
         for &argument in self.ir.arguments(call) {
             if let Some(element) = self.padded_element(argument)
-                && self.needs_typed_arguments(call, callee, self.ir[argument].ty)
+                && self.stays_a_call(call, callee, self.ir[argument].ty)
             {
-                self.effect(element, Effect::Operation(Operation::PaddedElementArgument));
+                // The compiler asks for the arguments' types whenever it wants to move or drop a call. For one with
+                // effects, that depends on the code around it.
+                let is_certain = callee.target.def.is_builtin() || is_removable(self.scope, self.ir, call);
+                let operation =
+                    if is_certain { Operation::PaddedElementArgument } else { Operation::PaddedElementOfEffect };
+                self.effect(element, Effect::Operation(operation));
             }
         }
     }
@@ -66,16 +71,15 @@ impl Builder<'_> {
         ir[buffer].ty.as_resource().is_none_or(|it| matches!(it.layout, DataLayout::Default | DataLayout::Std140))
     }
 
-    /// The compiler asks for the arguments' types to tell whether it may move or drop a call. It does not for a function
-    /// with effects, or where it puts an expression in the call's place.
-    fn needs_typed_arguments(&self, call: NodeId, callee: Callee, argument: Ty) -> bool {
+    /// False where the compiler may put an expression in the call's place.
+    fn stays_a_call(&self, call: NodeId, callee: Callee, argument: Ty) -> bool {
         let (function, result) = (callee.target.def, self.ir[call].ty);
         let item = self.scope.item(function);
         if item.decorations.attribute("__intrinsic_op").is_some() {
             return false;
         }
         if !function.is_builtin() {
-            return !is_inlined(item) && is_removable(self.scope, self.ir, call);
+            return !is_inlined(item);
         }
         let name = item.name.name;
         match name.as_str() {

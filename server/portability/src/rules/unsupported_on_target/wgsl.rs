@@ -8,7 +8,7 @@ mod varyings;
 
 use semantics::Known;
 
-use super::{Call, Checker, Verdict, has_group, lacking, miscompiled};
+use super::{Call, Checker, Verdict, as_warning, has_group, lacking, miscompiled};
 use crate::needs::reach::Reached;
 use crate::needs::spirv::has_varying_offset;
 use crate::needs::step::{Effect, Operation, Passing, Selection};
@@ -88,6 +88,11 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
             "passes an element of a uniform array of scalars to a function, which crashes the compiler there: \
              use an array of vectors",
         ),
+        Operation::PaddedElementOfEffect => as_warning(miscompiled(
+            Obstacle::PaddedElement,
+            "passes an element of a uniform array of scalars to a function, which may crash the compiler there: \
+             use an array of vectors",
+        )),
         Operation::PaddedElementVariable => miscompiled(
             Obstacle::PaddedElement,
             "keeps an element of a uniform array of scalars in a variable, which becomes invalid code there: \
