@@ -80,7 +80,7 @@ declare_codes! {
     ///   a turn of a loop with `[unroll]` puts out of bounds;
     /// - `bitfieldInsert` as an operand, and `&`, `|` or `^` in an argument that it or `bitfieldExtract` shifts, which lose
     ///   their brackets on hlsl, metal, cuda and cpp; arithmetic in such an argument on wgsl;
-    /// - a texel offset that is computed from a whole vector, such as `-step`, which is invalid on spirv with `-O0`;
+    /// - a texel offset that is computed or converted whole, such as `-step` or `0.0`, which is invalid on spirv with `-O0`;
     /// - `bit_cast` of a matrix on spirv, glsl and wgsl, which is valid while only the first row is used;
     /// - a write to a multisampled texture on hlsl, which is lost;
     /// - `abs` of a `uint` on glsl, where it gives a `float`;

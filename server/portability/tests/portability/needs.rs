@@ -127,12 +127,13 @@ fn an_offset_that_only_the_optimiser_folds_is_a_warning() {
             o[0] = heights.Load(int3(at, 0), -STEP);
             o[1] = heights.Load(int3(at, 0), LEAP);
             o[2] = heights.Load(int3(at, 0), uint2(1, 0));
-            o[3] = heights.Load(int3(at, 0), STEP); }}"
+            o[3] = heights.Load(int3(at, 0), 1u);
+            o[4] = heights.Load(int3(at, 0), STEP) + heights.Load(int3(at, 0), 1); }}"
     );
     let fixture = Fixture::new(&text);
     let found = findings("-target spirv", &fixture);
     let lines = found.iter().map(|it| (line(&fixture.db, it.location.unwrap()), it.severity)).collect_vec();
-    assert_eq!(lines, [4, 5, 6].map(|line| (line, Severity::Warning)));
+    assert_eq!(lines, [4, 5, 6, 7].map(|line| (line, Severity::Warning)));
 }
 
 #[test]

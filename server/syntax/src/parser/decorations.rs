@@ -10,6 +10,14 @@ use crate::word::{Word, modifier_flag};
 use crate::{Code, codes};
 use crate::{Name, TokenKind, name};
 
+/// The compiler objects to any other flag that is given twice.
+const REPEATABLE: Modifiers = Modifiers::NO_DIFF
+    .union(Modifiers::EXTERN)
+    .union(Modifiers::EXPORTED)
+    .union(Modifiers::CONSTEXPR)
+    .union(Modifiers::OVERRIDE)
+    .union(Modifiers::DYN);
+
 const MAX_ANNOTATION_TOKENS: usize = 1024;
 
 /// Where decorations stand, which decides whether `sample` or `indices` is a modifier or a name.
@@ -74,7 +82,7 @@ impl Parser<'_> {
             if flag.intersects(Modifiers::PUBLIC | Modifiers::INTERNAL | Modifiers::PRIVATE) {
                 self.leave_legacy_version();
             }
-            if (decorations.modifiers & flag).intersects(Modifiers::STATIC | Modifiers::CONST) {
+            if decorations.modifiers.contains(flag) && !REPEATABLE.contains(flag) {
                 self.error(self.position, codes::CONFLICTING_MODIFIERS, format!("'{text}' is given twice"));
             }
             decorations.modifiers |= flag;

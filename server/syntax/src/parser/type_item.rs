@@ -46,8 +46,14 @@ impl Parser<'_> {
     /// Whether variables follow a type's definition; if not, takes its semicolon. Slang needs none,
     /// so there a new line starts a new declaration.
     pub(super) fn has_declarators(&mut self, has_errors: bool) -> bool {
-        let ends_line = self.starts_line(self.position) && (self.unit.dialect == Dialect::Slang || has_errors);
-        !(self.eat(TokenKind::Semicolon) || self.at(TokenKind::End) || ends_line)
+        // The next token may be the `}` that ends the enclosing braces.
+        let ends_line = self.unit.tokens.get(self.position as usize).is_none_or(|next| next.starts_line());
+        let needs_no_semicolon = if has_errors {
+            ends_line || self.at(TokenKind::End)
+        } else {
+            ends_line && self.unit.dialect == Dialect::Slang
+        };
+        !self.eat(TokenKind::Semicolon) && !needs_no_semicolon
     }
 
     /// Opens an item that starts after a type's braces, and gives it the name of that type.

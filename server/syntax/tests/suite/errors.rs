@@ -48,7 +48,7 @@ fn forms_that_the_compiler_rejects() {
         ("#if 010 == 10\n#error\n#endif", "10002:1 15900:2"),
         ("int a = ();", "20005:1"),
         ("void f() {\n void g() {} }", "30102:2"),
-        ("interface I { struct S {} }", "30102:1"),
+        ("interface I { struct S {}; }", "30102:1"),
         ("struct S { __subscript(int i) { get; } }", "30901:1"),
         ("interface I { __subscript() -> int { get { return 1; } set; } }", "30318:1"),
         ("void f<each T>() where 2 == countof(T);", "30437:1"),

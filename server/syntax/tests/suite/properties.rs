@@ -82,7 +82,7 @@ fn deep_nesting_is_one_error() {
             ("int a = ", "() => { return ", "; }", ";"),
             ("void f() { ", "if (a) ", "", "; }"),
             ("", "A<", ">", " a;"),
-            ("", "struct S { ", "}", ""),
+            ("", "struct S { ", "};", ""),
             ("namespace ", "a.", "", " {}"),
         ] {
             let text = format!("{before}{}x{}{after}", open.repeat(5000), close.repeat(5000));

@@ -188,7 +188,9 @@ impl Builder<'_> {
         let is_vector = |node: NodeId| ir[node].ty.is(Known::Vector);
         match (ir[value].kind, ir.operands(value)) {
             (NodeKind::Operator(_), _) => is_vector(value),
-            (NodeKind::Convert { .. } | NodeKind::Call(_), &[from]) => is_vector(from) && ir[from].ty != ir[value].ty,
+            (NodeKind::Convert { .. } | NodeKind::Call(_), &[from]) => {
+                ir[from].ty != ir[value].ty && ir[from].ty.as_scalar() != ir[value].ty.element_scalar()
+            }
             _ => false,
         }
     }

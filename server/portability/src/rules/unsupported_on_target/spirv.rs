@@ -97,7 +97,7 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
         // The optimiser may fold it, unless it is turned off.
         Effect::Operation(Operation::ComputedOffset) => as_warning(miscompiled(
             Obstacle::Construct,
-            "computes a texel offset from a whole vector, which is no constant there with `-O0`: \
+            "computes or converts a texel offset as a whole, which is no constant there with `-O0`: \
              write its components, as in `int2(-1, 0)`",
         )),
         Effect::Operation(Operation::PackOffsets | Operation::VulkanOffsets) => {
