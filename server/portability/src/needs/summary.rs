@@ -20,6 +20,7 @@ mod padded_arrays;
 mod pointers;
 mod specialised;
 mod static_constants;
+mod temporaries;
 mod unrolling;
 mod variables;
 mod vectors;
