@@ -40,7 +40,7 @@ pub(crate) fn is_function(kind: ItemKind) -> bool {
 }
 
 /// The set of a built-in, from the index.
-fn recorded(def: Def) -> Option<CapabilitySet> {
+pub(crate) fn recorded(def: Def) -> Option<CapabilitySet> {
     def.module.builtin()?.requires(ItemId(def.index))
 }
 

@@ -246,6 +246,7 @@ impl Checker<'_> {
         undeclared_spirv_capability::check(self);
         self.check_device();
         specialisation_limit::check(self);
+        unsupported_on_target::unseen_uses::check(self);
     }
 
     fn check_device(&mut self) {

@@ -67,6 +67,12 @@ impl Ir {
         }
         node
     }
+
+    /// Whether a block stands for one statement that declares several variables, as in `float s = 0, c = 1;`.
+    pub fn is_declaration_list(&self, block: NodeId) -> bool {
+        let &[first, _, ..] = self.operands(block) else { return false };
+        matches!(self[first].kind, NodeKind::Declare(_)) && self[first].span == self[block].span
+    }
 }
 
 impl std::ops::Index<NodeId> for Ir {

@@ -41,6 +41,8 @@ declare_codes! {
     /// | spirv, glsl, wgsl | | An index that is a `bool`; on glsl, one of 64 bits |
     /// | spirv, glsl, wgsl, cuda | Code | `switch` on a `float` |
     /// | glsl, wgsl | Constants | Two specialisation constants with one id; on wgsl, an id over 65,535 |
+    /// | All | Stages | `discard` or a built-in of another stage, where slangc's own check does not look, as behind an interface |
+    /// | hlsl, spirv | | On hlsl, quads or `GetRenderTargetSampleCount` in a stage that has none; on spirv, `QuadAny` and `QuadAll` there |
     /// | All but spirv and glsl | Resources | `__DynamicResource` |
     /// | wgsl | Stages | All but vertex, fragment and compute |
     /// | | Varyings | `out` parameters; matrices, arrays, `bool` and `Optional`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |

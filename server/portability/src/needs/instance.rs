@@ -17,7 +17,7 @@ use super::step::{Access, Case, Class, Direction, Effect, Flags, Operation, Plac
 use super::summary::summary;
 use super::types;
 use super::{Limit, MOST_INSTANCES, index, paths};
-use crate::requires::deeper;
+use crate::requires::{deeper, recorded};
 
 /// Tests call one another only a few levels deep.
 const DEEPEST_TEST: u32 = 8;
@@ -551,6 +551,9 @@ impl<'db> Run<'db> {
             return;
         }
         let Some(target) = self.resolve(target, access, derivative) else { return };
+        if target.def.is_builtin() && !self.place.site.def.is_builtin() {
+            self.note_if_out_of_stage(target);
+        }
         let kind = scope.kind(target.def);
         // Nearly every call is of this sort.
         if derivative.is_none() && !matches!(kind, ItemKind::Property | ItemKind::Subscript) {
@@ -569,6 +572,15 @@ impl<'db> Run<'db> {
         };
         for def in runs.into_iter().filter(|def| !index::is_inert(*def)) {
             self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, derivative), target);
+        }
+    }
+
+    fn note_if_out_of_stage(&mut self, builtin: DefRef) {
+        let Some((stage, set)) = self.context.stage.zip(recorded(builtin.def)) else { return };
+        let stages = set.stages(self.context.provides.target());
+        if !stages.is_empty() && !stages.contains(stage) {
+            let (place, is_certain) = (self.place, self.is_certain);
+            self.body.uses.push(Use { effect: Effect::OutOfStage, place, builtin: Some(builtin), is_certain });
         }
     }
 

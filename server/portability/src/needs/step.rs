@@ -188,6 +188,9 @@ pub(crate) enum Effect {
     /// A variable of one thread takes at least so many bytes.
     #[serde(skip)]
     LargeVariable(u32),
+    /// The user calls a built-in that the target has only in other stages.
+    #[serde(skip)]
+    OutOfStage,
     /// A `__target_switch` has no case for the target.
     #[serde(skip)]
     NoCase,

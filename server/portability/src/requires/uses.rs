@@ -8,7 +8,7 @@ use capabilities::{Capability, CapabilitySet, SwitchKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use semantics::binding::Storage;
 use semantics::ir::{CallStyle, Callee, Ir, LocalId, NodeId, NodeKind};
-use semantics::{Db, Def, DefKey, DefRef, Known, Part, Scope, Site, Ty, TyKind, Visibility};
+use semantics::{Db, Def, DefKey, DefRef, Direction, Known, Part, Scope, Site, Ty, TyKind, Visibility};
 use syntax::ast::{ItemKind, Keyword};
 use syntax::{Name, Span};
 
@@ -156,15 +156,17 @@ impl Collector<'_> {
                 self.ty(ty, site);
                 self.variable_type(ty, site);
             }
+            // The compiler does not look into it.
+            NodeKind::Block if ir.is_declaration_list(node) => {}
             NodeKind::Declare(local) => {
                 self.ty(ir[local].ty, site);
-                if let Some(&value) = operands.first().filter(|&&value| ir[value].kind == NodeKind::Lambda) {
-                    self.lambdas.insert(local, value);
+                if let Some(lambda) = operands.first().and_then(|&value| self.lambda_in(value)) {
+                    self.lambdas.insert(local, lambda);
                 }
                 self.nodes(operands);
             }
             NodeKind::Variable(variable) | NodeKind::Field(variable) => {
-                self.bases(operands);
+                self.opened(operands);
                 if operands.is_empty()
                     && let Some(layout) = self.glsl_block_layout(variable.def)
                 {
@@ -175,7 +177,7 @@ impl Collector<'_> {
                 self.variable_type(ty, site);
             }
             NodeKind::Property(property) => {
-                self.bases(operands);
+                self.opened(operands);
                 self.ty(ty, site);
                 self.path(property, site);
                 self.read(property.def, site);
@@ -194,22 +196,19 @@ impl Collector<'_> {
                 }
                 self.nodes(operands);
             }
-            NodeKind::Construct | NodeKind::Aggregate => {
-                if self.is_constructor_call(node) {
-                    self.synthesised_constructor(ty, site);
-                }
-                self.nodes(operands);
+            NodeKind::Construct | NodeKind::Aggregate if self.is_constructor_call(node) => {
+                self.synthesised_constructor(ty, site);
+                self.opened(operands);
             }
             NodeKind::IndirectCall => {
-                if let Some(NodeKind::Local(local)) = operands.first().map(|&function| ir[function].kind)
-                    && let Some(lambda) = self.lambdas.remove(&local)
-                {
+                if let Some(lambda) = operands.first().and_then(|&function| self.lambda_in(function)) {
+                    self.lambdas.retain(|_, held| *held != lambda);
                     self.nodes(ir.operands(lambda));
                 }
                 self.nodes(operands);
             }
             NodeKind::Is(tested) | NodeKind::As(tested) => {
-                self.nodes(operands);
+                self.opened(operands);
                 self.ty(tested, site);
             }
             NodeKind::Index => operands.iter().rev().for_each(|&operand| self.nodes(&[operand])),
@@ -227,6 +226,15 @@ impl Collector<'_> {
             | NodeKind::IntrinsicAsm(_)
             | NodeKind::Keyword(Keyword::Each | Keyword::Expand) => {}
             _ => self.nodes(operands),
+        }
+    }
+
+    /// The lambda that a value is, or that it holds and that has not been called yet.
+    fn lambda_in(&self, value: NodeId) -> Option<NodeId> {
+        match self.ir[value].kind {
+            NodeKind::Lambda => Some(value),
+            NodeKind::Local(local) => self.lambdas.get(&local).copied(),
+            _ => None,
         }
     }
 
@@ -249,19 +257,17 @@ impl Collector<'_> {
                 || without_layout(from).is_some_and(|matrix| Some(matrix) == without_layout(to)))
     }
 
-    /// Operands whose members are taken, or which are passed on as they are.
-    fn bases(&mut self, operands: &[NodeId]) {
+    /// Operands that are read, tested or asked for a member. The compiler moves one of an interface type into a
+    /// temporary to open it, and sees only its type.
+    fn opened(&mut self, operands: &[NodeId]) {
         for &operand in operands {
-            if self.scope.is_interface(self.ir[operand].ty) {
-                self.temporary(operand);
+            let written = self.ir.written(operand);
+            if self.scope.is_interface(self.ir[written].ty) {
+                self.ty(self.ir[written].ty, self.site(written));
             } else {
                 self.nodes(&[operand]);
             }
         }
-    }
-
-    fn temporary(&mut self, value: NodeId) {
-        self.ty(self.ir[value].ty, self.site(value));
     }
 
     fn name_site(&self, node: NodeId, callee: Callee) -> Site {
@@ -271,7 +277,7 @@ impl Collector<'_> {
     fn call(&mut self, node: NodeId, callee: Callee) {
         let (ir, site) = (self.ir, self.name_site(node, callee));
         let (receiver, arguments) = (ir.receiver(node), ir.arguments(node));
-        self.bases(receiver.as_slice());
+        self.opened(receiver.as_slice());
         // A static function that its generic arguments single out is an ordinary name.
         if callee.style == CallStyle::Static && !callee.is_singled_out && self.is_in_type(callee.target.def) {
             self.path(callee.target, site);
@@ -282,18 +288,14 @@ impl Collector<'_> {
             self.path(callee.target, site);
             self.read(callee.target.def, site);
         }
-        for &argument in arguments.iter().take(self.params_before_pack(callee.target.def)) {
-            // An existential value is opened where it decides a generic argument.
-            let is_opened = self.scope.is_interface(ir[argument].ty) && callee.target.args.contains(&ir[argument].ty);
-            if is_opened { self.temporary(argument) } else { self.nodes(&[argument]) }
+        let params = &self.scope.signature(callee.target.def).params;
+        // The compiler does not look into the arguments of a variadic parameter.
+        for (&argument, param) in arguments.iter().zip(params).take_while(|(_, param)| !param.ty.is_pack()) {
+            match param.direction {
+                Direction::In | Direction::ConstRef => self.opened(&[argument]),
+                Direction::Out | Direction::InOut | Direction::Ref => self.nodes(&[argument]),
+            }
         }
-    }
-
-    /// The compiler does not look into the arguments of a variadic parameter.
-    fn params_before_pack(&self, function: Def) -> usize {
-        let is_variadic = self.scope.item(function).generics.iter().any(|param| param.is_pack);
-        let position = || self.scope.signature(function).params.iter().position(|param| param.ty.is_pack());
-        is_variadic.then(position).flatten().unwrap_or(usize::MAX)
     }
 
     fn is_in_type(&self, member: Def) -> bool {

@@ -16,7 +16,9 @@ pub(super) fn check(checker: &mut Checker<'_>, reached: Reached) {
         (Operation::DerivativeInstruction, Target::Spirv, _) => stage == Stage::Compute,
         (Operation::Derivatives, Target::Glsl, _) => {
             let name = reached.found.builtin.map(|builtin| builtin.def.name(checker.db)).unwrap_or_default();
-            stage == Stage::Compute || name != "SampleBias" && !name.starts_with("CalculateLevelOfDetail")
+            // GLSL has plain sampling in every stage, where it reads the base level.
+            let needs_neighbours = ["SampleBias", "CalculateLevelOfDetail", "ddx", "ddy", "fwidth"];
+            stage == Stage::Compute || !needs_neighbours.iter().any(|beginning| name.starts_with(beginning))
         }
         (Operation::Derivatives, Target::Hlsl, Stage::Compute | Stage::Mesh | Stage::Amplification | Stage::Node) => {
             return check_direct3d_group(checker, reached);

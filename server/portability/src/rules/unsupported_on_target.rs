@@ -20,6 +20,7 @@ mod names;
 mod spirv;
 mod struct_varyings;
 mod textures;
+pub(super) mod unseen_uses;
 mod varyings;
 mod vulkan;
 mod wgsl;

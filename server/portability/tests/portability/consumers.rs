@@ -127,6 +127,8 @@ fn glsl_stage(stage: Stage) -> &'static str {
         Stage::Compute => "comp",
         Stage::Mesh => "mesh",
         Stage::RayGeneration => "rgen",
+        Stage::ClosestHit => "rchit",
+        Stage::Miss => "rmiss",
         _ => panic!("no example has asked glslang about the {stage} stage before"),
     }
 }

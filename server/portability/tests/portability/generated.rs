@@ -14,6 +14,7 @@ use crate::support::{build, line};
 pub(crate) const PAGES: &[&str] = &[
     include_str!("markdown/generated/emits.md"),
     include_str!("markdown/generated/reach.md"),
+    include_str!("markdown/generated/unseen_uses.md"),
     include_str!("markdown/generated/types.md"),
     include_str!("markdown/generated/resources.md"),
     include_str!("markdown/generated/varyings.md"),

@@ -21,6 +21,7 @@ const ALWAYS_WATCHED: &[&str] = &[
     "DeviceMemoryBarrier",
     "DispatchMesh",
     "EvaluateAttribute",
+    "GetRenderTargetSample",
     "GroupMemoryBarrier",
     "IsHelperLane",
     "Quad",

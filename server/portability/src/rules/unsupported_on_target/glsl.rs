@@ -26,20 +26,18 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     checker.judge_entry_point(undeclared_ray_type(checker));
 }
 
-/// Where a shader parameter holds a handle, the compiler takes HLSL's ray types to be built into GLSL too.
+/// Where a shader parameter leads to a handle, even an unused one, the compiler takes HLSL's ray types to be built into
+/// GLSL too.
 fn undeclared_ray_type(checker: &Checker<'_>) -> Option<Verdict> {
-    let declares_handle = |reached: &Reached| {
-        reached.found.place.node.is_none()
-            && matches!(reached.found.effect, Effect::Type(ty) if ty.is(Known::DescriptorHandle))
-    };
-    if !checker.reach.uses.iter().any(declares_handle) {
-        return None;
-    }
     let parameters = checker.signature().parameters.iter().filter(|it| it.is_used).map(|it| &it.ty);
     let ty = checker.calls().flat_map(|(call, _)| call.operands).chain(parameters).find(|ty| {
         let name = ty.as_named().filter(|named| named.def.is_builtin()).map(|named| named.def.name(checker.db));
         name.is_some_and(|name| name == "RayDesc" || name == "BuiltInTriangleIntersectionAttributes")
     })?;
+    let layout = checker.layout();
+    if !layout.variables.iter().any(|variable| variable.layout.without_arrays().ty.is(Known::DescriptorHandle)) {
+        return None;
+    }
     let predicate = format!(
         "uses `{}` beside a `DescriptorHandle`, which becomes invalid code there: compile it to spirv",
         ty.display(checker.db)

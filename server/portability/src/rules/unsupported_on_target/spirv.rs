@@ -138,6 +138,9 @@ fn call(stage: Stage, call: Call) -> Option<Verdict> {
         _ if call.starts_with(&["ddx", "ddy", "fwidth"]) && (call.has(Scalar::Half) || call.has(Scalar::Double)) => {
             call.lacking("takes only `float` there")
         }
+        "QuadAll" | "QuadAny" if !matches!(stage, Stage::Fragment | Stage::Compute) => {
+            call.lacking("needs quads of threads, which this stage does not have")
+        }
         _ if call.is_group_barrier() && !has_group(stage) && stage != Stage::Hull => {
             call.lacking("needs a group of threads, which this stage does not have")
         }

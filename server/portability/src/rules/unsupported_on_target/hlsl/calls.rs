@@ -7,7 +7,6 @@ use semantics::resource::{SamplerKind, Texture};
 use syntax::ast::Scalar;
 
 use super::from_model;
-use crate::needs::interface::is_ray_tracing;
 use crate::rules::Checker;
 use crate::rules::unsupported_on_target::{Call, Verdict, has_group, textures};
 
@@ -52,11 +51,13 @@ fn method(call: Call, texture: Texture) -> Option<Verdict> {
 }
 
 fn of_stage(call: Call, stage: Stage) -> Option<Verdict> {
-    if has_group(stage) {
+    if call.starts_with(&["GetRenderTargetSample"]) && stage != Stage::Fragment {
+        call.lacking("is only for the fragment stage there")
+    } else if has_group(stage) {
         None
-    } else if call.is_group_barrier() || call.name == "AllMemoryBarrier" {
+    } else if call.starts_with(&["AllMemoryBarrier", "GroupMemoryBarrier"]) || call.is_group_barrier() {
         call.lacking("needs a group of threads, which this stage does not have")
-    } else if call.starts_with(&["Quad"]) && stage != Stage::Fragment && !is_ray_tracing(stage) {
+    } else if call.starts_with(&["Quad"]) && stage != Stage::Fragment {
         call.lacking("needs quads of threads, which this stage does not have")
     } else {
         None
