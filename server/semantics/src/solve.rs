@@ -13,6 +13,7 @@ mod many_overloads;
 mod members;
 mod names;
 mod overload;
+mod preference;
 mod shapes;
 mod spelling;
 mod subst;

@@ -235,7 +235,9 @@ fn constructs(scope: Scope<'_>, this: Ty, requirement: DefRef) -> bool {
     if is_plain_struct && signature.params.iter().any(|param| param.ty == this) {
         return scope.constructors(this).iter().any(takes_own_type);
     }
+    // For one without parameters the compiler writes an empty one, provided that the struct declares any.
     !is_plain_struct
+        || signature.params.is_empty() && scope.declares_constructor(this)
         || signature.params.iter().any(|param| param.ty.has_errors())
         || scope.implementation(requirement).is_some_and(is_written)
 }

@@ -175,6 +175,7 @@ pub(super) fn is_differentiable(scope: Scope<'_>, ty: Ty) -> bool {
 pub(super) fn check(checker: &mut Checker<'_>) {
     if checker.item.kind == ItemKind::Struct && !checker.item.bases.is_empty() {
         check_differential(checker);
+        check_differentiable_base(checker);
     }
     match checker.item.kind {
         ItemKind::Extension if !checker.item.bases.is_empty() => check_extended_fields(checker),
@@ -523,6 +524,22 @@ fn check_differential(checker: &mut Checker<'_>) {
                 ),
             );
         }
+    }
+}
+
+/// The constructor that the compiler writes for the struct stores its base's derivative nowhere.
+fn check_differentiable_base(checker: &mut Checker<'_>) {
+    let (scope, def) = (checker.scope, checker.def);
+    let Some(base) = scope.bases(def).into_iter().find(|base| scope.kind_of(*base) == Some(ItemKind::Struct)) else {
+        return;
+    };
+    if scope.has_synthesised_constructor(def)
+        && !scope.declares_constructor(base)
+        && is_differentiable(scope, base)
+        && scope.self_type(def).is_some_and(|this| is_differentiable(scope, this))
+    {
+        let message = format!("the derivative of the base `{}` would be lost; make it a field", checker.show(base));
+        checker.error(codes::DERIVATIVE_LOST_IN_STORE, def, message);
     }
 }
 

@@ -346,7 +346,7 @@ impl Lowerer<'_> {
         if !is_member {
             return scope.kind(function) == ItemKind::Function || !function.is_builtin();
         }
-        !function.is_builtin() && !scope.is_requirement(function) && scope.item(function).generics.is_empty()
+        !function.is_builtin() && scope.item(function).generics.is_empty()
     }
 
     fn report_ambiguity(&mut self, best: &[&Match], args: &[NodeId], at: At) {

@@ -145,10 +145,8 @@ impl Lowerer<'_> {
             self.refer(name.token, Symbol::Def(target), Ty::void());
             return Term::Namespace(target.def);
         }
-        let ty = scope.type_of(target);
-        if found.len() > 1 {
-            self.report_ambiguous_name(&found, name);
-        }
+        let target = if found.len() > 1 { self.choose_among(&found, name) } else { target };
+        let (kind, ty) = (scope.kind(target.def), scope.type_of(target));
         self.refer(name.token, Symbol::Def(target), ty);
         if is_type(kind) {
             return Term::Type(ty);
@@ -243,8 +241,9 @@ impl Lowerer<'_> {
         }
         let item = scope.item(self.def);
         let has = |name: &str| item.decorations.attribute(name).is_some();
-        let writes = item.kind == ItemKind::Constructor || item.kind == ItemKind::Accessor && item.name.name != "get";
-        let is_place = has("mutating") || has("__ref") || writes && !has("nonmutating") || self.part == Part::Header;
+        // A setter may write even if it is `[nonmutating]`, to a copy.
+        let writes = item.kind == ItemKind::Constructor || item.kind == ItemKind::Accessor && item.name.name == "set";
+        let is_place = has("mutating") || has("__ref") || writes || self.part == Part::Header;
         self.place_if(is_place, NodeKind::This, ty.unwrap_or(Ty::error()), span, &[])
     }
 

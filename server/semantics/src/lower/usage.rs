@@ -8,7 +8,7 @@ use super::{Lowerer, Term};
 use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::Diagnostic;
-use crate::module::{is_callable, is_transparent, is_type};
+use crate::module::{has_this, is_callable, is_transparent, is_type};
 use crate::solve::{Candidates, Want};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,12 +71,54 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What a name means, if the nearest of its several declarations is no function. An ambiguity is reported.
+    pub(super) fn choose_among(&mut self, found: &[DefRef], name: Ident) -> DefRef {
+        let scope = self.scope;
+        let is_member = |it: &DefRef| scope.parent(it.def).is_some_and(|parent| has_this(scope.kind(parent)));
+        if !is_member(&found[0]) {
+            if let Some(rival) = self.rival_elsewhere(found, name) {
+                self.report_ambiguous_name(name, found[0].def, rival);
+            }
+            return found[0];
+        }
+        let is_alike = |it: &DefRef| {
+            let kind = scope.kind(it.def);
+            !is_callable(kind) && is_type(kind) == is_type(scope.kind(found[0].def)) && !scope.is_unspecialised(*it)
+        };
+        let members: Candidates = found.iter().copied().filter(|it| is_member(it) && is_alike(it)).collect();
+        if members.len() < 2 {
+            return found[0];
+        }
+        let best = scope.best_members(&members);
+        if let Some(rival) = self.rival_member(&best, name) {
+            self.report_ambiguous_name(name, best[0].def, rival);
+        }
+        best[0]
+    }
+
+    /// Two extensions, or two unrelated interfaces, give a type a member of this name. Between values that differ in
+    /// more than their scalar type, and between types that are called, the compiler lets the use decide.
+    fn rival_member(&self, best: &[DefRef], name: Ident) -> Option<Def> {
+        let scope = self.scope;
+        let (&first, others) = best.split_first()?;
+        let is_rival = |other: &&DefRef| {
+            if scope.parent(other.def) == scope.parent(first.def) || first.def.is_builtin() && other.def.is_builtin() {
+                false
+            } else if is_type(scope.kind(first.def)) {
+                !matches!(self.usage_of(name), Some(Usage::Callee { .. }))
+            } else {
+                self.suit_the_same_uses(first, **other)
+            }
+        };
+        others.iter().find(is_rival).map(|rival| rival.def)
+    }
+
     /// Two modules or namespaces declare a type, a variable of one type, or a variable and a function under this name.
     /// Between variables of different types, and between types that are called or have a member named, the compiler lets
     /// the use decide.
-    pub(super) fn report_ambiguous_name(&mut self, found: &[DefRef], name: Ident) {
+    fn rival_elsewhere(&self, found: &[DefRef], name: Ident) -> Option<Def> {
         let scope = self.scope;
-        let [first, others @ ..] = found else { return };
+        let (first, others) = found.split_first()?;
         let is_block = |parent: Def| is_transparent(scope.item(parent)) && scope.kind(parent) != ItemKind::Enum;
         let block_of = |it: &DefRef| scope.parent(it.def).filter(|parent| is_block(*parent));
         let is_plain = |it: &DefRef| {
@@ -96,7 +138,7 @@ impl Lowerer<'_> {
                     != scope.parent(first.def).map(|it| scope.namespace_path(it));
             is_elsewhere
                 && match (scope.kind(first.def), scope.kind(other.def)) {
-                    (ItemKind::Variable, ItemKind::Variable) => scope.type_of(*first) == scope.type_of(**other),
+                    (ItemKind::Variable, ItemKind::Variable) => self.suit_the_same_uses(*first, **other),
                     (ItemKind::Variable, ItemKind::Function) => {
                         !matches!(self.usage_of(name), Some(Usage::Callee { .. }))
                     }
@@ -104,20 +146,23 @@ impl Lowerer<'_> {
                     _ => false,
                 }
         };
-        if self.is_resolving || !self.used_namespaces.is_empty() || !found.iter().all(is_plain) {
-            return;
+        if !self.used_namespaces.is_empty() || !found.iter().all(is_plain) {
+            return None;
         }
-        if let Some(rival) = others.iter().find(rivals) {
-            let error = Diagnostic::error(
-                codes::GENERAL_ERROR,
-                self.site(name.span()),
-                format!("`{}` could mean either of two declarations", name.name),
-            );
-            self.report(
-                error
-                    .with_note(first.def.name_site(scope.db), "one")
-                    .with_note(rival.def.name_site(scope.db), "the other"),
-            );
-        }
+        others.iter().find(rivals).map(|rival| rival.def)
+    }
+
+    /// Whether no use of two values could choose between them by converting only one.
+    fn suit_the_same_uses(&self, one: DefRef, other: DefRef) -> bool {
+        let (one, other) = (self.scope.type_of(one), self.scope.type_of(other));
+        one == other || one.as_scalar().is_some() && other.as_scalar().is_some()
+    }
+
+    #[cold]
+    fn report_ambiguous_name(&mut self, name: Ident, one: Def, other: Def) {
+        let message = format!("`{}` could mean either of two declarations", name.name);
+        let error = Diagnostic::error(codes::GENERAL_ERROR, self.site(name.span()), message);
+        let db = self.scope.db;
+        self.report(error.with_note(one.name_site(db), "one").with_note(other.name_site(db), "the other"));
     }
 }

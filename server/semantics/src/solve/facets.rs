@@ -101,6 +101,9 @@ impl<'db> Scope<'db> {
             for facet in &facets[listed..] {
                 if self.kind(facet.owner.def) != ItemKind::Extension {
                     untried.splice(0..0, candidates(Some(facet.owner.def), facet.ty, facet.depth));
+                    if self.is_base_struct(facet.ty, facet.depth) {
+                        untried.extend(candidates(None, facet.ty, facet.depth));
+                    }
                 }
             }
             listed = facets.len();
@@ -116,8 +119,10 @@ impl<'db> Scope<'db> {
                 };
                 facets.push(Facet { owner, ty: target, depth });
                 let before = facets.len();
-                let bases = self.bases(extension).into_iter().map(|base| (self.subst(base, &owner.args), depth + 1));
-                self.add_supertypes(ty, bases.collect(), facets);
+                if !self.is_base_struct(target, depth) || self.extends_every_type(extension) {
+                    let bases = self.bases(extension).into_iter().map(|it| (self.subst(it, &owner.args), depth + 1));
+                    self.add_supertypes(ty, bases.collect(), facets);
+                }
                 gained_supertypes |= facets.len() > before;
                 publish(facets);
             }
@@ -133,6 +138,7 @@ impl<'db> Scope<'db> {
     fn try_extension(self, candidate: Candidate, facets: &[Facet]) -> Option<DefRef> {
         // A library may extend every type in a hundred ways, each for one interface.
         if let Some(required) = self.required_interface(candidate.extension)
+            && !self.is_base_struct(candidate.target, candidate.depth)
             && !facets.iter().any(|facet| facet.owner.def == required)
         {
             return None;
@@ -140,13 +146,17 @@ impl<'db> Scope<'db> {
         self.apply_extension(candidate.extension, candidate.target)
     }
 
+    pub(super) fn extends_every_type(self, extension: Def) -> bool {
+        matches!(self.written_type(extension).kind(), TyKind::Param(_))
+    }
+
     /// An interface that a type must have for an extension of a generic parameter to apply to it.
     fn required_interface(self, extension: Def) -> Option<Def> {
         self.rare_facts(extension).required_interface.get_or(None, || {
-            let target = self.written_type(extension);
-            if !matches!(target.kind(), TyKind::Param(_)) {
+            if !self.extends_every_type(extension) {
                 return None;
             }
+            let target = self.written_type(extension);
             let is_required =
                 |it: &Bound| it.kind == ConstraintKind::Conforms && it.subject == target && !it.is_optional;
             self.constraints(extension).filter(is_required).find_map(|it| Some(it.bound.as_named()?.def))
@@ -201,9 +211,17 @@ impl<'db> Scope<'db> {
             if kind == ItemKind::Enum {
                 bases.retain(|base| self.is_interface(*base));
                 bases.push(Known::IEnum.of(&[]));
+            } else if self.is_base_struct(ty, depth) {
+                bases.retain(|base| !self.is_interface(*base));
             }
             pending.extend(bases.into_iter().map(|base| (self.subst(base, &owner.args), above)));
         }
+    }
+
+    /// A struct has the members of the struct that it inherits from. Of that one's interfaces, it has only those that an
+    /// extension of every type gives.
+    fn is_base_struct(self, supertype: Ty, depth: u8) -> bool {
+        depth > 0 && self.kind_of(supertype) == Some(ItemKind::Struct)
     }
 
     /// What an abstract type is declared to conform to, or to equal.

@@ -84,8 +84,8 @@ impl<'db> Scope<'db> {
         found
     }
 
-    /// Constructors are not inherited, except by abstract types from their bounds. The struct itself
-    /// stands for its synthesised constructor.
+    /// Constructors are not inherited, except by abstract types from their bounds, and one without parameters that
+    /// an interface requires. The struct itself stands for its synthesised constructor.
     pub fn constructors(self, ty: Ty) -> Candidates {
         let scope = self.widened([ty]);
         scope.module.caches.constructors.get((ty, scope.owner), || {
@@ -95,9 +95,16 @@ impl<'db> Scope<'db> {
                     .as_named()
                     .is_some_and(|named| scope.kind(named.def) == ItemKind::Struct && !scope.item(named.def).has_body);
             let mut found = Vec::new();
-            for facet in scope.facets(ty).iter().filter(|facet| is_abstract || facet.depth == 0) {
-                let defs = scope.member_table(facet.owner.def).get(&name!("__init")).into_iter().flatten();
-                found.extend(defs.map(|def| DefRef { def: *def, args: facet.owner.args }));
+            for facet in scope.facets(ty).iter() {
+                let is_own = is_abstract || facet.depth == 0;
+                if !is_own && facet.owner.def.is_builtin() {
+                    continue;
+                }
+                for &def in scope.own_members_named(facet.owner.def, name!("__init")) {
+                    if is_own || scope.is_requirement(def) && scope.item(def).params.is_empty() {
+                        found.push(DefRef { def, args: facet.owner.args });
+                    }
+                }
             }
             found.extend(ty.as_named().filter(|named| scope.has_synthesised_constructor(named.def)));
             found.as_slice().into()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use syntax::Name;
-use syntax::ast::{Code, ExprId, ExprKind, ItemKind, Keyword, Literal, Modifiers, Param, Scalar};
+use syntax::ast::{Code, ExprId, ExprKind, ItemKind, Keyword, Modifiers, Param, Scalar};
 
 use super::inference::{Inference, Passing};
 use super::{Bound, Candidates, Signature, cost};
@@ -355,96 +355,6 @@ impl Scope<'_> {
             );
         }
         Ok(DefRef { args: List::new(&args), ..generic })
-    }
-
-    /// Those of the equally cheap matches that no other is preferred to. More than one is an ambiguity.
-    pub(crate) fn break_ties(self, matches: &[Match]) -> SmallVec<[&Match; 1]> {
-        let beats = |a: &Match, b: &Match| self.prefer(a.target.def, b.target.def) == Ordering::Less;
-        let best: SmallVec<[&Match; 1]> = match matches {
-            [only] => smallvec::smallvec![only],
-            _ => matches.iter().filter(|it| !matches.iter().any(|other| beats(other, it))).collect(),
-        };
-        if best.is_empty() { matches.iter().take(1).collect() } else { best }
-    }
-
-    /// `Less` if `left` is the better.
-    fn prefer(self, left: Def, right: Def) -> Ordering {
-        let by = |key: &dyn Fn(Def) -> i64| key(left).cmp(&key(right));
-        let extension = |def: Def| self.parent(def).filter(|parent| self.kind(*parent) == ItemKind::Extension);
-        let is_blanket =
-            |def: Def| extension(def).is_some_and(|it| matches!(self.written_type(it).kind(), TyKind::Param(_)));
-        let has = |def: Def, modifier: Modifiers| self.item(def).decorations.modifiers.contains(modifier);
-        let is_synthesised =
-            |def: Def| self.kind(def) != ItemKind::Constructor && crate::module::is_type(self.kind(def));
-        let required_generics =
-            |def: Def| self.item(def).generics.iter().filter(|it| it.default.is_none() && !it.is_pack).count();
-        let neither_blanket = !is_blanket(left) && !is_blanket(right);
-        by(&|def| i64::from(neither_blanket && self.is_requirement(def)))
-            .then_with(|| by(&|def| i64::from(has(def, Modifiers::EXTERN))))
-            .then_with(|| by(&|def| i64::from(is_blanket(def))))
-            .then_with(|| by(&|def| i64::from(is_synthesised(def))))
-            .then_with(|| by(&|def| extension(def).map_or(0, |it| 1 + i64::from(!self.item(it).generics.is_empty()))))
-            .then_with(|| self.inherits(right, left).cmp(&self.inherits(left, right)))
-            .then_with(|| if self.later_wins(left, right) { right.index.cmp(&left.index) } else { Ordering::Equal })
-            .then_with(|| {
-                by(&|def| {
-                    if self.kind(def) == ItemKind::Subscript { -(self.item(def).children.len() as i64) } else { 0 }
-                })
-            })
-            .then_with(|| by(&|def| i64::from(self.item(def).decorations.attribute("__implicit_conversion").is_none())))
-            .then_with(|| by(&|def| if is_synthesised(def) { 0 } else { required_generics(def) as i64 }))
-            .then_with(|| by(&|def| self.scope_distance(def)))
-            .then_with(|| by(&|def| -self.overload_rank(def)))
-    }
-
-    /// Between two members of one declaration, of which one is generic, the compiler takes the later.
-    fn later_wins(self, left: Def, right: Def) -> bool {
-        let parent = self.parent(left).filter(|parent| crate::module::has_this(self.kind(*parent)));
-        parent.is_some()
-            && parent == self.parent(right)
-            && [left, right].iter().any(|def| !self.item(*def).generics.is_empty())
-    }
-
-    /// Whether the type that declares `member` derives from the one that declares `other`.
-    fn inherits(self, member: Def, other: Def) -> bool {
-        let (Some(parent), Some(other)) = (self.parent(member), self.parent(other)) else { return false };
-        if parent == other {
-            return false;
-        }
-        let Some(ty) = self.self_type(parent) else { return false };
-        self.inside(parent).facets(ty).iter().any(|facet| facet.depth > 0 && facet.owner.def == other)
-    }
-
-    /// How far the declaration is from here, in the tree of declarations. Other modules are furthest.
-    fn scope_distance(self, def: Def) -> i64 {
-        if def.module != self.module.id {
-            return i64::MAX;
-        }
-        let is_same = |a: Def, b: Def| {
-            a == b
-                || self.kind(a) == ItemKind::Namespace
-                    && self.kind(b) == ItemKind::Namespace
-                    && self.namespace_path(a) == self.namespace_path(b)
-        };
-        let outer: Vec<Def> = self.inside(def).enclosing().skip(1).collect();
-        let shared = outer
-            .iter()
-            .enumerate()
-            .find_map(|(down, it)| Some(down + self.enclosing().position(|here| is_same(here, *it))?));
-        shared.unwrap_or(outer.len() + self.enclosing().count()) as i64
-    }
-
-    fn overload_rank(self, def: Def) -> i64 {
-        let item = self.item(def);
-        let Some(&rank) = item.decorations.attribute("OverloadRank").and_then(|it| it.args.first()) else { return 0 };
-        let (sign, magnitude) = match item.code[rank].kind {
-            ExprKind::Prefix { op, operand } if op.name == "-" => (-1, operand),
-            _ => (1, rank),
-        };
-        match item.code[magnitude].kind {
-            ExprKind::Literal(Literal::Int(value, _)) => sign * i64::from(value as i32),
-            _ => 0,
-        }
     }
 }
 
