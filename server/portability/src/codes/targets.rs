@@ -43,6 +43,7 @@ declare_codes! {
     /// | glsl, wgsl | Constants | Two specialisation constants with one id; on wgsl, an id over 65,535 |
     /// | All | Stages | `discard` or a built-in of another stage, where slangc's own check does not look, as behind an interface |
     /// | hlsl, spirv | | On hlsl, quads or `GetRenderTargetSampleCount` in a stage that has none; on spirv, `QuadAny` and `QuadAll` there |
+    /// | spirv, glsl, hlsl, wgsl | Ray tracing | A payload in a ray-generation or intersection shader; except on hlsl, a shader record in another stage; on spirv, two types in `ReportHit`; on glsl, a shader record beside `uniform` parameters |
     /// | All but spirv and glsl | Resources | `__DynamicResource` |
     /// | wgsl | Stages | All but vertex, fragment and compute |
     /// | | Varyings | `out` parameters; matrices, arrays, `bool` and `Optional`; integers without `nointerpolation`; a system value twice; outputs with and without semantics that meet at one location; a vertex shader with no position |

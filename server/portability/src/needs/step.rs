@@ -260,7 +260,7 @@ pub(crate) enum Check {
     GenericNone,
     /// [value]: `.value` is read of a call's result, untested.
     UntestedValue,
-    /// [type, interface]: it is one of several that a function returns.
+    /// [type, interface]: it is one of several that a result or a local may hold.
     Packed,
     /// A function that is not inlined names a global subpass input.
     SubpassGlobal,

@@ -16,6 +16,7 @@ mod forms;
 mod indexing;
 mod inlining;
 mod memory;
+mod packing;
 mod padded_arrays;
 mod pointers;
 mod specialised;
@@ -58,7 +59,7 @@ fn build_steps(db: &dyn Db, key: DefKey) -> Vec<Step> {
     if let Some(root) = builder.ir.root {
         builder.statement(root);
         builder.missing_return();
-        builder.packed_results();
+        builder.packed_values();
     }
     syntax::compact(&mut builder.block.steps);
     builder.block.steps

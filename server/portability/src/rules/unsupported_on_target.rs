@@ -17,6 +17,7 @@ mod member_offsets;
 mod mesh_outputs;
 mod metal;
 mod names;
+mod ray_tracing;
 mod spirv;
 mod struct_varyings;
 mod textures;
@@ -117,6 +118,7 @@ pub(super) fn check_entry_point(checker: &mut Checker<'_>) {
     linked_varyings::check(checker);
     struct_varyings::check(checker);
     mesh_outputs::check(checker);
+    ray_tracing::check(checker);
     match checker.target {
         Target::Hlsl => hlsl::check(checker),
         Target::Glsl => glsl::check(checker),

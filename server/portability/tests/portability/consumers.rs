@@ -128,6 +128,7 @@ fn glsl_stage(stage: Stage) -> &'static str {
         Stage::Mesh => "mesh",
         Stage::RayGeneration => "rgen",
         Stage::ClosestHit => "rchit",
+        Stage::Intersection => "rint",
         Stage::Miss => "rmiss",
         _ => panic!("no example has asked glslang about the {stage} stage before"),
     }

@@ -13,6 +13,7 @@ use crate::support::{build, line};
 
 pub(crate) const PAGES: &[&str] = &[
     include_str!("markdown/generated/emits.md"),
+    include_str!("markdown/generated/ray_tracing.md"),
     include_str!("markdown/generated/reach.md"),
     include_str!("markdown/generated/unseen_uses.md"),
     include_str!("markdown/generated/types.md"),

@@ -1,6 +1,5 @@
 //! What the compiler checks in the user's code only after it has specialised it and removed what is dead.
 
-use itertools::Itertools;
 use semantics::binding::Storage;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
 use semantics::resource::ResourceKind;
@@ -275,38 +274,6 @@ impl Builder<'_> {
         } else if !self.may_be_removed(call) {
             self.push(call, Step::Assert(self.condition(condition)));
         }
-    }
-
-    /// A function that returns one of several types as an interface packs each into bytes.
-    pub(super) fn packed_results(&mut self) {
-        let (ir, scope) = (self.ir, self.scope);
-        if self.def.is_builtin() || !crate::requires::is_function(scope.kind(self.def)) {
-            return;
-        }
-        let interface = scope.signature(self.def).result;
-        if interface.is_builtin() || !scope.is_interface(interface) || is_inlined(scope.item(self.def)) {
-            return;
-        }
-        let is_decided = |node: NodeId| {
-            matches!(ir[node].kind, NodeKind::If | NodeKind::Switch)
-                && self.condition(ir.operands(node)[0]) != Value::Unknown
-        };
-        let returned = ir.ids().filter(|&node| ir[node].kind == NodeKind::Return && !self.may_be_removed(node));
-        let types = returned.filter_map(|node| Some(ir[ir.written(*ir.operands(node).first()?)].ty));
-        let structs =
-            types.filter(|ty| ty.as_named().is_some_and(|it| !it.def.is_builtin()) && !scope.is_interface(*ty));
-        let structs = structs.unique().collect_vec();
-        if structs.len() < 2 || ir.ids().any(is_decided) {
-            return;
-        }
-        let mut steps = Vec::new();
-        for ty in structs {
-            let Some(named) = ty.as_named() else { continue };
-            steps.push(Step::At(Place { site: named.def.name_site(scope.db), node: None }));
-            steps.push(Step::Has(Effect::checked(Check::Packed, &[ty, interface])));
-        }
-        // The steps after a `return` are not run.
-        self.block.steps.splice(0..0, steps);
     }
 }
 
