@@ -2,8 +2,10 @@
 
 use syntax::{Code, Location, Missing, Name, Severity, Span};
 
+use crate::codes;
 use crate::db::Db;
-use crate::def::{Def, ModuleId};
+use crate::def::{Def, ModuleId, Visibility};
+use crate::scope::Scope;
 use crate::unit::Unit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -102,6 +104,18 @@ impl Diagnostic {
     #[cold]
     pub fn warning(code: Code, site: Site, message: impl Into<String>) -> Diagnostic {
         Diagnostic { severity: Severity::Warning, ..Diagnostic::error(code, site, message) }
+    }
+
+    /// `subject` is what the message calls the declaration.
+    #[cold]
+    pub(crate) fn not_visible(scope: Scope<'_>, def: Def, subject: &str, site: Site) -> Diagnostic {
+        let reach = match scope.visibility(def) {
+            Visibility::Private => "private",
+            _ => "internal to its module",
+        };
+        let error = Diagnostic::error(codes::NOT_VISIBLE, site, format!("{subject} is {reach}"));
+        let error = Diagnostic { remedy: Some(Remedy::Expose(def)), ..error };
+        error.with_note(def.name_site(scope.db), "declared here; `public` would expose it")
     }
 
     pub fn lacking(self, missing: Missing) -> Diagnostic {

@@ -90,7 +90,7 @@ pub const GROUPS: &[Group] = &[
                 "A base, an extension or a requirement that an earlier check refuses",
             ),
             row("31003 31221", "A patch function or a register that an earlier check refuses"),
-            row("31131 31147 31150 31151 31157", "A derivative attribute that an earlier check refuses"),
+            row("31131 31147 31151 31157", "A derivative attribute that an earlier check refuses"),
             row("31140-31142", "An `extern` member of an extension that differs from the original"),
             row("41401 54006", "A failed assertion or a read of a mesh output, which get a neighbouring code"),
         ],

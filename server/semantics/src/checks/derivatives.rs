@@ -409,33 +409,48 @@ fn check_attached(checker: &mut Checker<'_>, attribute: &Attribute) {
     }
 }
 
-/// Generic functions are left alone, and so are methods whose `this` has a derivative.
-fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def, derivative: Def) {
-    let scope = checker.scope;
-    let this = |def: Def| if scope.module_of(def).is_static(def) { None } else { scope.self_type(def) };
-    let is_comparable = [primal, derivative].iter().all(|def| scope.identity(*def).args.is_empty())
-        && this(primal) == this(derivative)
-        && this(primal).is_none_or(|this| scope.pair(this).is_none())
-        && !scope.module.is_incomplete;
-    let direction = direction(attribute);
-    let (wanted, given) = (scope.derivative_signature(primal, &[direction]), scope.signature(derivative));
-    let is_known = |signature: &Signature| {
-        !signature.function_type().has_errors() && signature.params.iter().all(|param| !param.has_default)
-    };
-    if !is_comparable || !is_known(&wanted) || !is_known(&given) {
-        return;
+fn has_derivative_of_this(scope: Scope<'_>, function: Def) -> bool {
+    !scope.module_of(function).is_static(function)
+        && scope.self_type(function).is_some_and(|this| scope.pair(this).is_some())
+        && scope.item(function).decorations.attribute("NoDiffThis").is_none()
+}
+
+/// The signature that a derivative must have, and the one that it has, both in the terms of the function's generic
+/// parameters. None where the two cannot be set side by side.
+fn signatures(scope: Scope<'_>, primal: Def, derivative: Def, direction: Keyword) -> Option<(Signature, Signature)> {
+    let kinds = |def: Def| scope.item(def).generics.iter().map(|param| (param.is_value, param.is_pack));
+    if scope.outer_args(primal) != scope.outer_args(derivative) || !kinds(primal).eq(kinds(derivative)) {
+        return None;
     }
+    let this = |def: Def| if scope.module_of(def).is_static(def) { None } else { scope.self_type(def) };
+    let has_pair = has_derivative_of_this(scope, primal);
+    let are_siblings = scope.parent(primal) == scope.parent(derivative);
+    let wanted = if has_pair && are_siblings {
+        scope.derivative_signature_with_this(primal, &[direction])
+    } else if !has_pair && (are_siblings || this(primal) == this(derivative)) {
+        scope.derivative_signature(primal, &[direction])
+    } else {
+        return None;
+    };
+    let given = scope.subst_signature(&scope.signature(derivative), &scope.identity(primal).args);
+    let is_known = |signature: &Signature| {
+        !signature.function_type().has_errors()
+            && signature.params.iter().all(|param| !param.has_default && !param.ty.is_pack())
+    };
+    (is_known(&wanted) && is_known(&given) && !scope.module.is_incomplete).then_some((wanted, given))
+}
+
+fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def, derivative: Def) {
+    let (scope, direction) = (checker.scope.inside(primal), direction(attribute));
+    let Some((wanted, given)) = signatures(scope, primal, derivative, direction) else { return };
     let name = checker.name_of(derivative);
     if wanted.params.len() != given.params.len() {
-        return checker.error(
-            codes::GENERAL_ERROR,
-            attribute,
-            format!(
-                "as the derivative of `{}`, `{name}` must take {} parameters",
-                checker.name_of(primal),
-                wanted.params.len()
-            ),
-        );
+        let is_generic = !scope.item(primal).generics.is_empty() && checker.def == primal;
+        let code = if is_generic { codes::GENERIC_DERIVATIVE_MISMATCH } else { codes::GENERAL_ERROR };
+        let first = if has_derivative_of_this(scope, primal) { ", with the pair of `this` first" } else { "" };
+        let (primal, count) = (checker.name_of(primal), wanted.params.len());
+        let message = format!("as the derivative of `{primal}`, `{name}` must take {count} parameters{first}");
+        return checker.error(code, attribute, message);
     }
     for (wanted, given) in wanted.params.iter().zip(&given.params) {
         if !scope.converts_implicitly(wanted.ty, given.ty) && !scope.converts_implicitly(given.ty, wanted.ty) {
@@ -457,6 +472,13 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def
             let message = format!("`{}` of `{name}` is only read, so it must be `in`", given.name);
             return checker.error(codes::DERIVATIVE_PARAMETER_MISMATCH, attribute, message);
         }
+    }
+    if checker.def == primal
+        && has_derivative_of_this(scope, primal)
+        && !scope.module_of(derivative).is_static(derivative)
+    {
+        let message = format!("`{name}` takes the pair of `this` as a parameter, so it must be `static`");
+        return checker.error(codes::DERIVATIVE_STATIC_MISMATCH, attribute, message);
     }
     if direction == Keyword::FwdDiff
         && wanted.result.is(Known::DifferentialPair)

@@ -12,17 +12,27 @@ use crate::ty::{Ty, TyKind};
 
 pub(super) fn check_call(checker: &mut Checker<'_>, call: NodeId, callee: Callee) {
     let scope = checker.scope;
-    if !callee.target.args.iter().any(|arg| !arg.is_builtin() && scope.is_interface(*arg)) {
+    if !callee.target.args.iter().any(|arg| scope.is_interface(*arg)) {
         return;
     }
     check_associated(checker, call);
-    let def = callee.target.def;
-    let is_inferred =
-        if def.is_builtin() { scope.name(def) == "&" } else { callee.name().end == checker.ir[call].anchor };
-    if is_inferred {
+    let (def, anchor) = (callee.target.def, checker.ir[call].anchor);
+    let is_operator = callee.name().start == anchor;
+    if is_operator || callee.name().end == anchor {
         for &generic in scope.own_params(def) {
             check_inferred(checker, call, callee, generic);
         }
+    }
+}
+
+pub(super) fn check_choice(checker: &mut Checker<'_>, choice: NodeId, arms: [NodeId; 2]) {
+    let ir = checker.ir;
+    if let Some(interface) =
+        arms.map(|arm| ir[ir.written(arm)].ty).into_iter().find(|ty| checker.scope.is_interface(*ty))
+    {
+        let interface = checker.show(interface);
+        let message = format!("the sides of `?:` must have one type, and an `{interface}` may hold any; use `if`");
+        checker.error(codes::GENERAL_ERROR, choice, message);
     }
 }
 
@@ -47,7 +57,9 @@ fn check_inferred(checker: &mut Checker<'_>, call: NodeId, callee: Callee, gener
         [(first, _), _, ..] => {
             let (generic, interface) = (checker.show(generic), checker.show(ir[first].ty));
             let message = format!("`{generic}` must be one type, and each `{interface}` may hold another");
-            checker.error(codes::CONFLICTING_INFERENCE, call, message);
+            // A built-in has other overloads, and the compiler says only that none fits.
+            let code = if callee.target.def.is_builtin() { codes::GENERAL_ERROR } else { codes::CONFLICTING_INFERENCE };
+            checker.error(code, call, message);
         }
         _ => {}
     }

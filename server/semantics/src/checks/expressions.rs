@@ -4,11 +4,11 @@ use syntax::Span;
 use syntax::ast::{Attribute, Constraint, ExprKind, Item, ItemKind, Keyword, Literal, Modifiers};
 
 use super::derivatives::Modes;
-use super::{Checker, addresses, existentials, variables};
+use super::{Checker, Subject, addresses, existentials, variables};
 use crate::binding::Interpolation;
 use crate::codes;
-use crate::def::Def;
-use crate::diagnostic::Part;
+use crate::def::{Def, DefRef};
+use crate::diagnostic::{Diagnostic, Part};
 use crate::ir::{Callee, LocalKind, NodeId, NodeKind, Symbol};
 use crate::known::Known;
 use crate::ty::{Ty, TyKind};
@@ -26,6 +26,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Call(callee), _) => check_call(checker, node, callee),
             (NodeKind::Lambda, &[body]) => check_captures(checker, node, body),
+            (NodeKind::Select, &[_, then, otherwise]) => existentials::check_choice(checker, node, [then, otherwise]),
             (NodeKind::Construct, _) => check_construction(checker, node),
             (NodeKind::Index, &[base, index]) => addresses::check_index(checker, node, base, index),
             (NodeKind::Convert { .. }, &[value]) => check_conversion(checker, node, value),
@@ -59,6 +60,21 @@ pub(super) fn check(checker: &mut Checker<'_>) {
             }
             _ => {}
         }
+    }
+}
+
+fn check_constructor_visibility(checker: &mut Checker<'_>, call: NodeId, def: Def) {
+    let (scope, ir) = (checker.scope, checker.ir);
+    if def.is_builtin() || scope.is_visible(def) {
+        return;
+    }
+    // The compiler would take a visible one that fits less well.
+    let count = ir.operands(call).len();
+    let may_replace = |other: &DefRef| scope.is_visible(other.def) && scope.signature(other.def).params.len() >= count;
+    if !scope.constructors(ir[call].ty).iter().any(may_replace) {
+        let subject = format!("this constructor of `{}`", checker.show(ir[call].ty));
+        let error = Diagnostic::not_visible(scope, def, &subject, call.site(checker));
+        checker.report(error);
     }
 }
 
@@ -104,6 +120,7 @@ fn check_call(checker: &mut Checker<'_>, node: NodeId, callee: Callee) {
     let is_guess = || ir.operands(node).iter().any(|operand| ir[ir.written(*operand)].ty.has_errors());
     if item.kind == ItemKind::Constructor && !ir[node].is_implied() && !is_guess() {
         check_retired(checker, def, ir[node].span);
+        check_constructor_visibility(checker, node, def);
     }
     if item.kind == ItemKind::Constructor {
         check_construction(checker, node);

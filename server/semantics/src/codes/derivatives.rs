@@ -85,13 +85,21 @@ declare_codes! {
         [ForwardDerivative(ILayer.forward)] float apply(float x) { return x; }
     ");
 
-    /// The derivative of a static method must be static too, since it is called with no instance.
+    /// The derivative of a static method must be static too, since it is called with no instance. So must that of a
+    /// method of a differentiable struct, which takes the pair of `this` first.
     DERIVATIVE_STATIC_MISMATCH = Compiler(31156), Error, Example::new(r"
         struct Curve
         {
             [ForwardDerivative(forward)] static float at(float x) { return x; }
             DifferentialPair<float> forward(DifferentialPair<float> x) { return x; }
         }
+    ");
+
+    /// The derivative of a generic function takes the same generic parameters, a pair for each differentiable
+    /// parameter, and, going backward, the derivative of the result.
+    GENERIC_DERIVATIVE_MISMATCH = Compiler(31150), Error, Example::new(r"
+        [BackwardDerivative(sameBack)] T same<T : IFloat>(T x) { return x; }
+        void sameBack<T : IFloat>(inout DifferentialPair<T> x) {}
     ");
 
     /// A substitute is differentiated in place of the original, so it must be at least as differentiable.

@@ -346,7 +346,8 @@ impl Lowerer<'_> {
         if !is_member {
             return scope.kind(function) == ItemKind::Function || !function.is_builtin();
         }
-        !function.is_builtin() && scope.item(function).generics.is_empty()
+        let is_required_constructor = scope.kind(function) == ItemKind::Constructor && scope.is_requirement(function);
+        (!function.is_builtin() || is_required_constructor) && scope.item(function).generics.is_empty()
     }
 
     fn report_ambiguity(&mut self, best: &[&Match], args: &[NodeId], at: At) {
@@ -422,8 +423,9 @@ impl Lowerer<'_> {
             return self.node(NodeKind::Error, ty, at, args);
         }
         let is_viable = matches!(outcome, Outcome::Viable(_)) && ty.as_array().is_none();
-        let takes_pieces = args.len() == 1
-            || args.is_empty() && !matches!(ty.kind(), TyKind::Param(_))
+        // A generic parameter has no casts or lists, only the constructors that its bounds require.
+        let is_parameter = matches!(ty.kind(), TyKind::Param(_));
+        let takes_pieces = args.len() <= 1 && !is_parameter
             || ty.as_array().is_some()
             || functions.candidates.is_empty()
             || scope.primal_of(ty).is_some();
@@ -442,7 +444,7 @@ impl Lowerer<'_> {
             }
             return node;
         }
-        let is_cast = is_viable && args.len() == 1;
+        let is_cast = is_viable && args.len() == 1 && !is_parameter;
         let call = |this: &mut Self| this.complete_call(&functions, outcome, args, at, Some(ty));
         // A cast reaches through to its constructor's parameter: `vector<T, 3>(0)` makes a `T` of the zero.
         if is_cast { self.leniently(call) } else { call(self) }

@@ -123,6 +123,11 @@ impl Lowerer<'_> {
             }
             match self.dereference(base) {
                 Some(pointee) => base = pointee,
+                None if is_swizzle_of_generic_size(ty, &member.name) => {
+                    let message = format!("`{}` has no swizzles, since its size is not known: index it", self.show(ty));
+                    self.error(codes::UNDEFINED_MEMBER, member.span(), message);
+                    return Term::Value(self.error_node(at, &[base]));
+                }
                 None => {
                     self.unknown_member(ty, member);
                     return Term::Value(self.error_node(at, &[base]));
@@ -226,9 +231,14 @@ fn component_index(letter: char) -> Option<usize> {
     }
 }
 
-/// The type of a swizzle, and whether it names no element twice.
+fn is_swizzle_of_generic_size(ty: Ty, name: &str) -> bool {
+    let Shape::Vector(length) = ty.shape().1 else { return false };
+    length.as_int().is_none() && name.chars().all(|letter| component_index(letter).is_some())
+}
+
+/// The type of a swizzle, and whether it names no element twice. What has a generic size has no swizzles.
 fn swizzle(ty: Ty, name: &str) -> Option<(Ty, bool)> {
-    let within = |index: usize, count: Ty| count.as_int().is_none_or(|count| (index as i64) < count);
+    let within = |index: usize, count: Ty| count.has_errors() || count.as_int().is_some_and(|it| (index as i64) < it);
     let (element, shape) = ty.shape();
     let picks: smallvec::SmallVec<[usize; 4]> = match (shape, ty.args_of(Known::Tuple)) {
         (_, Some([parts])) => {

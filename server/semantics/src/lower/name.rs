@@ -173,15 +173,8 @@ impl Lowerer<'_> {
         }
         let visible: Candidates = found.iter().copied().filter(is_visible).collect();
         if visible.is_empty() {
-            let def = found[0].def;
-            let reach = match scope.module_of(def).visibility(def) {
-                crate::Visibility::Private => "private",
-                _ => "internal to its module",
-            };
-            let error =
-                Diagnostic::error(codes::NOT_VISIBLE, self.site(name.span()), format!("`{}` is {reach}", name.name));
-            let error = Diagnostic { remedy: Some(crate::Remedy::Expose(def)), ..error };
-            self.report(error.with_note(def.name_site(scope.db), "declared here; `public` would expose it"));
+            let subject = format!("`{}`", name.name);
+            self.report(Diagnostic::not_visible(scope, found[0].def, &subject, self.site(name.span())));
             return found;
         }
         visible

@@ -128,7 +128,8 @@ impl Scope<'_> {
         let grants = |name: &str| {
             let is_about_derivatives =
                 ["Differentiable", "Derivative", "PrimalSubstitute"].iter().any(|word| name.contains(word));
-            is_about_derivatives && (direction == Keyword::FwdDiff || !name.starts_with("Forward"))
+            let other_way = if direction == Keyword::FwdDiff { "BackwardDerivative" } else { "Forward" };
+            is_about_derivatives && !name.starts_with(other_way)
         };
         let is_marked =
             |def: Def| self.item(def).decorations.attributes.iter().any(|attribute| grants(&attribute.name));
@@ -140,7 +141,7 @@ impl Scope<'_> {
                 .decorations
                 .attributes
                 .iter()
-                .filter(|it| it.name.ends_with("Of"))
+                .filter(|it| it.name.ends_with("Of") && grants(&it.name))
                 .flat_map(|it| &it.args)
                 .chain(&item.value);
             // What names an accessor refers to its subscript.
