@@ -419,7 +419,9 @@ fn has_derivative_of_this(scope: Scope<'_>, function: Def) -> bool {
 /// parameters. None where the two cannot be set side by side.
 fn signatures(scope: Scope<'_>, primal: Def, derivative: Def, direction: Keyword) -> Option<(Signature, Signature)> {
     let kinds = |def: Def| scope.item(def).generics.iter().map(|param| (param.is_value, param.is_pack));
-    if scope.outer_args(primal) != scope.outer_args(derivative) || !kinds(primal).eq(kinds(derivative)) {
+    // The signature of a subscript's accessor lacks the indices.
+    let has_indices = scope.parent(primal).is_some_and(|parent| scope.kind(parent) == ItemKind::Subscript);
+    if has_indices || scope.outer_args(primal) != scope.outer_args(derivative) || !kinds(primal).eq(kinds(derivative)) {
         return None;
     }
     let this = |def: Def| if scope.module_of(def).is_static(def) { None } else { scope.self_type(def) };
@@ -449,7 +451,8 @@ fn check_signature(checker: &mut Checker<'_>, attribute: &Attribute, primal: Def
         let code = if is_generic { codes::GENERIC_DERIVATIVE_MISMATCH } else { codes::GENERAL_ERROR };
         let first = if has_derivative_of_this(scope, primal) { ", with the pair of `this` first" } else { "" };
         let (primal, count) = (checker.name_of(primal), wanted.params.len());
-        let message = format!("as the derivative of `{primal}`, `{name}` must take {count} parameters{first}");
+        let noun = if count == 1 { "parameter" } else { "parameters" };
+        let message = format!("as the derivative of `{primal}`, `{name}` must take {count} {noun}{first}");
         return checker.error(code, attribute, message);
     }
     for (wanted, given) in wanted.params.iter().zip(&given.params) {

@@ -21,7 +21,7 @@ impl Builder<'_> {
         }
         for local in (0..ir.locals.len() as u32).map(LocalId) {
             let ty = ir[local].ty;
-            if self.is_users_interface(ty) {
+            if self.is_users_interface(ty) && self.liveness.is_changed(local) {
                 self.pack(ty, self.merged_values(local));
             } else if let Some((element, _)) = ty.as_array().filter(|(element, _)| self.is_users_interface(*element)) {
                 self.pack(element, self.indexed_values(local));
