@@ -122,7 +122,7 @@ declare_codes! {
     /// | Target | Stages with derivatives |
     /// |---|---|
     /// | spirv | fragment, and compute with derivative groups |
-    /// | glsl | The same, for `SampleBias` and `CalculateLevelOfDetail` |
+    /// | glsl | The same, for `SampleBias`, `CalculateLevelOfDetail`, `ddx`, `ddy` and `fwidth` |
     /// | hlsl | fragment; from Shader Model 6.6 also compute, mesh and amplification, if the group divides into quads |
     /// | wgsl | fragment |
     ///

@@ -113,9 +113,9 @@ impl Lowerer<'_> {
         others.iter().find(is_rival).map(|rival| rival.def)
     }
 
-    /// Two modules or namespaces declare a type, a variable of one type, or a variable and a function under this name.
-    /// Between variables of different types, and between types that are called or have a member named, the compiler lets
-    /// the use decide.
+    /// Two modules or namespaces declare a type, a variable, or a variable and a function under this name. Between
+    /// variables that differ in more than their scalar type, and between types that are called or have a member named,
+    /// the compiler lets the use decide.
     fn rival_elsewhere(&self, found: &[DefRef], name: Ident) -> Option<Def> {
         let scope = self.scope;
         let (first, others) = found.split_first()?;
