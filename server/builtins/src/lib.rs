@@ -12,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use capabilities::CapabilitySet;
 pub use manual::{Manual, ManualEntry};
+use once_cell::race::OnceBox;
 use pack::Packed;
 pub use pack::pack;
 pub use record::Record;
@@ -48,7 +49,7 @@ pub fn install(library: Library) -> bool {
 pub struct BuiltinModule(Storage, OnceLock<Manual>);
 
 enum Storage {
-    Packed { index: Packed<'static>, items: Box<[OnceLock<Box<Item>>]>, sets: Box<[OnceLock<CapabilitySet>]> },
+    Packed { index: Packed<'static>, items: Box<[OnceBox<Item>]>, sets: Box<[OnceLock<CapabilitySet>]> },
     Source { source: Box<Source>, roots: BTreeMap<&'static str, Vec<ItemId>> },
 }
 
@@ -61,7 +62,7 @@ pub struct Source {
 impl BuiltinModule {
     pub fn from_packed(bytes: &'static [u8]) -> postcard::Result<BuiltinModule> {
         let index: Packed<'static> = postcard::from_bytes(bytes)?;
-        let items = (0..index.item_count()).map(|_| OnceLock::new()).collect();
+        let items = (0..index.item_count()).map(|_| OnceBox::new()).collect();
         let sets = index.sets.iter().map(|_| OnceLock::new()).collect();
         Ok(BuiltinModule(Storage::Packed { index, items, sets }, OnceLock::new()))
     }
@@ -84,7 +85,7 @@ impl BuiltinModule {
 
     pub fn item(&self, id: ItemId) -> &Item {
         if let Storage::Packed { items, .. } = &self.0
-            && let Some(item) = items.get(id.0 as usize).and_then(OnceLock::get)
+            && let Some(item) = items.get(id.0 as usize).and_then(OnceBox::get)
         {
             return item;
         }

@@ -29,7 +29,7 @@ pub(crate) fn canonical(groups: impl IntoIterator<Item = Group>) -> Vec<Group> {
 /// The groups of one target in a canonical list.
 pub(crate) fn on(groups: &[Group], target: Atom) -> &[Group] {
     let from = &groups[groups.partition_point(|group| group.target < target)..];
-    &from[..from.partition_point(|group| group.target == target)]
+    &from[..from.iter().take_while(|group| group.target == target).count()]
 }
 
 pub(crate) fn by_target(groups: &[Group]) -> impl Iterator<Item = (Atom, &[Group])> {

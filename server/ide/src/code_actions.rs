@@ -92,10 +92,10 @@ fn quick_fixes(document: Document<'_>, finding: &Finding, all: &[Finding], works
     if finding.code == codes::UNDEFINED_NAME {
         fixes.extend(add_import::fixes(document, finding, workspace.files()));
     }
-    fixes.extend(finding.fixes.iter().cloned());
-    fixes.extend(match finding.remedy {
+    fixes.extend(finding.fixes.iter().map(|fix| Fix::clone(fix)));
+    fixes.extend(match finding.remedy.as_deref() {
         Some(Remedy::Implement(_)) => add_members::fix(document, finding, all),
-        Some(Remedy::Expose(def)) => make_public::fix(document, def),
+        Some(&Remedy::Expose(def)) => make_public::fix(document, def),
         Some(Remedy::Respell(..) | Remedy::MarkMutating(_) | Remedy::KeepGradient { .. }) | None => None,
     });
     fixes.extend(glsl_names::all_in_file(finding, all));

@@ -101,7 +101,7 @@ impl Document<'_> {
 
     /// Whether a finding in this file has a fix that may be applied unasked.
     pub fn has_exact_fix(self) -> bool {
-        diagnostics::with_fixes(self).iter().flat_map(|finding| &finding.fixes).any(portability::Fix::is_exact)
+        diagnostics::with_fixes(self).iter().flat_map(|finding| &finding.fixes).any(|fix| fix.is_exact())
     }
 
     /// Fixes for the findings that touch `range`, and rewrites of the call or function there.

@@ -23,10 +23,8 @@ pub(crate) fn hint(db: &dyn Db, def: Def) -> Finding {
     let message = format!("nothing marks `{}` as an entry point, so it is checked against no target", def.name(db));
     let stages =
         stage_of_semantics(db, def).map_or(vec![Stage::Vertex, Stage::Fragment, Stage::Compute], |it| vec![it]);
-    Finding {
-        fixes: stages.into_iter().filter_map(|stage| mark(db, def, stage)).collect(),
-        ..Finding::new(codes::UNMARKED_ENTRY_POINT, Severity::Note, message, def.name_location(db))
-    }
+    Finding::new(codes::UNMARKED_ENTRY_POINT, Severity::Note, message, def.name_location(db))
+        .with_fixes(stages.into_iter().filter_map(|stage| mark(db, def, stage)))
 }
 
 fn looks_like_entry_point(db: &dyn Db, def: Def) -> bool {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use capabilities::Target;
+use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 use semantics::resource::DataLayout;
 use semantics::{Def, ModuleId, Ty};
@@ -30,11 +31,11 @@ pub(crate) fn place(measurer: &mut Measurer<'_>, modules: &[ModuleId], bound: Bo
     let mut placer = Placer { measurer, program, pointees: FxHashSet::default() };
     let mut top = Place::default();
     if let Some(buffer) = &bound.global_buffer {
-        top.block = Some(placer.implicit_buffer("$Globals".to_owned(), buffer, None));
+        top.block = Some(placer.implicit_buffer("$Globals".into(), buffer, None));
     }
     for global in &bound.globals {
         let name = global.field.name;
-        let index = placer.parameter(name.as_str().to_owned(), Origin::Declaration(global.def), &global.field, &top);
+        let index = placer.parameter(name.as_str().into(), Origin::Declaration(global.def), &global.field, &top);
         if let (Some(start), Some(index)) = (global.reflected_only, index) {
             placer.program.variables[index].reflected_only.push(binding(start, start.kind, Count::ONE));
         }
@@ -162,7 +163,7 @@ impl Placer<'_, '_> {
         if let Some(buffer) = &entry_point.buffer
             && !entry_point.parameters.iter().any(|parameter| has_varying_bytes(&parameter.layout))
         {
-            top.block = Some(self.implicit_buffer(format!("{name}:$Params"), buffer, Some(def)));
+            top.block = Some(self.implicit_buffer(joined(&name, ":", "$Params"), buffer, Some(def)));
         }
         for (index, parameter) in entry_point.parameters.iter().enumerate() {
             self.parameter(joined(&name, ":", &parameter.name), Origin::Parameter(def, index), parameter, &top);
@@ -173,7 +174,7 @@ impl Placer<'_, '_> {
     }
 
     /// Returns its block. The parameters in it are not its parts: their paths and parents do not mention it.
-    fn implicit_buffer(&mut self, path: String, buffer: &ImplicitBuffer, entry_point: Option<Def>) -> usize {
+    fn implicit_buffer(&mut self, path: CompactString, buffer: &ImplicitBuffer, entry_point: Option<Def>) -> usize {
         let ImplicitBuffer { kind, packing, slot, ref contents } = *buffer;
         let buffer = Buffer { kind, packing, element: contents.clone(), own: Usage::default(), has_space: false };
         let layout = TypeLayout { form: Form::Buffer(buffer), ..TypeLayout::of_slots(Ty::void(), Usage::default()) };
@@ -197,10 +198,10 @@ impl Placer<'_, '_> {
         let block = self.push_block(kind, packing, self.program.variables.len(), &layout);
         let field = Field::new(name, Some(def), layout);
         let place = Place { block: Some(block), binds: false, ..Place::default() };
-        self.parameter(name.as_str().to_owned(), Origin::Declaration(def), &field, &place);
+        self.parameter(name.as_str().into(), Origin::Declaration(def), &field, &place);
     }
 
-    fn parameter(&mut self, path: String, origin: Origin, field: &Field, top: &Place) -> Option<usize> {
+    fn parameter(&mut self, path: CompactString, origin: Origin, field: &Field, top: &Place) -> Option<usize> {
         self.pointees.clear();
         self.variable(path, field.name, origin, &field.layout, &mut top.at_field(field))
     }
@@ -210,7 +211,14 @@ impl Placer<'_, '_> {
         self.program.is_truncated
     }
 
-    fn push(&mut self, path: String, name: Name, origin: Origin, layout: &Arc<TypeLayout>, place: &Place) -> usize {
+    fn push(
+        &mut self,
+        path: CompactString,
+        name: Name,
+        origin: Origin,
+        layout: &Arc<TypeLayout>,
+        place: &Place,
+    ) -> usize {
         let bytes = layout.has_bytes().then_some(Bytes { block: place.block, offset: place.offset, size: layout.size });
         self.program.variables.push(Variable {
             path,
@@ -236,7 +244,7 @@ impl Placer<'_, '_> {
     /// Lists a variable and all its parts. None if there is no more room.
     fn variable(
         &mut self,
-        path: String,
+        path: CompactString,
         name: Name,
         origin: Origin,
         layout: &Arc<TypeLayout>,
@@ -392,8 +400,8 @@ fn binding(start: Start, kind: Kind, count: Count) -> Binding {
 }
 
 /// Several times as fast as `format!`, and every field on every target has a path.
-fn joined(outer: &str, separator: &str, name: &str) -> String {
-    let mut path = String::with_capacity(outer.len() + separator.len() + name.len());
+fn joined(outer: &str, separator: &str, name: &str) -> CompactString {
+    let mut path = CompactString::with_capacity(outer.len() + separator.len() + name.len());
     path.push_str(outer);
     path.push_str(separator);
     path.push_str(name);

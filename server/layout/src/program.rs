@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use capabilities::Stage;
+use compact_str::CompactString;
 use semantics::{Db, Def, ModuleId};
 use smallvec::SmallVec;
 use syntax::Name;
@@ -31,7 +32,7 @@ pub struct ProgramLayout {
 pub struct Variable {
     /// Such as `material.lights[].range`, or `shade:input.uv` in an entry point. `[]` is the first element of an array
     /// or a structured buffer, or what a pointer points at.
-    pub path: String,
+    pub path: CompactString,
     pub name: Name,
     /// An index into [`ProgramLayout::variables`].
     pub parent: Option<usize>,

@@ -134,7 +134,7 @@ impl Report<'_> {
         let finding = Finding {
             related: diagnostic.related.iter().map(note).collect(),
             missing: diagnostic.missing,
-            remedy: diagnostic.remedy.clone(),
+            remedy: diagnostic.remedy.clone().map(Box::new),
             ..Finding::new(diagnostic.code, diagnostic.severity, &diagnostic.message, None)
         };
         self.add(diagnostic.site, finding);

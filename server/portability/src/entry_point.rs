@@ -52,36 +52,38 @@ pub(crate) fn find(db: &dyn Db, module: ModuleId, build: &Build, findings: &mut 
     if is_explicit {
         return found;
     }
-    if let Some(stage) = stage_of_extension(db, module)
-        && let Some(def) = function_named(db, module, "main")
-    {
-        found.push(EntryPoint { def, stage });
-    }
+    let Some(marked) = module.primary_unit().map(|primary| marked(db, primary)) else { return found };
+    found.extend(marked.by_extension);
     // For CUDA alone, `[numthreads]` marks a kernel that the host launches by name.
     let is_cuda = !build.targets.is_empty() && build.targets.iter().all(|request| request.target == Target::Cuda);
-    let marked = module.primary_unit().map_or(&[][..], |primary| marked(db, primary));
-    found.extend(marked.iter().filter(|it| !is_cuda || shader_attribute(it.def.item(db)).is_some()));
+    found.extend(marked.by_attributes.iter().filter(|it| !is_cuda || shader_attribute(it.def.item(db)).is_some()));
     found.sort_by_key(|entry_point| entry_point.def.index);
     found.dedup_by_key(|entry_point| entry_point.def);
     found
 }
 
-semantics::query! {
-    /// The functions of a module whose attributes give them a stage.
-    fn marked(Unit) -> Vec<EntryPoint> = find_marked
+/// The functions of a module that have a stage, whatever the build says.
+#[derive(PartialEq)]
+struct Marked {
+    by_extension: Option<EntryPoint>,
+    by_attributes: Vec<EntryPoint>,
 }
 
-fn find_marked(db: &dyn Db, primary: Unit) -> Vec<EntryPoint> {
-    let mut found = Vec::new();
-    for (def, item) in ModuleId::of(primary).items(db).filter(|(_, item)| item.kind == ItemKind::Function) {
+semantics::query!(fn marked(Unit) -> Marked = find_marked);
+
+fn find_marked(db: &dyn Db, primary: Unit) -> Marked {
+    let module = ModuleId::of(primary);
+    let main = |stage| Some(EntryPoint { def: function_named(db, module, "main")?, stage });
+    let mut by_attributes = Vec::new();
+    for (def, item) in module.items(db).filter(|(_, item)| item.kind == ItemKind::Function) {
         let stage = if shader_attribute(item).is_some() { shader_stage(item) } else { implied_stage(item) };
         if let Some(stage) = stage
             && is_discoverable(db, def)
         {
-            found.push(EntryPoint { def, stage });
+            by_attributes.push(EntryPoint { def, stage });
         }
     }
-    found
+    Marked { by_extension: stage_of_extension(db, module).and_then(main), by_attributes }
 }
 
 fn implied_stage(item: &Item) -> Option<Stage> {

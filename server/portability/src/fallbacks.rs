@@ -18,6 +18,8 @@ mod sampling;
 mod typed_atomics;
 mod waves;
 
+use std::sync::Arc;
+
 use capabilities::{Stage, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -78,13 +80,13 @@ pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mu
         // A finding stands at its cause, or else its notes lead there.
         let places = finding.location.into_iter().chain(finding.related.iter().rev().filter_map(|note| note.location));
         let Some(call) = places.take(3).find_map(|place| bodies.call_at(place)) else { continue };
-        finding.fixes.splice(..0, fixes(&call, context));
+        finding.fixes.splice(..0, fixes(&call, context).into_iter().map(Arc::new));
     }
 }
 
 /// A call may use what is declared, but no emulation of the call mends that.
 fn is_about_a_declaration(finding: &Finding) -> bool {
-    let obstacle = finding.refusal.map(|refusal| refusal.obstacle);
+    let obstacle = finding.obstacle();
     matches!(obstacle, Some(Obstacle::ResourceArray(_) | Obstacle::PushConstant | Obstacle::BindingClash(_)))
         || matches!(obstacle, Some(Obstacle::MissingSemantic(_) | Obstacle::Signature))
 }

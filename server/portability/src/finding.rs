@@ -1,11 +1,13 @@
 //! The one model of a diagnostic, behind every output format and the editor.
 
+use std::sync::Arc;
+
 use capabilities::Target;
 use semantics::{Def, Remedy};
 use syntax::{Code, Location, Missing, Name, Severity};
 
 use crate::codes;
-use crate::refusal::Refusal;
+use crate::refusal::{Obstacle, Refusal};
 use crate::request::TargetLabel;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,16 +25,17 @@ pub struct Finding {
     pub labels: Vec<TargetLabel>,
     /// For a capability finding, the chain of calls down to the cause.
     pub related: Vec<Note>,
-    pub fixes: Vec<Fix>,
+    /// One fix may mend a hundred findings, which then share it.
+    pub fixes: Vec<Arc<Fix>>,
     /// Where it was found, if it is shown elsewhere, as a header's finding is on the `#include`.
     pub origin: Option<Location>,
     /// Where an editor marks it, if the compiler's place is not where the mistake is.
     pub mark: Option<Location>,
     pub missing: Option<Missing>,
     /// What the editor needs to build a fix for a fault of meaning.
-    pub remedy: Option<Remedy>,
+    pub remedy: Option<Box<Remedy>>,
     /// What a fix needs to know of a target's refusal.
-    pub refusal: Option<Refusal>,
+    pub refusal: Option<Box<Refusal>>,
     /// It is set with the fixes.
     pub outlook: Outlook,
     pub reason: Option<Reason>,
@@ -189,6 +192,20 @@ impl Finding {
             }
             _ => self.mark.or(self.location),
         }
+    }
+
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        Some(self.refusal.as_ref()?.obstacle)
+    }
+
+    /// Adds them after the fixes that it has.
+    pub fn offer(&mut self, fixes: impl IntoIterator<Item = Fix>) {
+        self.fixes.extend(fixes.into_iter().map(Arc::new));
+    }
+
+    pub fn with_fixes(mut self, fixes: impl IntoIterator<Item = Fix>) -> Finding {
+        self.offer(fixes);
+        self
     }
 
     pub fn only_in(mut self, variants: InVariants) -> Finding {

@@ -212,7 +212,7 @@ fn finding(db: &dyn Db, module: ModuleId, fault: &Fault) -> Finding {
     Finding {
         targets: fault.targets.iter().copied().sorted_by_key(|target| target.name()).dedup().collect(),
         related: fault.notes.iter().map(note).collect(),
-        fixes: fault.mendings.iter().filter_map(fix).collect(),
+        fixes: fault.mendings.iter().filter_map(fix).map(Arc::new).collect(),
         ..Finding::new(fault.code, fault.severity, &fault.message, None)
     }
 }

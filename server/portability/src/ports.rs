@@ -8,6 +8,8 @@ mod code;
 mod interface;
 mod style;
 
+use std::sync::Arc;
+
 use capabilities::Target;
 use semantics::{Db, ModuleId, Scope};
 
@@ -49,10 +51,10 @@ pub(crate) fn attach(db: &dyn Db, module: ModuleId, build: &Build, findings: &mu
     let (scope, interface) = (Scope::of_module(db, module), Interface::new(findings));
     for finding in findings {
         let entry_point = entry_points.iter().find(|entry| Some(scope.name(entry.def)) == finding.entry_point);
-        let (Some(refusal), Some(&entry_point)) = (finding.refusal, entry_point) else { continue };
+        let (Some(refusal), Some(&entry_point)) = (finding.refusal.as_deref().copied(), entry_point) else { continue };
         let case = Case { db, module, build, entry_point, entry_points, targets: &finding.targets, refusal };
         let mut fixes = interface.fix(case).map_or_else(Vec::new, |fix| vec![fix]);
-        fixes.extend(code::fixes(case));
+        fixes.extend(code::fixes(case).into_iter().map(Arc::new));
         if !fixes.is_empty() {
             fixes.append(&mut finding.fixes);
             finding.fixes = fixes;

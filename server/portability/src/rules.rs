@@ -90,13 +90,13 @@ struct Checker<'a> {
 
 /// The findings for an entry point on some requests, each of which comes with the causes of its E36107. Each finding is
 /// given with its site, to be placed.
-pub(crate) fn check(
-    db: &dyn Db,
+pub(crate) fn check<'a>(
+    db: &'a dyn Db,
     build: &Build,
     survey: &Survey,
     entry_point: EntryPoint,
-    requests: &[(&TargetRequest, Vec<Cause>)],
-) -> Vec<(Site, Finding)> {
+    requests: &[(&'a TargetRequest, Vec<Cause>)],
+) -> impl ExactSizeIterator<Item = (Site, Finding)> + use<'a> {
     let mut merged: Vec<(Fault, SmallVec<[&TargetRequest; 4]>)> = Vec::new();
     let mut positions = FxHashMap::<_, SmallVec<[usize; 2]>>::default();
     for &(request, ref unavailable) in requests {
@@ -105,6 +105,8 @@ pub(crate) fn check(
         } else {
             vec![unsupported_on_target::missing_stage(db, entry_point)]
         };
+        merged.reserve(faults.len());
+        positions.reserve(faults.len());
         for fault in faults {
             let alike = positions.entry((fault.code, fault.trace.site, request.level_key(fault.code))).or_default();
             match alike.iter().find(|&&position| merged[position].0.reads_like(&fault)) {
@@ -116,11 +118,8 @@ pub(crate) fn check(
             }
         }
     }
-    if merged.is_empty() {
-        return Vec::new();
-    }
     let subject = Subject::new(db, entry_point.def);
-    merged.into_iter().map(|(fault, requests)| (fault.trace.site, finding(db, &subject, fault, &requests))).collect()
+    merged.into_iter().map(move |(fault, requests)| (fault.trace.site, finding(db, &subject, fault, &requests)))
 }
 
 fn faults_on(
@@ -141,7 +140,12 @@ fn faults_on(
             checker.run();
             checker.faults
         };
-        faults.extend(open_constants::faults(db, entry_point.def.module, run));
+        let mut own = open_constants::faults(db, entry_point.def.module, run);
+        if faults.is_empty() {
+            faults = own;
+        } else {
+            faults.append(&mut own);
+        }
     }
     faults
 }
@@ -225,9 +229,9 @@ fn finding(db: &dyn Db, subject: &Subject, fault: Fault, requests: &[&TargetRequ
             .chain(fault.notes)
             .map(|(site, message)| Note { message, location: site.location(db) })
             .collect(),
-        fixes: fault.fixes,
+        fixes: fault.fixes.into_iter().map(Arc::new).collect(),
         reason: Some(Reason { text, through }),
-        refusal: fault.obstacle.map(|obstacle| Refusal { obstacle, blame: fault.blame, site, node }),
+        refusal: fault.obstacle.map(|obstacle| Box::new(Refusal { obstacle, blame: fault.blame, site, node })),
         ..Finding::new(fault.code, fault.severity, message, None)
     }
 }

@@ -176,6 +176,7 @@ impl Fixer<'_> {
         finding
             .fixes
             .iter()
+            .map(|fix| &**fix)
             .filter(|fix| self.is_wanted(fix) && finding.outlook.warrants(fix))
             .sorted_by_key(|fix| !fix.is_exact())
             .collect()

@@ -69,6 +69,13 @@ pub struct Invocation {
     pub named_folders: Vec<(String, Utf8PathBuf)>,
 }
 
+impl Invocation {
+    /// Whether the flags are the only settings, so that every file has the same.
+    fn is_all_flags(&self) -> bool {
+        self.is_isolated && self.editor == SlangdSettings::default()
+    }
+}
+
 /// Settings files are read once: after one changes, take [`Project::reloaded`].
 pub struct Project {
     pub host: Arc<Host>,
@@ -154,8 +161,13 @@ impl Project {
         if let Some(known) = self.configurations.get(&file) {
             return known.clone();
         }
-        let layers = self.layers(db, db.path(file)).into_iter().map(|(_, layer)| layer).collect_vec();
         let shared = || self.shared_configurations.lock().expect("nothing panics while it is held");
+        if self.invocation.is_all_flags()
+            && let Some((_, only)) = shared().first()
+        {
+            return only.clone();
+        }
+        let layers = self.layers(db, db.path(file)).into_iter().map(|(_, layer)| layer).collect_vec();
         let known = shared().iter().rev().find(|(others, _)| *others == layers).map(|(_, known)| known.clone());
         let configuration = known.unwrap_or_else(|| {
             let configuration = self.configuration_of(db, layers.clone());

@@ -28,7 +28,7 @@ pub(crate) fn suggest(db: &dyn Db, finding: &mut Finding, files: &[Utf8PathBuf])
         _ => stem.replace('/', ".").replace('-', "_"),
     };
     finding.message += &format!("; did you mean `{}`?", text.trim_matches(['"', '<', '>']));
-    finding.fixes.push(Fix::respelling(location, &text));
+    finding.offer([Fix::respelling(location, &text)]);
 }
 
 fn closest<'a>(wanted: &str, files: impl Iterator<Item = &'a Utf8Path>) -> Option<String> {

@@ -82,6 +82,14 @@ pub fn in_rounds<Round: Sync, T: Sync, R: Send>(
     results.into_iter().map(|(_, result)| result).collect()
 }
 
+/// Runs `work`, in which no [`map`] starts a thread. That is for work which would cost less than the threads.
+pub(crate) fn on_this_thread<R>(work: impl FnOnce() -> R) -> R {
+    let was_sharing = IS_SHARING.replace(true);
+    let result = work();
+    IS_SHARING.set(was_sharing);
+    result
+}
+
 pub fn panic_message(payload: &(dyn Any + Send)) -> &str {
     let formatted = payload.downcast_ref::<String>().map(String::as_str);
     formatted.or(payload.downcast_ref::<&str>().copied()).unwrap_or("a query that it needed failed")

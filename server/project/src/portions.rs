@@ -8,6 +8,7 @@ use itertools::Itertools;
 use portability::Finding;
 use rustc_hash::FxHashSet;
 use semantics::{Database, Db};
+use syntax::FileId;
 
 use crate::parallel::{self, NoProgress, Progress};
 use crate::{Batch, Project, Task, internal_error, is_header};
@@ -57,7 +58,7 @@ pub fn check(
         tasks.retain(|task| !is_of_another_portion(task));
         // These go first, since they give their memory back.
         let mut lists = check_apart(Batch { paths: &apart, ..batch }, sizes.apart);
-        lists.push(batch.findings(&tasks));
+        lists.push(check_together(batch, &tasks, sizes.apart));
         findings.reserve(lists.iter().map(Vec::len).sum());
         for mut list in lists {
             list.iter_mut().for_each(keep_what_is_shown);
@@ -80,8 +81,7 @@ fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<T
     let fill_portions = |paths: &[Utf8PathBuf]| split(db, paths, portion_bytes).len() > 1;
     if batch.db.is_frozen() && fill_portions(&apart) {
         let tasks = Batch { paths: &others, ..batch }.tasks();
-        let needed = batch.map("Reading", &tasks, |db, task| task.context.module.files(db).collect_vec());
-        let needed: FxHashSet<_> = needed.into_iter().flatten().flatten().collect();
+        let needed: FxHashSet<_> = files_of(batch, &tasks).collect();
         apart.retain(|path| !needed.contains(&db.file(path)));
         if fill_portions(&apart) {
             if apart.len() + others.len() == batch.paths.len() {
@@ -89,15 +89,27 @@ fn set_apart(batch: Batch<'_>, portion_bytes: usize) -> (Vec<Utf8PathBuf>, Vec<T
             }
             let taken: FxHashSet<_> = apart.iter().map(|path| path.as_str()).collect();
             let together = batch.paths.iter().filter(|path| !taken.contains(path.as_str())).cloned().collect_vec();
-            return (apart, Batch { paths: &together, ..batch }.tasks());
+            return (apart, parallel::on_this_thread(|| Batch { paths: &together, ..batch }.tasks()));
         }
     }
     (Vec::new(), batch.tasks())
 }
 
+/// Each as often as it is a part of a module. They were read as the tasks were found, so this is quick.
+fn files_of(batch: Batch<'_>, tasks: &[Task]) -> impl Iterator<Item = FileId> {
+    let files = |db: &dyn Db, task: &Task| task.context.module.files(db).collect_vec();
+    parallel::on_this_thread(|| batch.map("Reading", tasks, files)).into_iter().flatten().flatten()
+}
+
 /// It may take a comment for code, which costs only time.
 fn may_name_files(text: &str) -> bool {
     ["import", "include", "implementing"].iter().any(|keyword| text.contains(keyword))
+}
+
+/// With no more text than two small portions, it is over before more threads would pay.
+fn check_together(batch: Batch<'_>, tasks: &[Task], portion_bytes: usize) -> Vec<Finding> {
+    let bytes: usize = files_of(batch, tasks).map(|file| batch.db.upcast().text(file).len()).sum();
+    if bytes / 2 <= portion_bytes { parallel::on_this_thread(|| batch.findings(tasks)) } else { batch.findings(tasks) }
 }
 
 /// Each portion has one core and a database of its own, whose memory the next one takes over.

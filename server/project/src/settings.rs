@@ -214,7 +214,7 @@ pub(crate) fn with_respelling(db: &dyn Db, mut fault: Box<Finding>) -> Box<Findi
         Some(Fix::respelling(location(place.file, start..start + wrong.len()), meant))
     };
     let fix = fix();
-    fault.fixes.extend(fix);
+    fault.offer(fix);
     fault
 }
 

@@ -69,7 +69,7 @@ fn common_causes(cells: &[&TargetVerdict]) -> Vec<CommonCause> {
 /// What findings with one remedy share: their wording, without what it quotes of the user's code.
 fn kind(finding: &Finding) -> (Code, String) {
     let text = finding.bare_cause();
-    if finding.refusal.is_some_and(|refusal| refusal.obstacle == Obstacle::Stage) {
+    if finding.obstacle() == Some(Obstacle::Stage) {
         return (codes::UNAVAILABLE_ON_TARGET, String::new());
     }
     // This quotes the built-in that the target lacks.

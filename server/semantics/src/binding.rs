@@ -76,6 +76,7 @@ pub struct Bindings<'db> {
 
 impl<'db> Scope<'db> {
     /// Those of a variable, a field or a `cbuffer`. A function's are those of its result.
+    #[inline]
     pub fn bindings(self, def: Def) -> Bindings<'db> {
         let item = self.item(def);
         Bindings { scope: self, def, code: &item.code, decorations: &item.decorations, ty: item.ty }
@@ -241,6 +242,7 @@ impl<'db> Bindings<'db> {
         self.decorations.attributes.iter().filter(move |attribute| attribute.style == style)
     }
 
+    #[inline]
     fn find(self, in_brackets: &[&str], in_layout: &[&str]) -> Option<&'db Attribute> {
         self.decorations.attributes.iter().find(|attribute| match attribute.style {
             AttributeStyle::Bracket => in_brackets.contains(&attribute.name.as_str()),
@@ -249,10 +251,12 @@ impl<'db> Bindings<'db> {
         })
     }
 
+    #[inline]
     fn flag(self, in_brackets: &[&str], in_layout: &[&str]) -> Option<Written<()>> {
         Some(self.written(self.find(in_brackets, in_layout)?, ()))
     }
 
+    #[inline]
     fn numbered(self, in_brackets: &str, in_layout: &str) -> Option<Written<Number>> {
         let attribute = self.find(&[in_brackets], &[in_layout])?;
         Some(self.written(attribute, attribute.args.first().and_then(|expr| self.number(*expr))))

@@ -7,8 +7,8 @@ mod answers;
 
 use std::sync::{Arc, OnceLock};
 
+use once_cell::race::OnceBox;
 use salsa::plumbing::AsId;
-
 use syntax::Preprocessed;
 use syntax::ast::Parse;
 
@@ -26,12 +26,12 @@ const PAGE_LENGTH: usize = 128;
 const PAGES: usize = 4096;
 const PAGES_OF_FORK: usize = 128;
 
-type Page = [OnceLock<Entry>; PAGE_LENGTH];
+type Page = [OnceBox<Entry>; PAGE_LENGTH];
 
 /// Reading takes no lock.
 pub(crate) struct Frozen {
     /// By the id of the primary unit.
-    modules: Box<[OnceLock<Box<Page>>]>,
+    modules: Box<[OnceBox<Page>]>,
     answers: Answers,
 }
 
@@ -46,8 +46,8 @@ pub(crate) struct Entry {
 #[derive(Default)]
 pub(crate) struct Declaration {
     pub(crate) key: OnceLock<DefKey>,
-    header: OnceLock<Box<Ir>>,
-    body: OnceLock<Box<Ir>>,
+    header: OnceBox<Ir>,
+    body: OnceBox<Ir>,
 }
 
 impl Entry {
@@ -65,11 +65,7 @@ impl Declaration {
             Part::Header => &self.header,
             Part::Body => &self.body,
         };
-        if let Some(known) = cell.get() {
-            return known;
-        }
-        let ir = Box::new(lower());
-        cell.get_or_init(|| ir)
+        cell.get_or_init(|| Box::new(lower()))
     }
 }
 
@@ -84,7 +80,7 @@ impl Frozen {
     }
 
     fn with_pages(pages: usize) -> Frozen {
-        Frozen { modules: (0..pages).map(|_| OnceLock::new()).collect(), answers: Answers::new(pages) }
+        Frozen { modules: (0..pages).map(|_| OnceBox::new()).collect(), answers: Answers::new(pages) }
     }
 
     #[inline]
@@ -96,7 +92,7 @@ impl Frozen {
     pub(crate) fn insert(&self, primary: Unit, entry: impl FnOnce() -> Entry) {
         let index = primary.as_id().index() as usize;
         let Some(page) = self.modules.get(index / PAGE_LENGTH) else { return };
-        let page = page.get_or_init(|| Box::new([const { OnceLock::new() }; PAGE_LENGTH]));
-        _ = page[index % PAGE_LENGTH].set(entry());
+        let page = page.get_or_init(|| Box::new([const { OnceBox::new() }; PAGE_LENGTH]));
+        _ = page[index % PAGE_LENGTH].set(Box::new(entry()));
     }
 }

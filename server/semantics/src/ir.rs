@@ -31,9 +31,9 @@ pub struct Ir {
     pub locals: Vec<Local>,
     /// Every name that was resolved, types included.
     pub references: Vec<Reference>,
-    /// What stands before each `.`, `->` or `::`, resolved or not.
+    /// What stands before each `.`, `->` or `::`, resolved or not. Empty in a frozen database.
     pub member_accesses: Vec<MemberAccess>,
-    /// The overloads that each call chose from, resolved or not.
+    /// The overloads that each call chose from, resolved or not. Empty in a frozen database.
     pub call_sites: Vec<CallSite>,
     pub diagnostics: Vec<Diagnostic>,
     /// Something was left unresolved, so answers drawn from this are lower bounds.

@@ -131,6 +131,8 @@ struct Lowerer<'db> {
     /// Only a type or value is wanted, for a signature. Constraints are not checked, which keeps
     /// signatures from depending on each other more than they must.
     is_resolving: bool,
+    /// Whether the IR gets its member accesses and call sites, which serve only to edit code.
+    is_for_editing: bool,
     /// Each name's binding, with the depth of the block that made it.
     bindings: FxHashMap<Name, (Binding, usize)>,
     /// What each binding of the open blocks hid.
@@ -171,6 +173,7 @@ impl<'db> Lowerer<'db> {
             code,
             ir: Ir::default(),
             is_resolving: false,
+            is_for_editing: scope.db.files().frozen.is_none(),
             bindings: FxHashMap::default(),
             hidden: Vec::new(),
             leaked: Vec::new(),
@@ -383,8 +386,10 @@ pub(crate) fn body(db: &dyn Db, def: Def) -> Ir {
     lowerer.ir.nodes.reserve(size);
     lowerer.ir.operands.reserve(size);
     lowerer.ir.references.reserve(size / 2);
-    lowerer.ir.member_accesses.reserve(size / 4);
-    lowerer.ir.call_sites.reserve(size / 8);
+    if lowerer.is_for_editing {
+        lowerer.ir.member_accesses.reserve(size / 4);
+        lowerer.ir.call_sites.reserve(size / 8);
+    }
     let names = item.params.len() + body.code.stmts.len() / 2;
     lowerer.ir.locals.reserve(names);
     lowerer.hidden.reserve(names);

@@ -7,6 +7,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use itertools::Itertools;
+use once_cell::race::OnceBox;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::ast::{Item, ItemId, ItemKind, ItemTree, Modifiers};
@@ -70,7 +71,7 @@ pub(crate) struct Module {
     spaces_by_name: OnceLock<FxHashMap<Name, Vec<Name>>>,
     item_count: u32,
     /// In runs, since neighbours are asked about together, and most built-ins never.
-    facts: Box<[OnceLock<Box<[Facts; FACTS_PER_RUN]>>]>,
+    facts: Box<[OnceBox<[Facts; FACTS_PER_RUN]>]>,
     pub(crate) caches: Caches,
 }
 
@@ -213,7 +214,7 @@ impl Module {
 
     fn set_item_count(&mut self, count: u32) {
         self.item_count = count;
-        self.facts = (0..(count as usize).div_ceil(FACTS_PER_RUN)).map(|_| OnceLock::new()).collect();
+        self.facts = (0..(count as usize).div_ceil(FACTS_PER_RUN)).map(|_| OnceBox::new()).collect();
     }
 
     /// A module stops being legacy by saying so, or by using `module`, `__include` or a visibility.

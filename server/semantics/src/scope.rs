@@ -85,6 +85,9 @@ impl<'db> Scope<'db> {
 
     /// The kind of declaration that a type names.
     pub fn kind_of(self, ty: Ty) -> Option<ItemKind> {
+        if ty.is_vector_matrix_or_array() {
+            return Some(ItemKind::Struct);
+        }
         ty.as_named().map(|named| self.kind(named.def))
     }
 

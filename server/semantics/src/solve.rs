@@ -22,6 +22,7 @@ mod witness;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
+use once_cell::race::OnceBox;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use syntax::Name;
@@ -51,7 +52,7 @@ pub(crate) struct Facts {
     ty: Lazy<Ty>,
     signature: Lazy<Arc<Signature>>,
     /// Most declarations are variables and plain functions, which have none of these.
-    rare: OnceLock<Box<RareFacts>>,
+    rare: OnceBox<RareFacts>,
 }
 
 #[derive(Default)]

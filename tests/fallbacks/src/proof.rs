@@ -83,7 +83,10 @@ impl Proof {
         if self.is_from_finding {
             let fixture = Fixture::new(&text);
             let findings = portability::check_module(&fixture.db, fixture.module(), &build, Role::Root);
-            self.apply(&findings.into_iter().flat_map(|finding| finding.fixes).collect::<Vec<_>>(), &mut text)?;
+            self.apply(
+                &findings.iter().flat_map(|finding| &finding.fixes).map(|fix| Fix::clone(fix)).collect::<Vec<_>>(),
+                &mut text,
+            )?;
         }
         Ok(text)
     }

@@ -23,8 +23,8 @@ const MAX_NESTING: usize = 3;
 pub(super) fn fix(document: Document<'_>, finding: &Finding, all: &[Finding]) -> Option<Fix> {
     let (db, view) = (document.db, document.view()?);
     let (def, place) = owner(document, view, finding)?;
-    let missing = all.iter().filter_map(|other| match other.remedy {
-        Some(Remedy::Implement(requirement)) if owner(document, view, other)?.0 == def => Some(requirement),
+    let missing = all.iter().filter_map(|other| match other.remedy.as_deref() {
+        Some(&Remedy::Implement(requirement)) if owner(document, view, other)?.0 == def => Some(requirement),
         _ => None,
     });
     let missing = missing.unique().collect_vec();

@@ -165,8 +165,7 @@ fn mismatched(report: &mut Report<'_>, def: Def, uses: &Joined, mismatch: Mismat
     let reason = explanation.as_ref().map(|explanation| format!(": {}", explanation.reason(db))).unwrap_or_default();
     let finding = Finding {
         related: notes(db, explanation),
-        fixes: fixes::declare_requirements(db, def).into_iter().collect(),
-        ..Finding::error(code, format!("{name} {fault}{reason}"))
+        ..Finding::error(code, format!("{name} {fault}{reason}")).with_fixes(fixes::declare_requirements(db, def))
     };
     report.add(def.name_site(db), finding);
 }

@@ -62,7 +62,8 @@ fn check_targets(report: &mut Report<'_>, entry_point: EntryPoint, survey: Optio
         );
         report.add(def.name_site(db), Finding::warning(codes::SPECIALISATION_LIMIT, message));
     }
-    let (mut unavailable, mut for_rules) = (Unavailable::new(db, entry_point), Vec::new());
+    let (mut unavailable, mut for_rules) =
+        (Unavailable::new(db, entry_point), Vec::with_capacity(report.build.targets.len()));
     let own = declared(db, def);
     for request in &report.build.targets {
         let has_stage = rules::has_stage(request.target, stage);
@@ -81,7 +82,9 @@ fn check_targets(report: &mut Report<'_>, entry_point: EntryPoint, survey: Optio
     }
     unavailable.report(report);
     if let Some(survey) = survey {
-        for (site, finding) in rules::check(db, report.build, survey, entry_point, &for_rules) {
+        let found = rules::check(db, report.build, survey, entry_point, &for_rules);
+        report.findings.reserve(found.len());
+        for (site, finding) in found {
             report.add(site, finding);
         }
     }
@@ -191,14 +194,13 @@ fn exceeds(report: &mut Report<'_>, subject: &Subject<'_>, request: &TargetReque
         labels: vec![request.target_label()],
         related,
         reason: Some(Reason { text: format!("it {excess}"), through }),
-        fixes: fixes::declare_requirements(db, def).into_iter().collect(),
         ..if is_error {
             Finding::error(codes::PROFILE_EXCEEDED, message)
         } else {
             Finding::warning(codes::PROFILE_RAISED, message)
         }
     };
-    report.add(def.name_site(db), finding);
+    report.add(def.name_site(db), finding.with_fixes(fixes::declare_requirements(db, def)));
 }
 
 fn profile_stages(report: &mut Report<'_>, def: Def) {

@@ -34,16 +34,16 @@ pub(super) fn advise(db: &dyn Db, module: ModuleId, findings: &mut [Finding]) {
 
 /// Adds the fix for a remedy that needs nothing but the text. The editor builds the others.
 pub(super) fn add_remedy(db: &dyn Db, finding: &mut Finding) {
-    match finding.remedy {
-        Some(Remedy::Respell(site, name)) => {
+    match finding.remedy.as_deref() {
+        Some(&Remedy::Respell(site, name)) => {
             let Some(word) = as_spelled(db, site) else { return };
             // The compiler reports an unknown semantic on what has it.
             if finding.location.is_some_and(|own| own.file == word.file && !own.range.contains_range(word.range)) {
                 finding.mark = Some(word);
             }
-            finding.fixes.push(Fix::respelling(word, &name));
+            finding.offer([Fix::respelling(word, &name)]);
         }
-        Some(Remedy::MarkMutating(method)) => finding.fixes.extend(mark_mutating(db, method)),
+        Some(&Remedy::MarkMutating(method)) => finding.offer(mark_mutating(db, method)),
         Some(Remedy::Implement(_) | Remedy::Expose(_) | Remedy::KeepGradient { .. }) | None => {}
     }
 }
@@ -64,13 +64,13 @@ fn respell_keyword(db: &dyn Db, finding: &mut Finding, word: Location, keyword: 
         finding.message += &format!("; did you mean `{keyword}` for `{written}`?");
         finding.mark = Some(word);
     }
-    finding.fixes.insert(0, Fix::respelling(word, &keyword));
+    finding.fixes.insert(0, Fix::respelling(word, &keyword).into());
 }
 
 fn respell_directive(db: &dyn Db, finding: &mut Finding, name: Location) {
     if let Some(directive) = closest_directive(Written::of(db, name).text()) {
         finding.message += &format!("; did you mean `#{directive}`?");
-        finding.fixes.push(Fix::respelling(name, &directive));
+        finding.offer([Fix::respelling(name, &directive)]);
     }
 }
 
@@ -92,7 +92,7 @@ fn add_semicolon(db: &dyn Db, finding: &mut Finding, previous: Location) {
     }
     finding.mark = Some(previous);
     finding.related.push(crate::Note { message: "the ';' belongs after this".to_owned(), location: Some(previous) });
-    finding.fixes.push(Fix::guess("Add the missing `;`".to_owned(), before.end().edit(";")));
+    finding.offer([Fix::guess("Add the missing `;`".to_owned(), before.end().edit(";"))]);
 }
 
 fn mark_mutating(db: &dyn Db, method: Def) -> Option<Fix> {

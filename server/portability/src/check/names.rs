@@ -57,7 +57,7 @@ fn shader_name(report: &mut Report<'_>, name: Name, site: Site, argument: Site) 
     let Some(capability) = Capability::named(&name) else {
         let unknown = name.parse::<capabilities::Stage>().err();
         let meant = unknown.as_ref().and_then(|unknown| unknown.suggestion);
-        let remedy = meant.map(|stage| Remedy::Respell(argument, Name::new(&format!("\"{stage}\""))));
+        let remedy = meant.map(|stage| Box::new(Remedy::Respell(argument, Name::new(&format!("\"{stage}\"")))));
         let message = unknown.map_or_else(|| format!("`[shader]` does not take `{name}`"), |it| it.to_string());
         return report.add(site, Finding { remedy, ..Finding::error(codes::UNKNOWN_CAPABILITY, message) });
     };
@@ -121,7 +121,7 @@ fn known(report: &mut Report<'_>, code: Code, name: Name, site: Site) -> Option<
         return None;
     }
     let parsed = name.parse::<Capability>().inspect_err(|unknown| {
-        let remedy = unknown.suggestion.map(|suggestion| Remedy::Respell(site, Name::new(suggestion)));
+        let remedy = unknown.suggestion.map(|suggestion| Box::new(Remedy::Respell(site, Name::new(suggestion))));
         report.add(site, Finding { remedy, ..Finding::error(code, unknown.to_string()) });
     });
     parsed.ok()

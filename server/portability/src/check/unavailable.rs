@@ -1,5 +1,7 @@
 //! E36107, once for each cause. The compiler names only the first, and would leave the user to meet them one by one.
 
+use std::sync::Arc;
+
 use capabilities::{Stage, Target};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
@@ -117,11 +119,11 @@ impl<'a> Unavailable<'a> {
         Finding {
             entry_point: Some(def.name(db)),
             related: why.map(|why| why.notes(db)).unwrap_or_default(),
-            fixes: Vec::from_iter(why.and_then(|why| fixes::guard_cause(db, why, report.build, stage))),
+            fixes: Vec::from_iter(why.and_then(|why| fixes::guard_cause(db, why, report.build, stage)).map(Arc::new)),
             targets,
             reason: Some(finding::Reason { text, through }),
             labels: requests.iter().map(|request| request.target_label()).unique().collect(),
-            refusal: Some(Refusal { obstacle, blame: Blame::Target, site, node: None }),
+            refusal: Some(Box::new(Refusal { obstacle, blame: Blame::Target, site, node: None })),
             ..Finding::error(codes::UNAVAILABLE_ON_TARGET, message)
         }
     }

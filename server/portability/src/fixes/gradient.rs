@@ -7,9 +7,9 @@ use super::source::Written;
 use crate::finding::{Edit, Finding, Fix, FixKind};
 
 pub(super) fn attach(db: &dyn Db, finding: &mut Finding) {
-    let Some(Remedy::KeepGradient { values, holder, filler }) = &finding.remedy else { return };
+    let Some(Remedy::KeepGradient { values, holder, filler }) = finding.remedy.as_deref() else { return };
     let fixes = [keep(db, *holder, *filler), detach(db, values)];
-    finding.fixes.extend(fixes.into_iter().flatten());
+    finding.offer(fixes.into_iter().flatten());
 }
 
 fn keep(db: &dyn Db, holder: Def, filler: Option<Def>) -> Option<Fix> {

@@ -28,7 +28,7 @@ pub(super) fn mark(db: &dyn Db, findings: &mut [Finding]) {
 /// An entry point can never run if the target lacks the stage or a whole kind of object, or if the author has ruled the
 /// target out. A missing function or scalar type says nothing, since the fix of another finding may do away with it.
 fn left_by(db: &dyn Db, finding: &Finding) -> Outlook {
-    let Some(refusal) = finding.refusal else { return Outlook::Open };
+    let Some(refusal) = &finding.refusal else { return Outlook::Open };
     if finding.severity != Severity::Error || finding.fixes.iter().any(|fix| fix.kind != FixKind::DropsBehaviour) {
         return Outlook::Open;
     }

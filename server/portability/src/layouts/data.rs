@@ -156,7 +156,7 @@ impl<'a> Gathered<'a> {
 
             let position = *self.positions.entry((&variable.path, holder)).or_insert(self.uses.len());
             if position == self.uses.len() {
-                let variables = Vec::from_iter(site.map(|site| (site, variable.path.clone())));
+                let variables = Vec::from_iter(site.map(|site| (site, variable.path.to_string())));
                 self.uses.push(DataUse { holder, variables, is_repeated, placements: Vec::new() });
             }
             let found = &mut self.uses[position];

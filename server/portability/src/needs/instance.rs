@@ -353,6 +353,8 @@ impl<'db> Run<'db> {
                 self.is_certain = was_certain;
             }
             Step::Call(target, access) => self.call(self.subst_ref(target), access, self.instance.derivative),
+            Step::Direct(target) if self.instance.derivative.is_none() => self.call_directly(target),
+            Step::Direct(target) => self.call(target, Access::Get, self.instance.derivative),
             Step::Inlined(target, flags) => self.call_inlined(self.subst_ref(target), flags),
             Step::Derivative(target, direction) => self.call(self.subst_ref(target), Access::Get, Some(direction)),
             Step::If(ref condition, ref then, ref otherwise) => return self.branch(condition, then, otherwise),
@@ -551,18 +553,11 @@ impl<'db> Run<'db> {
             return;
         }
         let Some(target) = self.resolve(target, access, derivative) else { return };
-        if target.def.is_builtin() && !self.place.site.def.is_builtin() {
-            self.note_if_out_of_stage(target);
-        }
         let kind = scope.kind(target.def);
-        // Nearly every call is of this sort.
         if derivative.is_none() && !matches!(kind, ItemKind::Property | ItemKind::Subscript) {
-            let def = scope.definition(target.def);
-            if !index::is_inert(def) {
-                self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, None), target);
-            }
-            return;
+            return self.call_directly(target);
         }
+        self.note_if_out_of_stage(target);
         let own = derivative.map(|direction| own_derivatives(scope, target, direction)).unwrap_or_default();
         let (runs, derivative) = match (kind, derivative) {
             (ItemKind::Property | ItemKind::Subscript, _) => (accessors(db, target.def, access), derivative),
@@ -575,7 +570,20 @@ impl<'db> Run<'db> {
         }
     }
 
+    /// With no accessor or derivative in its place.
+    fn call_directly(&mut self, target: DefRef) {
+        self.note_if_out_of_stage(target);
+        let def = self.scope.definition(target.def);
+        if !index::is_inert(def) {
+            self.enter(Instance::new(DefRef { def, ..target }, self.instance.viewer, None), target);
+        }
+    }
+
+    /// For a built-in that the user's code calls.
     fn note_if_out_of_stage(&mut self, builtin: DefRef) {
+        if !builtin.def.is_builtin() || self.place.site.def.is_builtin() {
+            return;
+        }
         let Some((stage, set)) = self.context.stage.zip(recorded(builtin.def)) else { return };
         let stages = set.stages(self.context.provides.target());
         if !stages.is_empty() && !stages.contains(stage) {
@@ -687,7 +695,7 @@ fn after_branch(flows: [Flow; 2]) -> Flow {
     }
 }
 
-fn labels(cases: &[Case]) -> Vec<(Name, &[Step])> {
+fn labels(cases: &[Case]) -> SmallVec<[(Name, &[Step]); 12]> {
     cases.iter().flat_map(|(labels, steps)| labels.iter().map(|label| (*label, steps.as_slice()))).collect()
 }
 

@@ -254,7 +254,8 @@ impl<'db> Reach<'db> {
     /// Finds out which of the places that may leave a choice to run time do.
     fn settle_choices(&mut self) {
         let db = self.db;
-        let candidates: Vec<Reached> = self.uses.extract_if(.., |it| it.found.effect == Effect::MayChoose).collect();
+        let candidates: Vec<Reached> =
+            self.uses.extract_if(.., |it| matches!(it.found.effect, Effect::MayChoose)).collect();
         for Reached { found, visit } in candidates {
             let key = |visit: usize| DefKey::new(db, self.function(visit).def);
             // A call through an interface is not followed from the entry point, so each caller is a start too.
@@ -272,7 +273,7 @@ impl<'db> Reach<'db> {
 
     /// The compiler gathers the ordinary data of all global parameters into one buffer.
     fn gather_uniforms(&mut self) {
-        if !self.uses.iter().any(|it| it.found.effect == Effect::Operation(Operation::GlobalUniforms)) {
+        if !self.uses.iter().any(|it| matches!(it.found.effect, Effect::Operation(Operation::GlobalUniforms))) {
             return;
         }
         for module in self.root.module.with_dependencies(self.db) {

@@ -35,6 +35,9 @@ pub(crate) enum Step {
     /// Where the steps that follow stand, in the user's code.
     #[serde(skip)]
     At(Place),
+    /// A call of a function, or a use of a variable, that means the same declaration in every instance.
+    #[serde(skip)]
+    Direct(DefRef),
     #[serde(skip)]
     Derivative(DefRef, Direction),
     /// A call of a function that is inlined, with some constants for its `bool` parameters.

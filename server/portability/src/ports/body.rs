@@ -1,5 +1,7 @@
 //! One function's IR beside its text: what uses each node, what writes each variable, and how each part is spelled.
 
+use std::cell::OnceCell;
+
 use semantics::ir::{Ir, LocalId, NodeId, NodeKind};
 use semantics::resource::Texture;
 use semantics::{Db, Def, Scope};
@@ -19,7 +21,7 @@ pub(super) struct Body<'db> {
     pub(super) unit: &'db Preprocessed,
     /// Its tokens in the unit. The IR's spans count from the first.
     braces: Span,
-    parents: Vec<Option<NodeId>>,
+    parents: OnceCell<Vec<Option<NodeId>>>,
 }
 
 /// How tightly an expression's text holds together, loosest first.
@@ -35,17 +37,11 @@ impl<'db> Body<'db> {
     /// None for a body that is not fully understood, and in GLSL.
     pub(super) fn of(db: &'db dyn Db, def: Def) -> Option<Body<'db>> {
         let (unit, ir) = (def.origin(db)?.0, def.body_ir(db));
-        if unit.is_glsl(db) || ir.is_partial || def.body(db)?.has_errors {
+        if unit.is_glsl(db) || ir.root.is_none() || ir.is_partial || def.body(db)?.has_errors {
             return None;
         }
-        let mut parents = vec![None; ir.nodes.len()];
-        for node in ir.descendants(ir.root?) {
-            for operand in ir.operands(node) {
-                parents[operand.0 as usize] = Some(node);
-            }
-        }
         let (scope, braces) = (Scope::of(db, def), def.place(db)?.braces?);
-        Some(Body { db, def, ir, scope, unit: unit.preprocessed(db), braces, parents })
+        Some(Body { db, def, ir, scope, unit: unit.preprocessed(db), braces, parents: OnceCell::new() })
     }
 
     /// In source order, each before its operands.
@@ -54,7 +50,16 @@ impl<'db> Body<'db> {
     }
 
     pub(super) fn parent(&self, node: NodeId) -> Option<NodeId> {
-        self.parents[node.0 as usize]
+        let parents = self.parents.get_or_init(|| {
+            let mut parents = vec![None; self.ir.nodes.len()];
+            for node in self.nodes() {
+                for operand in self.ir.operands(node) {
+                    parents[operand.0 as usize] = Some(node);
+                }
+            }
+            parents
+        });
+        parents[node.0 as usize]
     }
 
     /// The node, and then each around it.

@@ -18,6 +18,7 @@ mod subpass;
 mod unsigned;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use capabilities::Target;
 use semantics::resource::ResourceKind;
@@ -36,14 +37,14 @@ pub(super) struct Interface {
     obstacles: Vec<(Name, Obstacle)>,
     pipeline: OnceCell<Option<Pipeline>>,
     slots: OnceCell<Slots>,
-    semantic_names: OnceCell<Option<Fix>>,
-    free_bindings: OnceCell<Option<Fix>>,
-    subpass: OnceCell<Option<Fix>>,
+    semantic_names: OnceCell<Option<Arc<Fix>>>,
+    free_bindings: OnceCell<Option<Arc<Fix>>>,
+    subpass: OnceCell<Option<Arc<Fix>>>,
 }
 
 impl Interface {
     pub(super) fn new(findings: &[Finding]) -> Interface {
-        let obstacles = findings.iter().filter_map(|finding| Some((finding.entry_point?, finding.refusal?.obstacle)));
+        let obstacles = findings.iter().filter_map(|finding| Some((finding.entry_point?, finding.obstacle()?)));
         Interface {
             obstacles: obstacles.collect(),
             pipeline: OnceCell::new(),
@@ -54,11 +55,11 @@ impl Interface {
         }
     }
 
-    pub(super) fn fix(&self, case: Case<'_>) -> Option<Fix> {
+    pub(super) fn fix(&self, case: Case<'_>) -> Option<Arc<Fix>> {
         let pipeline = || self.pipeline.get_or_init(|| Pipeline::new(case)).as_ref();
         let slots = || self.slots.get_or_init(|| Slots::new(case));
-        let subpass = || self.subpass.get_or_init(|| subpass::fix(case)).clone();
-        match case.refusal.obstacle {
+        let subpass = || shared(&self.subpass, || subpass::fix(case));
+        let own = match case.refusal.obstacle {
             Obstacle::MissingSemantic(declaration)
             | Obstacle::DuplicateVarying(declaration)
             | Obstacle::InvalidSemantic(Some(declaration)) => {
@@ -66,8 +67,13 @@ impl Interface {
                 if !is_about_names || !semantic_names::concerns(case, pipeline()?, declaration) {
                     return None;
                 }
-                self.semantic_names.get_or_init(|| semantic_names::fix(case, pipeline()?)).clone()
+                return shared(&self.semantic_names, || semantic_names::fix(case, pipeline()?));
             }
+            Obstacle::BindingClash(..) => {
+                return shared(&self.free_bindings, || free_bindings::fix(case, slots(), &self.obstacles));
+            }
+            Obstacle::Resource(ty) if ty.resource_kind() == Some(ResourceKind::SubpassInput) => return subpass(),
+            Obstacle::Unavailable(Cause::Call(callee)) if subpass::is_load(case.db, callee) => return subpass(),
             Obstacle::NotFlat(declaration) => flat::fix(case, pipeline()?, declaration),
             Obstacle::VaryingType(declaration) if case.targets.contains(&Target::Hlsl) => {
                 unsigned::fix(case, declaration)
@@ -78,16 +84,17 @@ impl Interface {
             Obstacle::CompositeVarying(declaration) => split::fix(case, pipeline()?, declaration),
             Obstacle::FactorCount(declaration, count) => factors::fix(case, declaration, count),
             Obstacle::PushConstant => push_constants::fix(case, slots()),
-            Obstacle::BindingClash(..) => {
-                self.free_bindings.get_or_init(|| free_bindings::fix(case, slots(), &self.obstacles)).clone()
-            }
             Obstacle::StorageFormat(texture) => storage_format::fix(case, texture),
             Obstacle::GroupSize { .. } => group::fix(case, &self.obstacles),
-            Obstacle::Resource(ty) if ty.resource_kind() == Some(ResourceKind::SubpassInput) => subpass(),
-            Obstacle::Unavailable(Cause::Call(callee)) if subpass::is_load(case.db, callee) => subpass(),
             _ => None,
-        }
+        };
+        own.map(Arc::new)
     }
+}
+
+/// A fix for the whole module, which is worked out for the first finding that it mends.
+fn shared(cell: &OnceCell<Option<Arc<Fix>>>, fix: impl FnOnce() -> Option<Fix>) -> Option<Arc<Fix>> {
+    cell.get_or_init(|| fix().map(Arc::new)).clone()
 }
 
 /// Whether the build is for this target at all, whether or not it refuses the entry point.

@@ -143,8 +143,8 @@ impl Collector<'_> {
     }
 
     fn nodes(&mut self, nodes: &[NodeId]) {
-        if !nodes.is_empty() {
-            deeper(|| nodes.iter().for_each(|&node| self.node(node)));
+        for &node in nodes {
+            if self.ir.operands(node).is_empty() { self.node(node) } else { deeper(|| self.node(node)) }
         }
     }
 
@@ -408,12 +408,12 @@ impl Collector<'_> {
     /// Walks the way to a declaration, with its generic arguments.
     fn path(&mut self, target: DefRef, site: Site) {
         let def = target.def;
-        if self.run.walked.insert(def) {
-            if !target.args.is_empty() {
-                self.generic_surroundings(def, site);
-            } else if self.scope.item(def).kind != ItemKind::Variable {
+        if target.args.is_empty() {
+            if self.scope.kind(def) != ItemKind::Variable && self.run.walked.insert(def) {
                 self.read(def, site);
             }
+        } else if self.run.walked.insert(def) {
+            self.generic_surroundings(def, site);
         }
         target.args.iter().for_each(|&argument| self.ty(argument, site));
     }

@@ -33,11 +33,8 @@ pub(crate) fn replace_unknown_attributes(db: &dyn Db, module: ModuleId, findings
             };
             let result = lost.map(|lost| format!(", so `{lost}` is not declared")).unwrap_or_default();
             let message = format!("Slang ignores DXC's `{}`{result}", attribute.name.replacen('_', "::", 1));
-            let fixes = fix(db, def, attribute).into_iter().collect();
-            findings.push(Finding {
-                fixes,
-                ..Finding::new(codes::DXC_ATTRIBUTE_IGNORED, Severity::Warning, message, Some(location))
-            });
+            let finding = Finding::new(codes::DXC_ATTRIBUTE_IGNORED, Severity::Warning, message, Some(location));
+            findings.push(finding.with_fixes(fix(db, def, attribute)));
         }
     }
 }

@@ -40,7 +40,11 @@ fn offered(flags: &str, text: &str) -> (Fixture, Vec<Fix>) {
             let range = TextRange::empty(TextSize::new(offset as u32));
             portability::actions(db, module, &build, Location { file: fixture.files[0], range })
         }
-        None => portability::check_module(db, module, &build, Role::Root).into_iter().flat_map(|it| it.fixes).collect(),
+        None => portability::check_module(db, module, &build, Role::Root)
+            .into_iter()
+            .flat_map(|it| it.fixes)
+            .map(Arc::unwrap_or_clone)
+            .collect(),
     };
     fixes.retain(|fix| fix.title.ends_with(')'));
     (fixture, fixes)

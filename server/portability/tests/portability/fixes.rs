@@ -1,5 +1,7 @@
 //! Each fix is applied, checked again and, where slangc is at hand, compiled. `$0` marks the cursor.
 
+use std::sync::Arc;
+
 use expect_test::{Expect, expect};
 use portability::{Fix, Role};
 use semantics::fixture::Fixture;
@@ -30,7 +32,11 @@ fn offered(flags: &str, text: &str) -> (String, Vec<Fix>) {
             let range = TextRange::empty(TextSize::new(offset as u32));
             portability::actions(db, module, &build, Location { file: fixture.files[0], range })
         }
-        None => portability::check_module(db, module, &build, Role::Root).into_iter().flat_map(|it| it.fixes).collect(),
+        None => portability::check_module(db, module, &build, Role::Root)
+            .into_iter()
+            .flat_map(|it| it.fixes)
+            .map(Arc::unwrap_or_clone)
+            .collect(),
     };
     (whole, fixes)
 }

@@ -1,6 +1,7 @@
 //! A fix never adds an error, wherever its call stands and whatever the build.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use capabilities::Target;
 use fastrand::Rng;
@@ -102,7 +103,12 @@ impl Trial {
     fn outcomes(&self) -> impl Iterator<Item = (Fix, Fixture)> {
         let at = Location { file: self.fixture.files[0], range: TextRange::empty(TextSize::new(self.cursor as u32)) };
         let actions = portability::actions(&self.fixture.db, self.fixture.module(), &self.build, at);
-        let fixes = self.findings(&self.fixture).into_iter().flat_map(|finding| finding.fixes).chain(actions);
+        let fixes = self
+            .findings(&self.fixture)
+            .into_iter()
+            .flat_map(|finding| finding.fixes)
+            .map(Arc::unwrap_or_clone)
+            .chain(actions);
         fixes.unique().map(|fix| (fix.clone(), Fixture::new(&applied(self.text(), &fix.edits))))
     }
 }

@@ -67,7 +67,7 @@ float4 run() : SV_Target { float2 size; colours.GetDimensions(size.x, size.y); r
     );
     let [finding] = &findings(&fixture, "-target hlsl -target wgsl")[..] else { panic!("the targets share it") };
     assert!(finding.message.ends_with("(slangc is at fault)"), "{}", finding.message);
-    let refusal = finding.refusal.unwrap();
+    let refusal = finding.refusal.as_ref().unwrap();
     assert_eq!(
         (refusal.obstacle, refusal.blame),
         (Obstacle::Call(syntax::Name::new("GetDimensions")), Blame::Compiler)
@@ -84,8 +84,7 @@ struct Corner { float4 at : SV_Position; uint layer; }
 float4 run(Corner corner) : SV_Target { clip(corner.at.x); return corner.layer; }
 "#,
     );
-    let obstacles =
-        |flags| findings(&fixture, flags).iter().map(|it| (it.code, it.refusal.unwrap().obstacle)).collect_vec();
+    let obstacles = |flags| findings(&fixture, flags).iter().map(|it| (it.code, it.obstacle().unwrap())).collect_vec();
     let layer = Declaration::Field(def(&fixture, "layer"));
     assert_eq!(obstacles("-target hlsl"), [(codes::MISSING_SEMANTIC, Obstacle::MissingSemantic(layer))]);
     let [(_, flat), (_, Obstacle::Unavailable(Cause::Call(clip)))] = obstacles("-target wgsl")[..] else { panic!() };

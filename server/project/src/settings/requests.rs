@@ -17,9 +17,9 @@ pub(super) fn check(
 ) -> Vec<Finding> {
     let place = |fault: RequestFault| {
         let can_move = fault.finding.code == codes::INCOMPATIBLE_CAPABILITY;
-        let fixes = can_move.then(|| move_capability(file, text, targets, &fault)).flatten().into_iter().collect();
+        let fix = can_move.then(|| move_capability(file, text, targets, &fault)).flatten();
         let span = values[fault.target][fault.capability].span();
-        Finding { location: Some(location(file, span)), fixes, ..fault.finding }
+        Finding { location: Some(location(file, span)), ..fault.finding }.with_fixes(fix)
     };
     check_request(&Build { targets: targets.to_vec(), ..Build::default() }).into_iter().map(place).collect()
 }

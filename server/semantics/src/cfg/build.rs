@@ -114,10 +114,12 @@ impl Builder<'_> {
         BlockId(self.cfg.blocks.len() as u32 - 1)
     }
 
+    #[inline]
     fn push(&mut self, node: NodeId) {
-        let block = self.current();
+        if !self.is_open {
+            self.current();
+        }
         self.cfg.nodes.push(node);
-        self.cfg.blocks[block.index()].nodes.end += 1;
     }
 
     /// Does nothing if the last block has its terminator.
@@ -125,8 +127,9 @@ impl Builder<'_> {
         if self.is_open
             && let Some(block) = self.cfg.blocks.last_mut()
         {
+            block.nodes.end = self.cfg.nodes.len() as u32;
             block.terminator = terminator;
-            block.successors = successors.iter().map(|label| BlockId(label.0)).collect();
+            successors.iter().for_each(|label| block.successors.push(BlockId(label.0)));
             self.is_open = false;
         }
     }
@@ -473,6 +476,7 @@ impl Builder<'_> {
         }
     }
 
+    #[inline]
     fn expression(&mut self, node: NodeId) {
         self.steps += 1;
         if !self.ir.operands(node).is_empty() {

@@ -6,6 +6,7 @@ use std::any::Any;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use once_cell::race::OnceBox;
 use salsa::plumbing::AsId;
 
 use super::PAGE_LENGTH;
@@ -18,7 +19,7 @@ const COLUMNS: usize = 40;
 type Page = [OnceLock<Box<dyn Any + Send + Sync>>; COLUMNS];
 
 /// By the id of the key. Reading takes no lock.
-pub(crate) struct Answers(Box<[OnceLock<Box<Page>>]>);
+pub(crate) struct Answers(Box<[OnceBox<Page>]>);
 
 /// Where one query keeps its answers. [`query`](crate::query) declares it.
 #[derive(Default)]
@@ -46,7 +47,7 @@ macro_rules! query {
 
 impl Answers {
     pub(super) fn new(pages: usize) -> Answers {
-        Answers((0..pages).map(|_| OnceLock::new()).collect())
+        Answers((0..pages).map(|_| OnceBox::new()).collect())
     }
 }
 
@@ -64,8 +65,8 @@ impl Column {
         work_out: impl FnOnce() -> T,
     ) -> Option<&'db T> {
         let index = key.as_id().index() as usize;
-        let new_cells = || Box::new([const { OnceLock::<T>::new() }; PAGE_LENGTH]) as _;
-        let cells = self.of_page(db, index / PAGE_LENGTH, new_cells)?.downcast_ref::<[OnceLock<T>; PAGE_LENGTH]>();
+        let new_cells = || Box::new([const { OnceBox::<T>::new() }; PAGE_LENGTH]) as _;
+        let cells = self.of_page(db, index / PAGE_LENGTH, new_cells)?.downcast_ref::<[OnceBox<T>; PAGE_LENGTH]>();
         let cell = &cells.expect("a column has one query")[index % PAGE_LENGTH];
         Some(cell.get().unwrap_or_else(|| fill(cell, work_out)))
     }
@@ -86,7 +87,6 @@ impl Column {
 }
 
 #[inline(never)]
-fn fill<T>(cell: &OnceLock<T>, work_out: impl FnOnce() -> T) -> &T {
-    let answer = work_out();
-    cell.get_or_init(|| answer)
+fn fill<T>(cell: &OnceBox<T>, work_out: impl FnOnce() -> T) -> &T {
+    cell.get_or_init(|| Box::new(work_out()))
 }

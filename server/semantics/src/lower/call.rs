@@ -178,7 +178,7 @@ impl Lowerer<'_> {
             }
         };
         let is_operator = at.anchor == functions.name.start && !functions.name.is_empty();
-        if !is_operator && !self.is_resolving && !at.span.is_empty() {
+        if self.is_for_editing && !is_operator && !self.is_resolving && !at.span.is_empty() {
             let (span, candidates) = (Span { start: at.anchor, end: at.span.end }, functions.candidates.clone());
             self.ir.call_sites.push(CallSite {
                 span,

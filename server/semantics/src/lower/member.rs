@@ -24,7 +24,9 @@ impl Lowerer<'_> {
             Term::Namespace(def) => Some(MemberBase::Namespace(def)),
             Term::Generic(..) | Term::Functions(_) => None,
         };
-        self.ir.member_accesses.extend(recorded.map(|base| MemberAccess { operator: base_span.end, base }));
+        if self.is_for_editing {
+            self.ir.member_accesses.extend(recorded.map(|base| MemberAccess { operator: base_span.end, base }));
+        }
         match term {
             Term::Namespace(def) => self.in_namespace(self.scope.namespace_path(def), member, span),
             Term::Type(ty) => self.static_member(ty, member, span),

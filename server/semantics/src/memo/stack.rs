@@ -72,18 +72,30 @@ struct Frame {
     limit: Option<Limit>,
     /// The position of the outermost open question that it has met.
     head: Option<usize>,
-    /// The questions of its own cycle that were answered provisionally.
-    members: Vec<Question>,
-    /// Each of those had its fallback for an answer.
+    /// Each answer of its own cycle was its fallback.
     members_fell_back: bool,
-    /// The members of other cycles that it rests on.
-    closed_cycles: Vec<Question>,
-    /// As a head: how many provisional answers there were, and those that are now reused.
-    provisional_count: usize,
-    reused: Vec<Question>,
+    /// Few questions meet a cycle, and every one has a frame.
+    cycles: Option<Box<Cycles>>,
     partial_answer: Option<Box<dyn Any>>,
     /// For a question about a declaration: whether the chain that it interrupts is abandoned.
     was_abandoned: bool,
+}
+
+#[derive(Default)]
+struct Cycles {
+    /// The questions of its own cycle that were answered provisionally.
+    members: Vec<Question>,
+    /// The members of other cycles that it rests on.
+    closed: Vec<Question>,
+    /// As a head: how many provisional answers there were, and those that are now reused.
+    provisional_count: usize,
+    reused: Vec<Question>,
+}
+
+impl Frame {
+    fn cycles(&mut self) -> &mut Cycles {
+        self.cycles.get_or_insert_default()
+    }
 }
 
 struct Reused {
@@ -142,7 +154,7 @@ impl Stack {
             if cuts.cycles.iter().any(|member| self.positions.contains_key(member)) {
                 return false;
             }
-            frame.closed_cycles.extend_from_slice(&cuts.cycles);
+            frame.cycles().closed.extend_from_slice(&cuts.cycles);
         }
         let height = usize::from(grounds.height);
         if self.depth() + height > MAX_DEPTH {
@@ -183,11 +195,8 @@ impl Stack {
             height: 0,
             limit: None,
             head: None,
-            members: Vec::new(),
             members_fell_back: true,
-            closed_cycles: Vec::new(),
-            provisional_count: 0,
-            reused: Vec::new(),
+            cycles: None,
             partial_answer: None,
             was_abandoned,
         });
@@ -210,7 +219,7 @@ impl Stack {
     }
 
     fn forget_reused(&mut self, frame: &Frame) {
-        for question in &frame.reused {
+        for question in frame.cycles.iter().flat_map(|cycles| &cycles.reused) {
             self.reused.remove(question);
         }
     }
@@ -250,38 +259,43 @@ impl Stack {
 
     #[cold]
     fn count_provisional<T: Clone + 'static>(&mut self, frame: &mut Frame, head: usize, value: &T) {
-        let count = &mut self.frames[head].provisional_count;
-        *count += 1 + frame.provisional_count;
+        let count = &mut self.frames[head].cycles().provisional_count;
+        *count += 1 + frame.cycles().provisional_count;
         if *count > MAX_RECOMPUTED {
             self.reused.insert(frame.question, Reused { value: Box::new(value.clone()), head });
-            frame.reused.push(frame.question);
+            let question = frame.question;
+            frame.cycles().reused.push(question);
         }
     }
 
     /// Hands what a provisional answer rests on to the question that asked for it.
     #[cold]
     fn join_cycle(&mut self, frame: &mut Frame, head: usize) {
-        for question in &frame.reused {
+        let mut own = frame.cycles.take().unwrap_or_default();
+        for question in &own.reused {
             self.reused.entry(*question).and_modify(|reused| reused.head = head);
         }
-        self.frames[head].reused.append(&mut frame.reused);
+        self.frames[head].cycles().reused.append(&mut own.reused);
         if frame.kind != Kind::Derived {
-            frame.members.push(frame.question);
+            own.members.push(frame.question);
         }
         self.note_head(head);
         let asker = self.frames.last_mut().expect("the head is open");
         asker.members_fell_back &= frame.members_fell_back;
-        merge(&mut asker.members, &mut frame.members);
-        merge(&mut asker.closed_cycles, &mut frame.closed_cycles);
+        merge(&mut asker.cycles().members, &mut own.members);
+        merge(&mut asker.cycles().closed, &mut own.closed);
     }
 
     /// The questions that must not be open when the frame's answer is reused.
     fn close_cycle(&mut self, frame: &mut Frame) -> Vec<Question> {
         self.forget_reused(frame);
-        let mut cycles = mem::take(&mut frame.closed_cycles);
-        // If every answer in a cycle is its fallback, it does not matter where the cycle is cut.
-        if !frame.members_fell_back {
-            merge(&mut cycles, &mut frame.members);
+        let mut cycles = Vec::new();
+        if let Some(mut own) = frame.cycles.take() {
+            cycles = mem::take(&mut own.closed);
+            // If every answer in a cycle is its fallback, it does not matter where the cycle is cut.
+            if !frame.members_fell_back {
+                merge(&mut cycles, &mut own.members);
+            }
         }
         // A cached head is opened again only if one of its members is.
         if frame.head.is_some() && frame.kind == Kind::UncachedType {
@@ -293,7 +307,7 @@ impl Stack {
         cycles.sort_unstable();
         cycles.dedup();
         if let Some(asker) = self.frames.last_mut() {
-            asker.closed_cycles.extend(&cycles);
+            asker.cycles().closed.extend(&cycles);
         }
         cycles
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use syntax::ast::{ConstraintKind, ExprId, ExprKind, ItemKind, Keyword};
 
 use super::{Bound, Found, Want};
@@ -92,15 +92,19 @@ impl<'db> Scope<'db> {
         let publish = |facets: &[Facet]| memo::set_partial_answer(Arc::<[Facet]>::from(facets));
         publish(facets);
 
+        let tables = self.extension_tables();
         let candidates = |declaration: Option<Def>, target: Ty, depth: u8| {
-            self.extensions_of(declaration).into_iter().map(move |extension| Candidate { extension, target, depth })
+            let extensions = tables.iter().filter_map(move |table| table.by_target.get(&declaration)).flatten();
+            extensions.map(move |&extension| Candidate { extension, target, depth })
         };
         let mut untried: Vec<Candidate> = candidates(None, ty, 0).collect();
         let mut listed = 0;
         loop {
             for facet in &facets[listed..] {
                 if self.kind(facet.owner.def) != ItemKind::Extension {
-                    untried.splice(0..0, candidates(Some(facet.owner.def), facet.ty, facet.depth));
+                    let earlier = untried.len();
+                    untried.extend(candidates(Some(facet.owner.def), facet.ty, facet.depth));
+                    untried.rotate_left(earlier);
                     if self.is_base_struct(facet.ty, facet.depth) {
                         untried.extend(candidates(None, facet.ty, facet.depth));
                     }
@@ -366,18 +370,14 @@ impl<'db> Scope<'db> {
             && (self.facets(ty).iter().any(is_unknown) || self.bounds_on(ty).iter().any(|bound| bound.1.is_error()))
     }
 
-    fn extensions_of(self, target: Option<Def>) -> SmallVec<[Def; 8]> {
-        let mut found = SmallVec::new();
-        let mut add =
-            |table: Cow<'_, Arc<Extensions>>| found.extend(table.by_target.get(&target).into_iter().flatten().copied());
-        if target.is_none_or(Def::is_builtin) {
-            add(Scope::of_module(self.db, ModuleId::CORE).own_extensions());
-            if self.module.sees_glsl {
-                add(Scope::of_module(self.db, ModuleId::GLSL).own_extensions());
-            }
+    /// All the extensions that this module sees, the built-in ones first.
+    fn extension_tables(self) -> SmallVec<[Cow<'db, Arc<Extensions>>; 3]> {
+        let mut tables: SmallVec<_> = smallvec![Scope::of_module(self.db, ModuleId::CORE).own_extensions()];
+        if self.module.sees_glsl {
+            tables.push(Scope::of_module(self.db, ModuleId::GLSL).own_extensions());
         }
-        add(self.visible_extensions());
-        found
+        tables.push(self.visible_extensions());
+        tables
     }
 
     fn own_extensions(self) -> Cow<'db, Arc<Extensions>> {

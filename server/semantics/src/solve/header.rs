@@ -154,6 +154,7 @@ impl<'db> Scope<'db> {
     }
 
     /// Whether the declaration's own generic arguments are still to be given.
+    #[inline]
     pub fn is_unspecialised(self, target: DefRef) -> bool {
         !self.item(target.def).generics.is_empty() && target.args.len() <= self.outer_args(target.def).len()
     }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use smallvec::SmallVec;
 use syntax::Name;
 use syntax::ast::{Code, ExprId, ExprKind, ItemKind, Keyword, Modifiers, Param, Scalar};
@@ -16,8 +17,8 @@ use crate::module::is_callable;
 use crate::scope::Scope;
 use crate::ty::{List, Ty, TyKind};
 
-/// As many as a vector has constructors. An operator has more.
-const MANY_BUILTINS: usize = 16;
+/// As many as a function has that takes scalars, vectors and matrices.
+const MANY_BUILTINS: usize = 3;
 
 /// All of an argument that bears on the choice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -133,7 +134,7 @@ impl Scope<'_> {
         }
         let narrowed = self.rivals_of_exact_match(call).map(|candidates| Call { candidates, ..*call });
         let call = narrowed.as_ref().unwrap_or(call);
-        let outer = call.candidates.iter().flat_map(|candidate| candidate.args.as_slice()).copied();
+        let outer = call.candidates.iter().map(|candidate| candidate.args).dedup().flat_map(List::as_slice).copied();
         let mut scope = self
             .widened(types.chain(outer).chain(call.generic_arguments.unwrap_or_default().as_slice().iter().copied()));
         if scope.module.id != self.module.id && !call.candidates.iter().all(|candidate| candidate.def.is_builtin()) {

@@ -91,8 +91,11 @@ impl Scope<'_> {
 
     /// The declaration with the body, for a function that is declared more than once.
     pub fn definition(self, def: Def) -> Def {
+        if def.is_builtin() {
+            return def;
+        }
         let item = self.item(def);
-        if item.has_body || item.kind != ItemKind::Function || def.is_builtin() {
+        if item.has_body || item.kind != ItemKind::Function {
             return def;
         }
         let mut others = self.inside(def).lookup(item.name.name).into_iter().map(|other| other.def);

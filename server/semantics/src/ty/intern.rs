@@ -117,6 +117,12 @@ impl Ty {
         self.0.class
     }
 
+    /// The commonest of the named types, which need no look at their declarations.
+    #[inline]
+    pub(crate) fn is_vector_matrix_or_array(self) -> bool {
+        self.0.form != Form::Other
+    }
+
     /// With its generic arguments.
     #[inline]
     pub(super) fn form(self) -> (Form, &'static [Ty]) {

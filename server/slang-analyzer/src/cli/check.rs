@@ -124,7 +124,7 @@ fn fix_hint(session: &Session, findings: &[Finding]) -> String {
     let is_allowed = |fix: &Fix| fix.is_exact() && session.project.unchangeable_file(db, fix).is_none();
     match findings
         .iter()
-        .filter(|finding| finding.outlook != Outlook::Never && finding.fixes.iter().any(is_allowed))
+        .filter(|finding| finding.outlook != Outlook::Never && finding.fixes.iter().any(|fix| is_allowed(fix)))
         .count()
     {
         0 => String::new(),

@@ -6,6 +6,8 @@ use super::{Code, ExprId, Ident, ItemId};
 use crate::{Name, Span};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+// Nearly every question reads the first three fields, and this keeps them side by side.
+#[repr(C)]
 pub struct Item {
     /// The index of the built-ins decodes this and the name without the rest, so the two stay first.
     pub kind: ItemKind,

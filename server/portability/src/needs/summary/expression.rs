@@ -29,6 +29,8 @@ impl Builder<'_> {
                 }
             }
             NodeKind::Lambda => self.statement(node),
+            // It has no operands, and does nothing but give its type.
+            NodeKind::Local(_) if types::is_ordinary_number(self.ir[node].ty) && !self.ir[node].ty.has_params() => {}
             _ if self.liveness.is_live(node) => deeper(|| self.live_expression(node, access)),
             _ => deeper(|| self.operands(node)),
         }
@@ -282,9 +284,19 @@ impl Builder<'_> {
                 && (!matches!(def.kind(db), ItemKind::Subscript | ItemKind::Property)
                     || def.children(db).all(index::is_inert))
         };
-        if !is_silent {
-            self.push(node, Step::Call(target, access));
+        if is_silent {
+            return;
         }
+        let is_direct = !self.def.is_builtin() && !is_requirement && self.is_settled(target);
+        self.push(node, if is_direct { Step::Direct(target) } else { Step::Call(target, access) });
+    }
+
+    /// Whether no argument, link or accessor is still to be chosen for it.
+    fn is_settled(&self, target: DefRef) -> bool {
+        let is_final = |ty: &Ty| ty.is_builtin() && !ty.has_params() && types::is_bounded(*ty);
+        target.args.iter().all(is_final)
+            && !self.scope.is_unspecialised(target)
+            && !matches!(self.scope.kind(target.def), ItemKind::Subscript | ItemKind::Property)
     }
 
     /// Whether only the built-in scalars can meet a requirement, which they do by the compiler's own operations.

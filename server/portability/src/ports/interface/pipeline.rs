@@ -7,6 +7,7 @@ use itertools::Itertools;
 use layout::{Kind, LayoutTarget, Origin, Program, ProgramLayout, program_layout};
 use semantics::resource::StageArray;
 use semantics::{Def, Ty};
+use smallvec::SmallVec;
 use syntax::Name;
 
 use crate::needs::interface::{Role, patch_function, signature};
@@ -41,7 +42,7 @@ pub(super) struct Side {
 pub(super) struct Varying {
     pub(super) declaration: Declaration,
     /// The fields and the parameter or result that it is a part of, innermost first.
-    pub(super) holders: Vec<Declaration>,
+    pub(super) holders: SmallVec<[Declaration; 1]>,
     /// How many of the holders lie inside the outermost array of structs, if there is one around it.
     pub(super) array_depth: Option<usize>,
     pub(super) name: Name,
@@ -214,7 +215,7 @@ fn varyings(case: Case<'_>, program: &ProgramLayout, function: Def, stage: Stage
         let variable = &program.variables[index];
         let binding = variable.bindings.iter().find(|binding| binding.kind == kind)?;
         let chain = program.ancestors(index).filter_map(|it| Some((declaration_of(it.origin)?, it.layout.ty)));
-        let mut chain = chain.collect_vec();
+        let mut chain: SmallVec<[_; 4]> = chain.collect();
         let (root, root_type) = chain.last_mut()?;
         let role = signature.parameters.iter().find(|parameter| parameter.declaration == *root)?.role;
         match role {

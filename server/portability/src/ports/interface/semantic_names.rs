@@ -81,7 +81,7 @@ impl<'a> Namer<'a> {
     fn semantic(&self, side: &Side, varying: &Varying) -> Option<(Name, u64)> {
         for &holder in varying.holders.iter().rev().chain([&varying.declaration]) {
             if let Some(&(_, name, index)) = self.given.iter().find(|(declaration, ..)| *declaration == holder) {
-                return Some((name, index + varying.location - extent(side, holder)?.start));
+                return Some((name, index + varying.location - first_location(side, holder)?));
             }
         }
         let (name, index) = varying.semantic?;
@@ -141,7 +141,7 @@ impl<'a> Namer<'a> {
         };
         let places = |declaration| {
             let sides = self.pipeline.sides.iter().filter(|side| matches!(side.stage, Stage::Vertex | Stage::Fragment));
-            sides.filter_map(move |side| Some((extent(side, declaration)?.start, side.is_render_targets())))
+            sides.filter_map(move |side| Some((first_location(side, declaration)?, side.is_render_targets())))
         };
         if is_once(varying.declaration) && places(varying.declaration).all_equal() {
             return Some(varying.declaration);
@@ -172,9 +172,13 @@ fn registers(varying: &Varying) -> u64 {
     if is_row_major { by_rows } else { varying.count }
 }
 
+fn first_location(side: &Side, declaration: Declaration) -> Option<u64> {
+    side.within(declaration).map(|varying| varying.location).min()
+}
+
 /// The indices that all that a declaration holds would take, counted from its first location.
 fn extent(side: &Side, declaration: Declaration) -> Option<Range<u64>> {
-    let start = side.within(declaration).map(|varying| varying.location).min()?;
+    let start = first_location(side, declaration)?;
     let end = side.within(declaration).map(|varying| varying.location + registers(varying)).max()?;
     Some(start..end)
 }

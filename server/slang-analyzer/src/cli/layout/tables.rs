@@ -131,8 +131,8 @@ impl<'db> Tables<'db> {
         let compared = descriptor.map(|binding| format!("{} {}", binding.space, binding.index));
         let ty = variable.layout.ty;
         let labels =
-            [variable.path.clone(), if ty.is_void() { String::new() } else { ty.display(self.db).to_string() }];
-        self.bindings.set(variable.path.clone(), labels, Cell { text, compared });
+            [variable.path.to_string(), if ty.is_void() { String::new() } else { ty.display(self.db).to_string() }];
+        self.bindings.set(variable.path.to_string(), labels, Cell { text, compared });
     }
 
     fn add_varying(&mut self, target: Target, variable: &Variable) {

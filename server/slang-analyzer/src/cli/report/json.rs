@@ -134,7 +134,7 @@ fn fixes<'a>(sources: &Sources<'_>, finding: &'a Finding) -> Vec<Fix<'a>> {
             edits: edits?,
         })
     };
-    finding.fixes.iter().filter_map(fix).collect()
+    finding.fixes.iter().filter_map(|shared| fix(shared)).collect()
 }
 
 fn diagnostic<'a>(sources: &Sources<'_>, finding: &'a Finding, fixes: &'a Fixes<'a>) -> Diagnostic<'a> {

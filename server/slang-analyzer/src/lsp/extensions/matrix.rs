@@ -205,6 +205,6 @@ fn problem(places: &Places<'_>, finding: &Finding) -> Problem {
         cause: finding.cause().to_owned(),
         location: place(finding.location),
         chain: finding.related.iter().map(step).collect(),
-        fixes: finding.fixes.iter().map(repair).collect(),
+        fixes: finding.fixes.iter().map(|fix| repair(fix)).collect(),
     }
 }

@@ -2,7 +2,7 @@
 
 use ide::{Judging, Outcome, Workspace as _};
 use itertools::Itertools;
-use portability::{Finding, Fix};
+use portability::Finding;
 use serde::{Deserialize, Serialize};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
@@ -32,7 +32,8 @@ pub(crate) fn code_actions(snapshot: &Snapshot, params: &CodeActionParams) -> Op
     let can_wait = snapshot.features.resolves_actions || !is_wanted(&CodeActionKind::REFACTOR_REWRITE);
     let offer = Offer { uri: params.text_document.uri.clone(), range: params.range };
     let proposed = proposed(snapshot, &offer, if can_wait { Judging::QuickFixes } else { Judging::All });
-    let has_exact_fix = proposed.iter().flat_map(|action| &action.fixes).any(|it| it.fixes.iter().any(Fix::is_exact));
+    let has_exact_fix =
+        proposed.iter().flat_map(|action| &action.fixes).any(|it| it.fixes.iter().any(|fix| fix.is_exact()));
     let mut actions = converted(snapshot, &offer, proposed);
     let is_asked_for = params.context.only.is_some() && is_wanted(&FIX_ALL);
     if is_asked_for || is_wanted(&FIX_ALL) && has_exact_fix {

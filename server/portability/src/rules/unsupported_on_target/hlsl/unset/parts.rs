@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::ops::Range;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use semantics::ir::{Ir, LocalId, LocalKind, NodeId, NodeKind};
 use semantics::resource::StageArray;
-use semantics::{Def, Known, Scope, Shape, Ty};
+use semantics::{Def, DefRef, Known, Scope, Shape, Ty};
 use smallvec::{SmallVec, smallvec};
 use syntax::ast::{ItemKind, Scalar};
 
@@ -59,12 +60,15 @@ pub(super) struct Parts<'a> {
     scope: Scope<'a>,
     ir: &'a Ir,
     /// Of structs, by their depth.
-    counts: RefCell<FxHashMap<(Ty, u32), u32>>,
+    fields: RefCell<FxHashMap<(Ty, u32), Fields>>,
 }
+
+/// The fields that are looked into, each with its type and its bits.
+type Fields = Rc<[(Def, Ty, Range<u32>)]>;
 
 impl<'a> Parts<'a> {
     pub(super) fn new(scope: Scope<'a>, ir: &'a Ir) -> Self {
-        Parts { scope, ir, counts: RefCell::default() }
+        Parts { scope, ir, fields: RefCell::default() }
     }
 
     pub(super) fn count(&self, ty: Ty) -> u32 {
@@ -74,28 +78,27 @@ impl<'a> Parts<'a> {
     /// For a value that lies so many fields deep.
     fn count_at(&self, ty: Ty, depth: u32) -> u32 {
         match (ty.element_scalar(), ty.shape().1) {
-            (Some(Scalar::Bool), _) | (Some(_), Shape::Matrix { .. }) => return 0,
-            (Some(_), Shape::Scalar) => return 1,
-            (Some(_), Shape::Vector(count)) => return count.as_int().unwrap_or(0).clamp(0, 4) as u32,
-            (None, _) => {}
+            (Some(Scalar::Bool), _) | (Some(_), Shape::Matrix { .. }) => 0,
+            (Some(_), Shape::Scalar) => 1,
+            (Some(_), Shape::Vector(count)) => count.as_int().unwrap_or(0).clamp(0, 4) as u32,
+            (None, _) => self.fields_at(ty, depth).last().map_or(0, |(.., bits)| bits.end),
         }
-        if let Some(&known) = self.counts.borrow().get(&(ty, depth)) {
-            return known;
-        }
-        let count = self.fields_at(ty, depth).last().map_or(0, |(.., bits)| bits.end);
-        self.counts.borrow_mut().insert((ty, depth), count);
-        count
     }
 
-    /// The fields that are looked into, each with its type and its bits.
-    fn fields_at(&self, ty: Ty, depth: u32) -> impl Iterator<Item = (Def, Ty, Range<u32>)> {
+    fn fields_at(&self, ty: Ty, depth: u32) -> Fields {
+        if let Some(known) = self.fields.borrow().get(&(ty, depth)) {
+            return known.clone();
+        }
         let is_open = depth < DEEPEST_FIELD && self.is_users_struct(ty);
-        let (fields, mut end) = (if is_open { self.scope.fields(ty) } else { Arc::default() }, 0u32);
-        (0..fields.len()).map(move |index| {
-            let ((field, ty), start) = (fields[index], end);
+        let (declared, mut end) = (if is_open { self.scope.fields(ty) } else { Arc::default() }, 0u32);
+        let with_bits = |&(field, ty): &(DefRef, Ty)| {
+            let start = end;
             end = end.saturating_add(self.count_at(ty, depth + 1));
             (field.def, ty, start..end)
-        })
+        };
+        let fields: Fields = declared.iter().map(with_bits).collect();
+        self.fields.borrow_mut().insert((ty, depth), fields.clone());
+        fields
     }
 
     fn is_users_struct(&self, ty: Ty) -> bool {
@@ -117,7 +120,7 @@ impl<'a> Parts<'a> {
             return 0;
         }
         let mut unset = 0;
-        for (field, ty, bits) in self.fields_at(ty, depth).take_while(|(.., bits)| bits.start < u64::BITS) {
+        for &(field, ty, ref bits) in self.fields_at(ty, depth).iter().take_while(|(.., bits)| bits.start < u64::BITS) {
             if !bits.is_empty() && scope.item(field).value.is_none() {
                 unset |= self.unset_at(ty, depth + 1) << bits.start;
             }
@@ -131,7 +134,7 @@ impl<'a> Parts<'a> {
     }
 
     fn position_at(&self, ty: Ty, depth: u32) -> Option<u32> {
-        self.fields_at(ty, depth).filter(|(.., bits)| !bits.is_empty()).find_map(|(field, ty, bits)| {
+        self.fields_at(ty, depth).iter().filter(|(.., bits)| !bits.is_empty()).find_map(|&(field, ty, ref bits)| {
             if self.is_users_struct(ty) {
                 return Some(bits.start.saturating_add(self.position_at(ty, depth + 1)?));
             }
@@ -145,8 +148,9 @@ impl<'a> Parts<'a> {
         let whole = ir[*ir.operands(node).first()?].ty;
         match (ir[node].kind, ir.operands(node)) {
             (NodeKind::Field(field), _) => {
-                let own = self.fields_at(whole, 0).find(|(def, ..)| *def == field.def);
-                Some(own.map_or(0..0, |(.., bits)| bits).collect())
+                let fields = self.fields_at(whole, 0);
+                let own = fields.iter().find(|(def, ..)| *def == field.def);
+                Some(own.map_or(0..0, |(.., bits)| bits.clone()).collect())
             }
             _ if !whole.is(Known::Vector) => None,
             (NodeKind::Swizzle(letters), _) => {
