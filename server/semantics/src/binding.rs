@@ -6,17 +6,21 @@
 mod register;
 mod storage;
 
-use syntax::ast::{Attribute, AttributeStyle, Code, Decorations, ExprId, ExprKind, Literal};
+use syntax::ast::{Attribute, AttributeStyle, Code, Decorations, ExprId, ExprKind, ItemKind, Literal};
 use syntax::{Name, Span};
 
 pub use self::register::{Register, RegisterFault};
 pub use self::storage::Storage;
-use crate::def::Def;
+use crate::def::{Def, DefRef};
 use crate::diagnostic::{Part, Site};
+use crate::ir::Symbol;
 use crate::lower;
 use crate::resource::{DataLayout, ImageFormat, MatrixOrder, Norm, Texture};
 use crate::scope::Scope;
 use crate::ty::Ty;
+
+/// Aliases may name each other in a circle.
+const DEEPEST_ALIAS: u32 = 4;
 
 /// A fact, with the attribute that states it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -152,23 +156,37 @@ impl<'db> Bindings<'db> {
             .find_map(|entry| Some(self.written(entry, ImageFormat::named(&entry.name)?)))
     }
 
-    /// `unorm` or `snorm` in the declaration's own type.
+    /// `unorm` or `snorm` in the declaration's type, or in an alias that this names.
     pub fn norm(self) -> Option<Norm> {
+        self.norm_within(DEEPEST_ALIAS)
+    }
+
+    fn norm_within(self, aliases_left: u32) -> Option<Norm> {
         let within = self.code[self.ty?].span;
         for expr in &self.code.exprs {
             let ExprKind::Qualified { keywords, .. } = &expr.kind else { continue };
             if expr.span.start < within.start || within.end < expr.span.end {
                 continue;
             }
-            for keyword in keywords {
-                match keyword.as_str() {
-                    "unorm" => return Some(Norm::Unsigned),
-                    "snorm" => return Some(Norm::Signed),
-                    _ => {}
-                }
+            if let Some(norm) = keywords.iter().find_map(|keyword| Norm::named(keyword)) {
+                return Some(norm);
             }
         }
-        None
+        if self.def.is_builtin() || aliases_left == 0 {
+            return None;
+        }
+        self.def.header_ir(self.scope.db).references_in(within).find_map(|reference| match reference.symbol {
+            Symbol::Def(DefRef { def, .. }) if !def.is_builtin() && self.scope.kind(def) == ItemKind::Alias => {
+                let alias = self.scope.bindings(def);
+                alias.norm_keyword().or_else(|| alias.norm_within(aliases_left - 1))
+            }
+            _ => None,
+        })
+    }
+
+    /// As in `typedef unorm float4 Colour;`.
+    fn norm_keyword(self) -> Option<Norm> {
+        self.styled(AttributeStyle::Keyword).find_map(|keyword| Norm::named(&keyword.name))
     }
 
     /// The texture that is declared with this type, or with an array of it.

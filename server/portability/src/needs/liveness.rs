@@ -161,6 +161,16 @@ impl<'db> Liveness<'db> {
         }
     }
 
+    /// What it is declared with, whether or not it changes later.
+    pub(crate) fn first_value(&self, local: LocalId) -> Option<NodeId> {
+        self.found.locals[local.0 as usize].initialiser
+    }
+
+    /// It names the variable that its user changes.
+    pub(crate) fn is_target(&self, node: NodeId) -> bool {
+        self.found.nodes[node.0 as usize].is_target
+    }
+
     pub(crate) fn only_value(&self, local: LocalId) -> Option<NodeId> {
         self.found.locals[local.0 as usize].only_value()
     }

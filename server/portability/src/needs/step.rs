@@ -435,14 +435,35 @@ pub(crate) enum Operation {
     AliasedArguments,
     /// A specialisation constant has no default value.
     ConstantWithoutDefault,
+    /// The default of a specialisation constant is another one.
+    AliasedDefault,
+    /// It is computed from another one, as an integer or a `bool`.
+    DerivedDefault,
+    /// The same for a float.
+    DerivedFloatDefault,
     /// A function takes a geometry shader's stream as an `in` parameter.
     StreamByValue,
     /// A function that is neither an entry point nor inlined takes a mesh's outputs.
     MeshOutputParameter,
     /// Some channels of a texel are assigned, or several are read and written back.
     TexelPart,
-    /// One channel of a texel is read and written back, as by `+=`, or is set by an index that is no constant.
+    /// One channel of a texel is read and written back, as by `+=`, or is set by an index that is no constant; or a swizzle
+    /// of a `unorm` or `snorm` texel is written.
     TexelPartUpdate,
+    /// A texel is written to an array of textures of one `int`.
+    IntegerLayerStore,
+    /// A texel is read from an `RWBuffer` of `half`.
+    HalfBufferLoad,
+    /// A texture of `unorm` or `snorm` texels is sampled.
+    SampledNormalised,
+    /// A texel of `unorm float` or `snorm float` is converted, or is the first operand of arithmetic or a comparison.
+    NormalisedOperand,
+    /// One such texel is assigned to another as it is.
+    NormalisedCopy,
+    /// A `RayQuery` is copied or returned, or is `static`.
+    CopiedQuery,
+    /// A function that is not inlined has a `RayQuery` as an `out` parameter.
+    QueryOutParameter,
     HalfVectorOperator,
     /// Several components of a swizzle are written, as in `v.xyz.xy = w`.
     NestedSwizzleStore,

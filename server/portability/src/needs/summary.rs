@@ -22,6 +22,7 @@ mod pointers;
 mod specialised;
 mod static_constants;
 mod temporaries;
+mod texels;
 mod unrolling;
 mod variables;
 mod vectors;

@@ -101,7 +101,7 @@ pub(crate) fn has_odd_element(ty: Ty) -> bool {
 }
 
 /// Whether a value rests on a specialisation constant.
-fn is_specialised(scope: Scope<'_>, value: Ty) -> bool {
+pub(super) fn is_specialised(scope: Scope<'_>, value: Ty) -> bool {
     let is_constant = |part: Ty| match part.kind() {
         TyKind::Constant(constant) => scope.bindings(constant.def).specialization_constant().is_some(),
         _ => false,

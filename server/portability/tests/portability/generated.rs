@@ -18,6 +18,7 @@ pub(crate) const PAGES: &[&str] = &[
     include_str!("markdown/generated/unseen_uses.md"),
     include_str!("markdown/generated/types.md"),
     include_str!("markdown/generated/resources.md"),
+    include_str!("markdown/generated/texels.md"),
     include_str!("markdown/generated/varyings.md"),
     include_str!("markdown/generated/calls.md"),
     include_str!("markdown/generated/late_errors.md"),

@@ -41,6 +41,16 @@ pub enum Norm {
     Signed,
 }
 
+impl Norm {
+    pub(crate) fn named(keyword: &str) -> Option<Norm> {
+        match keyword {
+            "unorm" => Some(Norm::Unsigned),
+            "snorm" => Some(Norm::Signed),
+            _ => None,
+        }
+    }
+}
+
 impl Ty {
     /// None also if its shape or access is generic.
     pub fn as_texture(self) -> Option<Texture> {

@@ -58,6 +58,7 @@ impl Builder<'_> {
                 self.operands(node);
                 self.possible_choice(node);
                 self.copied_value(node);
+                self.copied_query(node);
                 let is_test =
                     |value: &&NodeId| self.def.is_builtin() && ir[**value].ty == Ty::bool() && self.takes_only_types();
                 let value = operands.first().filter(is_test).map_or(Value::Unknown, |value| self.condition(*value));

@@ -31,6 +31,7 @@ impl Builder<'_> {
                 self.outlined_parameters(item);
                 self.shared_parameters(item);
                 self.class_parameters(item);
+                self.query_parameters(item);
             }
             ItemKind::Accessor if item.name.name == "ref" && !def.is_builtin() && !is_inlined(item) => {
                 self.declares(Step::Has(Effect::Operation(Operation::ReferenceAccessor)));
@@ -67,6 +68,13 @@ impl Builder<'_> {
             && scope.parent(def).is_some_and(|parent| scope.kind(parent) == ItemKind::Class);
         if (is_method || scope.signature(def).params.iter().any(|param| is_class(param.ty))) && !is_inlined(item) {
             self.declares(Step::Has(Effect::Operation(Operation::ClassParameter)));
+        }
+    }
+
+    fn query_parameters(&mut self, item: &Item) {
+        let is_filled = |ty: Ty, direction| direction == Direction::Out && ty.class() == Some(TypeClass::RayQuery);
+        if self.scope.signature(self.def).params.iter().any(|it| is_filled(it.ty, it.direction)) && !is_inlined(item) {
+            self.declares(Step::Has(Effect::Operation(Operation::QueryOutParameter)));
         }
     }
 

@@ -59,6 +59,7 @@ impl Builder<'_> {
                 }
                 self.derived_variable(node, local);
                 self.copied_value(node);
+                self.copied_query(node);
                 match values {
                     [] => self.field_initialisers(node, ir[local].ty, 0),
                     &[value, ..] => {
@@ -116,6 +117,8 @@ impl Builder<'_> {
                 self.expression(target, Access::Set);
                 self.assigned_struct(node, target);
                 self.copied_value(node);
+                self.copied_query(node);
+                self.copied_normalised(node, [target, value]);
                 self.possible_choice(node);
             }
             (NodeKind::Select, &[condition, then, otherwise]) => self.select(node, [condition, then, otherwise]),
@@ -137,6 +140,7 @@ impl Builder<'_> {
                 }
                 self.typed_resource(node, value);
                 self.converted_constant(node, value);
+                self.converted_normalised(node, value);
                 if ir[value].ty.is(Known::Ptr) && ty == Ty::bool() && !self.def.is_builtin() {
                     self.effect(node, Effect::Operation(Operation::PointerComparison));
                 }
@@ -247,6 +251,7 @@ impl Builder<'_> {
         }
         if def.is_builtin() {
             self.intrinsic(node, item.name.name, operands);
+            self.sampled_normalised(node, &item.name.name);
         } else {
             self.aliased_arguments(node, callee);
             self.shared_arguments(node, callee);
@@ -256,14 +261,15 @@ impl Builder<'_> {
         }
         self.copied_arguments(node, callee);
         self.padded_arguments(node, callee);
-        if is_subscript {
-            self.sample_store(node, access);
+        if def.is_builtin() && (is_subscript && access != Access::Get || item.name.name == "Store") {
+            self.texel_store(node);
         }
         if def.is_builtin() && (is_subscript && access != Access::Set || item.name.name == "Load") {
-            self.converted_texel(node);
+            self.texel_load(node);
         }
         if let (ItemKind::Constructor, true, &[value]) = (item.kind, def.is_builtin(), operands) {
             self.converted_constant(node, value);
+            self.converted_normalised(node, value);
         }
         match operands {
             [_, index] if is_subscript => self.indexed(node, *index),

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 use semantics::ir::{Callee, LocalKind, NodeId, NodeKind};
-use semantics::resource::{Dimension, ResourceKind};
+use semantics::resource::{ResourceKind, TypeClass};
 use semantics::{Known, List, Shape, Ty, TyKind};
 use smallvec::SmallVec;
 use syntax::Name;
-use syntax::ast::{ItemKind, Keyword, Modifiers, Scalar};
+use syntax::ast::{Keyword, Modifiers, Scalar};
 
 use super::{Builder, accesses, is_inlined};
 use crate::needs::liveness::root;
@@ -20,6 +20,7 @@ impl Builder<'_> {
             return;
         }
         let Some(&last) = operands.last() else { return };
+        self.normalised_operand(node, operator, operands);
         let is_half_vector = |ty: Ty| ty.is(Known::Vector) && ty.element_scalar() == Some(Scalar::Half);
         let is_matrix = |operand: NodeId| matches!(ir[operand].ty.shape().1, Shape::Matrix { .. });
         let is_written_as_scalar = |operand: &NodeId| ir[ir.written(*operand)].ty.as_scalar().is_some();
@@ -43,52 +44,6 @@ impl Builder<'_> {
         self.effect(node, Effect::Operation(operation));
     }
 
-    pub(super) fn texel_part(&mut self, node: NodeId, whole: NodeId, access: Access) {
-        let operation = match access {
-            Access::Set if self.ir.operands(node).get(1).is_some_and(|&index| self.varies_at_run_time(index)) => {
-                Operation::TexelPartUpdate
-            }
-            Access::Set => Operation::TexelPart,
-            // Several channels go through a copy.
-            Access::Update if self.ir[node].ty.is(Known::Vector) => Operation::TexelPart,
-            Access::Update => Operation::TexelPartUpdate,
-            Access::Get | Access::Ref => return,
-        };
-        if let (NodeKind::Call(callee), &[texture, ..]) = (self.ir[whole].kind, self.ir.operands(whole))
-            && self.ir[texture].ty.is(Known::Texture)
-            && self.scope.item(callee.target.def).kind == ItemKind::Subscript
-            && !self.def.is_builtin()
-        {
-            self.effect(node, Effect::Operation(operation));
-        }
-    }
-
-    /// For a subscript.
-    pub(super) fn sample_store(&mut self, node: NodeId, access: Access) {
-        let texture = self.ir.operands(node).first().and_then(|&whole| self.ir[whole].ty.as_texture());
-        if access != Access::Get && !self.def.is_builtin() && texture.is_some_and(|it| it.is_multisampled) {
-            self.effect(node, Effect::Operation(Operation::SampleStore));
-        }
-    }
-
-    /// For a read by a subscript or by `Load`.
-    pub(super) fn converted_texel(&mut self, node: NodeId) {
-        let ir = self.ir;
-        let Some(&receiver) = ir.operands(node).first() else { return };
-        let (NodeKind::Variable(variable), Some(texture)) = (ir[receiver].kind, ir[receiver].ty.as_texture()) else {
-            return;
-        };
-        if texture.is_storage()
-            && texture.dimension != Dimension::Buffer
-            && let Some(format) = self.scope.bindings(variable.def).format()
-            && let Some((scalar, count)) = texture.channels()
-            && format.value.size() != Some(scalar.bits() / 8 * count)
-            && (texture.is_array || scalar != Scalar::Float)
-        {
-            self.effect(node, Effect::Operation(Operation::ConvertedTexel));
-        }
-    }
-
     /// For a call of a built-in, or an operator.
     pub(super) fn intrinsic(&mut self, node: NodeId, name: Name, operands: &[NodeId]) {
         if self.def.is_builtin() {
@@ -102,6 +57,17 @@ impl Builder<'_> {
         }
         self.constant_operands(node, name, operands);
         self.bit_fields(node, &name, operands);
+    }
+
+    /// For a declaration, an assignment or a `return`.
+    pub(super) fn copied_query(&mut self, node: NodeId) {
+        let Some(value) = self.ir.operands(node).last().map(|&value| self.ir[value]) else { return };
+        if value.ty.class() == Some(TypeClass::RayQuery)
+            && matches!(value.kind, NodeKind::Local(_) | NodeKind::Variable(_))
+            && !self.def.is_builtin()
+        {
+            self.effect(node, Effect::Operation(Operation::CopiedQuery));
+        }
     }
 
     /// For a call of the user's function.

@@ -3,6 +3,7 @@
 use capabilities::vulkan::StorageClass;
 use semantics::binding::Storage;
 use semantics::ir::{NodeId, NodeKind};
+use semantics::resource::TypeClass;
 use semantics::{Def, Scope, Ty};
 use syntax::ast::{ItemKind, Modifiers};
 
@@ -79,10 +80,11 @@ impl Builder<'_> {
             Storage::SpecializationConstant if scope.item(def).value.is_none() => {
                 effects.push(Effect::Operation(Operation::ConstantWithoutDefault));
             }
+            Storage::SpecializationConstant => effects.extend(self.dependent_default(ty).map(Effect::Operation)),
             Storage::Private if ty.as_array().is_some() && self.is_computed_array(ty) => {
                 effects.push(Effect::Operation(Operation::ComputedArray));
             }
-            Storage::SpecializationConstant | Storage::Private | Storage::RayData | Storage::Field => {}
+            Storage::Private | Storage::RayData | Storage::Field => {}
         }
         for effect in effects {
             if let Effect::Resource(resource) = effect
@@ -93,6 +95,31 @@ impl Builder<'_> {
             }
             self.declares(Step::Has(effect));
         }
+    }
+
+    /// For a specialisation constant: how its default rests on another one, if it does.
+    fn dependent_default(&self, ty: Ty) -> Option<Operation> {
+        let (scope, ir) = (self.scope, self.ir);
+        let value = ir.root?;
+        let is_specialised = |part: NodeId| match ir[part].kind {
+            NodeKind::Variable(it) if scope.storage(it.def) == Storage::SpecializationConstant => true,
+            NodeKind::Variable(it) => scope.value_of(it).is_some_and(|value| types::is_specialised(scope, value)),
+            _ => false,
+        };
+        if !ir.descendants(value).any(is_specialised) {
+            return None;
+        }
+        let is_alias = match ir[value].kind {
+            NodeKind::Variable(it) => {
+                !scope.value_of(it).is_some_and(|value| types::is_derived_constant(scope, value, ty))
+            }
+            _ => false,
+        };
+        Some(match ty.as_scalar()? {
+            _ if is_alias => Operation::AliasedDefault,
+            scalar if scalar.is_float() => Operation::DerivedFloatDefault,
+            _ => Operation::DerivedDefault,
+        })
     }
 
     /// For a `static` array: whether it may change, and the compiler cannot write its first value as one flat list.
@@ -135,6 +162,9 @@ pub(super) fn resource_variable(modifiers: Modifiers, ty: Ty) -> Option<Operatio
     } else {
         return None;
     };
+    if operation == Operation::StaticResource && ty.class() == Some(TypeClass::RayQuery) {
+        return Some(Operation::CopiedQuery);
+    }
     (ty.is_resource() && !types::is_block(ty)).then_some(operation)
 }
 

@@ -17,6 +17,7 @@ use crate::wording::is_operator;
 const ALWAYS_WATCHED: &[&str] = &[
     "AllMemoryBarrier",
     "CallShader",
+    "Consume",
     "D3DCOLORtoUBYTE4",
     "DeviceMemoryBarrier",
     "DispatchMesh",

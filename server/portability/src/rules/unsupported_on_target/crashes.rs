@@ -93,6 +93,17 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             Obstacle::Construct,
             "keeps a resource in a `static` variable, which is not possible there: pass it as an argument",
         ),
+        (Effect::Operation(Operation::AliasedDefault), Glsl | Wgsl | Metal)
+        | (Effect::Operation(Operation::DerivedDefault), Hlsl | Cuda | Cpp)
+        | (Effect::Operation(Operation::DerivedFloatDefault), Hlsl | Glsl | Cuda | Cpp) => miscompiled(
+            Obstacle::Construct,
+            "takes its default from another specialisation constant, which fails there: give it a number",
+        ),
+        (Effect::Operation(Operation::NormalisedCopy), Glsl | Metal) => miscompiled(
+            Obstacle::Construct,
+            "copies one `unorm` or `snorm` texel to another, which crashes the compiler there: \
+             leave that word out of the textures' types, and give a writable one a `[format]`",
+        ),
         (Effect::Operation(Operation::SharedResource), Spirv | Glsl | Wgsl) => {
             lacking(Obstacle::Construct, "keeps a resource in `groupshared` memory, which is not possible there")
         }

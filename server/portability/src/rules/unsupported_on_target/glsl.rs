@@ -113,6 +113,11 @@ fn construct(checker: &Checker<'_>, operation: Operation) -> Option<Verdict> {
         Operation::ComputedTable => {
             "indexes a constant array whose elements GLSL cannot compute in advance: write them as numbers"
         }
+        Operation::CopiedQuery => {
+            "copies a `RayQuery` or makes it `static`, which becomes invalid code there: declare it in a function, and \
+             pass it as `inout`"
+        }
+        Operation::HalfBufferLoad => "reads an `RWBuffer` of `half`, which becomes invalid code there: use `float`",
         Operation::SizedSwitch => "switches on an integer that must have 32 bits there",
         Operation::WideIndex => "indexes by an integer of 64 bits, which is not converted there: write `uint(…)`",
         Operation::NullPointer => "uses a null pointer as a value, which becomes invalid code there",

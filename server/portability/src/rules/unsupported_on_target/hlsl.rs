@@ -76,6 +76,13 @@ fn construct(checker: &Checker<'_>, operation: Operation, declaration: Def) -> O
         Operation::SampleStore => {
             as_warning(miscompiled(Construct, "writes to a multisampled texture, and the write is lost there"))
         }
+        Operation::SampledNormalised => miscompiled(
+            Construct,
+            "samples a texture of `unorm` or `snorm` texels, which fails there: leave that word out of its type",
+        ),
+        Operation::QueryOutParameter => {
+            lacking(Construct, "has a `RayQuery` as an `out` parameter, which DXC refuses: make it `inout`")
+        }
         Operation::Print => lacking(Construct, "does not exist in DXIL"),
         Operation::StreamByValue => lacking(Construct, "must take its stream as an `inout` parameter"),
         Operation::MeshOutputParameter => {

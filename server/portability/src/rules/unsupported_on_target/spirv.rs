@@ -91,6 +91,11 @@ pub(super) fn verdict(checker: &Checker<'_>, reached: Reached) -> Option<Verdict
             "passes a variable to a `groupshared` parameter that is written, which becomes invalid code there: \
              mark the function `[ForceInline]`",
         ),
+        Effect::Operation(Operation::NormalisedOperand) => miscompiled(
+            Obstacle::Construct,
+            "computes with a `unorm` or `snorm` texel, which is taken for an integer there: leave that word out of the \
+             texture's type, and give a writable one a `[format]`",
+        ),
         Effect::Operation(Operation::TextureBlock) => {
             miscompiled(Obstacle::Construct, "is in a `tbuffer`, which is given no code there")
         }
@@ -134,6 +139,9 @@ fn call(stage: Stage, call: Call) -> Option<Verdict> {
     match call.name {
         "firstbitlow" if call.has_integers_of(&[8, 16]) => call.invalid_for_type(),
         _ if call.is_mistyped_for_integers() => call.invalid_for_type(),
+        _ if call.starts_with(&["WaveActiveBit", "WaveMultiPrefixBit"]) && call.has(Scalar::Bool) => {
+            call.miscompiled("takes only integers there: convert the `bool` to `uint`")
+        }
         "<" | "<=" | ">" | ">=" if call.has(Scalar::Bool) => call.miscompiled("does not apply to `bool` there"),
         _ if call.starts_with(&["ddx", "ddy", "fwidth"]) && (call.has(Scalar::Half) || call.has(Scalar::Double)) => {
             call.lacking("takes only `float` there")

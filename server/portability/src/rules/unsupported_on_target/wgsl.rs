@@ -61,6 +61,10 @@ fn construct(checker: &Checker<'_>, operation: Operation, reached: Reached) -> O
         Operation::TexelPart | Operation::TexelPartUpdate => {
             miscompiled(Construct, "changes a part of a texel, which must be written as a whole there")
         }
+        Operation::IntegerLayerStore => miscompiled(
+            Construct,
+            "writes to an array of textures of `int`, which becomes invalid code there: use `uint`",
+        ),
         Operation::GatherOffset if has_varying_offset(checker.db, reached.found.place) => {
             lacking(Obstacle::Call(reached.found.builtin?.def.name(checker.db)), "takes only a constant offset there")
         }

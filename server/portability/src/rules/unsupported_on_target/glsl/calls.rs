@@ -38,7 +38,7 @@ fn method(call: Call, texture: Texture) -> Option<Verdict> {
             call.lacking("needs the other kind of sampler than this texture has")
         }
         // It yields a vector in the place of a scalar, which some expressions take.
-        _ if texture.is_depth && !texture.is_multisampled && is_plain_read => {
+        _ if texture.is_depth && is_plain_read => {
             as_warning(call.miscompiled("is given the wrong type there for a depth texture"))
         }
         _ if call.starts_with(&["Gather"]) && scalar == Scalar::Half => call.invalid_for_type(),

@@ -55,7 +55,9 @@ fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
     let is_invalid = match variable.system_value()? {
         "instanceid" => variable.is_used && (variable.is_output || stage != Stage::Vertex),
         "culldistance" | "stencilref" => true,
-        "shadingrate" | "viewportarrayindex" => stage == Stage::Vertex && variable.is_output,
+        "shadingrate" => stage == Stage::Vertex && variable.is_output,
+        // The compiler declares its extension only for the layer.
+        "viewportarrayindex" => stage == Stage::Vertex && variable.is_output && !writes_layer(checker),
         _ => false,
     };
     if !is_invalid {
@@ -63,4 +65,8 @@ fn varying(checker: &Checker<'_>, variable: &StageVariable) -> Option<Verdict> {
     }
     let predicate = format!("has `{}`, which becomes invalid code there", variable.semantic?.text);
     miscompiled(Obstacle::InvalidSemantic(Some(declaration)), predicate)
+}
+
+fn writes_layer(checker: &Checker<'_>) -> bool {
+    checker.signature().variables.iter().any(|it| it.is_output && it.system_value() == Some("rendertargetarrayindex"))
 }

@@ -2,8 +2,8 @@
 //! wrong there.
 
 use capabilities::Stage;
-use semantics::Ty;
-use semantics::resource::{SamplerKind, Texture};
+use semantics::resource::{ResourceAccess, SamplerKind, Texture};
+use semantics::{Known, Ty};
 use syntax::ast::Scalar;
 
 use super::from_model;
@@ -76,8 +76,13 @@ fn function(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
             call.miscompiled("takes vectors and matrices only of `double` there: use `mad`")
         }
         "acosh" | "asinh" | "atanh" if call.has_matrix() => call.invalid_for_type(),
-        "WaveActiveBitAnd" | "WaveActiveBitOr" | "WaveActiveBitXor" if call.scalar()?.is_signed() => {
+        "WaveActiveBitAnd" | "WaveActiveBitOr" | "WaveActiveBitXor"
+            if call.scalar()?.is_signed() || call.has(Scalar::Bool) =>
+        {
             call.lacking("takes only unsigned integers there")
+        }
+        "Append" | "Consume" if call.operands.first().is_some_and(|&buffer| holds_matrices(buffer)) => {
+            call.miscompiled("becomes invalid code there for a buffer of matrices: put the matrix in a struct")
         }
         "%" if call.has(Scalar::Double) => call.lacking("does not apply to `double` there"),
         "CallShader" | "DispatchMesh" | "ReportHit" if call.operands.last().is_some_and(is_number) => {
@@ -85,4 +90,10 @@ fn function(checker: &Checker<'_>, call: Call) -> Option<Verdict> {
         }
         _ => None,
     }
+}
+
+fn holds_matrices(buffer: Ty) -> bool {
+    let Some(resource) = buffer.as_resource() else { return false };
+    matches!(resource.access, ResourceAccess::Append | ResourceAccess::Consume)
+        && resource.element.is_some_and(|element| element.is(Known::Matrix))
 }

@@ -6,6 +6,7 @@ use semantics::binding::Storage;
 use semantics::resource::{ResourceKind, StageArray};
 use semantics::{Shape, Ty};
 
+use super::varyings::registers;
 use crate::needs::interface::{Role, StageVariable, attribute_number};
 use crate::refusal::Obstacle;
 use crate::rules::Checker;
@@ -23,12 +24,14 @@ const GEOMETRY_INSTANCES: i64 = 32;
 const CONSTANT_BUFFER_BYTES: i64 = 64 * 1024;
 const STRUCTURED_ELEMENT_BYTES: i64 = 2048;
 const GEOMETRY_OUTPUT_SCALARS: i64 = 1024;
+const SIGNATURE_REGISTERS: i64 = 32;
 
 pub(super) fn check(checker: &mut Checker<'_>) {
     checker.judge_entry_point(threads(checker));
     checker.judge_entry_point(geometry_outputs(checker));
     checker.judge_entry_point(geometry_instances(checker));
     checker.judge_entry_point(task_payload(checker));
+    checker.judge_entry_point(signature_registers(checker));
     memory(checker);
     for parameter in &checker.signature().parameters {
         if let Role::Array(StageArray::Vertices | StageArray::Indices | StageArray::Primitives) = parameter.role
@@ -44,6 +47,43 @@ fn at_most(count: i64, limit: i64, what: &str) -> Option<Verdict> {
         return None;
     }
     lacking(Obstacle::Limit, format!("has {count} {what}, and Direct3D allows {limit}"))
+}
+
+fn signature_registers(checker: &Checker<'_>) -> Option<Verdict> {
+    let side = |is_output: bool| checker.signature().variables.iter().filter(move |it| it.is_output == is_output);
+    match checker.entry_point.stage {
+        Stage::Vertex => {
+            // Attributes share no registers.
+            let inputs = side(false).filter(|it| matches!(it.system_value(), None | Some("vertexid" | "instanceid")));
+            at_most(
+                inputs.filter_map(registers).fold(0, i64::saturating_add),
+                SIGNATURE_REGISTERS,
+                "registers of inputs",
+            )
+            .or_else(|| at_most(packed_registers(side(true)), SIGNATURE_REGISTERS, "registers of outputs"))
+        }
+        Stage::Fragment => at_most(packed_registers(side(false)), SIGNATURE_REGISTERS, "registers of inputs"),
+        _ => None,
+    }
+}
+
+/// The fewest registers of four components into which DXC could pack them. A vector is never split.
+fn packed_registers<'a>(variables: impl Iterator<Item = &'a StageVariable>) -> i64 {
+    let (mut by_width, mut longest) = ([0i64; 4], 0);
+    for variable in variables.filter(|it| matches!(it.system_value(), None | Some("position"))) {
+        let width = match variable.ty.without_arrays().shape().1 {
+            Shape::Scalar => Some(1),
+            Shape::Vector(length) => length.as_int(),
+            Shape::Matrix { rows, columns, .. } => rows.as_int().min(columns.as_int()),
+        };
+        if let (Some(width @ 1..=4), Some(count)) = (width, registers(variable)) {
+            by_width[width as usize - 1] += count.min(i32::MAX.into());
+            longest = longest.max(count);
+        }
+    }
+    let [ones, twos, threes, fours] = by_width;
+    let loose_components = 2 * twos + (ones - threes).max(0);
+    longest.max(fours + threes + (loose_components + 3) / 4)
 }
 
 /// For a buffer that is declared by its type.

@@ -3,6 +3,7 @@
 use capabilities::Stage;
 use semantics::Ty;
 use semantics::resource::{Dimension, ResourceAccess, ResourceKind, Texture};
+use syntax::ast::Scalar;
 
 use crate::needs::step::ResourceDeclaration;
 use crate::needs::types;
@@ -42,6 +43,8 @@ pub(super) fn not_coherent(obstacle: Obstacle) -> Option<Verdict> {
 fn texture(obstacle: Obstacle, texture: Texture) -> Option<Verdict> {
     if texture.is_storage() && texture.dimension == Dimension::Cube {
         lacking(obstacle, "is a writable cube, which Direct3D lacks: use `RWTexture2DArray`")
+    } else if texture.norm.is_some() && texture.channels().is_some_and(|(scalar, _)| scalar != Scalar::Float) {
+        lacking(obstacle, "has `unorm` or `snorm` texels, which must be of `float` there")
     } else if !texture.is_multisampled && texture.sample_count? != 0 {
         lacking(obstacle, "has a second generic argument, the number of samples, which must be 0 there")
     } else {

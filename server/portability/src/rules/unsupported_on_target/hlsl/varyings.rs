@@ -253,6 +253,11 @@ fn claim(variable: &StageVariable, first: i64) -> Option<Claim> {
     if variable.is_inherited && variable.is_in_array {
         return None;
     }
+    Some((semantic.name.as_str(), first..first.saturating_add(registers(variable)?)))
+}
+
+/// As many as it takes at least.
+pub(super) fn registers(variable: &StageVariable) -> Option<i64> {
     let element = variable.ty.without_arrays();
     let mut registers = match (element.shape().1, element.matrix_order()) {
         (Shape::Matrix { rows, .. }, Some(MatrixOrder::RowMajor)) => rows.as_int()?,
@@ -263,5 +268,5 @@ fn claim(variable: &StageVariable, first: i64) -> Option<Claim> {
     if let Some((_, length)) = variable.ty.as_array() {
         registers = registers.saturating_mul(length.as_int()?);
     }
-    Some((semantic.name.as_str(), first..first.saturating_add(registers)))
+    Some(registers)
 }

@@ -16,6 +16,7 @@ pub(super) fn check(checker: &mut Checker<'_>) {
     }
     if matches!(checker.entry_point.stage, Stage::Vertex | Stage::Fragment) {
         shared_locations(checker);
+        misplaced_targets(checker);
     }
     for variable in &checker.signature().variables {
         let verdict = match variable.system_value() {
@@ -61,6 +62,29 @@ fn shared_locations(checker: &mut Checker<'_>) {
                 checker.judge_declaration(declaration, lacking(Obstacle::DuplicateVarying(declaration), predicate));
                 break;
             }
+        }
+    }
+}
+
+/// `SV_Target` on anything but a fragment shader's output is put at location 0, whatever else is there.
+fn misplaced_targets(checker: &mut Checker<'_>) {
+    let (variables, stage) = (&checker.signature().variables, checker.entry_point.stage);
+    let is_misplaced = |it: &StageVariable| {
+        it.is_used && it.system_value() == Some("target") && !(stage == Stage::Fragment && it.is_output)
+    };
+    for (index, variable) in variables.iter().enumerate().filter(|(_, variable)| is_misplaced(variable)) {
+        let locations = checker.locations();
+        let is_in_the_way = |(position, other): (usize, &StageVariable)| {
+            let is_first = locations[position].as_ref().is_some_and(|taken| taken.start == 0);
+            other.is_used
+                && other.is_output == variable.is_output
+                && (is_first || is_misplaced(other) && position < index)
+        };
+        if variables.iter().enumerate().any(is_in_the_way) {
+            let predicate = "has `SV_Target` but is no render target, so it takes location 0 a second time: \
+                             use a semantic such as `COLOR`";
+            let obstacle = Obstacle::InvalidSemantic(Some(variable.declaration));
+            checker.judge_declaration(variable.declaration, lacking(obstacle, predicate));
         }
     }
 }
