@@ -373,7 +373,10 @@ impl Lowerer<'_> {
 
     pub(super) fn cast(&mut self, ty: ExprId, operand: ExprId, span: Span) -> NodeId {
         let term = self.term(ty, Want::Type);
-        let value = self.value(operand);
+        let value = match term {
+            Term::Type(to) => self.value_for(to, operand),
+            _ => self.value(operand),
+        };
         // `(f)(x)` is a call.
         if let (Term::Functions(_) | Term::Value(_), ExprKind::Paren(_)) = (&term, &self.code[operand].kind) {
             return self.call_term(term, self.span(ty), &[value], At { span, anchor: self.span(operand).start });

@@ -148,8 +148,9 @@ impl Lowerer<'_> {
         written: Option<Ty>,
         value: Option<syntax::ast::ExprId>,
     ) -> (Ty, Option<NodeId>) {
-        let Some(value) = value.map(|value| self.value(value)) else { return (written.unwrap_or(Ty::error()), None) };
+        let Some(value) = value else { return (written.unwrap_or(Ty::error()), None) };
         let Some(ty) = written else {
+            let value = self.value(value);
             self.reject_overloaded(value);
             // The compiler lets a local be a bare list, and objects to its uses.
             let is_list = self.part == crate::Part::Body && self.ir[value].kind == NodeKind::Aggregate;
@@ -157,7 +158,7 @@ impl Lowerer<'_> {
             let value = if is_decided { value } else { self.coerce(value, Ty::error()) };
             return (self.ty(value), Some(value));
         };
-        let value = self.coerce(value, ty);
+        let value = self.converted(value, ty);
         let is_unsized = ty.as_array().is_some_and(|(_, length)| length.as_int() == Some(crate::UNSIZED));
         let given = self.ty(self.ir.written(value));
         (if is_unsized && given.as_array().is_some() { given } else { ty }, Some(value))

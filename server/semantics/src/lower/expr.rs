@@ -77,7 +77,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn converted(&mut self, expr: ExprId, ty: Ty) -> NodeId {
-        let value = self.value(expr);
+        let value = self.value_for(ty, expr);
         self.coerce(value, ty)
     }
 

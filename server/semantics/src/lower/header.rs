@@ -219,7 +219,8 @@ impl Lowerer<'_> {
     fn own_initialiser(&mut self) -> Option<NodeId> {
         let item = self.scope.item(self.def);
         let ty = self.scope.type_of(self.scope.identity(self.def));
-        let value = self.value(item.value?);
+        let value = item.value?;
+        let value = if item.ty.is_some() { self.value_for(ty, value) } else { self.value(value) };
         let expected = match self.scope.enum_tag(ty) {
             Some(tag) if item.kind == ItemKind::EnumCase => tag,
             _ => ty,

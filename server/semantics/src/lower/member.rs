@@ -48,6 +48,11 @@ impl Lowerer<'_> {
                 return self.declarations(found, Base::Static, member, span);
             }
         }
+        if member.name == "Differential"
+            && let Some(base) = self.scope.differentiable_base(ty)
+        {
+            return self.declarations(self.scope.members_named(base, member.name), Base::Static, member, span);
+        }
         if self.is_unevaluated
             && let Some((field, ty)) = self.differential_field(ty, member.name)
         {

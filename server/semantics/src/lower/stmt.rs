@@ -216,7 +216,7 @@ impl Lowerer<'_> {
     }
 
     fn condition(&mut self, condition: ExprId) -> NodeId {
-        let value = self.value(condition);
+        let value = self.value_for(Ty::bool(), condition);
         let own = self.ir.diagnostics.len();
         let condition = self.coerce(value, Ty::bool());
         // Testing a number for zero is what was meant.

@@ -2,14 +2,16 @@
 //! another. What is done with the name chooses among them.
 
 use syntax::Name;
-use syntax::ast::{ExprId, Ident, ItemKind, Modifiers};
+use syntax::ast::{ExprId, ExprKind, Ident, ItemKind, Modifiers};
 
 use super::{Lowerer, Term};
 use crate::codes;
 use crate::def::{Def, DefRef};
 use crate::diagnostic::Diagnostic;
+use crate::ir::NodeId;
 use crate::module::{has_this, is_callable, is_transparent, is_type};
 use crate::solve::{Candidates, Want};
+use crate::ty::Ty;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Usage {
@@ -19,6 +21,8 @@ pub(super) enum Usage {
     },
     /// This member of it is named.
     Qualifier(Name),
+    /// It is all of an initialiser, an assigned value, a condition or the operand of a cast, and must become this type.
+    Converted(Ty),
 }
 
 impl Lowerer<'_> {
@@ -27,6 +31,15 @@ impl Lowerer<'_> {
         let term = self.term(expr, want);
         self.usage = outer;
         term
+    }
+
+    /// A value that is about to be converted. The type chooses what a bare name means, but not one in parentheses.
+    pub(super) fn value_for(&mut self, to: Ty, expr: ExprId) -> NodeId {
+        if !matches!(self.code[expr].kind, ExprKind::Name(_)) {
+            return self.value(expr);
+        }
+        let term = self.used_as(Usage::Converted(to), expr, Want::Anything);
+        self.expect_value(term, self.span(expr))
     }
 
     pub(super) fn usage_of(&self, name: Ident) -> Option<Usage> {
@@ -62,6 +75,8 @@ impl Lowerer<'_> {
                 !scope.members_named(scope.type_of(*it), member).is_empty()
             }
             (Usage::Qualifier(_), kind) => !is_callable(kind),
+            (Usage::Converted(to), kind) if is_callable(kind) => scope.call_signature(to).is_some(),
+            (Usage::Converted(_), kind) => kind == ItemKind::Variable,
         };
         // A generic type has nothing to ask about until its arguments are known.
         let is_generic_type = |it: &DefRef| is_type(scope.kind(it.def)) && scope.is_unspecialised(*it);
@@ -140,7 +155,7 @@ impl Lowerer<'_> {
                 && match (scope.kind(first.def), scope.kind(other.def)) {
                     (ItemKind::Variable, ItemKind::Variable) => self.suit_the_same_uses(*first, **other),
                     (ItemKind::Variable, ItemKind::Function) => {
-                        !matches!(self.usage_of(name), Some(Usage::Callee { .. }))
+                        !matches!(self.usage_of(name), Some(Usage::Callee { .. } | Usage::Converted(_)))
                     }
                     (one, other) if is_type(one) && is_type(other) => self.usage_of(name) == Some(Usage::Type),
                     _ => false,

@@ -24,6 +24,13 @@ impl Scope<'_> {
         members.first().map(|member| self.type_of(*member))
     }
 
+    /// The nearest base struct that has a `Differential`. A struct inherits that member, though not the interface.
+    pub(crate) fn differentiable_base(self, ty: Ty) -> Option<Ty> {
+        let facets = self.facets(ty);
+        let mut bases = facets.iter().filter(|facet| self.is_base_struct(facet.ty, facet.depth)).map(|facet| facet.ty);
+        bases.find(|&base| self.differential(base).is_some())
+    }
+
     /// The type that holds a value together with its derivative.
     pub fn pair(self, ty: Ty) -> Option<Ty> {
         if ty.is_pack() {

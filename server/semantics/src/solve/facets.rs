@@ -224,7 +224,7 @@ impl<'db> Scope<'db> {
 
     /// A struct has the members of the struct that it inherits from. Of that one's interfaces, it has only those that an
     /// extension of every type gives.
-    fn is_base_struct(self, supertype: Ty, depth: u8) -> bool {
+    pub(super) fn is_base_struct(self, supertype: Ty, depth: u8) -> bool {
         depth > 0 && self.kind_of(supertype) == Some(ItemKind::Struct)
     }
 
