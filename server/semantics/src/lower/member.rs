@@ -48,7 +48,9 @@ impl Lowerer<'_> {
                 return self.declarations(found, Base::Static, member, span);
             }
         }
+        // The compiler synthesises the base's `Differential` after it has read the signatures.
         if member.name == "Differential"
+            && self.part == crate::Part::Body
             && let Some(base) = self.scope.differentiable_base(ty)
         {
             return self.declarations(self.scope.members_named(base, member.name), Base::Static, member, span);
